@@ -1,0 +1,1 @@
+//! Walks a checkout and reads its symbols, fingerprints and git history.

@@ -1,0 +1,1 @@
+//! Atomic writes, locks, confined paths and running git.

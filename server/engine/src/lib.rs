@@ -1,0 +1,1 @@
+//! One typed API with a module for each use case.

@@ -1,0 +1,1 @@
+//! Turns documents, ADRs, guidance files and transcripts into located text.

@@ -1,0 +1,1 @@
+//! The disposable indexes of knowledge and code, and their ranking.

@@ -1,0 +1,1 @@
+//! Addresses, records, anchors and viewers: plain types and rules, no I/O.

@@ -1,0 +1,1 @@
+//! HTTP, downloads, embedders and chat models.

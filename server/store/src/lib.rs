@@ -1,0 +1,1 @@
+//! Record files: parse, write, revisions and history.

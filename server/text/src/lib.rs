@@ -1,0 +1,1 @@
+//! Decoding, front matter, words, chunking and secrets.
