@@ -1,0 +1,120 @@
+//! Paths inside a checkout or store.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use crate::{Error, Result};
+
+/// A relative path with `/` between its parts, which cannot climb out of its folder. The empty path is the folder.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, ts_rs::TS)]
+pub struct RelPath(String);
+
+impl RelPath {
+    /// The part of `path` below `root`, if it is there and is valid Unicode.
+    pub fn below(root: &Path, path: &Path) -> Option<Self> {
+        path.strip_prefix(root).ok()?.to_str()?.parse().ok()
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn parts(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.0.split('/').filter(|part| !part.is_empty())
+    }
+
+    /// Follows no link and checks none: `tacit_disk::confined` does.
+    pub fn under(&self, root: &Path) -> PathBuf {
+        self.parts().fold(root.to_owned(), |path, part| path.join(part))
+    }
+
+    pub fn join(&self, rest: &str) -> Result<Self> {
+        if self.is_empty() { rest.parse() } else { format!("{self}/{rest}").parse() }
+    }
+
+    pub fn parent(&self) -> Self {
+        Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned())
+    }
+
+    pub fn name(&self) -> &str {
+        self.parts().next_back().unwrap_or("")
+    }
+
+    pub fn stem(&self) -> &str {
+        self.name().rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).unwrap_or(self.name())
+    }
+
+    /// In lower case; empty if there is none.
+    pub fn extension(&self) -> String {
+        self.name()[self.stem().len()..].trim_start_matches('.').to_ascii_lowercase()
+    }
+
+    /// Whether this is `folder` or lies below it.
+    pub fn is_within(&self, folder: &Self) -> bool {
+        folder.is_empty() || self.0.strip_prefix(&folder.0).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+}
+
+impl FromStr for RelPath {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let outside =
+            || Error::invalid(format!("{text:?} is outside the project"), "Give a path from the project's top folder.");
+        let has_drive = matches!(text.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+        if text.starts_with(['/', '\\']) || has_drive || text.contains('\0') {
+            return Err(outside());
+        }
+        let mut parts = Vec::new();
+        for part in text.split(['/', '\\']) {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop().ok_or_else(outside)?),
+                _ => parts.push(part),
+            }
+        }
+        Ok(Self(parts.join("/")))
+    }
+}
+
+impl fmt::Display for RelPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+serde_as_text!(RelPath);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_path_agree() {
+        for text in ["src/a.rs", "./src//a.rs", "src\\a.rs", "src/b/../a.rs"] {
+            assert_eq!(text.parse::<RelPath>().unwrap().as_str(), "src/a.rs");
+        }
+    }
+
+    #[test]
+    fn no_path_leaves_its_folder() {
+        for text in ["../a", "a/../../b", "/etc/passwd", "C:\\a", "\\\\host\\share", "a\0b"] {
+            assert!(text.parse::<RelPath>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_folder_holds_only_whole_parts() {
+        let path = |text: &str| text.parse::<RelPath>().unwrap();
+        assert!(path("src/a.rs").is_within(&path("src")));
+        assert!(!path("src2/a.rs").is_within(&path("src")));
+        assert_eq!((path("a/.env").stem(), path("a/B.MD").extension().as_str()), (".env", "md"));
+    }
+}
