@@ -1,1 +1,20 @@
 //! Decoding, front matter, words, chunking and secrets.
+
+mod chunk;
+mod decode;
+mod front_matter;
+mod inert;
+pub mod secrets;
+mod summary;
+mod time;
+mod words;
+mod yaml;
+
+pub use chunk::{chunks, clip};
+pub use decode::{decode, is_binary};
+pub use front_matter::{Fault, FrontMatter};
+pub use inert::{markdown_text, one_line, printable};
+pub use summary::{OVERVIEW_CHARS, first_heading, first_sentence, overview, slug, title_from};
+pub use time::{TimeError, parse_time};
+pub use words::{for_each_word, is_identifier, key_words, words};
+pub use yaml::Value;

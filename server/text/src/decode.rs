@@ -1,0 +1,42 @@
+//! Turns bytes as people save them into text.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+
+/// Git looks this far for a NUL byte.
+const SNIFFED_BYTES: usize = 8000;
+
+/// The text in whatever encoding, without a BOM and with `\n` line ends.
+pub fn decode(bytes: &[u8]) -> String {
+    let encoding = if str::from_utf8(bytes).is_ok() { UTF_8 } else { detected(bytes) };
+    // A BOM overrides the encoding given here.
+    let (text, _, _) = encoding.decode(bytes);
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+}
+
+fn detected(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Deny)
+}
+
+pub fn is_binary(bytes: &[u8]) -> bool {
+    Encoding::for_bom(bytes).is_none() && bytes[..bytes.len().min(SNIFFED_BYTES)].contains(&0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_usual_way_of_saving_reads_alike() {
+        let text = "The café’s port\nis 6543.\n";
+        let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let windows = encoding_rs::WINDOWS_1252.encode(text).0.into_owned();
+        for bytes in [format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(), utf16, windows] {
+            assert!(!is_binary(&bytes));
+            assert_eq!(decode(&bytes), text);
+        }
+        assert!(is_binary(b"\x7fELF\0\0"));
+    }
+}

@@ -1,0 +1,227 @@
+//! Finds credentials in text, so that they are refused or redacted and never stored.
+
+use std::{borrow::Cow, collections::HashSet, ops::Range, sync::OnceLock};
+
+use regex::Regex;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Secret {
+    /// Such as "GitHub token".
+    pub kind: &'static str,
+    pub range: Range<usize>,
+    /// From 1.
+    pub line: usize,
+    /// From 1, in characters.
+    pub column: usize,
+}
+
+struct Rule {
+    kind: &'static str,
+    /// In lower case. The pattern is compiled only for a text that holds one, which keeps a hook fast.
+    cues: &'static [&'static str],
+    /// The secret is its first group, or all of it.
+    pattern: &'static str,
+    is_real: fn(&str) -> bool,
+}
+
+const fn issued(kind: &'static str, cues: &'static [&'static str], pattern: &'static str) -> Rule {
+    Rule { kind, cues, pattern, is_real: |value| is_varied(value) && !value.contains("EXAMPLE") }
+}
+
+const RULES: [Rule; 19] = [
+    Rule {
+        kind: "private key",
+        cues: &["private key"],
+        pattern: r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[A-Za-z0-9+/=:,\\ \t\n-]{40,}",
+        is_real: |value| value.split(|c: char| c.is_whitespace()).any(|line| line.len() >= 40),
+    },
+    issued("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], r"gh[pousr]_[A-Za-z0-9]{30,}"),
+    issued("GitHub token", &["github_pat_"], r"github_pat_[A-Za-z0-9_]{30,}"),
+    issued("GitLab token", &["glpat-"], r"glpat-[A-Za-z0-9_-]{20,}"),
+    issued("Slack token", &["xox", "xapp-"], r"(?:xox[abeprs]|xapp)-[0-9][A-Za-z0-9-]{14,}"),
+    issued("Slack webhook", &["hooks.slack.com"], r"hooks\.slack\.com/services/[A-Z0-9]+/[A-Z0-9]+/([A-Za-z0-9]{16,})"),
+    issued("AWS access key", &["akia", "asia"], r"(?-u:\b)(?:AKIA|ASIA)[A-Z0-9]{16}(?-u:\b)"),
+    issued("Google API key", &["aiza"], r"AIza[A-Za-z0-9_-]{35}"),
+    Rule { kind: "API key", cues: &["sk-"], pattern: r"(?-u:\b)sk-[A-Za-z0-9_-]{24,}", is_real: is_random },
+    issued("Stripe key", &["k_live_", "k_test_", "whsec_"], r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
+    issued(
+        "registry token",
+        &["npm_", "pypi-age", "hf_"],
+        r"(?-u:\b)(?:(?:npm|hf)_[A-Za-z0-9]{32,}|pypi-AgE[A-Za-z0-9_-]{40,})",
+    ),
+    issued("SendGrid key", &["sg."], r"SG\.[A-Za-z0-9_-]{20,}\.[A-Za-z0-9_-]{30,}"),
+    issued("JSON web token", &["eyj"], r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{16,}"),
+    Rule {
+        kind: "connection string",
+        cues: &["://"],
+        pattern: r"[a-zA-Z][a-zA-Z0-9+.-]*://[^ \t\n:/@]*:([^ \t\n/]+)@[A-Za-z0-9\[]",
+        is_real: |value| !is_placeholder(value),
+    },
+    Rule {
+        kind: "connection string",
+        cues: &[";password=", "; password=", ";pwd=", "accountkey=", "accesskey="],
+        pattern: r#"(?i-u:; ?(?:password|pwd|accountkey|sharedaccesskey))=([^ \t\n;"']+)"#,
+        is_real: |value| !is_placeholder(value),
+    },
+    Rule {
+        kind: "authorization header",
+        cues: &["bearer ", "authorization: basic "],
+        pattern: r"(?i-u:bearer|authorization: basic) ([A-Za-z0-9+/=._~-]{16,})",
+        is_real: is_random,
+    },
+    Rule {
+        kind: "password",
+        cues: &["passw", "passphrase", "pwd", "_pass"],
+        pattern: r#"(?i-u:password|passwd|passphrase|pwd|_pass)["'`*]*(?:[ \t]*[:=]+[ \t]*|(?: (?:for|of|to|on) [^\n.,;:]{1,40}?)? is:? )["'`]?([^ \t\n"'`]{6,})"#,
+        is_real: is_password,
+    },
+    Rule {
+        kind: "token",
+        cues: &["token"],
+        pattern: r#"(?i-u:token)["'`*]*(?:[ \t]*[:=]+[ \t]*| is:? )["'`]?([A-Za-z0-9+/=_.~-]{16,})"#,
+        is_real: is_random,
+    },
+    Rule {
+        kind: "key",
+        cues: &["secret", "key"],
+        pattern: r#"(?i-u:secret|(?:api|access|secret|private|signing|encryption|auth|license|licence)[ _-]?key)["'`*]*(?:[ \t]*[:=]+[ \t]*| is:? )["'`]?([A-Za-z0-9+/=_.~-]{16,})"#,
+        is_real: is_random,
+    },
+];
+
+/// In order of position, without overlaps.
+pub fn find(text: &str) -> Vec<Secret> {
+    static COMPILED: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
+    let lower = text.to_ascii_lowercase();
+    let mut found: Vec<(Range<usize>, &str)> = Vec::new();
+    for (rule, compiled) in
+        RULES.iter().zip(&COMPILED).filter(|(rule, _)| rule.cues.iter().any(|cue| lower.contains(cue)))
+    {
+        let pattern = compiled.get_or_init(|| Regex::new(rule.pattern).expect("a test compiles every rule"));
+        let values = pattern.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(0)));
+        found.extend(values.filter(|value| (rule.is_real)(value.as_str())).map(|value| (value.range(), rule.kind)));
+    }
+    found.sort_by_key(|(range, _)| range.start);
+    let mut secrets: Vec<Secret> = Vec::new();
+    for (range, kind) in found {
+        let (from, mut line, mut column) = match secrets.last_mut() {
+            Some(last) if range.start < last.range.end => {
+                last.range.end = last.range.end.max(range.end);
+                continue;
+            }
+            Some(last) => (last.range.start, last.line, last.column),
+            None => (0, 1, 1),
+        };
+        for c in text[from..range.start].chars() {
+            (line, column) = if c == '\n' { (line + 1, 1) } else { (line, column + 1) };
+        }
+        secrets.push(Secret { kind, range, line, column });
+    }
+    secrets
+}
+
+/// With each secret replaced by `[redacted <kind>]`.
+pub fn redact(text: &str) -> Cow<'_, str> {
+    let (mut redacted, mut from) = (String::new(), 0);
+    for secret in find(text) {
+        redacted.push_str(&format!("{}[redacted {}]", &text[from..secret.range.start], secret.kind));
+        from = secret.range.end;
+    }
+    if from == 0 { Cow::Borrowed(text) } else { Cow::Owned(redacted + &text[from..]) }
+}
+
+/// Stands for a secret: a variable, a template's hole, a mask or the word itself.
+fn is_placeholder(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    let is_variable = value.contains('_') && value.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+    let is_reference = value
+        .strip_prefix('$')
+        .is_some_and(|name| name.starts_with(['{', '(']) || name.chars().all(|c| c.is_ascii_alphabetic() || c == '_'));
+    is_variable
+        || is_reference
+        || value.starts_with(['<', '{', '[', '%', '…'])
+        || value.chars().all(|c| "*xX.•".contains(c))
+        || ["pass", "password", "passwd", "pwd", "pw", "secret", "token", "changeme"].contains(&lower.as_str())
+        || ["your", "example", "placeholder", "redacted"].iter().any(|word| lower.contains(word))
+}
+
+/// Has the digits or symbols that set a password apart from the rest of a sentence, and is not code or a path.
+fn is_password(value: &str) -> bool {
+    let value = value.trim_end_matches(['.', ',', ';', ':', ')', '*']);
+    let is_code = value.contains(['(', '[', '<']) || value.contains("://") || value.starts_with(['/', '~', '.']);
+    let is_path = value.contains('/') && !value.contains(|c: char| c.is_ascii_uppercase());
+    let is_phrase = value.rsplit_once('-').is_some_and(|(_, last)| last.ends_with("ed") || last == "bit");
+    let marked = value.contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+?".contains(c));
+    marked && value.len() >= 6 && !(is_code || is_path || is_phrase || is_placeholder(value))
+}
+
+/// Has one long run of mixed letters and digits, or of mixed case, as no name or path does.
+fn is_random(value: &str) -> bool {
+    let mixed = |run: &str| {
+        let class = |b: &u8| (b.is_ascii_digit(), b.is_ascii_uppercase());
+        let changes = run.as_bytes().windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count();
+        let share = if run.contains(|c: char| c.is_ascii_digit()) { 4 } else { 2 };
+        run.len() >= 12 && changes * share >= run.len() - 4
+    };
+    !is_placeholder(value) && is_varied(value) && value.split(['/', '_', '.', '-']).any(mixed)
+}
+
+/// Not a mask such as `ghp_xxxxxxxx`.
+fn is_varied(value: &str) -> bool {
+    value.chars().collect::<HashSet<_>>().len() >= 10
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RANDOM: &str = "q7Zt2LmX9cVb4NwK8sRd1HfJ6yPg3TaE5uBo";
+
+    #[test]
+    fn every_rule_compiles() {
+        assert!(RULES.iter().all(|rule| Regex::new(rule.pattern).is_ok()));
+    }
+
+    #[test]
+    fn names_the_kind_and_the_place() {
+        for (text, kind) in [
+            (format!("ghp_{RANDOM}"), "GitHub token"),
+            (format!("sk-ant-api03-{RANDOM}"), "API key"),
+            (format!("AKIA{}", RANDOM[..16].to_uppercase()), "AWS access key"),
+            (format!("postgres://app:{}@db/shop", &RANDOM[..8]), "connection string"),
+            ("Server=db;User Id=sa;Password=tiger;".to_owned(), "connection string"),
+            ("The password for staging is hunter2!".to_owned(), "password"),
+            ("DB_PASSWORD=\"s3cr3tpw\"".to_owned(), "password"),
+            (format!("api_key: {RANDOM}"), "key"),
+            (format!("Authorization: Bearer {RANDOM}"), "authorization header"),
+            (format!("-----BEGIN RSA PRIVATE KEY-----\n{RANDOM}{RANDOM}\n"), "private key"),
+        ] {
+            let found = find(&format!("Note\né {text}"));
+            assert_eq!(
+                found.iter().map(|secret| (secret.kind, secret.line)).collect::<Vec<_>>(),
+                [(kind, 2)],
+                "{text}"
+            );
+        }
+        assert_eq!(find(&format!("é ghp_{RANDOM}"))[0].column, 3);
+    }
+
+    #[test]
+    fn talk_about_secrets_is_no_secret() {
+        for text in [
+            "The token is read from Vault at secret/shop/api; see commit 4f2a9c1e7b3d5a6f8c0e1d2b3a4f5e6d7c8b9a01.",
+            "The password is hashed with argon2, and the password is base64-encoded in transit.",
+            "password = os.environ[\"DB_PASSWORD\"], or password: ${DB_PASSWORD}",
+            "Use postgres://user:password@localhost/db or redis://:$REDIS_PASSWORD@cache, or http://localhost:8080/a@b",
+            "Tokens look like ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx; token = refreshAccessTokenForUser",
+            "The secret is projects/shop-prod/secrets/stripe-key, and sk-learn-compatible-estimators-v2 is a package.",
+        ] {
+            assert_eq!(find(text), [], "{text}");
+        }
+    }
+
+    #[test]
+    fn redaction_leaves_the_rest() {
+        assert_eq!(redact(&format!("token is ghp_{RANDOM} now")), "token is [redacted GitHub token] now");
+    }
+}

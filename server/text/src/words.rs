@@ -1,0 +1,147 @@
+//! The one tokenizer behind every word index and query.
+
+use std::{cell::RefCell, collections::HashMap};
+
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+/// Longer runs are hashes and encoded data, which nobody searches for.
+const LONGEST_TOKEN: usize = 96;
+/// Bounds each thread's memory of tokens.
+const REMEMBERED_TOKENS: usize = 50_000;
+/// Words that say nothing of a query's topic.
+const STOP_WORDS: &str = "a about again all also am an and any are as at be been being but by can could d did do does \
+    doing don for from had has have he her here him his how i if in into is it its just let ll m me my no not now of on \
+    onto or our please re s she should so some t than that the their them then there these they this those to too us ve \
+    very was we were what when where which who whom why will with would you your";
+
+thread_local! {
+    /// Splitting and stemming cost far more than a look-up, and most tokens repeat.
+    static KNOWN: RefCell<HashMap<Box<str>, Vec<String>>> = RefCell::default();
+}
+
+/// Lower-case stems in order. An identifier gives its joined form and then its parts; CJK text gives bigrams.
+pub fn words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for_each_word(text, |word| words.push(word.to_owned()));
+    words
+}
+
+/// As `words`, without allocating. `visit` must not call this again.
+pub fn for_each_word(text: &str, mut visit: impl FnMut(&str)) {
+    KNOWN.with_borrow_mut(|known| {
+        if known.len() > REMEMBERED_TOKENS {
+            known.clear();
+        }
+        for token in tokens(text) {
+            if let Some(words) = known.get(token) {
+                words.iter().for_each(|word| visit(word));
+                continue;
+            }
+            let words = token_words(token);
+            words.iter().for_each(|word| visit(word));
+            if token.len() <= LONGEST_TOKEN {
+                known.insert(token.into(), words);
+            }
+        }
+    });
+}
+
+/// The distinct words of a query that bear on its topic, in order. Empty if it has only stop words.
+pub fn key_words(query: &str) -> Vec<String> {
+    let is_stop = |token: &&str| STOP_WORDS.split(' ').any(|stop| token.eq_ignore_ascii_case(stop));
+    let mut seen = std::collections::HashSet::new();
+    tokens(query)
+        .filter(|token| !is_stop(token))
+        .flat_map(token_words)
+        .filter(|word| seen.insert(word.clone()))
+        .collect()
+}
+
+/// Whether a query is one name from code, such as `refreshToken`, `get_user` or `Invoice::total`.
+pub fn is_identifier(query: &str) -> bool {
+    let name = query.trim().trim_matches('`').trim_end_matches("()").trim_end_matches('.');
+    name.starts_with(|c: char| c.is_alphabetic() || matches!(c, '_' | '$'))
+        && name.chars().all(|c| (c.is_alphanumeric() && !is_cjk(c)) || "_$.:".contains(c))
+        && (name.contains(['_', '.']) || name.contains("::") || parts(name).len() > 1)
+}
+
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    let joins = |c: char| c.is_alphanumeric() || c == '_' || (!c.is_ascii() && is_combining_mark(c));
+    text.split(move |c| !joins(c)).filter(|token| !token.is_empty())
+}
+
+fn token_words(token: &str) -> Vec<String> {
+    let letters: Vec<char> = if token.is_ascii() { token.chars().collect() } else { token.nfkc().collect() };
+    let stemmer = Stemmer::create(Algorithm::English);
+    let mut words = Vec::new();
+    for run in letters.chunk_by(|a, b| is_cjk(*a) == is_cjk(*b)) {
+        if is_cjk(run[0]) {
+            words.extend(run.windows(run.len().min(2)).map(String::from_iter));
+        } else if run.len() <= LONGEST_TOKEN {
+            let run = String::from_iter(run);
+            let parts: Vec<String> = parts(&run).into_iter().map(folded).filter(|part| !part.is_empty()).collect();
+            let joined = (parts.len() > 1).then(|| parts.concat());
+            words.extend(joined.iter().chain(&parts).map(|part| stemmer.stem(part).into_owned()));
+        }
+    }
+    words
+}
+
+/// Splits at `_` and at changes of case: `parseHTTPHeader` has three parts, and `URLs` one.
+fn parts(identifier: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    for piece in identifier.split('_').filter(|piece| !piece.is_empty()) {
+        let letters: Vec<(usize, char)> = piece.char_indices().collect();
+        let mut start = 0;
+        for (n, &(at, c)) in letters.iter().enumerate().skip(1) {
+            let lower_follows =
+                letters.get(n + 1).is_some_and(|(at, next)| next.is_lowercase() && &piece[*at..] != "s");
+            if c.is_uppercase() && (letters[n - 1].1.is_lowercase() || lower_follows) {
+                parts.push(&piece[start..at]);
+                start = at;
+            }
+        }
+        parts.push(&piece[start..]);
+    }
+    parts
+}
+
+/// In lower case, without the accents of Latin, Greek and Cyrillic letters.
+pub(crate) fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    text.to_lowercase().nfd().filter(|c| !matches!(c, '\u{300}'..='\u{36f}')).nfc().collect()
+}
+
+/// Scripts that put no spaces between words.
+fn is_cjk(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}'
+        | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2ffff}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identifiers_give_their_whole_and_their_parts() {
+        assert_eq!(words("parseHTTPHeaders"), ["parsehttphead", "pars", "http", "header"]);
+        assert_eq!(words("parse_http_headers"), words("parseHTTPHeaders"));
+        assert_eq!(words("URLs __init__ utf8"), ["url", "init", "utf8"]);
+    }
+
+    #[test]
+    fn accents_widths_and_cjk() {
+        assert_eq!(words("Café cafe\u{301} ＡＰＩ"), ["cafe", "cafe", "api"]);
+        assert_eq!(words("用redis连接池"), ["用", "redi", "连接", "接池"]);
+    }
+
+    #[test]
+    fn a_query_keeps_its_topic() {
+        assert_eq!(key_words("Why are the invoices rounded? Invoice!"), ["invoic", "round"]);
+        assert!(["Invoice::total", "get_user()", "refreshToken"].into_iter().all(is_identifier));
+        assert!(!["money rounding", "Money", "done."].into_iter().any(is_identifier));
+    }
+}
