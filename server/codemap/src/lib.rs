@@ -1,1 +1,20 @@
 //! Walks a checkout and reads its symbols, fingerprints and git history.
+
+mod chunk;
+mod language;
+mod parse;
+mod settings;
+mod skip;
+mod summary;
+mod symbol;
+mod tags;
+mod walk;
+
+pub use chunk::Chunk;
+pub use language::Language;
+pub use parse::ParsedFile;
+pub use settings::IndexSettings;
+pub use skip::{Skip, read_source};
+pub use symbol::{Symbol, SymbolKind};
+pub use tree_sitter;
+pub use walk::{Found, walk, walk_within};
