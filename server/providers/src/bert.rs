@@ -1,0 +1,38 @@
+//! Runs a BERT-shaped ONNX model on one core.
+
+use std::{sync::Arc, thread};
+
+use rten::{Model, RunOptions, ThreadPool, Value, ValueView};
+use tacit_model::{Error, Result};
+
+thread_local! {
+    /// rten runs only inside a pool. This one's single thread works while its owner waits, and ends with it.
+    static UNDERSTUDY: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1));
+}
+
+/// The model's first output, flattened. `segments` says for each id which text of a pair it belongs to.
+pub(crate) fn run(model: &Model, ids: &[i32], segments: &[i32]) -> Result<Vec<f32>> {
+    let pool = UNDERSTUDY.with(Arc::clone);
+    let work = || run_in(pool, model, ids, segments);
+    if rayon::current_thread_index().is_none() {
+        return work();
+    }
+    // A rayon worker that waits for another pool takes on more jobs meanwhile, and would nest them without bound.
+    thread::scope(|scope| scope.spawn(work).join()).unwrap_or_else(|_| Err(Error::internal("the model panicked")))
+}
+
+fn run_in(pool: Arc<ThreadPool>, model: &Model, ids: &[i32], segments: &[i32]) -> Result<Vec<f32>> {
+    let mask = vec![1; ids.len()];
+    let mut inputs = Vec::new();
+    for (name, values) in [("input_ids", ids), ("attention_mask", &mask), ("token_type_ids", segments)] {
+        if let Some(node) = model.find_node(name) {
+            inputs.push((node, ValueView::from_shape([1, ids.len()], values).map_err(Error::internal)?.into()));
+        }
+    }
+    let output = *model.output_ids().first().ok_or_else(|| Error::internal("the model has no output"))?;
+    let options = RunOptions::default().with_thread_pool(Some(pool));
+    match model.run_n(inputs, [output], Some(options)).map_err(Error::internal)? {
+        [Value::FloatTensor(values)] => Ok(values.into_data()),
+        _ => Err(Error::internal("the model's output is not made of floats")),
+    }
+}

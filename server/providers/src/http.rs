@@ -1,0 +1,162 @@
+//! One HTTP exchange that is bounded in time and size and can be cancelled.
+
+use std::{
+    io::{self, Read},
+    sync::{
+        Arc, Mutex, PoisonError,
+        mpsc::{self, RecvTimeoutError, Sender},
+    },
+    thread,
+    time::Duration,
+};
+
+use tacit_model::{Cancel, Code, Error, Result};
+use ureq::{
+    Agent,
+    config::ConfigBuilder,
+    http::Request,
+    tls::{RootCerts, TlsConfig},
+    typestate::AgentScope,
+};
+
+/// How often a wait looks at the cancel flag.
+pub(crate) const POLL: Duration = Duration::from_millis(20);
+/// For a name to resolve, and again for a connection to open. A machine with no network should soon be told so.
+const CONNECT: Duration = Duration::from_secs(15);
+const READ_BUFFER: usize = 64 * 1024;
+
+/// Settings that every client starts from: the platform's certificates, and the proxy that the environment names.
+pub(crate) fn settings() -> ConfigBuilder<AgentScope> {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is far lighter to build than aws-lc")]
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .build();
+    Agent::config_builder()
+        .tls_config(tls)
+        .user_agent(concat!("tacit/", env!("CARGO_PKG_VERSION")))
+        .http_status_as_error(false)
+        .timeout_resolve(Some(CONNECT))
+        .timeout_connect(Some(CONNECT))
+}
+
+pub(crate) struct Response {
+    pub status: u16,
+    pub body: Vec<u8>,
+}
+
+pub(crate) struct Client {
+    connect: Box<dyn Fn() -> Agent + Send + Sync>,
+    /// An exchange has an agent to itself, because cancelling closes all of an agent's connections.
+    idle: Mutex<Vec<Agent>>,
+}
+
+enum Event {
+    Received(u64),
+    Ended(Result<Response, ureq::Error>),
+}
+
+impl Client {
+    pub fn new(connect: impl Fn() -> Agent + Send + Sync + 'static) -> Self {
+        Self { connect: Box::new(connect), idle: Mutex::default() }
+    }
+
+    /// Any status is a response. `limit` bounds the body after decompression, and `received` hears it grow.
+    pub fn exchange(
+        &self,
+        request: Request<Vec<u8>>,
+        limit: u64,
+        cancel: &Cancel,
+        received: &dyn Fn(u64),
+    ) -> Result<Response> {
+        cancel.check()?;
+        let host = request.uri().host().unwrap_or("the server").to_owned();
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let agent = idle().pop().unwrap_or_else(&self.connect);
+        let (sender, events) = mpsc::channel();
+        let worker = agent.clone();
+        thread::Builder::new()
+            .spawn(move || sender.send(Event::Ended(transfer(&worker, request, limit, &sender))).ok())
+            .map_err(Error::internal)?;
+        loop {
+            if let Err(cancelled) = cancel.check() {
+                agent.shutdown();
+                return Err(cancelled);
+            }
+            match events.recv_timeout(POLL) {
+                Ok(Event::Received(bytes)) => received(bytes),
+                Ok(Event::Ended(outcome)) => {
+                    idle().push(agent);
+                    return outcome.map_err(|cause| failure(&host, cause));
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(Error::internal("the HTTP client stopped")),
+            }
+        }
+    }
+}
+
+fn transfer(
+    agent: &Agent,
+    request: Request<Vec<u8>>,
+    limit: u64,
+    events: &Sender<Event>,
+) -> Result<Response, ureq::Error> {
+    let response = if request.body().is_empty() { agent.run(request.map(drop)) } else { agent.run(request) };
+    let (head, body) = response?.into_parts();
+    if body.content_length().is_some_and(|length| length > limit) {
+        return Err(ureq::Error::BodyExceedsLimit(limit));
+    }
+    let (mut reader, mut body, mut buffer) = (body.into_reader(), Vec::new(), vec![0; READ_BUFFER]);
+    loop {
+        match reader.read(&mut buffer)? {
+            0 => return Ok(Response { status: head.status.as_u16(), body }),
+            count => body.extend_from_slice(&buffer[..count]),
+        }
+        if body.len() as u64 > limit {
+            return Err(ureq::Error::BodyExceedsLimit(limit));
+        }
+        events.send(Event::Received(body.len() as u64)).ok();
+    }
+}
+
+fn failure(host: &str, cause: ureq::Error) -> Error {
+    let unavailable = |message, hint| Error::new(Code::Unavailable, message, hint);
+    match cause {
+        ureq::Error::Timeout(_) => {
+            Error::new(Code::Timeout, format!("{host} did not answer in time"), "Check the connection and try again.")
+        }
+        ureq::Error::BodyExceedsLimit(limit) => {
+            let message = format!("the answer from {host} is larger than {} KiB", limit / 1024);
+            Error::new(Code::TooLarge, message, "Check the address.")
+        }
+        ureq::Error::Io(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+            unavailable(format!("the answer from {host} was cut off"), "Try again.")
+        }
+        cause => unavailable(
+            format!("cannot reach {host}: {cause}"),
+            "Check the address and the network. Behind a proxy, set HTTPS_PROXY.",
+        ),
+    }
+}
+
+/// Whether `url` names this machine, which a proxy cannot reach for us.
+pub(crate) fn is_local(url: &str) -> bool {
+    url::Url::parse(url).is_ok_and(|url| match url.host() {
+        Some(url::Host::Domain(name)) => name == "localhost",
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    })
+}
+
+/// As `settings`, for a client that talks to `url` alone.
+pub(crate) fn settings_for(url: &str) -> ConfigBuilder<AgentScope> {
+    if is_local(url) { settings().proxy(None) } else { settings() }
+}
+
+pub(crate) fn get(url: &str) -> Result<Request<Vec<u8>>> {
+    Request::get(url).body(Vec::new()).map_err(|cause| {
+        Error::invalid(format!("{url:?} is not a usable address: {cause}"), "Give a whole address, with https://.")
+    })
+}
