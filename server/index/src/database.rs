@@ -1,0 +1,239 @@
+//! A SQLite file that holds only what can be rebuilt, and so never stands in the way of an answer.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Once,
+    time::{Duration, Instant},
+};
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior, backup::Backup};
+use tacit_disk::Lock;
+use tacit_model::{Code, Error, Result};
+
+/// Transactions are short, so a longer wait means that the other process is frozen.
+const PATIENCE: Duration = Duration::from_secs(3);
+/// How long a process works in memory before it tries the file again.
+const OVERLAY_LIFE: Duration = Duration::from_secs(60);
+
+pub struct Database {
+    path: PathBuf,
+    schema: String,
+    connection: Connection,
+    /// Since when this is a copy in memory, because the file cannot be written.
+    overlaid: Option<Instant>,
+}
+
+impl Database {
+    /// Creates the file with `schema` if it is missing or garbled. Put the schema's version in the file's name.
+    pub fn open(path: &Path, schema: &str) -> Result<Self> {
+        register_vectors();
+        let (connection, overlaid) = match on_disk(path, schema) {
+            Some(connection) => (connection, None),
+            None => (in_memory(path, schema).map_err(Error::internal)?, Some(Instant::now())),
+        };
+        Ok(Self { path: path.to_owned(), schema: schema.to_owned(), connection, overlaid })
+    }
+
+    /// Goes back to the file if it was deleted, or may be writable again. What was only in memory is lost.
+    pub fn revive(&mut self) -> Result<()> {
+        if self.overlaid.map_or_else(|| !self.path.exists(), |since| since.elapsed() > OVERLAY_LIFE) {
+            *self = Self::open(&self.path, &self.schema)?;
+        }
+        Ok(())
+    }
+
+    pub fn is_overlaid(&self) -> bool {
+        self.overlaid.is_some()
+    }
+
+    /// Runs `work` on one snapshot. After `Code::Damaged` the database is empty: fill it and ask again.
+    pub fn read<T>(&mut self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        self.transact(TransactionBehavior::Deferred, &work)
+    }
+
+    /// Runs `work` in one transaction; if the file is locked, full or read-only, then on a copy in memory.
+    pub fn write<T>(&mut self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        self.transact(TransactionBehavior::Immediate, &work)
+    }
+
+    /// Leaves no trace of deleted rows in the log. False if a reader kept it from finishing.
+    pub fn scrub(&mut self) -> bool {
+        let busy = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, i64>(0));
+        busy.is_ok_and(|busy| busy == 0) && !(self.is_overlaid() && self.path.exists())
+    }
+
+    /// Throws everything away.
+    pub fn reset(&mut self) -> Result<()> {
+        self.connection = Connection::open_in_memory().map_err(Error::internal)?;
+        delete(&self.path);
+        *self = Self::open(&self.path, &self.schema)?;
+        if self.is_overlaid() {
+            self.connection = empty_in_memory(&self.schema).map_err(Error::internal)?;
+        }
+        Ok(())
+    }
+
+    fn transact<T>(
+        &mut self,
+        mode: TransactionBehavior,
+        work: &dyn Fn(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        let outcome = self.connection.transaction_with_behavior(mode).and_then(|transaction| {
+            let value = work(&transaction)?;
+            transaction.commit().map(|()| value)
+        });
+        match outcome {
+            Ok(value) => Ok(value),
+            Err(cause) if is_obstacle(&cause) && !self.is_overlaid() => {
+                self.connection = in_memory(&self.path, &self.schema).map_err(Error::internal)?;
+                self.overlaid = Some(Instant::now());
+                self.transact(mode, work)
+            }
+            // Garbled pages surface as many kinds of error, and starting again cures them all.
+            Err(cause) => {
+                self.reset()?;
+                let message = format!("the index {} cannot be read: {cause}", self.path.display());
+                Err(Error::new(Code::Damaged, message, "Run `tacit index --rebuild`."))
+            }
+        }
+    }
+}
+
+/// Removes a database with its log.
+pub fn delete(path: &Path) {
+    for suffix in ["-wal", "-shm", ""] {
+        let _ = fs::remove_file(beside(path, suffix));
+    }
+}
+
+fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+fn is_obstacle(cause: &rusqlite::Error) -> bool {
+    use ErrorCode::*;
+    cause.sqlite_error_code().is_some_and(|code| {
+        matches!(
+            code,
+            DatabaseBusy | DatabaseLocked | ReadOnly | DiskFull | CannotOpen | PermissionDenied | SystemIoFailure
+        )
+    })
+}
+
+fn on_disk(path: &Path, schema: &str) -> Option<Connection> {
+    if let Ok(Some(connection)) = existing(path) {
+        return Some(connection);
+    }
+    // One process creates the file: switching to the write-ahead log does not wait for others.
+    tacit_disk::create_private_folder(path.parent()?).ok()?;
+    let _creating = Lock::acquire(&beside(path, ".lock"), PATIENCE).ok()?;
+    match existing(path) {
+        Ok(Some(connection)) => return Some(connection),
+        Err(cause) if is_obstacle(&cause) => return None,
+        Ok(None) | Err(_) => delete(path),
+    }
+    // It appears under its name only when it is whole, so that nobody opens one that is half made.
+    let staged = beside(path, ".new");
+    delete(&staged);
+    let setup = format!(
+        "PRAGMA synchronous = OFF; BEGIN; {schema}; PRAGMA user_version = 1; COMMIT; PRAGMA journal_mode = WAL"
+    );
+    Connection::open(&staged).and_then(|connection| connection.execute_batch(&setup)).ok()?;
+    fs::rename(&staged, path).ok()?;
+    existing(path).ok()?
+}
+
+fn existing(path: &Path) -> rusqlite::Result<Option<Connection>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let connection =
+        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_timeout(PATIENCE)?;
+    connection.set_prepared_statement_cache_capacity(64);
+    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")?;
+    let version: i64 = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+    Ok((version == 1).then_some(connection))
+}
+
+fn in_memory(path: &Path, schema: &str) -> rusqlite::Result<Connection> {
+    let copy = |immutable: u8| -> rusqlite::Result<Connection> {
+        let name = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let source = Connection::open_with_flags(format!("file:{name}?immutable={immutable}"), flags)?;
+        let mut copy = Connection::open_in_memory()?;
+        Backup::new(&source, &mut copy)?.step(-1)?;
+        copy.query_row("SELECT 1 FROM sqlite_schema LIMIT 1", [], |_| Ok(()))?;
+        Ok(copy)
+    };
+    // In a read-only folder SQLite cannot make its shared memory, and reads only a file that it may call immutable.
+    copy(0).or_else(|_| copy(1)).or_else(|_| empty_in_memory(schema))
+}
+
+fn empty_in_memory(schema: &str) -> rusqlite::Result<Connection> {
+    let connection = Connection::open_in_memory()?;
+    connection.execute_batch(schema)?;
+    Ok(connection)
+}
+
+#[expect(unsafe_code, reason = "sqlite-vec is a C extension")]
+fn register_vectors() {
+    use rusqlite::auto_extension::{RawAutoExtension, register_auto_extension};
+    static REGISTERED: Once = Once::new();
+    // SAFETY: the C function has the signature of an extension's entry point; its Rust declaration omits the arguments.
+    REGISTERED.call_once(|| unsafe {
+        let entry = std::mem::transmute::<*const (), RawAutoExtension>(sqlite_vec::sqlite3_vec_init as *const ());
+        // It fails only without memory, and then so does the first use of a vector table.
+        let _ = register_auto_extension(entry);
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SCHEMA: &str = "CREATE TABLE notes(text)";
+
+    fn count(database: &mut Database) -> i64 {
+        database.read(|db| db.query_row("SELECT count(*) FROM notes", [], |row| row.get(0))).unwrap()
+    }
+
+    fn add(database: &mut Database) {
+        database.write(|db| db.execute("INSERT INTO notes VALUES ('a')", [])).unwrap();
+    }
+
+    #[test]
+    fn a_garbled_file_is_made_again() {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = scratch.path().join("a.sqlite");
+        fs::write(&path, [7; 9000]).unwrap();
+        let mut database = Database::open(&path, SCHEMA).unwrap();
+        add(&mut database);
+        assert_eq!((count(&mut Database::open(&path, SCHEMA).unwrap()), database.is_overlaid()), (1, false));
+    }
+
+    #[test]
+    fn a_folder_that_cannot_be_made_is_replaced_by_memory() {
+        let scratch = tempfile::tempdir().unwrap();
+        fs::write(scratch.path().join("file"), "").unwrap();
+        let mut database = Database::open(&scratch.path().join("file/a.sqlite"), SCHEMA).unwrap();
+        add(&mut database);
+        assert_eq!((count(&mut database), database.is_overlaid()), (1, true));
+    }
+
+    #[test]
+    fn a_frozen_writer_stops_nobody() {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = scratch.path().join("a.sqlite");
+        let mut database = Database::open(&path, SCHEMA).unwrap();
+        add(&mut database);
+        database.connection.busy_timeout(Duration::ZERO).unwrap();
+        let frozen = Connection::open(&path).unwrap();
+        frozen.execute_batch("BEGIN IMMEDIATE").unwrap();
+        add(&mut database);
+        assert_eq!((count(&mut database), database.is_overlaid()), (2, true));
+    }
+}

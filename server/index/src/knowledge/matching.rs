@@ -1,0 +1,179 @@
+//! Finds the passages that match a query, and measures each against counts pooled over all stores.
+
+use std::collections::BTreeSet;
+
+use rusqlite::{Connection, OptionalExtension, params};
+use tacit_model::{Passage, Result};
+
+use super::{Filter, KnowledgeIndex, Stored, lookup, numbers};
+use crate::{rank, vectors};
+
+/// Candidates by words, and by the bit index before their true cosine is taken. 200 keeps 98% of the top ten.
+const BY_WORDS: usize = 100;
+const BY_MEANING: usize = 200;
+/// sqlite-vec's own limit.
+const MOST_NEIGHBOURS: usize = 4096;
+/// A word in more passages than this costs time and finds nothing that the other words miss. It still counts in scores.
+const COMMON_WORD_PASSAGES: u64 = 2000;
+
+/// How often a query's words occur.
+#[derive(Clone, Debug, Default)]
+pub struct WordCounts {
+    pub passages: u64,
+    pub words: u64,
+    /// For each word of the query, how many passages hold it.
+    pub holding: Vec<u64>,
+}
+
+impl WordCounts {
+    pub fn pool(&mut self, other: &Self) {
+        self.passages += other.passages;
+        self.words += other.words;
+        self.holding.resize(other.holding.len(), 0);
+        self.holding.iter_mut().zip(&other.holding).for_each(|(sum, count)| *sum += count);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    /// Distinct, from the one tokenizer.
+    pub words: &'a [String],
+    pub vector: Option<&'a [f32]>,
+    pub counts: &'a WordCounts,
+    /// How many entries the caller wants in the end.
+    pub limit: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Match {
+    pub passage: i64,
+    pub entry: i64,
+    pub ordinal: u32,
+    pub cosine: Option<f32>,
+    pub bm25: f32,
+    /// The places in the query of the words that it holds.
+    pub held: Vec<usize>,
+}
+
+impl KnowledgeIndex {
+    pub fn word_counts(&mut self, words: &[String]) -> Result<WordCounts> {
+        self.0.read(|db| {
+            let sql = "SELECT coalesce(sum(passages), 0), coalesce(sum(words), 0) FROM classes";
+            let (passages, total): (i64, i64) = db.prepare_cached(sql)?.query_row([], |row| row.try_into())?;
+            let mut select = db.prepare_cached("SELECT doc FROM vocabulary WHERE term = ?")?;
+            let holding = words
+                .iter()
+                .map(|word| Ok(select.query_row([word], |row| row.get(0)).optional()?.unwrap_or(0i64) as u64));
+            Ok(WordCounts {
+                passages: passages as u64,
+                words: total as u64,
+                holding: holding.collect::<rusqlite::Result<_>>()?,
+            })
+        })
+    }
+
+    /// The best passages by words and the best by meaning, each measured both ways.
+    pub fn matches(&mut self, filter: Filter<'_>, query: Query<'_>) -> Result<Vec<Match>> {
+        self.0.read(|db| {
+            let (classes, sees_all) = filter.classes(db)?;
+            if classes.is_empty() {
+                return Ok(Vec::new());
+            }
+            let narrow = match filter.is_narrow() {
+                true => Some(format!(
+                    "SELECT passage FROM entries JOIN passages USING (entry) WHERE {}",
+                    filter.condition(db)?
+                )),
+                false => None,
+            };
+            let classes = (!sees_all).then(|| numbers(&classes));
+            let mut passages = by_words(db, query, classes.as_deref(), narrow.as_deref())?;
+            passages.extend(by_meaning(db, query, classes.as_deref(), narrow.as_deref())?);
+            passages.into_iter().map(|passage| measure(db, query, passage)).collect()
+        })
+    }
+
+    /// The entry and passage of a match, unless it is withheld or has just changed.
+    pub fn matched(&mut self, found: &Match) -> Result<Option<(Stored, Passage)>> {
+        self.0.read(|db| {
+            let sql =
+                format!("{} WHERE entry = (SELECT entry FROM passages WHERE passage = ?) AND NOT twin", lookup::STORED);
+            let stored = db.prepare_cached(&sql)?.query_row([found.passage], lookup::stored).optional()?;
+            let mut select = db.prepare_cached("SELECT text, location FROM texts WHERE passage = ?")?;
+            let passage =
+                select.query_row([found.passage], |row| Ok(Passage { text: row.get(0)?, location: row.get(1)? }));
+            Ok(stored.zip(passage.optional()?))
+        })
+    }
+}
+
+fn by_words(
+    db: &Connection,
+    query: Query<'_>,
+    classes: Option<&str>,
+    narrow: Option<&str>,
+) -> rusqlite::Result<BTreeSet<i64>> {
+    let present: Vec<(&String, u64)> =
+        query.words.iter().zip(query.counts.holding.iter().copied()).filter(|(_, holding)| *holding > 0).collect();
+    let Some(rarest) = present.iter().map(|(_, holding)| *holding).min() else { return Ok(BTreeSet::new()) };
+    let telling = present.iter().filter(|(_, holding)| *holding <= COMMON_WORD_PASSAGES.max(rarest));
+    let expression = telling.map(|(word, _)| format!("\"{}\"", word.replace('"', ""))).collect::<Vec<_>>().join(" OR ");
+    let condition = match (narrow, classes) {
+        // The plus keeps SQLite from running the whole match once for each row of the list.
+        (Some(narrow), _) => format!("AND +words.rowid IN ({narrow})"),
+        (None, Some(classes)) => format!("AND (SELECT class FROM passages WHERE passage = words.rowid) IN ({classes})"),
+        (None, None) => String::new(),
+    };
+    let sql = format!("SELECT rowid FROM words WHERE words MATCH ? {condition} ORDER BY bm25(words) LIMIT ?");
+    let limit = BY_WORDS.max(query.limit.saturating_mul(4)).min(i32::MAX as usize) as i64;
+    db.prepare_cached(&sql)?.query_map(params![expression, limit], |row| row.get(0))?.collect()
+}
+
+fn by_meaning(
+    db: &Connection,
+    query: Query<'_>,
+    classes: Option<&str>,
+    narrow: Option<&str>,
+) -> rusqlite::Result<Vec<i64>> {
+    let Some(vector) = query.vector else { return Ok(Vec::new()) };
+    let condition = match (narrow, classes) {
+        (Some(narrow), _) => format!("AND rowid IN ({narrow})"),
+        (None, Some(classes)) => format!("AND class IN ({classes})"),
+        (None, None) => String::new(),
+    };
+    let sql = format!("SELECT rowid FROM bits WHERE vector MATCH vec_bit(?) AND k = ? {condition}");
+    let limit = query.limit.saturating_mul(4).clamp(BY_MEANING, MOST_NEIGHBOURS) as i64;
+    db.prepare_cached(&sql)?.query_map(params![vectors::to_bits(vector), limit], |row| row.get(0))?.collect()
+}
+
+fn measure(db: &Connection, query: Query<'_>, passage: i64) -> rusqlite::Result<Match> {
+    // FTS5's own table of contents answers without starting a full-text cursor.
+    let mut select = db.prepare_cached(
+        "SELECT entry, ordinal, passages.words, c0, vector FROM passages JOIN words_content ON id = passage
+         LEFT JOIN vectors USING (passage) WHERE passage = ?",
+    )?;
+    select.query_row([passage], |row| {
+        let mut times = vec![0; query.words.len()];
+        for term in row.get_ref(3)?.as_str()?.split(' ') {
+            if let Some(place) = query.words.iter().position(|word| word == term) {
+                times[place] += 1;
+            }
+        }
+        let counts = query.counts;
+        let relative_length = row.get::<_, i64>(2)? as f32 * counts.passages as f32 / counts.words.max(1) as f32;
+        let held: Vec<usize> = (0..times.len()).filter(|place| times[*place] > 0).collect();
+        let share = |&place: &usize| {
+            rank::bm25(rank::idf(counts.holding[place], counts.passages), times[place], relative_length)
+        };
+        let cosine =
+            query.vector.zip(row.get_ref(4)?.as_blob_or_null()?).map(|(query, stored)| vectors::cosine(query, stored));
+        Ok(Match {
+            passage,
+            entry: row.get(0)?,
+            ordinal: row.get(1)?,
+            cosine,
+            bm25: held.iter().map(share).sum(),
+            held,
+        })
+    })
+}

@@ -1,0 +1,225 @@
+//! Brings the index in line with files that changed, and adds vectors.
+
+use std::collections::HashMap;
+
+use rusqlite::{Connection, OptionalExtension, params};
+use tacit_disk::Stamp;
+use tacit_model::{Entry, Problem, RelPath, Result};
+
+use super::{
+    KnowledgeIndex,
+    passages::{Prepared, embedded_text, prepare, sameness},
+    tag_list, unreadable,
+};
+use crate::vectors::{to_bits, to_bytes};
+
+/// What one reader now makes of one file.
+#[derive(Clone, Debug)]
+pub struct FileChange {
+    pub reader: &'static str,
+    pub path: RelPath,
+    /// `Stamp::MISSING` takes the file out.
+    pub stamp: Stamp,
+    pub entries: Vec<Entry>,
+    pub problems: Vec<Problem>,
+}
+
+/// A passage that waits for its vector.
+#[derive(Clone, Debug)]
+pub struct Unembedded {
+    pub passage: i64,
+    pub text: String,
+}
+
+struct Row<'a> {
+    entry: &'a Entry,
+    json: String,
+    passages: Vec<Prepared>,
+}
+
+impl KnowledgeIndex {
+    /// The files that a reader gave, as they were then.
+    pub fn stamps(&mut self, reader: &str) -> Result<HashMap<RelPath, Stamp>> {
+        self.0.read(|db| {
+            let mut select = db.prepare_cached("SELECT path, stamp FROM files WHERE reader = ?")?;
+            let path = |text: &str| text.parse().map_err(|cause| unreadable(0, cause));
+            select.query_map([reader], |row| Ok((path(row.get_ref(0)?.as_str()?)?, Stamp(row.get(1)?))))?.collect()
+        })
+    }
+
+    /// All of the changes, or none.
+    pub fn apply(&mut self, changes: &[FileChange]) -> Result<()> {
+        // Tokenized before the transaction, so that other processes do not wait for it.
+        let row = |entry| Row { entry, json: to_json(entry), passages: prepare(entry) };
+        let rows: Vec<Vec<Row<'_>>> = changes.iter().map(|change| change.entries.iter().map(row).collect()).collect();
+        self.0.write(|db| changes.iter().zip(&rows).try_for_each(|(change, rows)| replace_file(db, change, rows)))
+    }
+
+    /// A small value kept with the index, such as when it was last checked against its files.
+    pub fn mark(&mut self, name: &str) -> Result<Option<String>> {
+        self.0.read(|db| db.query_row("SELECT value FROM marks WHERE name = ?", [name], |row| row.get(0)).optional())
+    }
+
+    pub fn set_mark(&mut self, name: &str, value: &str) -> Result<()> {
+        self.0.write(|db| db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", [name, value]).map(drop))
+    }
+
+    /// Every entry's first passage comes before any second one, and new entries before old.
+    pub fn unembedded(&mut self, limit: usize) -> Result<Vec<Unembedded>> {
+        self.0.read(|db| {
+            let mut select = db.prepare_cached(
+                "SELECT passage, heading, text FROM passages JOIN texts USING (passage)
+                 WHERE NOT embedded ORDER BY ordinal, passage DESC LIMIT ?",
+            )?;
+            let found = select.query_map([limit as i64], |row| {
+                Ok(Unembedded {
+                    passage: row.get(0)?,
+                    text: embedded_text(row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?),
+                })
+            });
+            found?.collect()
+        })
+    }
+
+    /// Skips a passage that changed or got its vector in the meantime.
+    pub fn put_vectors(&mut self, vectors: &[(Unembedded, Vec<f32>)]) -> Result<()> {
+        self.0.write(|db| {
+            let mut select = db.prepare_cached(
+                "SELECT class, heading, text FROM passages JOIN texts USING (passage) WHERE passage = ? AND NOT embedded",
+            )?;
+            for (waiting, vector) in vectors {
+                let current = select.query_row([waiting.passage], |row| {
+                    Ok((row.get(0)?, embedded_text(row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?)))
+                });
+                if let Some((class, _)) = current.optional()?.filter(|(_, text)| *text == waiting.text) {
+                    insert_vector(db, waiting.passage, class, vector)?;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("plain data with text keys")
+}
+
+fn run(db: &Connection, sql: &str, values: impl rusqlite::Params) -> rusqlite::Result<()> {
+    db.prepare_cached(sql)?.execute(values).map(drop)
+}
+
+fn replace_file(db: &Connection, change: &FileChange, rows: &[Row<'_>]) -> rusqlite::Result<()> {
+    let problems = (!change.problems.is_empty()).then(|| to_json(&change.problems));
+    let mut upsert = db.prepare_cached(
+        "INSERT INTO files(reader, path, stamp, problems) VALUES (?1, ?2, ?3, ?4)
+         ON CONFLICT DO UPDATE SET stamp = ?3, problems = ?4 RETURNING file",
+    )?;
+    let file: i64 =
+        upsert.query_row(params![change.reader, change.path.as_str(), change.stamp.0, problems], |row| row.get(0))?;
+    let mut select = db.prepare_cached("SELECT entry, id, json FROM entries WHERE file = ? ORDER BY entry")?;
+    let old: Vec<(i64, String, String)> =
+        select.query_map([file], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?.collect::<Result<_, _>>()?;
+    if change.stamp == Stamp::MISSING {
+        run(db, "DELETE FROM files WHERE file = ?", [file])?;
+    }
+    // An entry's JSON holds its revision, so a file that was only touched costs nothing more.
+    if old.iter().map(|(_, _, json)| json).eq(rows.iter().map(|row| &row.json)) {
+        return Ok(());
+    }
+    let mut vectors = HashMap::new();
+    for (entry, _, _) in &old {
+        remove_entry(db, *entry, &mut vectors)?;
+    }
+    for row in rows {
+        insert_entry(db, file, row, &vectors)?;
+    }
+    for id in old.iter().map(|(_, id, _)| id.as_str()).chain(rows.iter().map(|row| row.entry.id.as_str())) {
+        let sql = "UPDATE entries SET twin = NOT twin WHERE id = ?1 AND twin != (SELECT count(*) > 1 FROM entries WHERE id = ?1)";
+        run(db, sql, [id])?;
+    }
+    Ok(())
+}
+
+/// Leaves its vectors in `vectors` by their text, so that a review or a new tag does not lose them.
+fn remove_entry(db: &Connection, entry: i64, vectors: &mut HashMap<String, Vec<f32>>) -> rusqlite::Result<()> {
+    let mut select = db.prepare_cached(
+        "SELECT passage, heading, text, vector FROM passages JOIN texts USING (passage)
+         LEFT JOIN vectors USING (passage) WHERE entry = ?",
+    )?;
+    let passages: Vec<(i64, String, String, Option<Vec<u8>>)> =
+        select.query_map([entry], |row| row.try_into())?.collect::<Result<_, _>>()?;
+    for (passage, heading, text, vector) in passages {
+        if let Some(vector) = vector {
+            vectors.insert(embedded_text(&heading, &text), crate::vectors::from_bytes(&vector));
+            run(db, "DELETE FROM vectors WHERE passage = ?", [passage])?;
+            run(db, "DELETE FROM bits WHERE rowid = ?", [passage])?;
+        }
+        run(db, "DELETE FROM words WHERE rowid = ?", [passage])?;
+        run(db, "DELETE FROM texts WHERE passage = ?", [passage])?;
+    }
+    run(db, "DELETE FROM passages WHERE entry = ?", [entry])?;
+    run(db, "DELETE FROM entries WHERE entry = ?", [entry])
+}
+
+fn insert_entry(
+    db: &Connection,
+    file: i64,
+    row: &Row<'_>,
+    vectors: &HashMap<String, Vec<f32>>,
+) -> rusqlite::Result<()> {
+    let entry = row.entry;
+    let standing = to_json(&entry.standing);
+    run(db, "INSERT OR IGNORE INTO classes(standing) VALUES (?)", [&standing])?;
+    let class: i64 =
+        db.prepare_cached("SELECT class FROM classes WHERE standing = ?")?.query_row([&standing], |row| row.get(0))?;
+    let updated = entry.generated.at.map(|at| at.as_second());
+    // Sorts pinned entries first, then the newest, then by title.
+    let age = i64::from(u32::MAX) * 1000 - updated.unwrap_or(0);
+    let rank = format!("{}{age:014}{}\n{}", u8::from(!entry.pinned), entry.title.to_lowercase(), entry.id);
+    run(
+        db,
+        "INSERT INTO entries(file, class, id, place, parent, rank, updated, revision, sameness, tags, pinned, anchored, json)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        params![
+            file,
+            class,
+            entry.id.as_str(),
+            entry.place.as_str(),
+            entry.place.parent().as_str(),
+            rank,
+            updated,
+            entry.revision.as_str(),
+            sameness(&entry.text).0,
+            tag_list(&entry.tags),
+            entry.pinned,
+            !entry.anchors.is_empty(),
+            row.json,
+        ],
+    )?;
+    let key = db.last_insert_rowid();
+    for (ordinal, prepared) in row.passages.iter().enumerate() {
+        let Prepared { heading, passage, terms, word_count } = prepared;
+        run(
+            db,
+            "INSERT INTO passages(entry, class, ordinal, words) VALUES (?, ?, ?, ?)",
+            [key, class, ordinal as i64, *word_count],
+        )?;
+        let number = db.last_insert_rowid();
+        run(db, "INSERT INTO texts VALUES (?, ?, ?, ?)", params![number, heading, passage.text, passage.location])?;
+        run(db, "INSERT INTO words(rowid, terms) VALUES (?, ?)", params![number, terms])?;
+        if let Some(vector) = vectors.get(&embedded_text(heading, &passage.text)) {
+            insert_vector(db, number, class, vector)?;
+        }
+    }
+    Ok(())
+}
+
+fn insert_vector(db: &Connection, passage: i64, class: i64, vector: &[f32]) -> rusqlite::Result<()> {
+    run(db, "INSERT INTO vectors VALUES (?, ?)", params![passage, to_bytes(vector)])?;
+    run(
+        db,
+        "INSERT INTO bits(rowid, vector, class) VALUES (?, vec_bit(?), ?)",
+        params![passage, to_bits(vector), class],
+    )?;
+    run(db, "UPDATE passages SET embedded = 1 WHERE passage = ?", [passage])
+}

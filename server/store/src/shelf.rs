@@ -1,0 +1,160 @@
+//! A folder of record files, and the only way to change one.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use tacit_disk::{Lock, Stamp, confined};
+use tacit_model::{Code, Error, RelPath, Result, Revision};
+
+use crate::MOST_RECORD_BYTES;
+
+/// The newest format of stored data that this build understands.
+pub const FORMAT: u32 = 1;
+/// A write holds the lock for one sync, so this outlasts a long queue on a slow disk.
+const PATIENCE: Duration = Duration::from_secs(15);
+/// Links may stay inside the checkout, so folders can form a loop.
+const DEEPEST: usize = 8;
+
+#[derive(Clone, Debug)]
+pub struct Shelf {
+    /// Nothing outside it is read or written. All paths are relative to it.
+    base: PathBuf,
+    /// Where Tacit's own files are: `.tacit` in a checkout.
+    own: RelPath,
+}
+
+impl Shelf {
+    pub fn new(base: PathBuf, own: RelPath) -> Self {
+        Self { base, own }
+    }
+
+    pub fn base(&self) -> &Path {
+        &self.base
+    }
+
+    /// The path of one of Tacit's own files or folders, such as `memories/facts`.
+    pub fn own(&self, rest: &str) -> Result<RelPath> {
+        self.own.join(rest)
+    }
+
+    /// A path without the `.tacit/` before it, if it has one.
+    pub fn inner(&self, path: &RelPath) -> RelPath {
+        RelPath::below(Path::new(self.own.as_str()), Path::new(path.as_str())).unwrap_or_else(|| path.clone())
+    }
+
+    /// Every file below `folder` with one of `extensions`, passing over hidden names and links that leave the base.
+    pub fn files(&self, folder: &RelPath, extensions: &[&str]) -> Vec<(RelPath, Stamp)> {
+        let mut files = Vec::new();
+        self.walk(folder, 0, &mut |path, metadata| {
+            if extensions.contains(&path.extension().as_str()) {
+                files.push((path, Stamp::of(metadata)));
+            }
+        });
+        files
+    }
+
+    fn walk(&self, folder: &RelPath, depth: usize, visit: &mut dyn FnMut(RelPath, &fs::Metadata)) {
+        let Some(listing) = confined(&self.base, folder).ok().and_then(|folder| fs::read_dir(folder).ok()) else {
+            return;
+        };
+        for found in listing.flatten() {
+            let name = found.file_name();
+            let Some(path) =
+                name.to_str().filter(|name| !name.starts_with('.')).and_then(|name| folder.join(name).ok())
+            else {
+                continue;
+            };
+            let metadata = match found.metadata() {
+                Ok(link) if link.is_symlink() => confined(&self.base, &path).ok().and_then(|path| path.metadata().ok()),
+                other => other.ok(),
+            };
+            match metadata {
+                Some(metadata) if metadata.is_file() => visit(path, &metadata),
+                Some(metadata) if metadata.is_dir() && depth < DEEPEST => self.walk(&path, depth + 1, visit),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn stamp(&self, path: &RelPath) -> Stamp {
+        confined(&self.base, path).map_or(Stamp::MISSING, |path| Stamp::at(&path))
+    }
+
+    pub fn bytes(&self, path: &RelPath, limit: u64) -> Result<Vec<u8>> {
+        tacit_disk::read_bounded(&confined(&self.base, path)?, limit)
+    }
+
+    /// A record file's decoded text.
+    pub fn text(&self, path: &RelPath) -> Result<String> {
+        // UTF-16 and CRLF make a file longer than its text.
+        let bytes = self.bytes(path, 4 * MOST_RECORD_BYTES as u64).map_err(|cause| match cause.code {
+            Code::TooLarge => too_large(),
+            _ => cause,
+        })?;
+        if tacit_text::is_binary(&bytes) {
+            return Err(Error::new(Code::Malformed, "is not a text file", "Save it as UTF-8 text."));
+        }
+        Some(tacit_text::decode(&bytes)).filter(|text| text.len() <= MOST_RECORD_BYTES).ok_or_else(too_large)
+    }
+
+    /// Takes the shelf's lock. Keep it briefly: parse and embed before or after.
+    pub fn writer(&self) -> Result<Writer<'_>> {
+        let staging = confined(&self.base, &self.own("tmp")?)?;
+        fs::create_dir_all(&staging).map_err(|cause| Error::io("write in", &self.base, &cause))?;
+        let ignore = confined(&self.base, &self.own("tmp/.gitignore")?)?;
+        if !fs::read(&ignore).is_ok_and(|rule| rule == b"*\n") {
+            fs::write(&ignore, "*\n").map_err(|cause| Error::io("write", &ignore, &cause))?;
+        }
+        let lock = Lock::acquire(&confined(&self.base, &self.own("tmp/write.lock")?)?, PATIENCE)?;
+        // With the lock held, any temporary file is from a writer that was killed.
+        for left in fs::read_dir(&staging).into_iter().flatten().flatten() {
+            if left.file_name().to_str().is_some_and(|name| name.starts_with(".tacit-")) {
+                let _ = fs::remove_file(left.path());
+            }
+        }
+        Ok(Writer { shelf: self, staging, _lock: lock })
+    }
+}
+
+pub struct Writer<'a> {
+    shelf: &'a Shelf,
+    staging: PathBuf,
+    _lock: Lock,
+}
+
+impl Writer<'_> {
+    /// Fails with `conflict` unless the record file is at `expected`, or is absent for `None`.
+    pub fn expect(&self, path: &RelPath, expected: Option<&Revision>) -> Result<()> {
+        let current = match self.shelf.text(path) {
+            Err(cause) if cause.code == Code::NotFound => None,
+            other => Some(Revision::of(other?)),
+        };
+        if current.as_ref() == expected {
+            return Ok(());
+        }
+        let message = match current {
+            Some(current) => format!("{path} changed since it was read; it is now at revision {current}"),
+            None => format!("{path} was removed since it was read"),
+        };
+        Err(Error::new(Code::Conflict, message, "Read it again, and redo your change on what it says now."))
+    }
+
+    pub fn put(&self, path: &RelPath, bytes: &[u8]) -> Result<()> {
+        tacit_disk::write_atomic_via(&self.staging, &confined(&self.shelf.base, path)?, bytes)
+    }
+
+    pub fn remove(&self, path: &RelPath) -> Result<()> {
+        tacit_disk::remove(&confined(&self.shelf.base, path)?)
+    }
+}
+
+fn too_large() -> Error {
+    Error::new(
+        Code::TooLarge,
+        "is larger than the 256 KiB that a record may hold",
+        "Split it, or import it into the library.",
+    )
+}
