@@ -1,1 +1,3 @@
 //! One typed API with a module for each use case.
+
+pub mod ui;
