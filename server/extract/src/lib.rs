@@ -1,1 +1,4 @@
 //! Turns documents, ADRs, guidance files and transcripts into located text.
+
+pub mod adr;
+pub mod mentions;
