@@ -1,6 +1,8 @@
 //! Walks a checkout and reads its symbols, fingerprints and git history.
 
 mod chunk;
+pub mod fingerprint;
+pub mod history;
 mod language;
 mod parse;
 mod settings;

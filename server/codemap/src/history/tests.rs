@@ -1,0 +1,102 @@
+//! History of small, real repositories.
+
+use std::{fs, path::Path, process::Command};
+
+use tacit_disk::Git;
+use tempfile::TempDir;
+
+use super::*;
+
+const REASON: &str = "\n\nThe gateway forgets a payment after a minute, so longer waits charged twice.";
+
+fn git(folder: &Path, arguments: &[&str]) -> String {
+    let mut command = Command::new("git");
+    command.current_dir(folder).env("GIT_CONFIG_GLOBAL", folder.join("none")).env("GIT_CONFIG_NOSYSTEM", "1");
+    let output = command.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments).output();
+    let output = output.unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap().trim().to_owned()
+}
+
+fn commit(folder: &Path, files: &[(&str, &str)], message: &str) -> String {
+    files.iter().for_each(|(path, text)| fs::write(folder.join(path), text).unwrap());
+    git(folder, &["add", "-A"]);
+    git(folder, &["commit", "-qm", message]);
+    git(folder, &["rev-parse", "HEAD"])
+}
+
+fn source(delay: &str) -> String {
+    format!("def retry_delay(attempt):\n    return {delay}\n\n\ndef other():\n    return 0\n")
+}
+
+fn capped() -> TempDir {
+    let scratch = tempfile::tempdir().unwrap();
+    git(scratch.path(), &["init", "-qb", "main"]);
+    commit(scratch.path(), &[("a.py", &source("1"))], "Start");
+    commit(
+        scratch.path(),
+        &[("a.py", &source("min(longest_pause_in_seconds,2**attempt)"))],
+        &format!("Cap it{REASON}"),
+    );
+    scratch
+}
+
+fn history(folder: &Path, path: &str, lines: Option<&str>) -> History {
+    let text = fs::read_to_string(folder.join(path)).unwrap();
+    let part = lines.map(|lines| Part { text: &text, lines: lines.parse().unwrap(), name: None, prose: &[] });
+    Past { git: &Git::at(folder).unwrap(), stop: &|| false }.history(&path.parse().unwrap(), part)
+}
+
+fn subjects(folder: &Path, path: &str, lines: &str) -> Vec<String> {
+    history(folder, path, Some(lines)).commits.into_iter().map(|commit| commit.subject).collect()
+}
+
+#[test]
+fn formatting_bulk_and_listed_commits_are_left_out() {
+    let scratch = capped();
+    let root = scratch.path();
+    commit(root, &[("a.py", &source("min(longest_pause_in_seconds, 2 ** attempt,)"))], &format!("New look{REASON}"));
+    let listed = commit(root, &[("a.py", &source("min(longest_pause_in_seconds, 2.0 ** attempt)"))], "Floats");
+    commit(root, &[(".git-blame-ignore-revs", &format!("# floats\r\n{}\r\n", &listed[..10]))], "List it");
+    (0..BULK_FILES).for_each(|n| fs::write(root.join(format!("{n}.txt")), "x").unwrap());
+    commit(root, &[("a.py", &source("m.min(longest_pause_in_seconds, 2.0 ** attempt)"))], &format!("Prefix{REASON}"));
+    assert_eq!(subjects(root, "a.py", "1-2"), ["Cap it", "Start"]);
+    assert_eq!(subjects(root, "a.py", "5-6"), ["Start"]);
+}
+
+#[test]
+fn code_is_followed_through_renames_moves_and_uncommitted_edits() {
+    let scratch = capped();
+    let root = scratch.path();
+    git(root, &["mv", "a.py", "b.py"]);
+    assert_eq!(subjects(root, "b.py", "1-2")[0], "Cap it");
+    commit(root, &[], "Rename");
+    assert!(history(root, "b.py", None).commits.iter().any(|commit| commit.subject == "Cap it" && commit.explains));
+    let text = fs::read_to_string(root.join("b.py")).unwrap();
+    let (moved, stays) = text.split_once("\n\n\n").unwrap();
+    commit(root, &[("b.py", stays), ("c.py", &format!("{moved}\n"))], &format!("Split{REASON}"));
+    fs::write(root.join("c.py"), format!("def fresh():\n    pass\n{moved}\n")).unwrap();
+    assert_eq!(subjects(root, "c.py", "3-4"), ["Cap it", "Start"]);
+    assert_eq!(subjects(root, "c.py", "1-2"), [""; 0]);
+}
+
+#[test]
+fn a_revert_stands_for_what_it_took_back_and_a_merge_lends_its_link() {
+    let scratch = capped();
+    let root = scratch.path();
+    commit(root, &[("a.py", &source("min(longest_pause_in_seconds,3**attempt)"))], &format!("Triple it{REASON}"));
+    git(root, &["checkout", "-qb", "side"]);
+    git(root, &["revert", "--no-edit", "HEAD"]);
+    git(root, &["checkout", "-q", "main"]);
+    git(root, &["merge", "-q", "--no-ff", "side", "-m", "Merge pull request #8 from side"]);
+    let commits = history(root, "a.py", Some("1-2")).commits;
+    let shown: Vec<_> = commits.iter().map(|commit| (commit.subject.as_str(), commit.links.len())).collect();
+    assert_eq!(shown, [("Revert \"Triple it\"", 1), ("Cap it", 0), ("Start", 0)]);
+}
+
+#[test]
+fn a_shallow_clones_first_commit_explains_nothing() {
+    let (scratch, clone) = (capped(), tempfile::tempdir().unwrap());
+    git(clone.path(), &["clone", "-q", "--depth=1", "--no-local", scratch.path().to_str().unwrap(), "."]);
+    assert_eq!(history(clone.path(), "a.py", Some("5-6")), History { commits: vec![], shallow: true });
+}
