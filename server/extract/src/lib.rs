@@ -2,3 +2,4 @@
 
 pub mod adr;
 pub mod mentions;
+pub mod transcript;

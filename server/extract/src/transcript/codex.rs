@@ -1,0 +1,64 @@
+//! Codex's transcripts, which can log one message in up to three ways.
+
+use serde_json::Value;
+
+use super::{Role, Transcript, owned, spoken, text_blocks, typed::opening_tag};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Channel {
+    /// What the model was sent or answered, with the host's preambles.
+    Model,
+    Event,
+    Item,
+}
+
+pub fn read(lines: &[Value], transcript: &mut Transcript) {
+    // A forked chat repeats its parent's header after its own.
+    if let Some(header) = lines.iter().find(|line| line["type"] == "session_meta") {
+        transcript.chat = owned(&header["payload"]["id"]);
+        transcript.folder = owned(&header["payload"]["cwd"]).map(Into::into);
+    }
+    transcript.title = lines.iter().rev().find_map(|line| owned(&line["payload"]["thread_name"]));
+    // The messages of the current speaker, each with the channels that have logged it.
+    let mut logged: Vec<(Role, String, Vec<Channel>)> = Vec::new();
+    for line in lines {
+        let Some((channel, role, content)) = message(line) else { continue };
+        let is_preamble = |block: &str| channel == Channel::Model && role == Role::User && is_one_element(block);
+        let text = spoken(role, text_blocks(content).filter(|block| !is_preamble(block)));
+        // Channels join a message's blocks differently.
+        let letters: String = text.split_whitespace().collect();
+        if letters.is_empty() {
+            continue;
+        }
+        logged.retain(|(speaker, ..)| *speaker == role);
+        match logged.iter_mut().find(|(_, same, channels)| *same == letters && !channels.contains(&channel)) {
+            Some((.., channels)) => channels.push(channel),
+            None => {
+                transcript.add(role, &text, line);
+                logged.push((role, letters, vec![channel]));
+            }
+        }
+    }
+}
+
+fn message(line: &Value) -> Option<(Channel, Role, &Value)> {
+    // The first versions wrote each item bare.
+    let payload = line.get("payload").unwrap_or(line);
+    let (channel, kind, content) = match (line["type"].as_str()?, payload["type"].as_str()?) {
+        ("response_item" | "message", "message") => (Channel::Model, &payload["role"], &payload["content"]),
+        ("event_msg", "item_completed") => (Channel::Item, &payload["item"]["type"], &payload["item"]["content"]),
+        ("event_msg", _) => (Channel::Event, &payload["type"], &payload["message"]),
+        _ => return None,
+    };
+    match kind.as_str()? {
+        "user" | "user_message" | "UserMessage" => Some((channel, Role::User, content)),
+        "assistant" | "agent_message" | "AgentMessage" => Some((channel, Role::Assistant, content)),
+        _ => None,
+    }
+}
+
+/// Codex adds new kinds of preamble often, and each is one element. A person's own is also logged as an event.
+fn is_one_element(block: &str) -> bool {
+    let block = block.trim();
+    opening_tag(block).is_some() && block.ends_with('>')
+}

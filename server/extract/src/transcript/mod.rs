@@ -1,0 +1,131 @@
+//! Reads an agent's transcript: what was typed and the answers that were shown, and nothing else.
+
+mod claude;
+mod codex;
+mod gemini;
+mod typed;
+
+use std::{fmt, path::PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tacit_model::{Code, Error, Result};
+
+pub use typed::{injected, typed};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    User,
+    Assistant,
+}
+
+/// The program that wrote a transcript.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    Claude,
+    Codex,
+    Gemini,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// One prompt, or all that the agent showed in reply to it. Secrets are not redacted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Turn {
+    pub role: Role,
+    pub text: String,
+    pub at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Transcript {
+    pub format: Format,
+    /// The id that the agent also gives its hooks.
+    pub chat: Option<String>,
+    pub title: Option<String>,
+    /// Where the agent ran.
+    pub folder: Option<PathBuf>,
+    pub turns: Vec<Turn>,
+}
+
+impl Transcript {
+    /// Finds the format from the content. The formats change often, so a line that is not understood is skipped.
+    pub fn parse(text: &str) -> Result<Self> {
+        let lines = json_lines(text);
+        let format = lines.iter().find_map(format_of).ok_or_else(|| {
+            let hint = "Give a .jsonl file from ~/.claude/projects, ~/.codex/sessions or ~/.gemini/tmp.";
+            Error::new(Code::Malformed, "this is not a transcript of Claude Code, Codex or Gemini CLI", hint)
+        })?;
+        let mut transcript = Self { format, chat: None, title: None, folder: None, turns: Vec::new() };
+        match format {
+            Format::Claude => claude::read(&lines, &mut transcript),
+            Format::Codex => codex::read(&lines, &mut transcript),
+            Format::Gemini => gemini::read(&lines, &mut transcript),
+        }
+        if transcript.turns.is_empty() {
+            return Err(Error::new(Code::NoText, "the transcript holds no prompt or answer", "Give another file."));
+        }
+        Ok(transcript)
+    }
+
+    /// Adds a message. An agent speaks several times between its tool calls, and that is one turn.
+    fn add(&mut self, role: Role, text: &str, line: &Value) {
+        let text = text.trim();
+        match self.turns.last_mut() {
+            _ if text.is_empty() => {}
+            Some(last) if role == Role::Assistant && last.role == role => last.text.extend(["\n\n", text]),
+            _ => {
+                let at = line["timestamp"].as_str().and_then(|time| time.parse().ok());
+                self.turns.push(Turn { role, text: text.to_owned(), at });
+            }
+        }
+    }
+}
+
+/// One value a line, or one value over all the lines, as older Gemini CLI wrote.
+fn json_lines(text: &str) -> Vec<Value> {
+    match serde_json::from_str(text) {
+        Ok(Value::Array(lines)) => lines,
+        Ok(whole) => vec![whole],
+        Err(_) => text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect(),
+    }
+}
+
+fn format_of(line: &Value) -> Option<Format> {
+    match line["type"].as_str() {
+        _ if line["projectHash"].is_string() => Some(Format::Gemini),
+        Some("gemini") => Some(Format::Gemini),
+        Some("user" | "assistant") if line["message"].is_object() => Some(Format::Claude),
+        Some("session_meta" | "response_item" | "event_msg" | "message") => Some(Format::Codex),
+        _ => None,
+    }
+}
+
+/// The visible text of a message's content, which is one string or a list of blocks.
+fn text_blocks(content: &Value) -> impl Iterator<Item = &str> {
+    let blocks = content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice);
+    blocks.iter().filter_map(|block| {
+        let is_text = matches!(block["type"].as_str(), None | Some("text" | "Text" | "input_text" | "output_text"));
+        block.as_str().or(block["text"].as_str().filter(|_| is_text && block["thought"] != true))
+    })
+}
+
+/// A message's text. Of a user's message that is only what the person typed.
+fn spoken<'a>(role: Role, blocks: impl Iterator<Item = &'a str>) -> String {
+    let kept = blocks.map(|block| if role == Role::User { typed(block) } else { block.trim().to_owned() });
+    kept.filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+fn owned(value: &Value) -> Option<String> {
+    value.as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned)
+}
+
+#[cfg(test)]
+mod tests;
