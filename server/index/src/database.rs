@@ -43,6 +43,15 @@ impl Database {
         Ok(())
     }
 
+    /// Goes on with a copy in memory, and leaves the file as it is.
+    pub fn overlay(&mut self) -> Result<()> {
+        if !self.is_overlaid() {
+            self.connection = in_memory(&self.path, &self.schema).map_err(Error::internal)?;
+            self.overlaid = Some(Instant::now());
+        }
+        Ok(())
+    }
+
     pub fn is_overlaid(&self) -> bool {
         self.overlaid.is_some()
     }
@@ -86,8 +95,7 @@ impl Database {
         match outcome {
             Ok(value) => Ok(value),
             Err(cause) if is_obstacle(&cause) && !self.is_overlaid() => {
-                self.connection = in_memory(&self.path, &self.schema).map_err(Error::internal)?;
-                self.overlaid = Some(Instant::now());
+                self.overlay()?;
                 self.transact(mode, work)
             }
             // Garbled pages surface as many kinds of error, and starting again cures them all.

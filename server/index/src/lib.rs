@@ -1,5 +1,6 @@
 //! The disposable indexes of knowledge and code, and their ranking.
 
+pub mod code;
 pub mod database;
 pub mod knowledge;
 pub mod rank;

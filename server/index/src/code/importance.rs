@@ -1,0 +1,134 @@
+//! Ranks symbols by how much the rest of the code leans on them: PageRank over who uses whose names.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use tacit_model::{RelPath, Result};
+
+use super::{CodeFile, CodeSymbol, FileId, Role, Snapshot};
+
+/// The share of a file's rank that passes on to what it uses. Below the usual 0.85, or the lowest layer takes all.
+const PASSED_ON: f32 = 0.5;
+/// Each round halves the error.
+const ROUNDS: usize = 12;
+/// A file that uses few names must not pour all of its rank into them.
+const LEAST_USES: f32 = 4.0;
+/// `get` or `push` is mostly some other type's method, unless the file names this type too.
+const UNOWNED_MEMBER: f32 = 0.1;
+/// One plain word is often a built-in or another library's.
+const PLAIN_WORD: f32 = 0.2;
+/// A name defined in more files than this points at none of them.
+const MOST_DEFINERS: usize = 8;
+/// A symbol that no other file uses still has this share of its file's rank, as an entry point does.
+const OWN_SHARE: f32 = 0.02;
+/// With a focus, how much a file outside it starts with in all, against 1 inside.
+const OUTSIDE_FOCUS: f32 = 0.02;
+/// Tests and examples show what matters, but less than the product's own use.
+const MINOR_USER: f32 = 0.25;
+
+#[derive(Clone, Debug)]
+pub struct Important<'a> {
+    pub file: &'a CodeFile,
+    pub symbol: CodeSymbol,
+    pub score: f32,
+}
+
+struct Use {
+    user: FileId,
+    /// A place in the list of symbols.
+    symbol: usize,
+    weight: f32,
+}
+
+impl Snapshot {
+    /// The symbols of the project's own source and of the focus, most important first. What is in `focus` or used
+    /// from there leads. `check` is called often, and an error from it ends the work.
+    pub fn important(&self, focus: &[RelPath], check: &dyn Fn() -> Result<()>) -> Result<Vec<Important<'_>>> {
+        let is_focus = |file: &CodeFile| focus.iter().any(|place| file.path.is_within(place));
+        let mut symbols = Vec::new();
+        for file in self.files().filter(|file| file.symbols > 0 && (file.role() == Role::Source || is_focus(file))) {
+            check()?;
+            let is_shown =
+                |it: &CodeSymbol| !it.local && it.kind != "field" && Role::Source.of_symbol(&it.name) == Role::Source;
+            symbols.extend(self.symbols(file)?.into_iter().filter(is_shown).map(|symbol| Important {
+                file,
+                symbol,
+                score: 0.0,
+            }));
+        }
+        let uses = self.uses(&symbols, check)?;
+
+        let parsed: Vec<_> = self.files().filter(|file| file.language.is_some()).collect();
+        let focused = parsed.iter().filter(|file| is_focus(file)).count().max(1);
+        let start = |file: &CodeFile| match (is_focus(file), file.role()) {
+            (true, _) => 1.0 / focused as f32,
+            (false, Role::Source) => OUTSIDE_FOCUS / parsed.len() as f32,
+            (false, _) => MINOR_USER * OUTSIDE_FOCUS / parsed.len() as f32,
+        };
+        let start: HashMap<FileId, f32> = parsed.iter().map(|file| (file.id, start(file))).collect();
+        let mut outgoing: HashMap<FileId, f32> = HashMap::new();
+        uses.iter().for_each(|it| *outgoing.entry(it.user).or_default() += it.weight);
+        let flow = |rank: &HashMap<FileId, f32>, it: &Use| {
+            PASSED_ON * rank.get(&it.user).unwrap_or(&0.0) * it.weight / outgoing[&it.user].max(LEAST_USES)
+        };
+        let mut rank = start.clone();
+        for _ in 0..ROUNDS {
+            let mut next = start.clone();
+            uses.iter().for_each(|it| *next.entry(symbols[it.symbol].file.id).or_default() += flow(&rank, it));
+            rank = next;
+        }
+        uses.iter().for_each(|it| symbols[it.symbol].score += flow(&rank, it));
+        for it in &mut symbols {
+            let own = if is_focus(it.file) { 1.0 } else { OWN_SHARE } * start.get(&it.file.id).unwrap_or(&0.0);
+            let is_minor = it.symbol.data || it.symbol.name.contains('.') || it.symbol.name.starts_with('_');
+            it.score += own * if is_minor { PLAIN_WORD } else { 1.0 };
+        }
+        symbols.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(symbols)
+    }
+
+    fn uses(&self, symbols: &[Important<'_>], check: &dyn Fn() -> Result<()>) -> Result<Vec<Use>> {
+        let mut by_name: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        symbols
+            .iter()
+            .enumerate()
+            .for_each(|(place, it)| by_name.entry(it.symbol.short_name()).or_default().push(place));
+        let mut owner_users: HashMap<&str, HashSet<FileId>> = HashMap::new();
+        let mut uses = Vec::new();
+        for (name, places) in by_name {
+            check()?;
+            let definers: HashSet<FileId> = places.iter().map(|place| symbols[*place].file.id).collect();
+            if definers.len() > MOST_DEFINERS {
+                continue;
+            }
+            let mut users = self.files_using(name)?;
+            users.retain(|user| !definers.contains(&user.id));
+            let is_plain = name.chars().all(char::is_lowercase) || name.len() < 3;
+            let share = if is_plain { PLAIN_WORD } else { 1.0 } / places.len() as f32;
+            for place in places.into_iter().filter(|_| !users.is_empty()) {
+                let Important { file, symbol, .. } = &symbols[place];
+                let owner = symbol.name.rsplit('.').nth(1);
+                if let Some(owner) = owner.filter(|owner| !owner_users.contains_key(owner)) {
+                    owner_users.insert(owner, self.files_using(owner)?.iter().map(|file| file.id).collect());
+                }
+                for user in users.iter().filter(|user| family(user) == family(file)) {
+                    let is_owned = owner.is_none_or(|owner| owner_users[owner].contains(&user.id));
+                    uses.push(Use {
+                        user: user.id,
+                        symbol: place,
+                        weight: share * if is_owned { 1.0 } else { UNOWNED_MEMBER },
+                    });
+                }
+            }
+        }
+        Ok(uses)
+    }
+}
+
+/// Languages that can use each other's names.
+fn family(file: &CodeFile) -> Option<&str> {
+    file.language.as_deref().map(|language| match language {
+        "TypeScript" | "TSX" => "JavaScript",
+        "C++" => "C",
+        other => other,
+    })
+}

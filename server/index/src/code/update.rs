@@ -1,0 +1,315 @@
+//! Writes the next generation while readers go on with the last.
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, OnceLock, TryLockError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use rusqlite::{Connection, params};
+use tacit_disk::{Lock, Stamp};
+use tacit_model::{Code, Digest, Error, RelPath, Result};
+use tacit_text::for_each_word;
+
+use super::{
+    CodeFile, CodeIndex, CodeSymbol, FileId, Generation, Snapshot, held, role,
+    words::{Field, Writer},
+};
+
+/// Rows are written once this much text waits: few enough transactions, each a few milliseconds long.
+const BATCH_BYTES: usize = 256 << 10;
+const POLL: Duration = Duration::from_millis(2);
+
+/// A file as the parser read it.
+#[derive(Clone, Debug, Default)]
+pub struct Source<'a> {
+    pub text: &'a str,
+    pub language: Option<&'a str>,
+    pub summary: String,
+    pub symbols: Vec<CodeSymbol>,
+    pub chunks: Vec<SourceChunk<'a>>,
+    pub references: Vec<&'a str>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceChunk<'a> {
+    pub text: &'a str,
+    /// Its first line.
+    pub line: u32,
+    /// The dotted name of the symbol that it lies in.
+    pub symbol: Option<&'a str>,
+}
+
+/// The one writer of a work tree's index. Any thread may add to it. Dropping it changes nothing.
+pub struct Update<'a> {
+    index: &'a CodeIndex,
+    base: Option<Arc<Snapshot>>,
+    next: Generation,
+    /// Started by the first change, because it costs threads and files.
+    writer: OnceLock<Result<Writer>>,
+    waiting: Mutex<Batch>,
+    _lock: Option<Lock>,
+    _turn: MutexGuard<'a, ()>,
+}
+
+#[derive(Default)]
+struct Batch {
+    added: Vec<Staged>,
+    removed: Vec<FileId>,
+    restamped: Vec<(FileId, Stamp)>,
+    bytes: usize,
+}
+
+struct Staged {
+    /// Its id is given when it is written.
+    file: CodeFile,
+    /// Each with the ordinal of the chunk that holds its name.
+    symbols: Vec<(CodeSymbol, usize)>,
+    chunks: Vec<StagedChunk>,
+    references: String,
+}
+
+struct StagedChunk {
+    text: String,
+    line: u32,
+    symbol: Option<String>,
+    words: String,
+    names: String,
+}
+
+impl CodeIndex {
+    /// Waits at most `patience` for another writer, then fails with `busy`.
+    pub fn update(&self, patience: Duration) -> Result<Update<'_>> {
+        let started = Instant::now();
+        let turn = loop {
+            match self.writing.try_lock() {
+                Ok(turn) => break turn,
+                Err(TryLockError::Poisoned(turn)) => break turn.into_inner(),
+                Err(TryLockError::WouldBlock) if started.elapsed() < patience => thread::sleep(POLL),
+                Err(TryLockError::WouldBlock) => {
+                    return Err(Error::new(Code::Busy, "the code is being indexed", "Try again in a moment."));
+                }
+            }
+        };
+        let lock = || Lock::acquire(&self.folder.join("write.lock"), patience.saturating_sub(started.elapsed()));
+        let mut lock = (!self.is_in_memory()).then(lock).transpose()?;
+        let base = self.snapshot()?;
+        if lock.is_none() && !self.is_in_memory() {
+            // The snapshot went back to the cache, which we may not write without its lock.
+            lock = Some(Lock::acquire(&self.folder.join("write.lock"), Duration::ZERO)?);
+        }
+        let mut stores = held(&self.stores);
+        if base.is_none() {
+            stores.words.clear()?;
+        }
+        let number = base.as_ref().map_or(0, |base| base.generation.number);
+        let epoch = stores.database.write(|db| tidy(db, number))?;
+        let next = Generation { epoch, number: number + 1 };
+        Ok(Update {
+            index: self,
+            base,
+            next,
+            writer: OnceLock::new(),
+            waiting: Mutex::default(),
+            _lock: lock,
+            _turn: turn,
+        })
+    }
+}
+
+impl Update<'_> {
+    /// The generation that this one changes.
+    pub fn base(&self) -> Option<&Snapshot> {
+        self.base.as_deref()
+    }
+
+    /// Adds or replaces a file. `digest` is that of its text.
+    pub fn put(&self, path: &RelPath, stamp: Stamp, digest: Digest, source: Source<'_>) -> Result<()> {
+        let mut word_count = 0;
+        let stage = |chunk: &SourceChunk<'_>| {
+            let mut words = String::with_capacity(chunk.text.len());
+            word_count += push_words(&mut words, chunk.text);
+            let (text, symbol) = (chunk.text.to_owned(), chunk.symbol.map(str::to_owned));
+            StagedChunk { text, line: chunk.line, symbol, words, names: String::new() }
+        };
+        let mut chunks: Vec<_> = source.chunks.iter().map(stage).collect();
+        let place = |symbol: CodeSymbol| {
+            let ordinal = chunks.partition_point(|chunk| chunk.line <= symbol.line);
+            if let Some(chunk) = ordinal.checked_sub(1).map(|place| &mut chunks[place]) {
+                push_words(&mut chunk.names, symbol.short_name());
+            }
+            (symbol, ordinal)
+        };
+        let symbols: Vec<_> = source.symbols.into_iter().map(place).collect();
+        let file = CodeFile {
+            digest: Some(digest),
+            language: source.language.map(str::to_owned),
+            summary: source.summary,
+            lines: source.text.lines().count() as u32,
+            symbols: symbols.len() as u32,
+            generated: role::says_generated(source.text),
+            words: word_count,
+            chunks: chunks.len() as u32,
+            ..blank(path, stamp)
+        };
+        self.stage(Staged { file, symbols, chunks, references: source.references.join(" ") }, source.text.len())
+    }
+
+    /// Records that a file is there and is not indexed.
+    pub fn skip(&self, path: &RelPath, stamp: Stamp, reason: String) -> Result<()> {
+        let file = CodeFile { skipped: Some(reason), ..blank(path, stamp) };
+        self.stage(
+            Staged { file, symbols: Vec::new(), chunks: Vec::new(), references: String::new() },
+            path.as_str().len(),
+        )
+    }
+
+    pub fn remove(&self, file: &CodeFile) {
+        held(&self.waiting).removed.push(file.id);
+    }
+
+    /// Records that a file was touched and its text is as before.
+    pub fn restamp(&self, file: &CodeFile, stamp: Stamp) {
+        held(&self.waiting).restamped.push((file.id, stamp));
+    }
+
+    /// Whether there is a new generation.
+    pub fn commit(mut self) -> Result<bool> {
+        let batch = std::mem::take(&mut *held(&self.waiting));
+        self.write(batch)?;
+        if self.base.is_none() {
+            self.writer()?;
+        }
+        let writer = self.writer.take().transpose()?;
+        let changed = writer.is_some();
+        if let Some(writer) = writer {
+            let mut stores = held(&self.index.stores);
+            let sql = "UPDATE state SET staged = ? WHERE epoch = ?";
+            let is_same = stores.database.write(|db| db.execute(sql, (self.next.number, &self.next.epoch)))? == 1;
+            if !is_same || stores.database.is_overlaid() != stores.words.is_overlaid() {
+                let message = "the code index was removed or became unwritable during an update";
+                return Err(Error::new(if is_same { Code::Io } else { Code::Damaged }, message, "Run `tacit index`."));
+            }
+            drop(stores);
+            writer.commit(&self.next)?;
+        }
+        // New stamps make no new generation, and must be read all the same.
+        *held(&self.index.latest) = None;
+        Ok(changed)
+    }
+
+    fn stage(&self, staged: Staged, bytes: usize) -> Result<()> {
+        let mut waiting = held(&self.waiting);
+        waiting.removed.extend(self.base().and_then(|base| base.file(&staged.file.path)).map(|old| old.id));
+        waiting.added.push(staged);
+        waiting.bytes += bytes;
+        if waiting.bytes < BATCH_BYTES {
+            return Ok(());
+        }
+        let batch = std::mem::take(&mut *waiting);
+        drop(waiting);
+        self.write(batch)
+    }
+
+    fn writer(&self) -> Result<&Writer> {
+        self.writer.get_or_init(|| held(&self.index.stores).words.writer()).as_ref().map_err(Error::clone)
+    }
+
+    fn write(&self, batch: Batch) -> Result<()> {
+        let ids = held(&self.index.stores).database.write(|db| {
+            for (file, stamp) in &batch.restamped {
+                db.prepare_cached("UPDATE files SET stamp = ? WHERE file = ?")?.execute([stamp.0, file.0])?;
+            }
+            for file in &batch.removed {
+                db.prepare_cached("UPDATE files SET died = ? WHERE file = ?")?.execute([self.next.number, file.0])?;
+            }
+            batch.added.iter().map(|staged| insert(db, self.next.number, staged)).collect::<rusqlite::Result<Vec<_>>>()
+        })?;
+        for file in batch.removed {
+            self.writer()?.remove(file);
+        }
+        for (id, staged) in ids.into_iter().zip(batch.added) {
+            let writer = self.writer()?;
+            if staged.file.skipped.is_none() {
+                let mut path = String::new();
+                push_words(&mut path, staged.file.path.as_str());
+                writer.add(id.key(0), [(Field::Path, &path), (Field::References, &staged.references)])?;
+            }
+            for (chunk, ordinal) in staged.chunks.iter().zip(1..) {
+                writer.add(id.key(ordinal), [(Field::Text, &chunk.words), (Field::Names, &chunk.names)])?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn blank(path: &RelPath, stamp: Stamp) -> CodeFile {
+    CodeFile {
+        id: FileId(0),
+        path: path.clone(),
+        stamp,
+        skipped: None,
+        digest: None,
+        language: None,
+        summary: String::new(),
+        lines: 0,
+        symbols: 0,
+        generated: false,
+        words: 0,
+        chunks: 0,
+    }
+}
+
+/// Gives how many words the text has.
+fn push_words(words: &mut String, text: &str) -> u32 {
+    let mut count = 0;
+    for_each_word(text, |word| {
+        words.push_str(word);
+        words.push(' ');
+        count += 1;
+    });
+    count
+}
+
+/// Leaves only the rows of generation `number`, without those of earlier ones or of a killed update. Gives the epoch.
+fn tidy(db: &Connection, number: i64) -> rusqlite::Result<String> {
+    let mut select =
+        db.prepare_cached("SELECT file FROM files WHERE born > ?1 UNION SELECT file FROM files WHERE died <= ?1")?;
+    for file in select.query_map([number], |row| row.get(0).map(FileId))?.collect::<rusqlite::Result<Vec<_>>>()? {
+        db.prepare_cached("DELETE FROM symbols WHERE key BETWEEN ? AND ?")?.execute(file.keys())?;
+        db.prepare_cached("DELETE FROM chunks WHERE key BETWEEN ? AND ?")?.execute(file.keys())?;
+        db.prepare_cached("DELETE FROM files WHERE file = ?")?.execute([file.0])?;
+    }
+    db.execute("UPDATE files SET died = NULL WHERE died > ?", [number])?;
+    db.execute("UPDATE state SET staged = ?1, epoch = iif(?1 = 0, hex(randomblob(8)), epoch)", [number])?;
+    db.query_row("SELECT epoch FROM state", [], |row| row.get(0))
+}
+
+fn insert(db: &Connection, born: i64, Staged { file, symbols, chunks, .. }: &Staged) -> rusqlite::Result<FileId> {
+    let mut insert = db.prepare_cached("INSERT INTO files VALUES (NULL, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+    let id = FileId(insert.insert(params![
+        born,
+        file.path.as_str(),
+        file.stamp.0,
+        file.skipped,
+        file.digest.map(|digest| digest.0),
+        file.language,
+        file.summary,
+        file.generated,
+        file.lines,
+        file.words,
+        file.symbols,
+        file.chunks,
+    ])?);
+    let mut insert = db.prepare_cached("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+    for (ordinal, (symbol, chunk)) in symbols.iter().enumerate() {
+        let CodeSymbol { name, kind, lines, line, signature, local, data } = symbol;
+        let (key, short, chunk) = (id.key(ordinal).0, symbol.short_name(), id.key(*chunk).0);
+        insert.execute((key, short, name, kind, lines.first, lines.last, line, signature, local, data, chunk))?;
+    }
+    let mut insert = db.prepare_cached("INSERT INTO chunks VALUES (?, ?, ?, ?)")?;
+    for (chunk, ordinal) in chunks.iter().zip(1..) {
+        insert.execute((id.key(ordinal).0, chunk.line, &chunk.symbol, &chunk.text))?;
+    }
+    Ok(id)
+}
