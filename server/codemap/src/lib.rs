@@ -4,7 +4,10 @@ mod chunk;
 pub mod fingerprint;
 pub mod history;
 mod language;
+pub mod locate;
 mod parse;
+#[cfg(test)]
+mod scratch;
 mod settings;
 mod skip;
 mod summary;

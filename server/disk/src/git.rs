@@ -73,6 +73,10 @@ impl Git {
                 }
             }
         }
+        // This one refuses the option, and takes paths as they are without it.
+        if subcommand == "check-ignore" {
+            command.arg("--no-literal-pathspecs");
+        }
         command.arg(subcommand);
         if DIFFING.contains(&subcommand) {
             command.args(["--no-ext-diff", "--no-textconv"]);

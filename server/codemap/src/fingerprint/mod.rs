@@ -37,6 +37,11 @@ impl Fingerprint {
         Self(Digest::of(bytes).short())
     }
 
+    /// How many tokens a range of lines had.
+    pub fn length(&self) -> usize {
+        usize::from_str_radix(&self.0[DIGEST_DIGITS..], 16).unwrap_or(0)
+    }
+
     fn of_words(words: &[&str]) -> Self {
         Self::of_bytes(words.join("\0").as_bytes())
     }

@@ -1,5 +1,6 @@
 //! The few commits that explain a piece of code.
 
+mod changes;
 mod message;
 mod patch;
 mod repository;
@@ -10,6 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_model::{Lines, RelPath};
 
+pub use changes::{Hunk, hunks, moved_folder};
 pub use message::Link;
 use message::Message;
 use patch::Patch;

@@ -1,8 +1,8 @@
 //! What one commit did to the lines in question, and where edited lines were before.
 
-use std::{collections::HashSet, time::Duration};
+use std::{collections::HashSet, ops::Range, time::Duration};
 
-use similar::{DiffTag, TextDiff};
+use similar::{Algorithm, DiffOp, DiffTag, TextDiff};
 use tacit_model::Lines;
 
 /// After this a diff settles for a coarser answer.
@@ -46,14 +46,17 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
+pub(super) fn operations(from: &str, to: &str) -> Vec<(DiffTag, Range<usize>, Range<usize>)> {
+    let [from, to] = [from, to].map(|text| text.lines().map(str::trim).collect::<Vec<_>>());
+    let diff = TextDiff::configure().algorithm(Algorithm::Patience).timeout(DIFF_TIME).diff_slices(&from, &to);
+    diff.ops().iter().map(DiffOp::as_tag_tuple).collect()
+}
+
 /// The lines of `to` that correspond to `lines` of `from`. `None` if `to` has nothing in their place.
 pub fn corresponding(from: &str, lines: Lines, to: &str) -> Option<Lines> {
-    let (from, to): (Vec<&str>, Vec<&str>) =
-        (from.lines().map(str::trim).collect(), to.lines().map(str::trim).collect());
     let wanted = (lines.first as usize).saturating_sub(1)..lines.last as usize;
     let mut found: Option<(usize, usize)> = None;
-    for operation in TextDiff::configure().timeout(DIFF_TIME).diff_slices(&from, &to).ops() {
-        let (tag, old, new) = operation.as_tag_tuple();
+    for (tag, old, new) in operations(from, to) {
         let (start, end) = (old.start.max(wanted.start), old.end.min(wanted.end));
         let (start, end) = match tag {
             DiffTag::Equal if start < end => (new.start + start - old.start, new.start + end - old.start),

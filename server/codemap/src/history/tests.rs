@@ -1,29 +1,14 @@
 //! History of small, real repositories.
 
-use std::{fs, path::Path, process::Command};
+use std::{fs, path::Path};
 
 use tacit_disk::Git;
 use tempfile::TempDir;
 
 use super::*;
+use crate::scratch::{commit, git};
 
 const REASON: &str = "\n\nThe gateway forgets a payment after a minute, so longer waits charged twice.";
-
-fn git(folder: &Path, arguments: &[&str]) -> String {
-    let mut command = Command::new("git");
-    command.current_dir(folder).env("GIT_CONFIG_GLOBAL", folder.join("none")).env("GIT_CONFIG_NOSYSTEM", "1");
-    let output = command.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments).output();
-    let output = output.unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap().trim().to_owned()
-}
-
-fn commit(folder: &Path, files: &[(&str, &str)], message: &str) -> String {
-    files.iter().for_each(|(path, text)| fs::write(folder.join(path), text).unwrap());
-    git(folder, &["add", "-A"]);
-    git(folder, &["commit", "-qm", message]);
-    git(folder, &["rev-parse", "HEAD"])
-}
 
 fn source(delay: &str) -> String {
     format!("def retry_delay(attempt):\n    return {delay}\n\n\ndef other():\n    return 0\n")

@@ -1,0 +1,97 @@
+//! What differs between a commit and the work tree, and what a commit held.
+
+use std::collections::{BTreeMap, HashSet};
+
+use tacit_model::{Lines, RelPath};
+
+use super::{Past, repository::checked};
+
+fn paths(fields: Vec<String>) -> Vec<RelPath> {
+    fields.iter().filter_map(|field| field.trim_start_matches('\n').parse().ok()).collect()
+}
+
+/// The lines that a change took out of a file and put into it. An empty side is the line before the gap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hunk {
+    pub before: (u32, u32),
+    pub after: (u32, u32),
+}
+
+impl Hunk {
+    /// Whether it changed any of these lines of the new file. A cut just outside them does not.
+    pub fn touches(self, lines: Lines) -> bool {
+        match self.after {
+            (line, 0) => lines.first <= line && line < lines.last,
+            (first, count) => first <= lines.last && lines.first < first.saturating_add(count),
+        }
+    }
+}
+
+impl Past<'_> {
+    /// The files that were added, edited or deleted since a commit, with those that git does not track yet.
+    pub fn changed_since(&self, commit: &str) -> Option<Vec<RelPath>> {
+        let mut changed = self.fields("diff", &["-z", "--name-only", "--no-renames", checked(commit)?, "--"])?;
+        changed.extend(self.fields("ls-files", &["-z", "--others", "--exclude-standard"])?);
+        Some(paths(changed))
+    }
+
+    /// Every file in the work tree that git tracks or would track. One that was just deleted may be among them.
+    pub fn files(&self) -> Option<Vec<RelPath>> {
+        self.fields("ls-files", &["-z", "--cached", "--others", "--exclude-standard"]).map(paths)
+    }
+
+    pub fn files_in(&self, commit: &str) -> Option<Vec<RelPath>> {
+        self.fields("ls-tree", &["-z", "-r", "--name-only", checked(commit)?]).map(paths)
+    }
+
+    /// The last commits that changed a file or folder, the newest first.
+    pub fn versions(&self, path: &RelPath, most: usize) -> Vec<String> {
+        let ids = self.text("rev-list", &[&format!("--max-count={most}"), "HEAD", "--", path.as_str()]);
+        ids.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    /// Where `HEAD` and a revision parted.
+    pub fn fork_point(&self, revision: &str) -> Option<String> {
+        let commit = self.commit_named(revision)?;
+        self.text("merge-base", &["HEAD", &commit]).or(Some(commit))
+    }
+
+    /// The files of a commit that have `word` as a whole word.
+    pub fn files_with(&self, commit: &str, word: &str) -> Vec<RelPath> {
+        let Some(commit) = checked(commit) else { return Vec::new() };
+        let found = self.fields("grep", &["-z", "-l", "-I", "-w", "-F", "--no-textconv", "-e", word, commit, "--"]);
+        found.unwrap_or_default().iter().filter_map(|field| field.split_once(':')?.1.parse().ok()).collect()
+    }
+
+    /// Whether git would ignore a file or folder there, as it does what a build makes.
+    pub fn ignores(&self, path: &RelPath) -> bool {
+        let paths = [format!("./{path}"), format!("./{path}/")];
+        self.ask("check-ignore", &["--no-index", "--", &paths[0], &paths[1]]).is_some()
+    }
+}
+
+/// The edits that turn `before` into `after`, indentation aside.
+pub fn hunks(before: &str, after: &str) -> Vec<Hunk> {
+    let side = |range: std::ops::Range<usize>| (range.start as u32 + u32::from(!range.is_empty()), range.len() as u32);
+    let edits = super::patch::operations(before, after).into_iter().filter(|(tag, ..)| *tag != similar::DiffTag::Equal);
+    edits.map(|(_, old, new)| Hunk { before: side(old), after: side(new) }).collect()
+}
+
+/// Where most of the files that `folder` had lie now, under the same names. `None` if they are scattered or gone.
+pub fn moved_folder(folder: &RelPath, before: &[RelPath], now: &[RelPath]) -> Option<RelPath> {
+    let old: HashSet<&RelPath> = before.iter().collect();
+    let inside: HashSet<&str> = before
+        .iter()
+        .filter(|path| path.is_within(folder))
+        .map(|path| &path.as_str()[folder.as_str().len()..])
+        .collect();
+    let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
+    for path in now.iter().filter(|path| !old.contains(path)).map(RelPath::as_str) {
+        for (at, _) in path.match_indices('/').filter(|(at, _)| inside.contains(&path[*at..])) {
+            *votes.entry(&path[..at]).or_default() += 1;
+        }
+    }
+    let most: Vec<&str> =
+        votes.into_iter().filter(|(_, votes)| votes * 2 > inside.len()).map(|(path, _)| path).collect();
+    if let [only] = most[..] { only.parse().ok() } else { None }
+}

@@ -1,0 +1,101 @@
+//! A parsed file with its tokens, and a cache of them for a process that lives on.
+
+use std::{
+    collections::HashMap,
+    path::Path,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+use tacit_disk::Stamp;
+use tacit_model::{Lines, RelPath};
+
+use crate::{ParsedFile, Symbol, fingerprint::Tokens, read_source};
+
+/// Larger files are data or generated, and are anchored by name.
+pub(super) const LARGEST_FILE: u64 = 4 << 20;
+/// A tree and its tokens take some fifty times their text, so this much text stays under 100 MB.
+const MOST_KEPT_BYTES: usize = 2 << 20;
+
+#[derive(Debug)]
+pub struct Code {
+    pub path: RelPath,
+    pub file: ParsedFile,
+    tokens: OnceLock<Tokens>,
+}
+
+impl Code {
+    pub fn new(path: &RelPath, text: impl Into<String>) -> Self {
+        Self { path: path.clone(), file: ParsedFile::parse(path, text), tokens: OnceLock::new() }
+    }
+
+    pub fn tokens(&self) -> &Tokens {
+        self.tokens.get_or_init(|| Tokens::of(&self.path, &self.file))
+    }
+
+    /// The symbols with exactly this dotted name: several where it is overloaded.
+    pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Symbol> {
+        self.file.symbols().iter().filter(move |symbol| symbol.name == name)
+    }
+
+    pub fn all_lines(&self) -> Lines {
+        Lines { first: 1, last: (self.file.text().lines().count() as u32).max(1) }
+    }
+
+    /// Each with its line end.
+    pub fn text_of(&self, lines: Lines) -> String {
+        let numbered = (1..).zip(self.file.text().lines());
+        numbered.filter(|(number, _)| lines.contains(*number)).flat_map(|(_, line)| [line, "\n"]).collect()
+    }
+
+    /// The first line that has the last part of a dotted name as a whole word.
+    pub fn line_with(&self, name: &str) -> Option<Lines> {
+        let at = word_in(self.file.text(), name.rsplit('.').next()?)?;
+        let line = self.file.text()[..at].matches('\n').count() as u32 + 1;
+        Some(Lines { first: line, last: line })
+    }
+}
+
+/// Where `word` first stands in `text` with no letter, digit or `_` on either side.
+pub fn word_in(text: &str, word: &str) -> Option<usize> {
+    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+    let mut places = text.match_indices(word).map(|(at, _)| at);
+    places.find(|at| !text[..*at].ends_with(is_name) && !text[at + word.len()..].starts_with(is_name))
+}
+
+/// The files that were parsed lately.
+#[derive(Debug, Default)]
+pub struct Sources(Mutex<HashMap<RelPath, (Stamp, Arc<Code>)>>);
+
+impl Sources {
+    /// The file as it is saved. `None` if it is missing or is not source.
+    pub fn saved(&self, root: &Path, path: &RelPath) -> Option<Arc<Code>> {
+        let stamp = Stamp::at(&path.under(root));
+        match self.kept(path) {
+            Some((earlier, code)) if stamp.vouches_for(earlier) => Some(code),
+            _ => Some(self.keep(path, &read_source(root, path, LARGEST_FILE).ok()?, stamp)),
+        }
+    }
+
+    /// An editor's text of the file.
+    pub fn unsaved(&self, path: &RelPath, text: &str) -> Arc<Code> {
+        match self.kept(path) {
+            Some((_, code)) if code.file.text() == text => code,
+            _ => self.keep(path, text, Stamp::UNSETTLED),
+        }
+    }
+
+    fn kept(&self, path: &RelPath) -> Option<(Stamp, Arc<Code>)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(path).cloned()
+    }
+
+    fn keep(&self, path: &RelPath, text: &str, stamp: Stamp) -> Arc<Code> {
+        let same = self.kept(path).map(|(_, code)| code).filter(|code| code.file.text() == text);
+        let code = same.unwrap_or_else(|| Arc::new(Code::new(path, text)));
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if kept.values().map(|(_, code)| code.file.text().len()).sum::<usize>() > MOST_KEPT_BYTES {
+            kept.clear();
+        }
+        kept.insert(path.clone(), (stamp, code.clone()));
+        code
+    }
+}

@@ -1,0 +1,319 @@
+//! Pins an anchor to code, and finds that code again in the work tree.
+
+mod code;
+mod file;
+mod lines;
+mod symbol;
+
+use std::{
+    collections::HashMap,
+    hash::Hash,
+    path::Path,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use tacit_disk::Git;
+use tacit_model::{Anchor, AnchorState, Cancel, Error, Lines, RelPath, Result};
+
+use crate::{IndexSettings, Symbol, fingerprint::Fingerprint, history::Past, read_source, walk};
+use code::LARGEST_FILE;
+pub use code::{Code, Sources, word_in};
+
+/// How far back a file is searched for the anchored code, when the anchor's own commit does not have it.
+const MOST_VERSIONS: usize = 12;
+/// Code with fewer tokens, such as `return None`, is written alike by chance.
+const DISTINCT_TOKENS: usize = 14;
+const DIFF_CONTEXT: usize = 3;
+
+/// Where an anchor's code is now. If it is gone, where it was.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Location {
+    pub state: AnchorState,
+    pub path: RelPath,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<String>,
+    /// `None` for a file or a folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Lines>,
+    /// The places that have the same code, where there are several and none can be told to be the one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub twins: Vec<Anchor>,
+}
+
+impl Location {
+    fn at(state: AnchorState, path: &RelPath, lines: Option<Lines>) -> Self {
+        Self { state, path: path.clone(), symbol: None, lines, twins: Vec::new() }
+    }
+
+    fn of(state: AnchorState, path: &RelPath, symbol: &Symbol) -> Self {
+        Self { symbol: Some(symbol.name.clone()), ..Self::at(state, path, Some(symbol.lines)) }
+    }
+
+    fn gone(anchor: &Anchor) -> Self {
+        Self { symbol: anchor.symbol.clone(), ..Self::at(AnchorState::Gone, &anchor.path, None) }
+    }
+
+    /// The only one of `found`. With several, the anchor is gone and they are its twins.
+    fn only(anchor: &Anchor, mut found: Vec<Self>) -> Option<Self> {
+        if found.len() < 2 {
+            return found.pop();
+        }
+        Some(Self { twins: found.iter().map(Self::anchor).collect(), ..Self::gone(anchor) })
+    }
+
+    /// An anchor to this place, not yet pinned.
+    pub fn anchor(&self) -> Anchor {
+        Anchor { path: self.path.clone(), symbol: self.symbol.clone(), lines: self.lines, ..Anchor::default() }
+    }
+}
+
+/// The anchored code as a commit has it.
+struct Original {
+    commit: String,
+    code: Arc<Code>,
+    lines: Lines,
+}
+
+/// Answers that are worked out once for all the anchors of a call.
+struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+
+impl<K: Hash + Eq, V: Clone> Memo<K, V> {
+    fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
+        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        cell.get_or_init(work_out).clone()
+    }
+}
+
+/// A work tree for the length of one call.
+pub struct Checkout<'a> {
+    root: &'a Path,
+    git: Option<&'a Git>,
+    sources: &'a Sources,
+    stop: &'a (dyn Fn() -> bool + Sync),
+    buffer: Option<Arc<Code>>,
+    files: OnceLock<Arc<[RelPath]>>,
+    changed: Memo<String, Option<Arc<[RelPath]>>>,
+    renames: Memo<String, Arc<[(RelPath, RelPath)]>>,
+    committed: Memo<(String, RelPath), Option<Arc<Code>>>,
+}
+
+impl<'a> Checkout<'a> {
+    /// `stop` is asked during long work, and true ends it.
+    pub fn new(
+        root: &'a Path,
+        git: Option<&'a Git>,
+        sources: &'a Sources,
+        stop: &'a (dyn Fn() -> bool + Sync),
+    ) -> Self {
+        let (changed, renames, committed) = (Memo::new(), Memo::new(), Memo::new());
+        Self { root, git, sources, stop, buffer: None, files: OnceLock::new(), changed, renames, committed }
+    }
+
+    /// With an editor's text in place of one saved file.
+    pub fn with_buffer(self, path: &RelPath, text: &str) -> Self {
+        Self { buffer: Some(self.sources.unsaved(path, text)), ..self }
+    }
+
+    pub fn past(&self) -> Option<Past<'a>> {
+        Some(Past { git: self.git?, stop: self.stop })
+    }
+
+    pub fn code(&self, path: &RelPath) -> Option<Arc<Code>> {
+        self.buffer.clone().filter(|buffer| buffer.path == *path).or_else(|| self.sources.saved(self.root, path))
+    }
+
+    /// A file's text, without parsing it.
+    pub fn text(&self, path: &RelPath) -> Option<String> {
+        match self.buffer.as_ref().filter(|buffer| buffer.path == *path) {
+            Some(buffer) => Some(buffer.file.text().to_owned()),
+            None => read_source(self.root, path, LARGEST_FILE).ok(),
+        }
+    }
+
+    pub fn has(&self, path: &RelPath) -> bool {
+        tacit_disk::confined(self.root, path).is_ok_and(|path| path.exists())
+    }
+
+    pub fn has_folder(&self, path: &RelPath) -> bool {
+        tacit_disk::confined(self.root, path).is_ok_and(|path| path.is_dir())
+    }
+
+    /// Every file that is not ignored.
+    pub fn files(&self) -> &Arc<[RelPath]> {
+        self.files.get_or_init(|| match self.past().and_then(|past| past.files()) {
+            Some(files) => files.into_iter().filter(|path| path.under(self.root).exists()).collect(),
+            None => {
+                let found = walk(self.root, &IndexSettings::default(), &Cancel::default());
+                found.unwrap_or_default().into_iter().map(|found| found.path).collect()
+            }
+        })
+    }
+
+    /// Those of `paths` whose text passes a test, parsed.
+    pub fn code_where<'p>(
+        &self,
+        paths: impl IntoIterator<Item = &'p RelPath>,
+        test: impl Fn(&str) -> bool + Sync,
+    ) -> Vec<Arc<Code>> {
+        let paths: Vec<&RelPath> = paths.into_iter().collect();
+        let passes = |path: &&RelPath| !(self.stop)() && self.text(path).is_some_and(|text| test(&text));
+        paths.into_par_iter().filter(passes).filter_map(|path| self.code(path)).collect()
+    }
+
+    /// A file as a commit has it.
+    pub fn committed(&self, commit: &str, path: &RelPath) -> Option<Arc<Code>> {
+        let read = || Some(Arc::new(Code::new(path, self.past()?.file(commit, path)?)));
+        self.committed.get((commit.to_owned(), path.clone()), read)
+    }
+
+    /// The anchor with its symbol's full name, and with the fingerprint and the commit of today.
+    pub fn pin(&self, anchor: &Anchor) -> Result<Anchor> {
+        let path = &anchor.path;
+        if !self.has(path) && self.code(path).is_none() {
+            let hint = "Give a file or folder of the project, as PATH, PATH#Symbol or PATH:FIRST-LAST.";
+            return Err(Error::new(tacit_model::Code::NotFound, format!("there is no {path} in this project"), hint));
+        }
+        let source = || {
+            let unread = || Error::invalid(format!("{path} is not a source file"), "Anchor it by its path alone.");
+            self.code(path).ok_or_else(unread)
+        };
+        let (symbol, lines, fingerprint) = match (&anchor.symbol, anchor.lines) {
+            (Some(name), near) => {
+                let code = source()?;
+                match symbol::chosen(&code, name, near)? {
+                    Some(symbol) => (Some(symbol.name.clone()), None, Some(code.tokens().of_symbol(symbol))),
+                    None => (Some(name.clone()), None, None),
+                }
+            }
+            (None, Some(wanted)) => (None, Some(wanted), lines::fingerprint(&*source()?, wanted)?),
+            (None, None) => (None, None, self.file_fingerprint(path)),
+        };
+        let commit = self.past().and_then(|past| past.head()).map(|id| id.chars().take(12).collect());
+        Ok(Anchor { path: path.clone(), symbol, lines, fingerprint: fingerprint.map(|it| it.to_string()), commit })
+    }
+
+    /// `None` if the search was stopped, since only a whole one shows that code is gone.
+    pub fn locate(&self, anchor: &Anchor) -> Option<Location> {
+        if let Some(location) = self.locate_in_place(anchor) {
+            return Some(location);
+        }
+        let found = match (&anchor.symbol, anchor.lines) {
+            (Some(name), _) => self.follow_symbol(anchor, name),
+            (None, Some(_)) => self.follow_lines(anchor),
+            (None, None) => self.follow_file(anchor).or_else(|| self.follow_folder(anchor)),
+        };
+        (!(self.stop)()).then(|| found.unwrap_or_else(|| Location::gone(anchor)))
+    }
+
+    /// What the anchor's own file tells, without git and without a search.
+    pub fn locate_in_place(&self, anchor: &Anchor) -> Option<Location> {
+        let (path, wanted) = (&anchor.path, fingerprint_of(anchor));
+        match (&anchor.symbol, anchor.lines) {
+            (Some(name), _) => symbol::in_place(&*self.code(path)?, name, wanted.as_ref()),
+            (None, Some(lines)) => lines::in_place(&*self.code(path)?, lines, wanted.as_ref()),
+            (None, None) => self.has(path).then(|| {
+                let differs = wanted.is_some_and(|wanted| self.file_fingerprint(path).is_some_and(|now| now != wanted));
+                Location::at(if differs { AnchorState::Changed } else { AnchorState::Intact }, path, None)
+            }),
+        }
+    }
+
+    /// A unified diff from the anchored code to the code at `now`. `None` if no commit here has the anchored code.
+    pub fn diff(&self, anchor: &Anchor, now: &Location) -> Option<String> {
+        let original = self.original(anchor)?;
+        let code = self.code(&now.path).filter(|_| now.state != AnchorState::Gone);
+        let after = code.map(|code| code.text_of(now.lines.unwrap_or_else(|| code.all_lines()))).unwrap_or_default();
+        let before = original.code.text_of(original.lines);
+        let names = (format!("{anchor} at {:.8}", original.commit), format!("{} now", now.anchor()));
+        let diff = similar::TextDiff::from_lines(&before, &after);
+        Some(diff.unified_diff().context_radius(DIFF_CONTEXT).header(&names.0, &names.1).to_string())
+    }
+
+    /// The code may have been committed only after it was anchored, or the anchor's commit squashed away.
+    fn original(&self, anchor: &Anchor) -> Option<Original> {
+        let (past, wanted) = (self.past()?, fingerprint_of(anchor));
+        let in_commit = |commit: &String| {
+            let code = self.committed(commit, &anchor.path)?;
+            let lines = match (&anchor.symbol, anchor.lines) {
+                (Some(name), _) => symbol::in_place(&code, name, wanted.as_ref()).filter(is_intact)?.lines?,
+                (None, Some(lines)) => match code.tokens().find_lines(wanted.as_ref()?)[..] {
+                    [only] => only,
+                    _ => lines::in_place(&code, lines, wanted.as_ref())?.lines?,
+                },
+                (None, None) if wanted.as_ref().is_none_or(|wanted| code.tokens().of_file() == *wanted) => {
+                    code.all_lines()
+                }
+                (None, None) => return None,
+            };
+            Some(Original { commit: commit.clone(), code, lines })
+        };
+        let later = || past.versions(&anchor.path, MOST_VERSIONS).iter().find_map(in_commit);
+        anchor.commit.as_ref().and_then(in_commit).or_else(later)
+    }
+
+    fn since(&self, anchor: &Anchor, original: Option<&Original>) -> Since<'_> {
+        let commit = original.map(|original| original.commit.clone()).or_else(|| anchor.commit.clone());
+        let changed = commit.clone().zip(self.past()).and_then(|(commit, past)| {
+            self.changed.get(commit.clone(), || past.changed_since(&commit).map(Into::into))
+        });
+        let commit = commit.filter(|_| changed.is_some());
+        let renames = commit
+            .clone()
+            .zip(self.past())
+            .map(|(commit, past)| self.renames.get(commit.clone(), || past.renames_since(&commit).into()));
+        let files = changed.unwrap_or_else(|| self.files().clone());
+        Since { checkout: self, commit, files, renames: renames.unwrap_or_default() }
+    }
+}
+
+/// The work tree against a commit from before the code left its place. Without one, every file may be new.
+struct Since<'a> {
+    checkout: &'a Checkout<'a>,
+    commit: Option<String>,
+    /// The only files that the code can have moved to.
+    files: Arc<[RelPath]>,
+    renames: Arc<[(RelPath, RelPath)]>,
+}
+
+impl Since<'_> {
+    /// What a file is called now.
+    fn home<'p>(&'p self, path: &'p RelPath) -> &'p RelPath {
+        self.renames.iter().find(|(old, _)| old == path).map_or(path, |(_, new)| new)
+    }
+
+    /// What a file of today held then.
+    fn earlier(&self, path: &RelPath) -> Option<Arc<Code>> {
+        let path = self.renames.iter().find(|(_, new)| new == path).map_or(path, |(old, _)| old);
+        self.checkout.committed(self.commit.as_ref()?, path)
+    }
+
+    /// The anchor's own file, and the others in its language.
+    fn files_like<'p>(&'p self, path: &'p RelPath) -> impl Iterator<Item = &'p RelPath> {
+        let family = |path: &RelPath| match crate::Language::of(path).map(|language| language.id) {
+            Some("typescript" | "tsx") => "javascript".to_owned(),
+            Some("c") => "cpp".to_owned(),
+            id => id.map_or_else(|| path.extension(), str::to_owned),
+        };
+        let (home, wanted) = (self.home(path), family(path));
+        let is_like =
+            move |other: &&RelPath| *other != home && family(other) == wanted && !other.as_str().starts_with(".tacit/");
+        std::iter::once(home).chain(self.files.iter().filter(is_like))
+    }
+}
+
+fn fingerprint_of(anchor: &Anchor) -> Option<Fingerprint> {
+    Fingerprint::read(anchor.fingerprint.as_ref()?)
+}
+
+fn is_intact(location: &Location) -> bool {
+    location.state == AnchorState::Intact
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,123 @@
+//! Anchors through the refactors that people make.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::*;
+use crate::scratch::{commit, git, write};
+
+const BODY: &str = "(items, rate):\n    net = sum(item.cents for item in items)\n    return net + round(net * rate)\n";
+
+fn function(name: &str) -> String {
+    format!("def {name}{BODY}")
+}
+
+struct Project(TempDir);
+
+impl Project {
+    fn new(files: &[(&str, &str)]) -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        git(scratch.path(), &["init", "-q"]);
+        commit(scratch.path(), files, "Start");
+        Self(scratch)
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&Checkout) -> T) -> T {
+        work(&Checkout::new(self.0.path(), Git::at(self.0.path()).as_ref(), &Sources::default(), &|| false))
+    }
+
+    fn pin(&self, anchor: &str) -> Anchor {
+        self.with(|checkout| checkout.pin(&anchor.parse().unwrap()).unwrap())
+    }
+
+    /// The anchor's state and place once these files are written.
+    fn after(&self, anchor: &Anchor, files: &[(&str, &str)]) -> String {
+        write(self.0.path(), files);
+        let found = self.with(|checkout| checkout.locate(anchor).unwrap());
+        let twins: String = found.twins.iter().map(|twin| format!(" or {twin}")).collect();
+        format!("{} {}{twins}", found.state, found.anchor())
+    }
+}
+
+#[test]
+fn a_symbol_is_followed_and_a_revert_heals_it() {
+    let project = Project::new(&[("a.py", &function("total"))]);
+    let anchor = project.pin("a.py#total");
+    let edited = function("total").replace("round", "int");
+    assert_eq!(project.after(&anchor, &[("a.py", &edited)]), "changed a.py#total");
+    let diff = project.with(|checkout| checkout.diff(&anchor, &checkout.locate(&anchor).unwrap()).unwrap());
+    assert!(diff.contains("-    return net + round(") && diff.contains("+    return net + int("), "{diff}");
+    assert_eq!(project.after(&anchor, &[("a.py", &function("gross"))]), "moved a.py#gross");
+    assert_eq!(project.after(&anchor, &[("a.py", &edited.replace("total", "gross"))]), "changed a.py#gross");
+    assert_eq!(project.after(&anchor, &[("a.py", ""), ("b/c.py", &function("gross"))]), "moved b/c.py#gross");
+    assert_eq!(project.after(&anchor, &[("b/c.py", &edited)]), "changed b/c.py#total");
+    assert_eq!(project.after(&anchor, &[("b/c.py", "def total():\n    print('other')\n")]), "gone a.py#total");
+    assert_eq!(project.after(&anchor, &[("a.py", &function("total"))]), "intact a.py#total");
+}
+
+#[test]
+fn a_twin_is_never_taken_for_it() {
+    let project = Project::new(&[("a.py", &(function("total") + &function("copy"))), ("b.py", &function("total"))]);
+    let anchor = project.pin("a.py#total");
+    let touched = function("total") + "x = 1\n";
+    assert_eq!(project.after(&anchor, &[("a.py", &function("copy")), ("b.py", &touched)]), "gone a.py#total");
+    let two = function("one") + &function("two");
+    assert_eq!(project.after(&anchor, &[("c.py", &two)]), "gone a.py#total or c.py#one or c.py#two");
+    assert_eq!(project.after(&anchor, &[("d.py", &function("total"))]), "moved d.py#total");
+}
+
+#[test]
+fn it_is_followed_without_its_commit_and_without_git() {
+    let project = Project::new(&[("a.py", &function("total"))]);
+    let anchor = Anchor { commit: Some("--output=x".into()), ..project.pin("a.py#total") };
+    commit(project.0.path(), &[("a.py", ""), ("b.py", &function("gross"))], "Move");
+    assert_eq!(project.after(&anchor, &[]), "moved b.py#gross");
+    fs::rename(project.0.path().join(".git"), project.0.path().join(".hg")).unwrap();
+    assert_eq!(project.after(&anchor, &[]), "moved b.py#gross");
+}
+
+#[test]
+fn an_anchor_without_a_known_fingerprint_is_never_changed() {
+    let project = Project::new(&[("a.py", &function("total")), ("a.kt", "fun total() = 1\n")]);
+    let anchor = Anchor { fingerprint: Some("9:abc".into()), ..project.pin("a.py#total") };
+    assert_eq!(project.after(&anchor, &[("a.py", "def total(): pass\n")]), "intact a.py#total");
+    assert_eq!(project.after(&anchor, &[("a.py", ""), ("b.py", "def total(): pass\n")]), "moved b.py#total");
+    let anchor = project.pin("a.kt#total");
+    assert_eq!(project.after(&anchor, &[("a.kt", "fun total() = 2\n")]), "intact a.kt#total");
+    assert_eq!(project.after(&anchor, &[("a.kt", "fun subtotal() = 2\n")]), "gone a.kt#total");
+}
+
+#[test]
+fn lines_shift_change_move_and_go() {
+    let project = Project::new(&[("a.py", &(function("total") + &function("copy")))]);
+    let anchor = project.pin("a.py:5-6");
+    let with = |second: &str| format!("import os\n{}{second}", function("total"));
+    assert_eq!(project.after(&anchor, &[("a.py", &with(&function("copy")))]), "intact a.py:6-7");
+    assert_eq!(
+        project.after(&anchor, &[("a.py", &with(&function("copy").replace("round", "int")))]),
+        "changed a.py:6-7"
+    );
+    assert_eq!(project.after(&anchor, &[("a.py", &with(""))]), "gone a.py");
+    assert_eq!(project.after(&anchor, &[("b.py", &function("copy"))]), "moved b.py:2-3");
+}
+
+#[test]
+fn files_and_folders_are_followed() {
+    let project = Project::new(&[("pay/a.py", &function("total")), ("pay/b.py", "x = 1\n")]);
+    let (file, folder, root) = (project.pin("pay/a.py"), project.pin("pay"), project.0.path());
+    fs::rename(root.join("pay"), root.join("billing")).unwrap();
+    assert_eq!([project.after(&file, &[]), project.after(&folder, &[])], ["moved billing/a.py", "moved billing"]);
+    assert_eq!(project.after(&file, &[("billing/a.py", &(function("total") + "y = 2\n"))]), "changed billing/a.py");
+    fs::remove_dir_all(root.join("billing")).unwrap();
+    assert_eq!([project.after(&file, &[]), project.after(&folder, &[])], ["gone pay/a.py", "gone pay"]);
+}
+
+#[test]
+fn what_cannot_be_pinned_says_what_can() {
+    let project = Project::new(&[("a.py", "class A:\n    def total(s): pass\nclass B:\n    def total(s): pass\n")]);
+    let hint = |anchor: &str| project.with(|checkout| checkout.pin(&anchor.parse().unwrap()).unwrap_err().hint);
+    assert_eq!(hint("a.py#total"), "Name one: A.total, B.total.");
+    assert_eq!(hint("a.py#A.totl"), "Did you mean A.total, B.total?");
+    assert_eq!(hint("a.py:3-9"), "Give lines within 1-4.");
+}
