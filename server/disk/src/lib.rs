@@ -1,11 +1,13 @@
 //! Atomic writes, locks, confined paths and running git.
 
+mod child;
 mod confine;
 mod file;
 mod git;
 mod lock;
 mod stamp;
 
+pub use child::{Finished, run_bounded};
 pub use confine::{canonical, confined};
 pub use file::{append_line, create_private_folder, read_bounded, remove, write_atomic, write_atomic_via};
 pub use git::Git;

@@ -14,7 +14,7 @@ use tacit_model::{Cancel, Code, Error, Result};
 use ureq::{
     Agent,
     config::ConfigBuilder,
-    http::Request,
+    http::{HeaderMap, Request},
     tls::{RootCerts, TlsConfig},
     typestate::AgentScope,
 };
@@ -42,7 +42,14 @@ pub(crate) fn settings() -> ConfigBuilder<AgentScope> {
 
 pub(crate) struct Response {
     pub status: u16,
+    pub headers: HeaderMap,
     pub body: Vec<u8>,
+}
+
+impl Response {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
 }
 
 pub(crate) struct Client {
@@ -110,7 +117,7 @@ fn transfer(
     let (mut reader, mut body, mut buffer) = (body.into_reader(), Vec::new(), vec![0; READ_BUFFER]);
     loop {
         match reader.read(&mut buffer)? {
-            0 => return Ok(Response { status: head.status.as_u16(), body }),
+            0 => return Ok(Response { status: head.status.as_u16(), headers: head.headers, body }),
             count => body.extend_from_slice(&buffer[..count]),
         }
         if body.len() as u64 > limit {
@@ -141,7 +148,7 @@ fn failure(host: &str, cause: ureq::Error) -> Error {
 }
 
 /// Whether `url` names this machine, which a proxy cannot reach for us.
-pub(crate) fn is_local(url: &str) -> bool {
+pub fn is_local(url: &str) -> bool {
     url::Url::parse(url).is_ok_and(|url| match url.host() {
         Some(url::Host::Domain(name)) => name == "localhost",
         Some(url::Host::Ipv4(address)) => address.is_loopback(),

@@ -1,5 +1,9 @@
 //! The providers against the real embedding model and against scripted servers.
 
+mod api_embedder;
+mod chat;
 #[path = "../../../../tests/loopback.rs"]
 mod loopback;
 mod minilm;
+#[path = "../../../../tests/scripted_model.rs"]
+mod scripted_model;

@@ -1,0 +1,130 @@
+//! Runs a program from input to output, within a time and a size, leaving no process behind.
+
+use std::{
+    io::{self, Read, Write},
+    process::{Child, Command, ExitStatus, Stdio},
+    sync::mpsc::{self, Receiver},
+    thread,
+    time::{Duration, Instant},
+};
+
+use tacit_model::{Cancel, Code, Error, Result};
+
+const POLL: Duration = Duration::from_millis(2);
+/// How long pipes may stay open after the program ended, held by something that it left running.
+const DRAIN: Duration = Duration::from_secs(2);
+/// Enough of a program's complaints to explain a failure.
+const STDERR_KEPT: u64 = 64 * 1024;
+
+#[derive(Debug)]
+pub struct Finished {
+    pub status: ExitStatus,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+/// Fails with `unavailable`, `timeout`, `too-large` or `cancelled`. Any exit status is `Ok`.
+pub fn run_bounded(
+    command: &mut Command,
+    input: Vec<u8>,
+    time: Duration,
+    output_limit: u64,
+    cancel: &Cancel,
+) -> Result<Finished> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    command.env("TACIT_DISABLE", "1").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    let mut family = Family(command.spawn().map_err(|cause| {
+        Error::new(Code::Unavailable, format!("cannot run {name}: {cause}"), "Check that it is on your PATH.")
+    })?);
+    let child = &mut family.0;
+    let (Some(mut stdin), Some(stdout), Some(mut stderr)) =
+        (child.stdin.take(), child.stdout.take(), child.stderr.take())
+    else {
+        return Err(Error::internal("a child process has no pipes"));
+    };
+    // A program may answer without reading all of its input.
+    thread::spawn(move || stdin.write_all(&input).ok());
+    let stdout = collect(move |bytes| stdout.take(output_limit.saturating_add(1)).read_to_end(bytes));
+    let stderr = collect(move |bytes| {
+        stderr.by_ref().take(STDERR_KEPT).read_to_end(bytes).and_then(|_| io::copy(&mut stderr, &mut io::sink()))
+    });
+    let within_limit = |bytes: Vec<u8>| {
+        let message = format!("{name} printed more than {} KiB", output_limit / 1024);
+        (bytes.len() as u64 <= output_limit).then_some(bytes).ok_or(Error::new(Code::TooLarge, message, "Check it."))
+    };
+    let late = || Error::new(Code::Timeout, format!("{name} took longer than {} s", time.as_secs()), "Try again.");
+    let (started, mut output) = (Instant::now(), None);
+    let status = loop {
+        cancel.check()?;
+        if let Ok(bytes) = stdout.try_recv() {
+            output = Some(within_limit(bytes)?);
+        }
+        match child.try_wait().map_err(Error::internal)? {
+            Some(status) => break status,
+            None if started.elapsed() >= time => return Err(late()),
+            None => thread::sleep(POLL),
+        }
+    };
+    drop(family);
+    let stdout = output.map_or_else(|| within_limit(stdout.recv_timeout(DRAIN).map_err(|_| late())?), Ok)?;
+    Ok(Finished { status, stdout, stderr: stderr.recv_timeout(DRAIN).unwrap_or_default() })
+}
+
+fn collect<T>(read: impl FnOnce(&mut Vec<u8>) -> io::Result<T> + Send + 'static) -> Receiver<Vec<u8>> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut bytes = Vec::new();
+        read(&mut bytes).ok();
+        sender.send(bytes).ok()
+    });
+    receiver
+}
+
+/// Ends a child when dropped, and on Unix also the processes that it started.
+struct Family(Child);
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        #[cfg(unix)]
+        #[expect(unsafe_code, reason = "std cannot signal a process group")]
+        // SAFETY: the call touches no memory. The child leads its own group, whose id is reserved while it has members.
+        unsafe {
+            libc::killpg(self.0.id().cast_signed(), libc::SIGKILL);
+        }
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    const AMPLE: Duration = Duration::from_secs(60);
+
+    fn shell(script: &str, time: Duration) -> Result<Finished> {
+        run_bounded(Command::new("sh").args(["-c", script]), vec![b'x'; 200_000], time, 300_000, &Cancel::default())
+    }
+
+    #[test]
+    fn input_larger_than_a_pipe_comes_back() {
+        let finished = shell("cat; echo $TACIT_DISABLE >&2; exit 3", AMPLE).unwrap();
+        assert_eq!(
+            (finished.stdout.len(), &finished.stderr[..], finished.status.code()),
+            (200_000, &b"1\n"[..], Some(3))
+        );
+    }
+
+    #[test]
+    fn a_hang_and_a_flood_are_ended() {
+        assert_eq!(shell("sleep 600", Duration::ZERO).unwrap_err().code, Code::Timeout);
+        assert_eq!(shell("yes", AMPLE).unwrap_err().code, Code::TooLarge);
+    }
+
+    #[test]
+    fn what_a_program_leaves_running_does_not_hold_up_its_answer() {
+        assert_eq!(shell("sleep 600 & echo done", AMPLE).unwrap().stdout, b"done\n");
+    }
+}
