@@ -1,5 +1,6 @@
 //! Turns documents, ADRs, guidance files and transcripts into located text.
 
 pub mod adr;
+pub mod document;
 pub mod mentions;
 pub mod transcript;

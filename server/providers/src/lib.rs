@@ -10,6 +10,7 @@ mod http;
 mod minilm;
 mod onnx;
 pub mod usage;
+pub mod web;
 mod wordpiece;
 
 pub use api::ApiKey;

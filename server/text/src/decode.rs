@@ -8,7 +8,18 @@ const SNIFFED_BYTES: usize = 8000;
 
 /// The text in whatever encoding, without a BOM and with `\n` line ends.
 pub fn decode(bytes: &[u8]) -> String {
-    let encoding = if str::from_utf8(bytes).is_ok() { UTF_8 } else { detected(bytes) };
+    decode_declared(bytes, None)
+}
+
+/// As `decode`, for bytes that name their encoding, as a web page does. The name is often left over from before a
+/// conversion to UTF-8, so it counts only for bytes that are not plainly that.
+pub fn decode_declared(bytes: &[u8], label: Option<&str>) -> String {
+    let declared = label.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
+    let encoding = match declared.map(Encoding::output_encoding).filter(|declared| *declared != UTF_8) {
+        Some(declared) if bytes.is_ascii() => declared,
+        _ if str::from_utf8(bytes).is_ok() => UTF_8,
+        declared => declared.unwrap_or_else(|| detected(bytes)),
+    };
     // A BOM overrides the encoding given here.
     let (text, _, _) = encoding.decode(bytes);
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }

@@ -11,7 +11,7 @@ mod words;
 mod yaml;
 
 pub use chunk::{chunks, clip};
-pub use decode::{decode, is_binary};
+pub use decode::{decode, decode_declared, is_binary};
 pub use front_matter::{Fault, FrontMatter};
 pub use inert::{markdown_text, one_line, printable};
 pub use summary::{OVERVIEW_CHARS, first_heading, first_sentence, overview, slug, title_from};

@@ -7,3 +7,4 @@ mod loopback;
 mod minilm;
 #[path = "../../../../tests/scripted_model.rs"]
 mod scripted_model;
+mod web;

@@ -1,0 +1,172 @@
+//! A web page's main content, without its menus, scripts and footers.
+
+use std::{mem, sync::LazyLock};
+
+use anydoc::model::{Block, Cell, Inline, LinkTarget, List, ListItem, MarkerKind, Table, TableKind};
+use dom_query::NodeRef;
+use dom_smoothie::Readability;
+use regex::bytes::Regex;
+use tacit_text::decode_declared;
+
+use super::{Document, outline};
+
+const NEVER_CONTENT: &str = "head, script, style, template, noscript, svg, iframe, button, select, textarea, dialog, nav, \
+    [role=navigation], [role=search], [role=dialog], [role=contentinfo], [role=banner], \
+    [hidden]:not([role=tabpanel], [hidden=until-found]), [style*='display:none'], [style*='display: none'], \
+    .headerlink, .hash-link, .mw-editsection, .sr-only, .visually-hidden";
+/// Inside an article these hold its notes and call-outs. Outside, they are the site's.
+const FRAME: &str = "footer, aside, header:not(:has(h1)), [role=complementary]";
+const MAIN: &str = "main, [role=main], article";
+const BLOCKS: &str = "address article aside body caption center dd details div dl dt fieldset figcaption figure footer \
+    form header hr legend li main p section summary table tbody td tfoot th thead tr";
+/// Deeper markup is read as plain text, which bounds our recursion.
+const DEPTH: usize = 100;
+/// Browsers stop at 1,024 bytes, but then look again.
+const CHARSET_BYTES: usize = 8192;
+
+static CHARSET: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?i-u)<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*["']?\s*([\w:.-]+)"#).expect("a valid pattern")
+});
+
+pub(super) fn read(bytes: &[u8], charset: Option<&str>) -> Document {
+    let declared = CHARSET.captures(&bytes[..bytes.len().min(CHARSET_BYTES)]).and_then(|found| found.get(1));
+    let charset = charset.or_else(|| str::from_utf8(declared?.as_bytes()).ok());
+    let page = dom_query::Document::from(decode_declared(bytes, charset));
+    let tab_title = Some(page.select("head title").first().text().to_string());
+    page.select(NEVER_CONTENT).remove();
+    for frame in page.select(FRAME).nodes() {
+        if !frame.ancestors_it(None).any(|outer| outer.is(MAIN) || outer.is("section, blockquote")) {
+            frame.remove_from_parent();
+        }
+    }
+    let blocks = main_content(&page);
+    let title = outline::title(&blocks).filter(|_| page.select("h1").exists()).or(tab_title);
+    Document { format: "html".into(), title, sections: outline::by_headings(&blocks), ..Document::default() }
+}
+
+/// What the page marks as its main part, else what Readability finds. Either must hold most of the page's prose,
+/// because a stray menu costs less than a lost chapter.
+fn main_content(page: &dom_query::Document) -> Vec<Block> {
+    let prose = |node: &NodeRef| {
+        let links = dom_query::Selection::from(*node).select("a");
+        node.normalized_char_count().saturating_sub(links.nodes().iter().map(NodeRef::normalized_char_count).sum())
+    };
+    let whole = prose(&page.root());
+    if let Some(main) = page.select(MAIN).nodes().iter().find(|main| prose(main) * 2 > whole) {
+        return blocks_in(main, 0);
+    }
+    let article = Readability::new(page.html(), None, None).ok().filter(Readability::is_probably_readable);
+    let article =
+        article.and_then(|mut page| page.parse().ok()).map(|article| dom_query::Document::from(article.content));
+    let article = article.filter(|article| prose(&article.root()) * 4 > whole * 3);
+    blocks_in(&article.as_ref().unwrap_or(page).root(), 0)
+}
+
+fn blocks_in(node: &NodeRef, depth: usize) -> Vec<Block> {
+    let mut flow = Flow::default();
+    flow.children(node, depth);
+    flow.end_paragraph();
+    flow.blocks
+}
+
+/// The blocks so far, and the paragraph that is still open.
+#[derive(Default)]
+struct Flow {
+    blocks: Vec<Block>,
+    inlines: Vec<Inline>,
+}
+
+impl Flow {
+    fn children(&mut self, node: &NodeRef, depth: usize) {
+        node.children_it(false).for_each(|child| self.node(&child, depth + 1));
+    }
+
+    fn node(&mut self, node: &NodeRef, depth: usize) {
+        if node.is_text() || depth > DEPTH {
+            return self.words(&node.text());
+        }
+        let Some(name) = node.node_name() else { return };
+        match &*name {
+            "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
+                let words = node.text().replace(['\u{200b}', '¶'], "");
+                self.block(Block::heading(name.as_bytes()[1] - b'0', vec![Inline::plain(words)]));
+            }
+            "pre" => self.block(Block::CodeBlock { lang: None, text: preformatted(node) }),
+            "blockquote" => self.block(Block::BlockQuote(blocks_in(node, depth))),
+            "ul" | "ol" => {
+                let item = |item: &NodeRef| ListItem { blocks: blocks_in(item, depth + 1), marker_label: None };
+                let marker = if &*name == "ol" { MarkerKind::Decimal } else { MarkerKind::Bullet };
+                let start = node.attr("start").and_then(|start| start.parse().ok()).unwrap_or(1);
+                self.block(Block::List(List {
+                    marker,
+                    start,
+                    items: node.element_children().iter().map(item).collect(),
+                }));
+            }
+            // A table around headings, code or other tables is a page's layout.
+            "table" if !node.is(":has(h1, h2, h3, table, pre), [role=presentation]") => self.table(node, depth),
+            "br" => self.inlines.push(Inline::LineBreak),
+            "code" if node.has_only_text() && !node.text().contains('`') => self.words(&format!("`{}`", node.text())),
+            "a" => {
+                self.children(node, depth);
+                let target = node.attr("href").map(|address| LinkTarget::External(address.to_string()));
+                self.inlines.extend(target.map(|target| Inline::Link { content: Vec::new(), target }));
+            }
+            name if BLOCKS.split(' ').any(|block| block == name) => {
+                self.end_paragraph();
+                self.children(node, depth);
+                self.end_paragraph();
+            }
+            _ => self.children(node, depth),
+        }
+    }
+
+    fn table(&mut self, table: &NodeRef, depth: usize) {
+        let mut rows = Vec::new();
+        for node in table.descendants_it() {
+            if node.has_name("caption") {
+                self.node(&node, depth + 1);
+            } else if node.has_name("tr") {
+                rows.push(node.element_children().iter().map(|cell| Cell::new(blocks_in(cell, depth + 1))).collect());
+            }
+        }
+        self.block(Block::Table(Table::from_rows(rows, 1, TableKind::Data)));
+    }
+
+    /// Any run of white space is one space, also across elements.
+    fn words(&mut self, text: &str) {
+        let mut spaced = matches!(self.inlines.last(), Some(Inline::Text { text, .. }) if text.ends_with(' '));
+        let mut words = String::new();
+        for letter in text.chars() {
+            let is_space = letter.is_ascii_whitespace();
+            if !(mem::replace(&mut spaced, is_space) && is_space) {
+                words.push(if is_space { ' ' } else { letter });
+            }
+        }
+        self.inlines.extend((!words.is_empty()).then(|| Inline::plain(words)));
+    }
+
+    fn block(&mut self, block: Block) {
+        self.end_paragraph();
+        self.blocks.push(block);
+    }
+
+    fn end_paragraph(&mut self) {
+        if !self.inlines.is_empty() {
+            self.blocks.push(Block::Paragraph(mem::take(&mut self.inlines)));
+        }
+    }
+}
+
+/// Highlighters end lines with elements as often as with line breaks.
+fn preformatted(node: &NodeRef) -> String {
+    let mut text = String::new();
+    for inner in node.descendants_it() {
+        if inner.is_text() {
+            text.push_str(&inner.text());
+        } else if inner.has_name("br") || inner.has_name("div") && !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+    }
+    text
+}
