@@ -1,1 +1,7 @@
 //! End-to-end tests of the real binary.
+
+mod faults;
+mod harness;
+mod projects;
+mod recall;
+mod records;

@@ -1,3 +1,40 @@
-//! One typed API with a module for each use case.
+//! One typed API with a module for each use case. Fronts translate to it and hold no rules.
 
+mod anchors;
+mod call;
+mod catalog;
+mod chat;
+mod check;
+mod engine;
+mod environment;
+mod indexing;
+mod meaning;
+mod memory;
+mod project;
+mod readers;
+mod recall;
+mod records;
+mod search;
+mod settings;
+mod site;
+mod status;
+mod store;
+mod tree;
 pub mod ui;
+mod why;
+mod workspace;
+
+pub use call::{Call, Freshness};
+pub use check::{AnchorReport, Checked};
+pub use engine::Engine;
+pub use environment::Environment;
+pub use indexing::{Index, Indexed};
+pub use meaning::Mode;
+pub use memory::{Edit, Forgotten, Remember, Written};
+pub use project::Project;
+pub use recall::{LeftOut, Recall, RecallSettings, Recalled, Trace};
+pub use search::{Found, Search};
+pub use settings::Settings;
+pub use status::Overview;
+pub use tree::{Document, List, Page};
+pub use why::{Hover, Why};

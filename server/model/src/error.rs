@@ -21,6 +21,8 @@ pub enum Code {
     NotProven,
     /// An argument that cannot be used as given.
     Invalid,
+    /// The command line is wrong.
+    Usage,
     /// Only a person may do this.
     Forbidden,
     /// A model or service that the work needs is not set up or does not answer.

@@ -23,6 +23,17 @@ pub enum Kind {
 impl Kind {
     pub const ALL: [Self; 6] = [Self::Fact, Self::Preference, Self::Decision, Self::Handoff, Self::Entity, Self::Event];
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fact => "fact",
+            Self::Preference => "preference",
+            Self::Decision => "decision",
+            Self::Handoff => "handoff",
+            Self::Entity => "entity",
+            Self::Event => "event",
+        }
+    }
+
     /// Its folder below `memories`.
     pub fn plural(self) -> &'static str {
         match self {
@@ -41,7 +52,7 @@ impl FromStr for Kind {
 
     fn from_str(text: &str) -> Result<Self> {
         let word = text.trim().to_ascii_lowercase();
-        Self::ALL.into_iter().find(|kind| word == kind.plural() || word == kind.to_string()).ok_or_else(|| {
+        Self::ALL.into_iter().find(|kind| word == kind.plural() || word == kind.name()).ok_or_else(|| {
             Error::invalid(
                 format!("{text:?} is not a kind"),
                 "Use fact, preference, decision, handoff, entity or event.",

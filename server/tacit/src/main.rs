@@ -1,1 +1,16 @@
-fn main() {}
+//! The `tacit` binary: the command line, the servers and the hooks. Each only translates to the engine.
+
+mod cli;
+mod environment;
+mod hook;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    // A hook never meets the argument parser, whose exit code for a usage error would block the prompt.
+    match hook::invocation(&arguments) {
+        Some(invocation) => hook::run(invocation),
+        None => cli::run(&arguments),
+    }
+}

@@ -54,9 +54,9 @@ impl KnowledgeIndex {
         self.0.read(|db| select(db, filter, "AND sameness = ?", [sameness.0]))
     }
 
-    /// The entries of a `listing` that are still there.
-    pub fn by_keys(&mut self, filter: Filter<'_>, keys: &[i64]) -> Result<Vec<Stored>> {
-        self.0.read(|db| select(db, filter, &format!("AND entry IN ({})", super::numbers(keys)), []))
+    /// An entry of a `listing`, if it is still there.
+    pub fn by_key(&mut self, filter: Filter<'_>, key: i64) -> Result<Option<Stored>> {
+        self.0.read(|db| Ok(select(db, filter, "AND entry = ?", [key])?.pop()))
     }
 
     pub fn anchored(&mut self, filter: Filter<'_>) -> Result<Vec<Stored>> {

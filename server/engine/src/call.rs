@@ -1,0 +1,99 @@
+//! Who asks, and how long they will wait.
+
+use std::{
+    collections::HashSet,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use tacit_model::{Cancel, Code, Error, Progress, Result, Silent, Viewer};
+
+use crate::engine::locked;
+
+/// How hard a call looks for changes to files before it answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Freshness {
+    /// Checks every file: for commands.
+    Thorough,
+    /// Checks the folders and git's index, and every file only now and then: for prompts and keystrokes.
+    Quick,
+}
+
+/// One request. It checks each store once, so make a new one for the next request.
+pub struct Call {
+    pub viewer: Viewer,
+    pub freshness: Freshness,
+    pub deadline: Option<Instant>,
+    pub cancel: Cancel,
+    pub progress: Arc<dyn Progress>,
+    /// Whether it may wait for the model to be fetched.
+    pub downloads: bool,
+    refreshed: Mutex<HashSet<PathBuf>>,
+}
+
+impl Call {
+    /// Thorough and silent, with no deadline and no download.
+    pub fn new(viewer: Viewer) -> Self {
+        Self {
+            viewer,
+            freshness: Freshness::Thorough,
+            deadline: None,
+            cancel: Cancel::default(),
+            progress: Arc::new(Silent),
+            downloads: false,
+            refreshed: Mutex::default(),
+        }
+    }
+
+    pub fn quick(self) -> Self {
+        Self { freshness: Freshness::Quick, ..self }
+    }
+
+    pub fn until(self, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..self }
+    }
+
+    pub fn cancelled_by(self, cancel: Cancel) -> Self {
+        Self { cancel, ..self }
+    }
+
+    pub fn reporting_to(self, progress: Arc<dyn Progress>) -> Self {
+        Self { progress, ..self }
+    }
+
+    pub fn downloading(self) -> Self {
+        Self { downloads: true, ..self }
+    }
+
+    /// Fails once the call is cancelled or out of time.
+    pub fn check(&self) -> Result<()> {
+        self.cancel.check()?;
+        match self.deadline {
+            Some(deadline) if Instant::now() >= deadline => {
+                Err(Error::new(Code::Timeout, "ran out of time", "Run `tacit index` once, so that less is left to do."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// When optional work must end: after `most`, or sooner so that two thirds of the time left remain.
+    pub(crate) fn spare_until(&self, most: Duration) -> Instant {
+        let now = Instant::now();
+        now + self.deadline.map_or(most, |deadline| most.min(deadline.saturating_duration_since(now) / 3))
+    }
+
+    /// `what` completes "only a person can ...".
+    pub(crate) fn require_person(&self, what: &str) -> Result<()> {
+        if self.viewer.is_person() {
+            return Ok(());
+        }
+        let hint = "Ask the user to do this, in their editor or their own terminal.";
+        Err(Error::new(Code::Forbidden, format!("only a person can {what}"), hint))
+    }
+
+    /// True the first time that this call comes to a store.
+    pub(crate) fn first_visit(&self, store: PathBuf) -> bool {
+        locked(&self.refreshed).insert(store)
+    }
+}

@@ -1,0 +1,107 @@
+//! Finds entries for a viewer. Every read of an index passes the visibility function here.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use tacit_index::knowledge::{Filter, KnowledgeIndex, Stored};
+use tacit_model::{Address, Entry, Folder, Id, Item, Purpose, RelPath, Result, Standing, View};
+
+use crate::{
+    Call, Engine,
+    engine::not_found,
+    readers::{self, Reader},
+    store::Store,
+};
+
+/// An entry, and where it is kept.
+#[derive(Clone)]
+pub(crate) struct Located {
+    pub store: Arc<Store>,
+    pub reader: &'static dyn Reader,
+    pub file: RelPath,
+    /// Without its text, unless it came from `locate` or `reread`.
+    pub entry: Entry,
+}
+
+impl Located {
+    pub fn new(store: &Arc<Store>, stored: Stored) -> Option<Self> {
+        Some(Self {
+            store: store.clone(),
+            reader: readers::named(&stored.reader)?,
+            file: stored.file,
+            entry: stored.entry,
+        })
+    }
+
+    pub fn address(&self) -> Address {
+        self.store.root.at(self.entry.place.clone())
+    }
+
+    /// As its file says now, with its text. None if it is gone, broken or no longer visible.
+    pub fn reread(&self, view: &View) -> Option<Self> {
+        let entries = self.reader.read(&self.store, &self.file).ok()?.entries;
+        let entry = entries.into_iter().find(|entry| entry.id == self.entry.id)?;
+        view.sees(self.store.origin, &entry.standing).then(|| Self { entry, ..self.clone() })
+    }
+}
+
+impl Engine {
+    /// How every front shows an entry.
+    pub(crate) fn item(&self, located: &Located) -> Item {
+        located.entry.item(&located.store.root, Timestamp::now())
+    }
+
+    /// Asks one store's index about what `view` sees.
+    pub(crate) fn ask_visible<T>(
+        &self,
+        call: &Call,
+        view: &View,
+        store: &Store,
+        question: impl Fn(&mut KnowledgeIndex, Filter<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let sees = |standing: &Standing| view.sees(store.origin, standing);
+        self.ask(call, store, |index| question(index, Filter::seen_by(&sees)))
+    }
+
+    /// The visible entries that a look-up finds in each of `stores`.
+    pub(crate) fn gather(
+        &self,
+        call: &Call,
+        view: &View,
+        stores: &[Arc<Store>],
+        look_up: impl Fn(&mut KnowledgeIndex, Filter<'_>) -> Result<Vec<Stored>>,
+    ) -> Result<Vec<Located>> {
+        let mut found = Vec::new();
+        for store in stores {
+            let stored = self.ask_visible(call, view, store, &look_up)?;
+            found.extend(stored.into_iter().filter_map(|stored| Located::new(store, stored)));
+        }
+        Ok(found)
+    }
+
+    /// One entry with its text, by its address, its id or a path relative to the current project.
+    pub(crate) fn locate(&self, call: &Call, reference: &str) -> Result<Located> {
+        let view = self.view(call, Purpose::Open)?;
+        let address = self.address(reference)?;
+        let stores = match reference.trim_start().starts_with("tacit:") {
+            true => self.site(&view, &address).map(|site| site.stores()).unwrap_or_default(),
+            false => self.own_stores(),
+        };
+        // The slug may be out of date, and a record's file name will do as well: the id after `~` decides.
+        let name = address.place.name().trim_end_matches(".md");
+        let is_bare = address.place.parts().count() == 1 && Folder::named(name).is_none();
+        let id =
+            name.rsplit_once('~').map(|(_, id)| id).or(is_bare.then_some(name)).and_then(|id| id.parse::<Id>().ok());
+        let look_up =
+            |index: &mut KnowledgeIndex, filter: Filter<'_>| match (index.by_place(filter, &address.place)?, &id) {
+                (None, Some(id)) => Ok(index.by_id(filter, id)?.into_iter().collect()),
+                (found, _) => Ok(found.into_iter().collect()),
+            };
+        let mut found = self.gather(call, &view, &stores, look_up)?;
+        if found.is_empty() && call.freshness == crate::Freshness::Quick {
+            // An edit in place may just have made it visible.
+            found = self.gather(&Call::new(call.viewer.clone()), &view, &stores, look_up)?;
+        }
+        found.iter().find_map(|located| located.reread(&view)).ok_or_else(|| not_found(reference))
+    }
+}

@@ -1,0 +1,183 @@
+//! Vectors for queries and passages. Without a model everything goes on with words, and says so.
+
+use std::{
+    fs,
+    num::NonZero,
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize};
+use tacit_index::vectors::VectorCache;
+use tacit_model::{Code, Digest, Error, Result};
+use tacit_providers::{Embedder, MiniLm};
+
+use crate::{Call, Engine, engine::locked, store::Store};
+
+/// After a failed download, searches go on with words for this long before they try again. `index` always tries.
+const DOWNLOAD_PAUSE: Duration = Duration::from_secs(600);
+const FAILED_DOWNLOAD_FILE: &str = "download-failed";
+/// Vectors are saved this often, so a kill loses little.
+const PASSAGES_A_BATCH: usize = 64;
+
+/// What produced an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// Words and meaning.
+    Hybrid,
+    Lexical,
+}
+
+/// Names a space of vectors. Each has its own indexes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Embedding {
+    pub identity: String,
+    pub dimensions: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Meaning {
+    embedder: Mutex<Option<Arc<dyn Embedder>>>,
+    cache: Mutex<Option<(String, VectorCache)>>,
+}
+
+pub(crate) fn all_cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+impl Engine {
+    /// Known without loading anything.
+    pub(crate) fn embedding(&self) -> Result<Embedding> {
+        Ok(Embedding { identity: MiniLm::IDENTITY.to_owned(), dimensions: MiniLm::DIMENSIONS })
+    }
+
+    pub fn has_model(&self) -> bool {
+        MiniLm::is_present(&self.environment.models)
+    }
+
+    /// Downloads the model unless a whole copy is there.
+    pub fn fetch_model(&self, call: &Call) -> Result<()> {
+        let models = &self.environment.models;
+        if self.environment.offline {
+            let unavailable = |_| {
+                Error::new(
+                    Code::Unavailable,
+                    "the model is not downloaded and TACIT_OFFLINE is set",
+                    "Unset it and run `tacit index`.",
+                )
+            };
+            return MiniLm::load(models).map(drop).map_err(unavailable);
+        }
+        let fetched = match self.environment.variable("HF_ENDPOINT") {
+            Some(hub) => MiniLm::fetch_from(hub, models, &*call.progress, &call.cancel),
+            None => MiniLm::fetch(models, &*call.progress, &call.cancel),
+        };
+        let marker = self.environment.cache.join(FAILED_DOWNLOAD_FILE);
+        let _ = if fetched.is_ok() { fs::remove_file(marker) } else { fs::write(marker, "") };
+        fetched
+    }
+
+    /// Loads the model once, fetching it first if the call allows that.
+    pub(crate) fn embedder(&self, call: &Call) -> Result<Arc<dyn Embedder>> {
+        let load = || {
+            let mut slot = locked(&self.meaning.embedder);
+            let embedder = match slot.take() {
+                Some(embedder) => embedder,
+                None => Arc::new(MiniLm::load(&self.environment.models)?),
+            };
+            Ok(slot.insert(embedder).clone())
+        };
+        let failed_lately = || {
+            let failed =
+                self.environment.cache.join(FAILED_DOWNLOAD_FILE).metadata().and_then(|marker| marker.modified());
+            failed.is_ok_and(|at| at.elapsed().is_ok_and(|age| age < DOWNLOAD_PAUSE))
+        };
+        load().or_else(|cause: Error| {
+            if call.downloads && !failed_lately() { self.fetch_model(call).and_then(|()| load()) } else { Err(cause) }
+        })
+    }
+
+    pub(crate) fn with_vector_cache<T>(&self, work: impl FnOnce(&mut VectorCache) -> Result<T>) -> Result<T> {
+        let identity = self.embedding()?.identity;
+        let mut slot = locked(&self.meaning.cache);
+        let open = match slot.take().filter(|(open, _)| *open == identity) {
+            Some(open) => open,
+            None => (
+                identity.clone(),
+                VectorCache::open(&self.environment.cache.join(format!("vectors-1-{identity}.sqlite")))?,
+            ),
+        };
+        work(&mut slot.insert(open).1)
+    }
+
+    /// A vector for each text, from the cache where it has one. Those not reached by `stop` or a cancel are None.
+    ///
+    /// The work runs on this thread and on `threads - 1` that it starts, which inherit its priority.
+    pub(crate) fn embed_texts(
+        &self,
+        call: &Call,
+        texts: &[&str],
+        threads: usize,
+        stop: Option<Instant>,
+    ) -> Result<Vec<Option<Vec<f32>>>> {
+        let digests: Vec<Digest> = texts.iter().map(Digest::of).collect();
+        let mut vectors = self.with_vector_cache(|cache| cache.get(&digests)).unwrap_or_default();
+        let mut seen = std::collections::HashSet::new();
+        let missing: Vec<(Digest, &str)> = digests.iter().copied().zip(texts.iter().copied()).collect();
+        let missing: Vec<_> =
+            missing.into_iter().filter(|(digest, _)| !vectors.contains_key(digest) && seen.insert(*digest)).collect();
+        if !missing.is_empty() {
+            let embedder = self.embedder(call)?;
+            let helpers = threads.clamp(1, missing.len()) - 1;
+            let queue = Mutex::new(missing.into_iter());
+            let in_time = || !call.cancel.is_cancelled() && stop.is_none_or(|stop| Instant::now() < stop);
+            let next = || in_time().then(|| locked(&queue).next()).flatten();
+            let work = || {
+                std::iter::from_fn(next)
+                    .map(|(digest, text)| Ok((digest, embedder.embed(text)?)))
+                    .collect::<Result<Vec<_>>>()
+            };
+            let made = std::thread::scope(|scope| {
+                let helpers: Vec<_> = (0..helpers).map(|_| scope.spawn(work)).collect();
+                let own = work();
+                let theirs = helpers
+                    .into_iter()
+                    .map(|helper| helper.join().unwrap_or_else(|_| Err(Error::internal("the embedder panicked"))));
+                theirs.chain([own]).collect::<Result<Vec<_>>>()
+            })?
+            .concat();
+            let _ = self.with_vector_cache(|cache| cache.put(&made));
+            vectors.extend(made);
+        }
+        Ok(digests.iter().map(|digest| vectors.get(digest).cloned()).collect())
+    }
+
+    /// Gives a store's waiting passages their vectors, until none is left or `stop` comes.
+    pub(crate) fn embed_store(&self, call: &Call, store: &Store, threads: usize, stop: Option<Instant>) -> Result<()> {
+        let total = self.ask(call, store, |index| index.totals())?.unembedded;
+        let report = |done: usize| {
+            if total > PASSAGES_A_BATCH {
+                call.progress.count("Embedding records", done.min(total), total);
+            }
+        };
+        let mut done = 0;
+        let mut work = || {
+            while done < total && stop.is_none_or(|stop| Instant::now() < stop) {
+                call.cancel.check()?;
+                report(done);
+                let waiting = self.with_index(store, |index| index.unembedded(PASSAGES_A_BATCH))?;
+                let texts: Vec<&str> = waiting.iter().map(|passage| passage.text.as_str()).collect();
+                let vectors = self.embed_texts(call, &texts, threads, stop)?;
+                let made: Vec<_> =
+                    waiting.into_iter().zip(vectors).filter_map(|(passage, vector)| Some((passage, vector?))).collect();
+                self.with_index(store, |index| index.put_vectors(&made))?;
+                done += PASSAGES_A_BATCH;
+            }
+            Ok(())
+        };
+        let outcome = work();
+        report(total);
+        outcome
+    }
+}

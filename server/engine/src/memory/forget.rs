@@ -1,0 +1,100 @@
+//! Forgets a record: a person purges it, and an agent only hides it.
+
+use std::fs;
+
+use serde::Serialize;
+use tacit_index::knowledge::embedded_texts;
+use tacit_model::{Digest, Folder, Item, RelPath, Result, Revision, Scope};
+use tacit_store::{RecordFile, signature_value};
+
+use super::edit::may_change;
+use crate::{
+    Call, Engine,
+    catalog::Located,
+    indexing::knowledge_files,
+    records::{OpenRecord, record_entry},
+    store::StoreKind,
+};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Forgotten {
+    #[serde(flatten)]
+    pub item: Item,
+    /// False if it was only hidden, which a person can undo.
+    pub purged: bool,
+    /// Where copies may still be, out of Tacit's reach.
+    pub remains: Vec<String>,
+}
+
+impl Engine {
+    pub fn forget_memory(&self, call: &Call, reference: &str, revision: Option<&Revision>) -> Result<Forgotten> {
+        let mut open = self.open_memory(call, reference, revision)?;
+        if call.viewer.is_person() {
+            return self.purge_record(call, &open);
+        }
+        if !may_change(call, &open.located.entry) {
+            call.require_person("forget what a person wrote or reviewed")?;
+        }
+        open.front.set("forgotten", signature_value(&self.signature(call)));
+        let hidden = self.save_record(call, open, "hidden")?;
+        Ok(Forgotten { item: self.item(&hidden), purged: false, remains: Vec::new() })
+    }
+
+    /// Removes a record of any kind, with its history and every trace in the cache.
+    pub(crate) fn purge_record(&self, call: &Call, open: &OpenRecord) -> Result<Forgotten> {
+        call.require_person("purge a record")?;
+        let item = self.item(&open.located);
+        self.remove_record(call, open)?;
+        Ok(Forgotten { item, purged: true, remains: self.purge_traces(&open.located)? })
+    }
+
+    /// For an entry, with its text, whose file is already removed and reindexed. Says what remains.
+    pub(crate) fn purge_traces(&self, located: &Located) -> Result<Vec<String>> {
+        let Located { store, entry, file, .. } = located;
+        let versions = store.history.versions(&entry.id);
+        let earlier = versions.iter().filter_map(|version| RecordFile::parse(&version.path, &version.text).ok());
+        let earlier =
+            earlier.map(|file| record_entry(&file.record, Folder::Memories, Scope::Main, RelPath::default(), ""));
+        let digests: Vec<Digest> =
+            earlier.chain([entry.clone()]).flat_map(|entry| embedded_texts(&entry)).map(Digest::of).collect();
+        store.history.purge(&entry.id)?;
+        let _ = fs::remove_dir_all(self.pages_folder());
+        let current = self.index_file(store)?;
+        knowledge_files(&store.cache)
+            .iter()
+            .filter(|other| **other != current)
+            .for_each(|other| tacit_index::database::delete(other));
+        let scrubbed = self.with_index(store, |index| Ok(index.database().scrub()))?
+            & self.with_vector_cache(|cache| cache.purge(&digests))?;
+
+        let mut remains = Vec::new();
+        if !scrubbed {
+            remains.push("the cache, which was in use or read-only: run `tacit index --rebuild`".to_owned());
+        }
+        if let Some(git) = store
+            .project
+            .as_ref()
+            .and_then(|project| project.git.as_ref())
+            .filter(|_| store.kind == StoreKind::Checkout)
+        {
+            let has =
+                |subcommand, arguments: &[&str]| git.text(subcommand, arguments).is_ok_and(|found| !found.is_empty());
+            if has("log", &["--all", "-1", "--format=%h", "--", file.as_str()]) {
+                remains.push(format!("git history, and teammates' clones: commit the removal of {file}"));
+            } else if has("ls-files", &["--", file.as_str()]) {
+                remains.push(format!("git's index: run `git rm --cached {file}`"));
+            }
+            let trees = git.text("worktree", ["list", "--porcelain"]).unwrap_or_default();
+            let holding = trees
+                .lines()
+                .filter_map(|line| line.strip_prefix("worktree "))
+                .filter(|tree| file.under(tree.as_ref()).exists());
+            remains.extend(holding.map(|tree| format!("the work tree {tree}")));
+        }
+        let sessions = store.history.0.with_file_name(Folder::Sessions.to_string());
+        if fs::read_dir(sessions).is_ok_and(|mut chats| chats.next().is_some()) {
+            remains.push("any saved chat that quoted it: search `sessions`".to_owned());
+        }
+        Ok(remains)
+    }
+}

@@ -1,0 +1,226 @@
+//! Writes a new memory, unless the same text is already kept.
+
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tacit_index::knowledge::{embedded_texts, sameness};
+use tacit_model::{Anchor, Error, Folder, Id, Item, Kind, Purpose, Result, Scope, Source, State, Status, View};
+use tacit_store::{anchor_value, signature_value, source_value};
+use tacit_text::{FrontMatter, Value, one_line, title_from};
+
+use super::Memories;
+use crate::{
+    Call, Engine,
+    catalog::Located,
+    engine::not_found,
+    readers::Reader,
+    records::{body_of, refuse_secrets},
+    search::{Probe, Reach},
+    store::Store,
+};
+
+/// Two passages this close say the same thing in other words.
+const TWIN_COSINE: f32 = 0.88;
+/// Without vectors: the share of their words that two texts have in common.
+const TWIN_WORDS: f32 = 0.75;
+/// Enough for a record's first passages. The rest wait for `index` or a server.
+const EMBEDDING_TIME: Duration = Duration::from_millis(400);
+const TITLE_CHARS: usize = 200;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Remember {
+    pub text: String,
+    pub kind: Kind,
+    pub title: Option<String>,
+    pub tags: Vec<String>,
+    /// As typed: `PATH`, `PATH#Symbol` or `PATH:FIRST-LAST`.
+    pub anchors: Vec<String>,
+    pub scope: Scope,
+    pub sources: Vec<Source>,
+    pub stale_after: Option<Timestamp>,
+    pub pinned: bool,
+    pub draft: bool,
+    /// A person's word that what looks like a secret is none.
+    pub allow_secret: bool,
+    /// An address in the project, Shared or Chats to write to. By default, the current one.
+    pub at: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Written {
+    #[serde(flatten)]
+    pub item: Item,
+    /// False if the same text was already kept.
+    pub created: bool,
+    /// An earlier record that says nearly the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub twin: Option<Box<Item>>,
+}
+
+/// Trimmed, without repeats, and split where one holds commas.
+pub(super) fn clean_tags(typed: &[String]) -> Vec<String> {
+    let mut seen = BTreeSet::new();
+    let tags = typed.iter().flat_map(|tag| tag.split(',')).map(one_line);
+    tags.filter(|tag| !tag.is_empty() && seen.insert(tag.to_lowercase())).collect()
+}
+
+pub(super) fn clean_title(typed: Option<&str>) -> Result<Option<String>> {
+    match typed.map(one_line).filter(|title| !title.is_empty()) {
+        Some(title) if title.chars().count() > TITLE_CHARS => {
+            Err(Error::invalid(format!("a title has {TITLE_CHARS} characters at most"), "Move the rest into the text."))
+        }
+        title => Ok(title),
+    }
+}
+
+/// Each text that a write would store, named for a refusal.
+pub(super) fn named_texts<'a>(
+    text: &'a str,
+    title: Option<&'a str>,
+    tags: &'a [String],
+    sources: &'a [Source],
+) -> Vec<(&'a str, &'a str)> {
+    let sources =
+        sources.iter().flat_map(|source| [&source.resource].into_iter().chain(&source.title).chain(&source.quote));
+    let rest = tags.iter().map(|tag| ("tag", tag.as_str())).chain(sources.map(|text| ("source", text.as_str())));
+    [("text", text), ("title", title.unwrap_or(""))].into_iter().chain(rest).collect()
+}
+
+impl Engine {
+    pub fn remember(&self, call: &Call, request: Remember) -> Result<Written> {
+        let body = body_of(&request.text)?;
+        let (title, tags) = (clean_title(request.title.as_deref())?, clean_tags(&request.tags));
+        refuse_secrets(call, request.allow_secret, named_texts(&body, title.as_deref(), &tags, &request.sources))?;
+        let (store, scope) = self.store_for(call, request.at.as_deref(), request.scope)?;
+        self.permit_write(call, &store, &scope)?;
+        let anchors = self.make_anchors(&store, &request.anchors)?;
+
+        let view = View { scope: scope.clone(), ..self.view(call, Purpose::Search)? };
+        if let Some(same) = self.same_text(call, &view, &store, &scope, &body)? {
+            let same = self.add_to(call, same, anchors, &tags)?;
+            return Ok(Written { item: self.item(&same), created: false, twin: None });
+        }
+
+        let (id, title) = (Id::random()?, title.unwrap_or_else(|| title_from(&body)));
+        let mut front = FrontMatter::with_body(&body);
+        let is_draft = request.draft || (!call.viewer.is_person() && self.agent_settings()?.drafts);
+        let list = |values: Vec<Value>| (!values.is_empty()).then_some(Value::List(values));
+        for (key, value) in [
+            ("type", Some(Value::text(request.kind))),
+            ("id", Some(Value::text(&id))),
+            ("title", Some(Value::text(&title))),
+            ("tags", list(tags.iter().map(Value::text).collect())),
+            ("status", Some(Value::text(if is_draft { Status::Draft } else { Status::Stable }))),
+            ("pinned", (request.pinned && call.viewer.is_person()).then(|| Value::literal(true))),
+            ("generated", Some(signature_value(&self.signature(call)))),
+            ("stale_after", request.stale_after.map(|at| Value::literal(at.strftime("%Y-%m-%d")))),
+            ("anchors", list(anchors.iter().map(anchor_value).collect())),
+            ("sources", list(request.sources.iter().map(source_value).collect())),
+        ] {
+            value.into_iter().for_each(|value| front.set(key, value));
+        }
+        let file = Memories::file(&store, &scope, request.kind, &title, &id)?;
+        let written = self.create_record(call, &store, &Memories, file, &front)?;
+        // The record is safe by now, so nothing after this may fail the call.
+        let twin = self.embed_and_find_twin(call, &view, &written).ok().flatten();
+        Ok(Written { item: self.item(&written), created: true, twin: twin.map(|twin| Box::new(self.item(&twin))) })
+    }
+
+    /// The store that keeps a scope of the site at `at`, and the scope as that store calls it.
+    pub(crate) fn store_for(&self, call: &Call, at: Option<&str>, scope: Scope) -> Result<(Arc<Store>, Scope)> {
+        let view = self.view(call, Purpose::Open)?;
+        let mut address = self.address(at.unwrap_or(""))?;
+        if scope == Scope::Shared {
+            address.root = tacit_model::Root::Shared;
+        }
+        let site = self.site(&view, &address).ok_or_else(|| not_found(&address.to_string()))?;
+        Ok(match scope {
+            _ if address.root == tacit_model::Root::Shared => (site.private.clone(), Scope::Shared),
+            Scope::Main => (site.team.clone(), scope),
+            _ => (site.private.clone(), scope),
+        })
+    }
+
+    fn agent_settings(&self) -> Result<AgentSettings> {
+        self.settings()?.section("agents")
+    }
+
+    fn same_text(
+        &self,
+        call: &Call,
+        view: &View,
+        store: &Arc<Store>,
+        scope: &Scope,
+        body: &str,
+    ) -> Result<Option<Located>> {
+        // An agent cannot see drafts, yet must not pile up copies of its own: it already knows this text.
+        let view = View { viewer: tacit_model::Viewer::Person, ..view.clone() };
+        let digest = sameness(body);
+        let found =
+            self.gather(call, &view, std::slice::from_ref(store), |index, filter| index.by_sameness(filter, digest))?;
+        let is_same = |located: &Located| {
+            let entry = &located.entry;
+            let known = call.viewer.is_person()
+                || entry.standing.state == State::Live
+                || entry.generated.by.kind() == tacit_model::AuthorKind::Agent;
+            located.reader.name() == Memories.name()
+                && entry.standing.scope == *scope
+                && sameness(&entry.text) == digest
+                && known
+        };
+        Ok(found.iter().filter_map(|located| located.reread(&view)).find(is_same))
+    }
+
+    /// The same text said again with a new anchor or tag keeps them, where the caller may change the record.
+    fn add_to(&self, call: &Call, same: Located, anchors: Vec<Anchor>, tags: &[String]) -> Result<Located> {
+        let entry = &same.entry;
+        let is_new = |anchor: &Anchor| entry.anchors.iter().all(|known| known.to_string() != anchor.to_string());
+        let anchors: Vec<Anchor> = anchors.into_iter().filter(is_new).collect();
+        let all_tags = clean_tags(&[&entry.tags, tags].concat());
+        let more_tags = all_tags.len() > clean_tags(&entry.tags).len();
+        if (anchors.is_empty() && !more_tags) || !super::edit::may_change(call, entry) {
+            return Ok(same);
+        }
+        let mut open = self.open_record(same, None)?;
+        anchors.iter().for_each(|anchor| open.front.append("anchors", anchor_value(anchor)));
+        if more_tags {
+            open.front.set("tags", Value::texts(all_tags));
+        }
+        self.save_record(call, open, "edited")
+    }
+
+    pub(super) fn embed_and_find_twin(&self, call: &Call, view: &View, written: &Located) -> Result<Option<Located>> {
+        // A write never waits for a download.
+        let call = &Call::new(call.viewer.clone()).quick();
+        let text = embedded_texts(&written.entry).swap_remove(0);
+        let vector = self.embed_texts(call, &[&text], 1, None).ok().and_then(|mut vectors| vectors.pop()?);
+        if vector.is_some() {
+            self.embed_store(call, &written.store, 1, Some(call.spare_until(EMBEDDING_TIME)))?;
+        }
+        let stores = if written.store.origin == tacit_model::Origin::Elsewhere {
+            vec![written.store.clone()]
+        } else {
+            self.own_stores()
+        };
+        let reach = Reach { folder: Some(Folder::Memories), ..Reach::of(stores) };
+        let words = |text: &str| tacit_text::key_words(text).into_iter().collect::<BTreeSet<_>>();
+        let ours = words(&written.entry.overview);
+        let hits = self.matching(call, view, &reach, &Probe::new(&text, vector), 4)?;
+        let twin = hits.into_iter().filter(|hit| hit.located.entry.id != written.entry.id).find(|hit| {
+            let theirs = words(&hit.located.entry.overview);
+            let shared = ours.intersection(&theirs).count() as f32 / ours.union(&theirs).count().max(1) as f32;
+            shared >= TWIN_WORDS || hit.evidence.cosine.is_some_and(|cosine| cosine >= TWIN_COSINE)
+        });
+        Ok(twin.map(|hit| hit.located))
+    }
+}
+
+/// The part of `[agents]` that bears on writing.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct AgentSettings {
+    /// Whether an agent's new memories wait for a person's trust.
+    drafts: bool,
+}

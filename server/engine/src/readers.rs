@@ -1,0 +1,43 @@
+//! Each kind of knowledge says here which files it reads and what entries they give. The rest of the engine is generic.
+
+use tacit_disk::Stamp;
+use tacit_model::{Entry, Problem, RelPath, Result};
+
+use crate::store::{Store, StoreKind};
+
+/// When a reader's entries change shape, raise `tacit_index::knowledge::VERSION`.
+pub(crate) const READERS: &[&dyn Reader] = &[
+    // One reader a line.
+    &crate::memory::Memories,
+];
+
+pub(crate) trait Reader: Sync {
+    fn name(&self) -> &'static str;
+
+    fn serves(&self, store: StoreKind) -> bool;
+
+    /// Relative to the store's shelf. Every command calls this, so it must be about as cheap as listing the folders.
+    fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)>;
+
+    /// The few folders or files whose times a hook checks in place of calling `files`.
+    fn watched(&self, store: &Store) -> Vec<RelPath>;
+
+    /// From this file alone, since it is read again only when it changes. An error withholds the file and names it.
+    fn read(&self, store: &Store, file: &RelPath) -> Result<Reading>;
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Reading {
+    pub entries: Vec<Entry>,
+    pub problems: Vec<Problem>,
+}
+
+impl Reading {
+    pub fn withheld(problem: Problem) -> Self {
+        Self { entries: Vec::new(), problems: vec![problem] }
+    }
+}
+
+pub(crate) fn named(name: &str) -> Option<&'static dyn Reader> {
+    READERS.iter().copied().find(|reader| reader.name() == name)
+}

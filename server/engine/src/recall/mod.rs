@@ -1,0 +1,181 @@
+//! Recall: the few things that an agent should know before a request, or nothing.
+
+mod gate;
+mod prompt;
+mod render;
+mod trace;
+
+use std::{collections::HashSet, time::Instant};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tacit_index::knowledge::sameness;
+use tacit_model::{Address, Item, Purpose, Result, View};
+pub use trace::Trace;
+use trace::{Candidate, Outcome, Stage};
+
+use crate::{
+    Call, Engine, Mode,
+    chat::sent_mark,
+    search::{Hit, Reach},
+};
+
+/// How many of each search's results come before the gate.
+const CANDIDATES: usize = 20;
+
+/// `[recall]` in the user's settings.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default)]
+pub struct RecallSettings {
+    pub max_items: usize,
+    pub max_chars: usize,
+    /// When a hook gives up.
+    pub deadline_ms: u64,
+}
+
+impl Default for RecallSettings {
+    fn default() -> Self {
+        Self { max_items: 6, max_chars: 4000, deadline_ms: 1000 }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Recall {
+    pub prompt: String,
+    /// A chat is sent each item once.
+    pub chat: Option<String>,
+    /// Files in play, as typed.
+    pub files: Vec<String>,
+    pub limit: Option<usize>,
+    pub max_chars: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Recalled {
+    pub items: Vec<Item>,
+    pub left_out: Vec<LeftOut>,
+    /// For the agent's context. Empty when `items` is.
+    pub text: String,
+    pub mode: Mode,
+    /// Why recall went by words only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LeftOut {
+    pub address: Address,
+    pub reason: String,
+}
+
+impl Engine {
+    pub fn recall_settings(&self) -> Result<RecallSettings> {
+        self.settings()?.section("recall")
+    }
+
+    pub fn recall(&self, call: &Call, request: Recall) -> Result<Recalled> {
+        let started = Instant::now();
+        let mut trace = Trace::begin(call, &request);
+        let recalled = self.decide(call, &request, &mut trace);
+        if let Err(cause) = &recalled {
+            trace.fail(&cause.message);
+        }
+        trace.millis = started.elapsed().as_millis() as u64;
+        self.keep_trace(&trace);
+        recalled
+    }
+
+    fn decide(&self, call: &Call, request: &Recall, trace: &mut Trace) -> Result<Recalled> {
+        let mut recalled = Recalled {
+            items: Vec::new(),
+            left_out: Vec::new(),
+            text: String::new(),
+            mode: Mode::Lexical,
+            notice: None,
+        };
+        let questions = prompt::questions(&request.prompt);
+        if questions.is_empty() {
+            trace.stage = Stage::Prompt;
+            return Ok(recalled);
+        }
+        let (view, reach) = (self.view(call, Purpose::Recall)?, Reach::of(self.own_stores()));
+        let questions: Vec<&str> = questions.iter().map(String::as_str).collect();
+        let (probes, fallback) = self.probes(call, &reach.stores, &questions, &request.files)?;
+        recalled.mode = if fallback.is_none() { Mode::Hybrid } else { Mode::Lexical };
+        recalled.notice =
+            fallback.as_ref().map(|cause| format!("Recalled by words only: {}. {}", cause.message, cause.hint));
+        trace.searched(&questions, recalled.mode, fallback.map(|cause| cause.message));
+
+        let mut hits = Vec::new();
+        for probe in &probes {
+            hits.extend(
+                self.matching(call, &view, &reach, probe, CANDIDATES)?
+                    .into_iter()
+                    .map(|hit| (gate::passes(&hit), hit, probe)),
+            );
+        }
+        // Of an entry that several searches found, the best passing match counts.
+        hits.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.score.total_cmp(&a.1.score)));
+        let mut seen = HashSet::new();
+        hits.retain(|(_, hit, _)| seen.insert(hit.located.entry.id.clone()));
+
+        let settings = self.recall_settings()?;
+        let mut text = render::Text::new(
+            request.limit.unwrap_or(settings.max_items),
+            request.max_chars.unwrap_or(settings.max_chars),
+        );
+        let sent = request.chat.as_deref().map(|chat| self.sent_to(chat)).unwrap_or_default();
+        let (mut marks, mut said) = (Vec::new(), HashSet::new());
+        for (passes, mut hit, probe) in hits {
+            let mut outcome = if passes { self.vet(&view, &mut hit) } else { Outcome::Weak };
+            let entry = &hit.located.entry;
+            if outcome == Outcome::Sent {
+                let item = self.hit_item(&hit, probe);
+                let is_new = said.insert(sameness(&entry.overview));
+                outcome = match () {
+                    () if sent.contains(&sent_mark(entry)) => Outcome::AlreadySent,
+                    () if !is_new => Outcome::Duplicate,
+                    () => text.add(&item, &render::overview(&hit)),
+                };
+                if outcome == Outcome::Sent {
+                    marks.push(sent_mark(entry));
+                    recalled.items.push(item);
+                }
+            }
+            if outcome != Outcome::Sent {
+                recalled.left_out.push(LeftOut { address: hit.located.address(), reason: outcome.reason().to_owned() });
+            }
+            trace.candidates.push(Candidate {
+                id: entry.id.clone(),
+                score: hit.score,
+                evidence: hit.evidence,
+                outcome,
+            });
+        }
+        recalled.text = text.finish();
+        // An answer that comes too late is never delivered, and must not count as sent.
+        call.check()?;
+        if let Some(chat) = &request.chat {
+            // Without a writable home a repeat is better than silence.
+            let _ = self.mark_sent(chat, &marks);
+        }
+        trace.chars = recalled.text.chars().count();
+        Ok(recalled)
+    }
+
+    /// Reads a relevant entry again, since the index may lag, and says whether it may still be sent.
+    fn vet(&self, view: &View, hit: &mut Hit) -> Outcome {
+        let Some(current) = hit.located.reread(view) else { return Outcome::Withdrawn };
+        let indexed = std::mem::replace(&mut hit.located, current);
+        let entry = &hit.located.entry;
+        if entry.revision != indexed.entry.revision {
+            self.reindex_file(&indexed.store, indexed.reader, &indexed.file);
+            hit.passage.text.clone_from(&entry.overview);
+        }
+        match () {
+            () if entry.is_expired(Timestamp::now()) => Outcome::Expired,
+            () => Outcome::Sent,
+        }
+    }
+}

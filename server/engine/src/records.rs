@@ -1,0 +1,242 @@
+//! The one way to write a record of any kind: guarded, revision-checked, atomic and kept in history.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use tacit_model::{Actor, Code, Entry, Error, Folder, Id, Record, RelPath, Result, Revision, Scope};
+use tacit_store::{MOST_RECORD_BYTES, RecordFile, Version};
+use tacit_text::{FrontMatter, Value, first_sentence, overview, secrets};
+
+use crate::{
+    Call, Engine,
+    catalog::Located,
+    readers::{Reader, Reading},
+    settings::newer_format,
+    store::{Store, StoreKind},
+};
+
+/// A record that was read in order to change it.
+pub(crate) struct OpenRecord {
+    pub located: Located,
+    /// As it was read.
+    pub record: Record,
+    /// Edit this, then `save_record`.
+    pub front: FrontMatter,
+    text: String,
+}
+
+/// Reads a record file for a `Reader`. `entries` gets the file if it can be trusted.
+pub(crate) fn read_record(
+    store: &Store,
+    file: &RelPath,
+    entries: impl FnOnce(&RecordFile) -> Result<Vec<Entry>>,
+) -> Result<Reading> {
+    let problem = |flaw: &tacit_store::Flaw| store.problem(file, flaw.line, &flaw.message, flaw.hint);
+    Ok(match RecordFile::parse(file, &store.shelf.text(file)?) {
+        Ok(parsed) => Reading { entries: entries(&parsed)?, problems: parsed.warnings.iter().map(problem).collect() },
+        Err(flaw) => Reading::withheld(problem(&flaw)),
+    })
+}
+
+/// A recallable entry with all that a record's common keys say.
+pub(crate) fn record_entry(record: &Record, folder: Folder, scope: Scope, place: RelPath, kind: &str) -> Entry {
+    let mut entry = Entry::new(folder, scope, record.id.clone(), place, kind, &record.title);
+    let text =
+        [&record.body].into_iter().chain(&record.description).find(|text| !text.is_empty()).unwrap_or(&record.title);
+    entry.summary = record.description.clone().unwrap_or_else(|| first_sentence(text));
+    entry.overview = overview(text);
+    entry.text = text.clone();
+    entry.revision = record.revision.clone();
+    entry.standing.state = record.state();
+    entry.standing.recallable = true;
+    entry.status = Some(record.status);
+    entry.generated = record.generated.clone();
+    entry.reviewers = record.reviewers();
+    entry.pinned = record.pinned;
+    entry.tags = record.tags.clone();
+    entry.anchors = record.anchors.clone();
+    entry.sources = record.sources.clone();
+    entry.stale_after = record.stale_after;
+    entry
+}
+
+/// Refuses new text that holds a secret, naming its kind and place and never the secret. `fields` are named texts.
+pub(crate) fn refuse_secrets<'a>(
+    call: &Call,
+    allowed: bool,
+    fields: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> Result<()> {
+    if allowed && call.viewer.is_person() {
+        return Ok(());
+    }
+    let Some((field, secret)) =
+        fields.into_iter().find_map(|(field, text)| Some((field, secrets::find(text).into_iter().next()?)))
+    else {
+        return Ok(());
+    };
+    let message = format!(
+        "the {field} seems to hold a secret ({}) at line {}, column {}",
+        secret.kind, secret.line, secret.column
+    );
+    let hint = match call.viewer.is_person() {
+        true => "Say where the secret is kept instead. If this is no secret, add --allow-secret.",
+        false => "Say where the secret is kept instead. Only a person can override this.",
+    };
+    Err(Error::new(Code::Secret, message, hint))
+}
+
+/// New text as it is stored: trimmed, with `\n` line ends, and known to fit.
+pub(crate) fn body_of(text: &str) -> Result<String> {
+    if text.len() > 2 * MOST_RECORD_BYTES {
+        return Err(too_large(text.len()));
+    }
+    let body = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    // Indentation on the first line may make a code block.
+    let body = body.trim_end().trim_start_matches('\n');
+    match body {
+        "" => Err(Error::invalid("there is no text to keep", "Give the text, or `-` to read it from standard input.")),
+        _ if body.contains('\0') => Err(Error::new(Code::Malformed, "the text holds binary data", "Give plain text.")),
+        _ => Ok(format!("{body}\n")),
+    }
+}
+
+fn too_large(bytes: usize) -> Error {
+    let message = format!("a record holds 256 KiB at most, and this is {} KiB", bytes.div_ceil(1024));
+    Error::new(Code::TooLarge, message, "Keep one point in each record, and put long documents in the library.")
+}
+
+impl Engine {
+    /// Every change to a store asks here first.
+    pub(crate) fn permit_write(&self, _call: &Call, store: &Store, _scope: &Scope) -> Result<()> {
+        match (&store.project, store.kind) {
+            (Some(project), StoreKind::Checkout) => project.settings()?.require_known_format(),
+            _ => self.settings()?.require_known_format(),
+        }
+    }
+
+    /// With `expected`, fails with `conflict` unless the record is still at that revision.
+    pub(crate) fn open_record(&self, located: Located, expected: Option<&Revision>) -> Result<OpenRecord> {
+        let text = located.store.shelf.text(&located.file)?;
+        let file = RecordFile::parse(&located.file, &text)
+            .map_err(|flaw| Error::new(Code::Malformed, format!("{} {}", located.file, flaw.message), flaw.hint))?;
+        if file.is_newer_format() {
+            return Err(newer_format(located.file.as_str()));
+        }
+        let current = &file.record.revision;
+        if let Some(expected) =
+            expected.into_iter().chain([&located.entry.revision]).find(|expected| *expected != current)
+        {
+            let message = format!("{} is at revision {current}, not {expected}", file.record.id);
+            return Err(Error::new(
+                Code::Conflict,
+                message,
+                "Read it again, and redo your change on what it says now.",
+            ));
+        }
+        Ok(OpenRecord { located, record: file.record, front: file.front, text })
+    }
+
+    /// Writes a new file. `front` must have an `id`.
+    pub(crate) fn create_record(
+        &self,
+        call: &Call,
+        store: &Arc<Store>,
+        reader: &'static dyn Reader,
+        file: RelPath,
+        front: &FrontMatter,
+    ) -> Result<Located> {
+        let scope = scope_of(store, &file);
+        self.write_record(call, Target { store, reader, file, scope: &scope, before: None }, front, "created")
+    }
+
+    /// Writes the edits made to `open.front`. `action` is for history, as in "edited".
+    pub(crate) fn save_record(&self, call: &Call, mut open: OpenRecord, action: &str) -> Result<Located> {
+        // Both came from the file's path until now, and must survive a move.
+        if open.front.get("type").is_none() {
+            open.front.set("type", Value::text(&open.located.entry.kind));
+        }
+        if open.front.str("id").is_none() {
+            open.front.set("id", Value::text(&open.record.id));
+        }
+        let Located { store, reader, file, entry } = &open.located;
+        let before = Some((&open.record, open.text.as_str()));
+        self.write_record(
+            call,
+            Target { store, reader: *reader, file: file.clone(), scope: &entry.standing.scope, before },
+            &open.front,
+            action,
+        )
+    }
+
+    fn write_record(&self, call: &Call, target: Target<'_>, front: &FrontMatter, action: &str) -> Result<Located> {
+        let Target { store, reader, file, scope, before } = target;
+        self.permit_write(call, store, scope)?;
+        let text = front.to_string();
+        if text.len() > MOST_RECORD_BYTES {
+            return Err(too_large(text.len()));
+        }
+        let record = RecordFile::parse(&file, &text).map(|parsed| parsed.record).map_err(|flaw| {
+            Error::invalid(
+                format!("the record would be withheld: it {}", flaw.message),
+                "If the text quotes conflict markers, indent them.",
+            )
+        })?;
+        let version = |by: Actor, action: &str, text: &str| Version {
+            revision: Revision::of(text),
+            at: Timestamp::now(),
+            by,
+            action: action.to_owned(),
+            base: store.shelf.base().to_owned(),
+            path: file.clone(),
+            text: text.to_owned(),
+        };
+        // History is best effort: a sandbox that allows only the checkout must still be able to write.
+        if let Some((old, old_text)) = before.filter(|(old, _)| !store.history.has(&old.id, &old.revision)) {
+            let _ = store.history.keep(&old.id, &version(old.generated.by.clone(), "found", old_text));
+        }
+        {
+            let writer = store.shelf.writer()?;
+            writer.expect(&file, before.map(|(old, _)| &old.revision))?;
+            writer.put(&file, text.as_bytes())?;
+        }
+        let _ = store.history.keep(&record.id, &version(self.signature(call).by, action, &text));
+        self.reindex_file(store, reader, &file);
+        written_entry(store, reader, file, &record.id)
+    }
+
+    /// Removes a record's file. Its history stays.
+    pub(crate) fn remove_record(&self, call: &Call, open: &OpenRecord) -> Result<()> {
+        let Located { store, reader, file, entry } = &open.located;
+        self.permit_write(call, store, &entry.standing.scope)?;
+        {
+            let writer = store.shelf.writer()?;
+            writer.expect(file, Some(&open.record.revision))?;
+            writer.remove(file)?;
+        }
+        self.reindex_file(store, *reader, file);
+        Ok(())
+    }
+}
+
+struct Target<'a> {
+    store: &'a Arc<Store>,
+    reader: &'static dyn Reader,
+    file: RelPath,
+    scope: &'a Scope,
+    /// The record and the text that the file must still have.
+    before: Option<(&'a Record, &'a str)>,
+}
+
+fn written_entry(store: &Arc<Store>, reader: &'static dyn Reader, file: RelPath, id: &Id) -> Result<Located> {
+    let entry = reader.read(store, &file)?.entries.into_iter().find(|entry| entry.id == *id);
+    let entry = entry.ok_or_else(|| {
+        Error::new(Code::Conflict, format!("{file} was written, then changed by another program"), "Run `tacit check`.")
+    })?;
+    Ok(Located { store: store.clone(), reader, file, entry })
+}
+
+/// A private store keeps its other scopes in `scopes/<name>/`.
+pub(crate) fn scope_of(store: &Store, file: &RelPath) -> Scope {
+    let named = file.as_str().strip_prefix("scopes/").and_then(|rest| rest.split('/').next()?.parse().ok());
+    named.filter(|_| store.kind != StoreKind::Checkout).unwrap_or_else(|| store.scope())
+}

@@ -1,0 +1,333 @@
+//! Search by words, meaning and symbol, over knowledge and code together.
+
+use std::{
+    collections::HashSet,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tacit_index::{
+    knowledge::{Filter, Match, Query, WordCounts},
+    rank::{self, Ranker, Signals},
+};
+use tacit_model::{Entry, Error, Folder, Item, Origin, Passage, Purpose, RelPath, Result, Scope, Standing, View};
+use tacit_text::{clip, key_words, one_line, words};
+
+use crate::{
+    Call, Engine, Freshness, Mode, catalog::Located, engine::not_found, meaning::all_cores, store::Store, tree,
+};
+
+const DEFAULT_LIMIT: usize = 10;
+const MOST_RESULTS: usize = 1000;
+/// A longer query is cut: the model reads no more, and each word costs a look-up.
+const QUERY_CHARS: usize = 2000;
+const MOST_WORDS: usize = 48;
+const SNIPPET_CHARS: usize = 240;
+/// Below this cosine, with no word in common, a match is noise even for a person who is browsing.
+const NOISE_COSINE: f32 = 0.1;
+/// How long a query spends on vectors for new passages before it answers.
+const QUICK_CATCH_UP: Duration = Duration::from_millis(120);
+const THOROUGH_CATCH_UP: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Search {
+    /// If it is blank, the newest entries are returned.
+    pub query: String,
+    /// An address, or a folder such as `memories`. By default, the current project and Shared.
+    #[serde(rename = "in")]
+    pub within: Option<String>,
+    pub limit: Option<usize>,
+    pub scope: Scope,
+    pub tags: Vec<String>,
+    pub since: Option<Timestamp>,
+    /// Also deprecated records, and those that an agent hid. For a person only.
+    pub deprecated: bool,
+    /// Files in play, as typed. What is tied to them ranks higher.
+    pub files: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Found {
+    pub mode: Mode,
+    pub items: Vec<Item>,
+    /// Why the search went by words only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+}
+
+/// A query, ready for any index.
+pub(crate) struct Probe {
+    pub text: String,
+    pub words: Vec<String>,
+    pub vector: Option<Vec<f32>>,
+    pub files: Vec<RelPath>,
+}
+
+impl Probe {
+    pub fn new(text: &str, vector: Option<Vec<f32>>) -> Self {
+        let text = clip(text, QUERY_CHARS);
+        let mut topical = key_words(&text);
+        if topical.is_empty() {
+            topical = words(&text).into_iter().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+        }
+        topical.truncate(MOST_WORDS);
+        Self { text, words: topical, vector, files: Vec::new() }
+    }
+
+    /// Whether the query spells out a symbol or file that the entry is anchored to.
+    fn names_anchor_of(&self, entry: &Entry) -> bool {
+        let names = || {
+            self.text
+                .split(|c: char| !(c.is_alphanumeric() || "_./:$-".contains(c)))
+                .map(|name| name.trim_end_matches(['.', ':']))
+        };
+        entry.anchors.iter().any(|anchor| {
+            names().any(|name| match &anchor.symbol {
+                // A plain word such as `total` is too weak, unless it is all of the query.
+                Some(symbol) if name == self.text || tacit_text::is_identifier(name) => {
+                    let name = tacit_model::Anchor::dotted(name);
+                    *symbol == name || symbol.ends_with(&format!(".{name}")) || name.ends_with(&format!(".{symbol}"))
+                }
+                Some(_) => false,
+                None => {
+                    name.contains(['.', '/'])
+                        && format!("/{}", anchor.path).ends_with(&format!("/{}", name.trim_matches('/')))
+                }
+            })
+        })
+    }
+
+    fn has_file_of(&self, entry: &Entry) -> bool {
+        entry.anchors.iter().any(|anchor| self.files.iter().any(|file| file.is_within(&anchor.path)))
+    }
+}
+
+/// Where a query looks.
+pub(crate) struct Reach {
+    pub stores: Vec<Arc<Store>>,
+    pub folder: Option<Folder>,
+    /// A place below `folder`.
+    pub within: Option<RelPath>,
+    pub tags: Vec<String>,
+    pub since: Option<Timestamp>,
+}
+
+impl Reach {
+    pub fn of(stores: Vec<Arc<Store>>) -> Self {
+        Self { stores, folder: None, within: None, tags: Vec::new(), since: None }
+    }
+
+    fn narrowed<T>(&self, filter: Filter<'_>, work: impl FnOnce(Filter<'_>) -> T) -> T {
+        let sees =
+            |standing: &Standing| self.folder.is_none_or(|folder| folder == standing.folder) && (filter.sees)(standing);
+        work(Filter { sees: &sees, within: self.within.as_ref(), tags: &self.tags, since: self.since })
+    }
+}
+
+/// What ties an entry to a query, in absolute terms: none of it depends on the other results.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    pub cosine: Option<f32>,
+    /// The share of the query's words that the passage holds, each weighted by its rarity.
+    pub coverage: f32,
+    /// How many of the query's words it holds, and how many of those are rare in the store.
+    pub words: usize,
+    pub rare_words: usize,
+    /// It holds an identifier that the query spells out.
+    pub identifier: bool,
+    /// The query names the symbol or file that it is anchored to.
+    pub anchor_named: bool,
+    pub file_in_play: bool,
+    /// How many passages the match was found among.
+    pub among: u64,
+}
+
+pub(crate) struct Hit {
+    pub located: Located,
+    pub passage: Passage,
+    pub score: f32,
+    pub evidence: Evidence,
+}
+
+impl Engine {
+    pub fn search(&self, call: &Call, request: Search) -> Result<Found> {
+        let view =
+            View { scope: request.scope.clone(), deprecated: request.deprecated, ..self.view(call, Purpose::Search)? };
+        let limit = request.limit.unwrap_or(DEFAULT_LIMIT).min(MOST_RESULTS);
+        let within = request.within.as_deref().unwrap_or("");
+        let address = self.address(within)?;
+        let sites = match within.trim_start().starts_with("tacit:") {
+            true => self.sites_within(&view, &address),
+            false => vec![self.own.clone(), self.shared.clone()],
+        };
+        let folder = address.folder();
+        if !address.place.is_empty() && folder.is_none() {
+            let folders = Folder::ALL.map(|folder| folder.to_string()).join(", ");
+            return Err(Error { hint: format!("Search in one of: {folders}."), ..not_found(within) });
+        }
+        if sites.is_empty() && address.root != tacit_model::Root::Projects {
+            return Err(not_found(within));
+        }
+        let reach = Reach {
+            stores: sites.iter().flat_map(|site| site.stores()).collect(),
+            folder,
+            within: (address.place.parts().count() > 1).then(|| address.place.clone()),
+            tags: request.tags.clone(),
+            since: request.since,
+        };
+        if request.query.trim().is_empty() {
+            return Ok(Found { mode: Mode::Lexical, items: self.newest(call, &view, &reach, limit)?, notice: None });
+        }
+
+        let (mut probes, fallback) = self.probes(call, &reach.stores, &[request.query.as_str()], &request.files)?;
+        let probe = probes.swap_remove(0);
+        let hits = self.matching(call, &view, &reach, &probe, limit)?;
+        let hits = hits
+            .iter()
+            .filter(|hit| hit.evidence.words > 0 || hit.evidence.cosine.is_some_and(|cosine| cosine >= NOISE_COSINE));
+        let mut items: Vec<Item> = hits.map(|hit| self.hit_item(hit, &probe)).collect();
+        // Only records have tags, dates and scopes.
+        if request.tags.is_empty() && request.since.is_none() && request.scope == Scope::Main {
+            for site in &sites {
+                for branch in
+                    tree::branches(&view, site).filter(|branch| folder.is_none_or(|folder| folder == branch.folder()))
+                {
+                    items.extend(branch.search(self, call, site, &address.place, &probe, limit)?);
+                }
+            }
+        }
+        items.sort_by(|a, b| b.score.unwrap_or(0.0).total_cmp(&a.score.unwrap_or(0.0)));
+        items.truncate(limit);
+        let notice = fallback.map(|cause| format!("Searched by words only: {}. {}", cause.message, cause.hint));
+        Ok(Found { mode: if probe.vector.is_some() { Mode::Hybrid } else { Mode::Lexical }, items, notice })
+    }
+
+    fn newest(&self, call: &Call, view: &View, reach: &Reach, limit: usize) -> Result<Vec<Item>> {
+        let mut found = self.gather(call, view, &reach.stores, |index, filter| {
+            reach.narrowed(filter, |filter| index.newest(filter, limit))
+        })?;
+        found.sort_by_key(|located| std::cmp::Reverse(located.entry.generated.at));
+        Ok(found.iter().take(limit).map(|located| self.item(located)).collect())
+    }
+
+    pub(crate) fn hit_item(&self, hit: &Hit, probe: &Probe) -> Item {
+        let snippet = Some(snippet(&hit.passage.text, &probe.words));
+        Item { score: Some(hit.score), snippet, location: hit.passage.location.clone(), ..self.item(&hit.located) }
+    }
+
+    /// Readies queries and `stores` for `matching`. With the probes comes the reason why they have no vectors.
+    pub(crate) fn probes(
+        &self,
+        call: &Call,
+        stores: &[Arc<Store>],
+        queries: &[&str],
+        files: &[String],
+    ) -> Result<(Vec<Probe>, Option<Error>)> {
+        // The model loads while the stores are checked.
+        let (vectors, refreshed) = std::thread::scope(|scope| {
+            let vectors = scope.spawn(|| {
+                let embedder = self.embedder(call)?;
+                queries.iter().map(|query| embedder.embed(&clip(query, QUERY_CHARS))).collect::<Result<Vec<_>>>()
+            });
+            let refreshed = stores.iter().try_for_each(|store| self.ask(call, store, |_| Ok(())));
+            (vectors.join().unwrap_or_else(|_| Err(Error::internal("the embedder panicked"))), refreshed)
+        });
+        refreshed.and_then(|()| call.cancel.check())?;
+        if vectors.is_ok() {
+            let quick = call.freshness == Freshness::Quick;
+            let stop: Instant = call.spare_until(if quick { QUICK_CATCH_UP } else { THOROUGH_CATCH_UP });
+            // What stays without a vector is still found by its words.
+            let _ = stores.iter().try_for_each(|store| self.embed_store(call, store, all_cores(), Some(stop)));
+        }
+        let in_play = |typed: &String| self.project()?.typed_path(&self.folder, typed).ok();
+        let files: Vec<RelPath> = files.iter().filter_map(in_play).collect();
+        let vector = |n: usize| vectors.as_ref().ok().map(|vectors| vectors[n].clone());
+        let probes =
+            queries.iter().enumerate().map(|(n, query)| Probe { files: files.clone(), ..Probe::new(query, vector(n)) });
+        Ok((probes.collect(), vectors.as_ref().err().cloned()))
+    }
+
+    /// The best entries, each with its best passage, best first.
+    pub(crate) fn matching(
+        &self,
+        call: &Call,
+        view: &View,
+        reach: &Reach,
+        probe: &Probe,
+        limit: usize,
+    ) -> Result<Vec<Hit>> {
+        let mut counts = WordCounts::default();
+        for store in &reach.stores {
+            counts.pool(&self.ask(call, store, |index| index.word_counts(&probe.words))?);
+        }
+        let query = Query { words: &probe.words, vector: probe.vector.as_deref(), counts: &counts, limit };
+        let mut matches: Vec<(&Arc<Store>, Match)> = Vec::new();
+        for store in &reach.stores {
+            let found = self.ask_visible(call, view, store, |index, filter| {
+                reach.narrowed(filter, |filter| index.matches(filter, query))
+            })?;
+            matches.extend(found.into_iter().map(|found| (store, found)));
+        }
+        let ranker = Ranker::new(
+            &probe.text,
+            probe.vector.is_some(),
+            matches.iter().map(|(_, found)| found.bm25).fold(0.0, f32::max),
+        );
+        let score = |store: &Store, found: &Match, exact_symbol: bool| {
+            let boost = if store.origin == Origin::Own { rank::CURRENT_PROJECT_BOOST } else { 1.0 };
+            boost * ranker.score(Signals { cosine: found.cosine, bm25: found.bm25, exact_symbol })
+        };
+        matches.sort_by(|(a, first), (b, second)| score(b, second, false).total_cmp(&score(a, first, false)));
+
+        // Anchors can still lift an entry, so more are read than are wanted.
+        let mut seen = HashSet::new();
+        let best =
+            matches.iter().filter(|(store, found)| seen.insert((&store.cache, found.entry))).take(2 * limit + 10);
+        let mut hits = Vec::new();
+        for (store, found) in best {
+            let Some((stored, passage)) = self.ask(call, store, |index| index.matched(found))? else { continue };
+            let Some(located) = Located::new(store, stored) else { continue };
+            let evidence = evidence(probe, &counts, found, &located.entry, &passage);
+            let boost = if evidence.file_in_play { rank::FILE_IN_PLAY_BOOST } else { 1.0 };
+            hits.push(Hit { score: boost * score(store, found, evidence.anchor_named), located, passage, evidence });
+        }
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.located.entry.id.cmp(&b.located.entry.id)));
+        hits.truncate(limit);
+        Ok(hits)
+    }
+}
+
+fn evidence(probe: &Probe, counts: &WordCounts, found: &Match, entry: &Entry, passage: &Passage) -> Evidence {
+    // A small store cannot tell rare from common, so its counts are read as if it were this large.
+    const SMALLEST_SAMPLE: u64 = 200;
+    const RARE_SHARE: u64 = 50;
+    let total = counts.passages.max(SMALLEST_SAMPLE);
+    let weight = |place: usize| rank::idf(counts.holding[place].max(1), total);
+    let all: f32 = (0..probe.words.len()).map(weight).sum();
+    let mut identifiers = probe
+        .text
+        .split(|c: char| !(c.is_alphanumeric() || c == '_'))
+        .filter(|name| name.len() > 5 && tacit_text::is_identifier(name));
+    Evidence {
+        cosine: found.cosine,
+        coverage: found.held.iter().copied().map(weight).sum::<f32>() / all.max(f32::MIN_POSITIVE),
+        words: found.held.len(),
+        rare_words: found.held.iter().filter(|place| counts.holding[**place] * RARE_SHARE <= total).count(),
+        identifier: identifiers.any(|name| passage.text.contains(name)),
+        anchor_named: probe.names_anchor_of(entry),
+        file_in_play: probe.has_file_of(entry),
+        among: counts.passages,
+    }
+}
+
+/// The part of a passage with the most of the query's words, on one line.
+fn snippet(passage: &str, wanted: &[String]) -> String {
+    let passage = one_line(passage);
+    let pieces = tacit_text::chunks(&passage, SNIPPET_CHARS);
+    let held = |piece: &&&str| words(piece).iter().filter(|word| wanted.contains(word)).collect::<HashSet<_>>().len();
+    pieces.iter().rev().max_by_key(held).map_or_else(String::new, |piece| (*piece).to_owned())
+}

@@ -1,0 +1,71 @@
+//! What Tacit knows of this project, and what is missing.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use tacit_model::{Address, Purpose, Result};
+
+use crate::{Call, Engine, Mode};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Overview {
+    /// Of the project, or of Chats outside one.
+    pub address: Address,
+    pub workspace: String,
+    pub root: Option<PathBuf>,
+    pub branch: Option<String>,
+    pub profile: Option<String>,
+    pub records: usize,
+    /// Files that `check` has something to say about.
+    pub problems: usize,
+    pub mode: Mode,
+    pub embedding: String,
+    pub passages: usize,
+    /// Passages that are found by words only until they are embedded.
+    pub unembedded: usize,
+    pub last_recall: Option<LastRecall>,
+    pub home: PathBuf,
+    pub cache: PathBuf,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LastRecall {
+    pub at: Timestamp,
+    pub items: usize,
+    pub fallback: Option<String>,
+}
+
+impl Engine {
+    pub fn status(&self, call: &Call) -> Result<Overview> {
+        let view = self.view(call, Purpose::List)?;
+        let (mut records, mut passages, mut unembedded) = (0, 0, 0);
+        for store in self.own_stores() {
+            records +=
+                self.ask_visible(call, &view, &store, |index, filter| index.counts(filter))?.values().sum::<usize>();
+            let totals = self.ask(call, &store, |index| index.totals())?;
+            (passages, unembedded) = (passages + totals.passages, unembedded + totals.unembedded);
+        }
+        let last_recall = self.last_recall().filter(|_| call.viewer.is_person());
+        Ok(Overview {
+            address: self.root().clone(),
+            workspace: self.root().workspace.clone(),
+            root: self.project().map(|project| project.root.clone()),
+            branch: self.project().and_then(|project| project.git.as_ref()?.branch()),
+            profile: self.settings()?.profile().map(str::to_owned),
+            records,
+            problems: self.file_problems(call)?.len(),
+            mode: if self.has_model() { Mode::Hybrid } else { Mode::Lexical },
+            embedding: self.embedding()?.identity,
+            passages,
+            unembedded,
+            last_recall: last_recall.map(|trace| LastRecall {
+                at: trace.at,
+                items: trace.sent(),
+                fallback: trace.fallback,
+            }),
+            home: self.environment.home.clone(),
+            cache: self.environment.cache.clone(),
+        })
+    }
+}

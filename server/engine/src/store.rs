@@ -1,0 +1,199 @@
+//! A folder of files together with its index, which it keeps in line with them.
+
+use std::{
+    path::PathBuf,
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+use jiff::Timestamp;
+use rayon::prelude::*;
+use tacit_disk::Stamp;
+use tacit_index::knowledge::{self, FileChange, KnowledgeIndex};
+use tacit_model::{Address, Code, Origin, Problem, RelPath, Result, Scope};
+use tacit_store::{History, Shelf};
+
+use crate::{
+    Call, Engine, Freshness, Project,
+    engine::locked,
+    readers::{READERS, Reader, Reading},
+};
+
+/// A quick call checks every file at least this often, since an edit in place leaves its folder's time alone.
+const SWEEP_SECONDS: i64 = 30;
+const SWEEP_MARK: &str = "swept";
+/// Small enough that other processes barely wait for a transaction, and that a hook can stop between two.
+const FILES_A_TRANSACTION: usize = 250;
+/// Fewer changes than this are read on the calling thread, and show no progress.
+const MANY_FILES: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StoreKind {
+    /// A work tree: `.tacit/`, and what is read in place.
+    Checkout,
+    /// A project's folder in `TACIT_HOME`.
+    Private,
+    Shared,
+    Chats,
+}
+
+pub(crate) struct Store {
+    pub kind: StoreKind,
+    /// Of its site.
+    pub root: Address,
+    pub origin: Origin,
+    pub shelf: Shelf,
+    pub history: History,
+    /// Its folder in `TACIT_CACHE`.
+    pub cache: PathBuf,
+    pub project: Option<Project>,
+    index: Mutex<Option<(PathBuf, KnowledgeIndex)>>,
+}
+
+impl Store {
+    pub fn new(
+        kind: StoreKind,
+        root: Address,
+        origin: Origin,
+        shelf: Shelf,
+        history: History,
+        cache: PathBuf,
+        project: Option<Project>,
+    ) -> Self {
+        Self { kind, root, origin, shelf, history, cache, project, index: Mutex::default() }
+    }
+
+    /// The scope of what it holds outside `scopes/`.
+    pub fn scope(&self) -> Scope {
+        match self.kind {
+            StoreKind::Checkout | StoreKind::Chats => Scope::Main,
+            StoreKind::Private => Scope::Personal,
+            StoreKind::Shared => Scope::Shared,
+        }
+    }
+
+    /// A file's path as items give it: only for a file in a checkout.
+    pub fn checkout_path(&self, file: &RelPath) -> Option<RelPath> {
+        (self.kind == StoreKind::Checkout).then(|| file.clone())
+    }
+
+    pub fn problem(&self, file: &RelPath, line: Option<u32>, message: &str, hint: &str) -> Problem {
+        let path = self
+            .checkout_path(file)
+            .map_or_else(|| file.under(self.shelf.base()).display().to_string(), |path| path.to_string());
+        Problem { path, line, message: tacit_text::secrets::redact(message).into_owned(), hint: hint.to_owned() }
+    }
+
+    fn change(&self, reader: &dyn Reader, path: RelPath, stamp: Stamp) -> FileChange {
+        let (stamp, Reading { entries, problems }) = match (stamp != Stamp::MISSING).then(|| reader.read(self, &path)) {
+            Some(Ok(reading)) => (stamp, reading),
+            Some(Err(cause)) if cause.code != Code::NotFound => {
+                // A file that could not be opened may open next time with no change to it.
+                let stamp = if cause.code == Code::Io { Stamp::UNSETTLED } else { stamp };
+                (stamp, Reading::withheld(self.problem(&path, None, &cause.message, &cause.hint)))
+            }
+            _ => (Stamp::MISSING, Reading::default()),
+        };
+        FileChange { reader: reader.name(), path, stamp, entries, problems }
+    }
+}
+
+impl Engine {
+    /// Asks a store's index once it is in line with the files. A damaged index is rebuilt on the way.
+    pub(crate) fn ask<T>(
+        &self,
+        call: &Call,
+        store: &Store,
+        question: impl Fn(&mut KnowledgeIndex) -> Result<T>,
+    ) -> Result<T> {
+        let attempt = |refresh: bool| {
+            if refresh {
+                self.refresh_store(call, store)?;
+            }
+            self.with_index(store, &question)
+        };
+        match attempt(call.first_visit(store.cache.clone())) {
+            Err(cause) if cause.code == Code::Damaged => attempt(true),
+            answer => answer,
+        }
+    }
+
+    /// Tells the index of a file that was just written or removed. If that fails, the next read finds the change.
+    pub(crate) fn reindex_file(&self, store: &Store, reader: &dyn Reader, file: &RelPath) {
+        let change = store.change(reader, file.clone(), store.shelf.stamp(file));
+        let _ = self.with_index(store, |index| index.apply(std::slice::from_ref(&change)));
+    }
+
+    pub(crate) fn index_file(&self, store: &Store) -> Result<PathBuf> {
+        Ok(store.cache.join(format!("knowledge-{}-{}.sqlite", knowledge::VERSION, self.embedding()?.identity)))
+    }
+
+    /// The index as it is, fresh or not.
+    pub(crate) fn with_index<T>(
+        &self,
+        store: &Store,
+        work: impl FnOnce(&mut KnowledgeIndex) -> Result<T>,
+    ) -> Result<T> {
+        let path = self.index_file(store)?;
+        let mut slot = locked(&store.index);
+        let open = match slot.take().filter(|(open, _)| *open == path) {
+            Some(open) => open,
+            None => (path.clone(), KnowledgeIndex::open(&path, self.embedding()?.dimensions)?),
+        };
+        work(&mut slot.insert(open).1)
+    }
+
+    pub(crate) fn refresh_store(&self, call: &Call, store: &Store) -> Result<()> {
+        let readers = || READERS.iter().copied().filter(|reader| reader.serves(store.kind));
+        let git_index =
+            store.project.as_ref().and_then(|project| project.git.as_ref()).map(|git| git.git_dir.join("index"));
+        let git_index = git_index.filter(|_| store.kind == StoreKind::Checkout).map(|path| Stamp::at(&path));
+        let watched = readers().flat_map(|reader| reader.watched(store)).map(|path| store.shelf.stamp(&path));
+        let (folders, now) = (Stamp::of_all(watched.chain(git_index)), Timestamp::now().as_second());
+        let mark = self.with_index(store, |index| index.database().revive().and_then(|()| index.mark(SWEEP_MARK)))?;
+        let swept_lately = mark.as_deref().and_then(|mark| mark.split_once(' ')).is_some_and(|(stamp, at)| {
+            stamp.parse().is_ok_and(|stamp| folders.vouches_for(Stamp(stamp)))
+                && at.parse().is_ok_and(|at: i64| (0..SWEEP_SECONDS).contains(&(now - at)))
+        });
+        if swept_lately && call.freshness == Freshness::Quick {
+            return Ok(());
+        }
+
+        let mut changed = Vec::new();
+        for reader in readers() {
+            let mut known = self.with_index(store, |index| index.stamps(reader.name()))?;
+            let files = reader.files(store).into_iter();
+            let stale = files.filter(|(path, stamp)| known.remove(path).is_none_or(|seen| !stamp.vouches_for(seen)));
+            let stale: Vec<(RelPath, Stamp)> = stale.collect();
+            // Removals first, so that a renamed file never meets itself as a twin.
+            let removed = known.into_keys().map(|path| (path, Stamp::MISSING));
+            changed.extend(removed.chain(stale).map(|(path, stamp)| (reader, path, stamp)));
+        }
+        if self.catch_up(call, store, &changed)? && !swept_lately {
+            self.with_index(store, |index| index.set_mark(SWEEP_MARK, &format!("{} {now}", folders.0)))?;
+        }
+        Ok(())
+    }
+
+    /// False if the call's time ran short first. The next call goes on from there.
+    fn catch_up(&self, call: &Call, store: &Store, changed: &[(&dyn Reader, RelPath, Stamp)]) -> Result<bool> {
+        let stop = call.deadline.map(|_| call.spare_until(Duration::MAX));
+        let many = changed.len() >= MANY_FILES;
+        let read = |(reader, path, stamp): &(&dyn Reader, RelPath, Stamp)| store.change(*reader, path.clone(), *stamp);
+        let mut done = 0;
+        for batch in changed.chunks(FILES_A_TRANSACTION) {
+            let changes: Vec<FileChange> =
+                if many { batch.par_iter().map(read).collect() } else { batch.iter().map(read).collect() };
+            self.with_index(store, |index| index.apply(&changes))?;
+            done += batch.len();
+            let stopped = call.cancel.is_cancelled() || stop.is_some_and(|stop| Instant::now() > stop);
+            if many {
+                call.progress.count("Reading records", if stopped { changed.len() } else { done }, changed.len());
+            }
+            if stopped {
+                break;
+            }
+        }
+        call.cancel.check().map(|()| done == changed.len())
+    }
+}

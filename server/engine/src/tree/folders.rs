@@ -1,0 +1,102 @@
+//! The tree's fixed folders: what each is called, what belongs in it and which roots hold it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tacit_model::{Address, Folder, Item, RelPath, Result, Root, View};
+
+use super::Document;
+use crate::{Call, Engine, search::Probe, site::Site};
+
+/// A folder's place, its title and what belongs in it. A top folder is shown once it has a row here.
+const FOLDERS: &[(&str, &str, &str)] = &[
+    ("memories", "Memories", "Short notes that people and agents keep for later."),
+    ("memories/decisions", "Decisions", "What was chosen, why, and what was rejected."),
+    ("memories/facts", "Facts", "Limits, traps and other things that the code does not show."),
+    ("memories/preferences", "Preferences", "House rules, and how people like things done."),
+    ("memories/handoffs", "Handoffs", "Where unfinished work stands, for whoever goes on with it."),
+    ("memories/entities", "Entities", "The services, teams and terms that the project speaks of."),
+    ("memories/events", "Events", "Incidents, releases and migrations, with what they taught."),
+];
+
+const BRANCHES: &[&dyn Branch] = &[
+    // One branch a line.
+];
+
+/// A top folder that is not made of entries. It is only asked about a site that holds it, by a viewer who may enter it.
+pub(crate) trait Branch: Sync {
+    fn folder(&self) -> Folder;
+
+    /// All that lies directly at `address`, in order. The tree pages it.
+    fn list(&self, engine: &Engine, call: &Call, site: &Site, address: &Address) -> Result<Vec<Item>>;
+
+    /// An item or folder below the top folder.
+    fn read(&self, engine: &Engine, call: &Call, site: &Site, address: &Address) -> Result<Document>;
+
+    /// Items with scores from the one ranker. `place` is empty if the search is over everything.
+    fn search(&self, _: &Engine, _: &Call, _: &Site, _place: &RelPath, _: &Probe, _limit: usize) -> Result<Vec<Item>> {
+        Ok(Vec::new())
+    }
+}
+
+pub(crate) fn branches<'a>(view: &'a View, site: &'a Site) -> impl Iterator<Item = &'static dyn Branch> + 'a {
+    BRANCHES.iter().copied().filter(|branch| shows(view, site, branch.folder()))
+}
+
+fn shows(view: &View, site: &Site, folder: Folder) -> bool {
+    let holds = match site.root.root {
+        Root::Shared => {
+            !matches!(folder, Folder::Code | Folder::Resources | Folder::Sessions | Folder::Commits | Folder::Recall)
+        }
+        Root::Chats => !matches!(folder, Folder::Code | Folder::Resources | Folder::Skills | Folder::Instructions),
+        _ => true,
+    };
+    holds && view.enters(site.origin, folder)
+}
+
+pub(super) fn root_item(address: &Address, site: Option<&Site>) -> Item {
+    let (title, summary) = match (&address.root, site.and_then(|site| site.project.as_ref())) {
+        (Root::Workspace, _) => (address.workspace.as_str(), "A private set of projects.".to_owned()),
+        (Root::Shared, _) => ("Shared", "What every project and chat of this workspace inherits.".to_owned()),
+        (Root::Chats, _) => ("Chats", "Memory and lessons for chats outside any project.".to_owned()),
+        (Root::Projects, _) => ("Projects", "A folder for each project that Tacit has been used in.".to_owned()),
+        (Root::Project(alias), Some(project)) if project.root.is_dir() => {
+            (alias.as_str(), format!("The project at {}.", project.root.display()))
+        }
+        (Root::Project(alias), _) => {
+            (alias.as_str(), "Its checkout has moved or is gone. Run Tacit in it once to find it again.".to_owned())
+        }
+    };
+    Item::folder(address.clone(), title, &summary)
+}
+
+/// The folder at `address`, if there is one. `counts` says how many entries lie directly in each.
+pub(super) fn describe(view: &View, site: &Site, address: &Address, counts: &BTreeMap<String, usize>) -> Option<Item> {
+    if address.place.is_empty() {
+        return Some(root_item(address, Some(site)));
+    }
+    let top = address.folder().filter(|folder| shows(view, site, *folder))?;
+    let place = address.place.as_str();
+    let is_within =
+        |folder: &str| folder.strip_prefix(place).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+    let count: usize = counts.iter().filter(|(folder, _)| is_within(folder)).map(|(_, count)| count).sum();
+    let item = match FOLDERS.iter().find(|(fixed, _, _)| *fixed == place) {
+        Some((_, title, summary)) => Item::folder(address.clone(), title, summary),
+        None if count > 0 => Item::folder(address.clone(), address.place.name(), ""),
+        None => return None,
+    };
+    Some(Item { count: BRANCHES.iter().all(|branch| branch.folder() != top).then_some(count), ..item })
+}
+
+/// The folders directly in `address`: the fixed ones, then any that entries lie in.
+pub(super) fn children(view: &View, site: &Site, address: &Address, counts: &BTreeMap<String, usize>) -> Vec<Item> {
+    let mut fixed: Vec<RelPath> = FOLDERS.iter().filter_map(|(place, _, _)| place.parse().ok()).collect();
+    fixed.sort_by_key(|place| address.at(place.clone()).folder());
+    let holding = counts.keys().filter_map(|folder| folder.parse::<RelPath>().ok());
+    let holding = holding.flat_map(|folder| {
+        std::iter::successors(Some(folder), |folder| Some(folder.parent())).take_while(|folder| !folder.is_empty())
+    });
+    let mut seen = BTreeSet::new();
+    let places =
+        fixed.into_iter().chain(holding).filter(|place| place.parent() == address.place && seen.insert(place.clone()));
+    places.filter_map(|place| describe(view, site, &address.at(place), counts)).collect()
+}

@@ -1,0 +1,164 @@
+//! `tacit remember` and `tacit memory`.
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use jiff::Timestamp;
+use tacit_model::{Kind, Result, Scope, Source};
+
+use super::{Outcome, Shell, input, items, output};
+
+/// Lists the kinds in help and completions, and takes a folder's name for its kind.
+pub fn kinds() -> impl TypedValueParser<Value = Kind> {
+    let kinds = Kind::ALL.map(|kind| PossibleValue::new(kind.name()).alias(kind.plural()));
+    PossibleValuesParser::new(kinds).try_map(|name| name.parse::<Kind>())
+}
+
+#[derive(clap::Args)]
+pub struct Remember {
+    /// One point, with its reason; or - for standard input
+    text: String,
+    #[arg(long, default_value = "fact", value_parser = kinds(), ignore_case = true)]
+    kind: Kind,
+    /// By default, taken from the text
+    #[arg(long)]
+    title: Option<String>,
+    /// A tag; repeat it for more
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+    /// The code that it is about: PATH, PATH#Symbol or PATH:FIRST-LAST
+    #[arg(long = "anchor", value_name = "PATH[#Symbol]")]
+    anchors: Vec<String>,
+    /// main is the team's; personal, shared and any other name are private
+    #[arg(long, default_value = "main")]
+    scope: Scope,
+    /// Where it comes from, such as a URL
+    #[arg(long = "source", value_name = "SOURCE")]
+    sources: Vec<String>,
+    /// Leave it out of recall from a date on, or after 30d, 6mo, ...
+    #[arg(long, value_name = "WHEN", value_parser = input::future)]
+    stale_after: Option<Timestamp>,
+    /// Always put it in the brief
+    #[arg(long)]
+    pin: bool,
+    /// Keep it from agents until a person trusts it
+    #[arg(long)]
+    draft: bool,
+    /// Keep it although it seems to hold a secret
+    #[arg(long)]
+    allow_secret: bool,
+}
+
+fn sources(resources: Vec<String>) -> Vec<Source> {
+    resources.into_iter().map(|resource| Source { resource, ..Source::default() }).collect()
+}
+
+impl Remember {
+    pub fn run(self, shell: &Shell) -> Result<Outcome> {
+        let request = tacit_engine::Remember {
+            text: input::text(self.text)?,
+            kind: self.kind,
+            title: self.title,
+            tags: self.tags,
+            anchors: self.anchors,
+            scope: self.scope,
+            sources: sources(self.sources),
+            stale_after: self.stale_after,
+            pinned: self.pin,
+            draft: self.draft,
+            allow_secret: self.allow_secret,
+            at: None,
+        };
+        shell.show(&shell.engine.remember(&shell.call, request)?, |written| {
+            let mut text = format!(
+                "{} {}\n",
+                if written.created { "Kept" } else { "Already kept:" },
+                items::heading(&written.item)
+            );
+            if let Some(path) = &written.item.path {
+                text += &format!("    {}\n", output::dim(path));
+            }
+            if let Some(twin) = &written.twin {
+                text += &format!("It says nearly the same as {}\n", items::heading(twin));
+            }
+            text
+        })
+    }
+}
+
+/// One record, at the revision that the caller read.
+#[derive(clap::Args)]
+pub struct Target {
+    /// The record's id or address
+    pub id: String,
+    /// The revision that you read; optional on a terminal
+    #[arg(long, value_name = "R")]
+    pub revision: Option<String>,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Replace a memory's text, title, kind, tags or anchors
+    Edit(Edit),
+    /// Remove a memory with its history and every trace in the cache
+    Forget(Target),
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
+pub struct Edit {
+    #[command(flatten)]
+    target: Target,
+    /// The new text, or - for standard input
+    #[arg(group = "change")]
+    text: Option<String>,
+    #[arg(long, group = "change")]
+    title: Option<String>,
+    #[arg(long, value_parser = kinds(), ignore_case = true, group = "change")]
+    kind: Option<Kind>,
+    /// Its tags from now on; "" for none
+    #[arg(long = "tag", value_name = "TAG", group = "change")]
+    tags: Option<Vec<String>>,
+    /// Its anchors from now on; "" for none
+    #[arg(long = "anchor", value_name = "PATH[#Symbol]", group = "change")]
+    anchors: Option<Vec<String>>,
+    /// Keep it although it seems to hold a secret
+    #[arg(long)]
+    allow_secret: bool,
+}
+
+impl Command {
+    pub fn run(self, shell: &Shell) -> Result<Outcome> {
+        let (engine, call) = (&shell.engine, &shell.call);
+        match self {
+            Self::Edit(Edit { target, text, title, kind, tags, anchors, allow_secret }) => {
+                let (revision, text) =
+                    (shell.revision(target.revision.as_deref())?, text.map(input::text).transpose()?);
+                let anchors = anchors.map(|anchors| anchors.into_iter().filter(|anchor| !anchor.is_empty()).collect());
+                let request = tacit_engine::Edit {
+                    id: target.id,
+                    revision,
+                    text,
+                    title,
+                    kind,
+                    tags,
+                    anchors,
+                    sources: None,
+                    allow_secret,
+                };
+                shell.show(&engine.edit_memory(call, request)?, |item| format!("Saved {}", items::heading(item)))
+            }
+            Self::Forget(target) => {
+                let revision = shell.revision(target.revision.as_deref())?;
+                if revision.is_none() {
+                    let title = engine.read(call, &target.id)?.item.title;
+                    shell.confirm(&format!("Forget \"{title}\" and its history for good?"))?;
+                }
+                shell.show(&engine.forget_memory(call, &target.id, revision.as_ref())?, |forgotten| {
+                    let remains =
+                        forgotten.remains.iter().map(|place| format!("\nA copy may remain in {}", output::safe(place)));
+                    let done = if forgotten.purged { "Forgot" } else { "Hid" };
+                    format!("{done} {}{}", items::heading(&forgotten.item), remains.collect::<String>())
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The command line: parses arguments, runs one command and turns its outcome into an exit code.
+
+mod browse;
+mod check;
+mod input;
+mod items;
+mod memory;
+mod output;
+mod progress;
+mod search;
+mod shell;
+mod status;
+mod why;
+
+use std::{ffi::OsString, path::PathBuf, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand};
+pub use shell::Shell;
+use tacit_model::{Error, Result};
+
+const EXAMPLES: &str = "Examples:
+  tacit remember --kind decision --anchor src/billing.rs#Invoice.total \"Amounts are integer cents because ...\"
+  tacit search \"money rounding\"
+  tacit setup claude";
+
+/// Keeps what a team knows about its code tied to that code, and hands the right piece to a person or an agent.
+#[derive(Parser)]
+#[command(name = "tacit", bin_name = "tacit", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(flatten)]
+    options: Options,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Global options")]
+pub struct Options {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    pub folder: Option<PathBuf>,
+    /// Print one JSON value
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Use this profile of your settings
+    #[arg(long, value_name = "NAME", global = true)]
+    pub profile: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Keep a decision, a fact or another note
+    Remember(memory::Remember),
+    /// Find notes and code by meaning, words and symbol
+    Search(search::Search),
+    /// Show what an agent would be given for a prompt
+    Recall(search::Recall),
+    /// Show what is known about a file, a line or a symbol
+    Why(why::Why),
+    /// List a folder of the context tree
+    List(browse::List),
+    /// Print one item whole
+    Read(browse::Read),
+    /// Change, review or forget a memory
+    #[command(subcommand)]
+    Memory(memory::Command),
+    /// Name broken records and anchors whose code has changed
+    Check(check::Check),
+    /// Index and embed everything now
+    Index(status::Index),
+    /// Show what is indexed, and what is not
+    Status(status::Status),
+    /// Answer an agent's hook: its JSON on standard input
+    Hook { agent: Option<String> },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// A command that did its work: `Failure` is for one that found something wrong, such as `check`.
+pub enum Outcome {
+    Success,
+    Failure,
+}
+
+pub fn run(arguments: &[OsString]) -> ExitCode {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
+            return output::usage(&usage, json);
+        }
+    };
+    match dispatch(cli.command, &cli.options) {
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::Failure) => ExitCode::FAILURE,
+        Err(error) => output::failure(&error, cli.options.json),
+    }
+}
+
+fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
+    let shell = || Shell::open(options);
+    match command {
+        Command::Remember(command) => command.run(&shell()?),
+        Command::Search(command) => command.run(&shell()?),
+        Command::Recall(command) => command.run(&shell()?),
+        Command::Why(command) => command.run(&shell()?),
+        Command::List(command) => command.run(&shell()?),
+        Command::Read(command) => command.run(&shell()?),
+        Command::Memory(command) => command.run(&shell()?),
+        Command::Check(command) => command.run(&shell()?),
+        Command::Index(command) => command.run(&shell()?),
+        Command::Status(command) => command.run(&shell()?),
+        // It is here for the help. `main` runs it before any parsing.
+        Command::Hook { .. } => Ok(Outcome::Success),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tacit", &mut script);
+            output::print(String::from_utf8(script).map_err(Error::internal)?.trim_end()).map(|()| Outcome::Success)
+        }
+    }
+}

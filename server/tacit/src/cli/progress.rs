@@ -1,0 +1,44 @@
+//! Shows long work on standard error: a bar on a terminal, and one line elsewhere.
+
+use std::{
+    io::{IsTerminal, Write},
+    sync::{Mutex, PoisonError},
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tacit_model::{Progress, Step};
+
+#[derive(Default)]
+pub struct Bars(Mutex<Option<ProgressBar>>);
+
+impl Progress for Bars {
+    fn report(&self, step: Step<'_>) {
+        let mut shown = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let finished = step.done >= step.total;
+        if let Some(bar) = shown.take_if(|bar| finished || bar.prefix() != step.title) {
+            bar.finish_and_clear();
+        }
+        if !finished {
+            let bar = shown.get_or_insert_with(|| start(step));
+            bar.set_length(step.total);
+            bar.set_position(step.done);
+        }
+    }
+}
+
+impl Drop for Bars {
+    fn drop(&mut self) {
+        self.count("", 0, 0);
+    }
+}
+
+fn start(step: Step<'_>) -> ProgressBar {
+    if !std::io::stderr().is_terminal() {
+        let _ = writeln!(std::io::stderr(), "{}...", step.title);
+    }
+    let counts = if step.bytes { "{bytes}/{total_bytes}" } else { "{human_pos}/{human_len}" };
+    let style = ProgressStyle::with_template(&format!("{{prefix}} {{bar:30.cyan/dim}} {counts}, {{eta}} left"));
+    ProgressBar::new(step.total)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_prefix(step.title.to_owned())
+}

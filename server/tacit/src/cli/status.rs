@@ -1,0 +1,74 @@
+//! `tacit index` and `tacit status`.
+
+use tacit_engine::{Mode, Overview};
+use tacit_model::Result;
+
+use super::{
+    Outcome, Shell,
+    output::{self, counted},
+};
+
+#[derive(clap::Args)]
+pub struct Index {
+    /// Stop before embedding: words and symbols only
+    #[arg(long)]
+    lexical: bool,
+    /// Throw the indexes away first
+    #[arg(long)]
+    rebuild: bool,
+}
+
+impl Index {
+    pub fn run(self, shell: &Shell) -> Result<Outcome> {
+        let indexed =
+            shell.engine.index(&shell.call, tacit_engine::Index { lexical: self.lexical, rebuild: self.rebuild })?;
+        shell.show(&indexed, |indexed| {
+            indexed.notice.iter().for_each(output::note);
+            let (files, symbols) = (counted(indexed.files, "file"), counted(indexed.symbols, "symbol"));
+            format!("Indexed {files}, {symbols} and {}.", counted(indexed.records, "record"))
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Status;
+
+impl Status {
+    pub fn run(self, shell: &Shell) -> Result<Outcome> {
+        shell.show(&shell.engine.status(&shell.call)?, |status| {
+            let row = |(label, value): (&str, String)| {
+                format!("{} {}\n", output::bold(format!("{label:<12}")), output::safe(value))
+            };
+            rows(status).into_iter().map(row).collect()
+        })
+    }
+}
+
+fn rows(status: &Overview) -> Vec<(&'static str, String)> {
+    let branch = status.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
+    let project = status.root.as_ref().map(|root| format!("{}{branch}", root.display()));
+    let mut rows = vec![
+        ("Project", project.unwrap_or_else(|| "none: notes go to Chats".to_owned())),
+        ("Address", status.address.to_string()),
+    ];
+    rows.extend(status.profile.clone().map(|profile| ("Profile", profile)));
+    rows.push(("Records", status.records.to_string()));
+    if status.problems > 0 {
+        rows.push(("Problems", format!("{}: run `tacit check`", status.problems)));
+    }
+    let search = match (status.mode, status.unembedded) {
+        (Mode::Lexical, _) => "by words only: `tacit index` fetches the model".to_owned(),
+        (Mode::Hybrid, 0) => format!("by words and meaning ({})", status.embedding),
+        (Mode::Hybrid, waiting) => {
+            format!("by words and meaning; {waiting} of {} passages await `tacit index`", status.passages)
+        }
+    };
+    rows.push(("Search", search));
+    rows.extend(status.last_recall.as_ref().map(|last| {
+        let at = last.at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string();
+        let fallback = last.fallback.as_ref().map(|cause| format!(" ({cause})")).unwrap_or_default();
+        ("Last recall", format!("{} at {at}{fallback}", counted(last.items, "item")))
+    }));
+    rows.push(("Private data", status.home.display().to_string()));
+    rows
+}
