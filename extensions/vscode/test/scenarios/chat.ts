@@ -1,0 +1,31 @@
+import type { Scenarios, Workbench } from "../workbench";
+
+async function say(code: Workbench, text: string): Promise<void> {
+  await code.page.locator(".interactive-input-editor .view-lines").click();
+  await code.page.keyboard.type(text);
+  await code.page.keyboard.press("Enter");
+}
+
+export default {
+  async "@tacit recalls, shows what, and gives it to the model"({ code }) {
+    await code.command("Chat: Open Chat");
+    await say(code, "@tacit should Invoice.total keep amounts in integer cents or use floats?");
+    const answer = code.page.locator(".interactive-response").last();
+    await answer.getByText(/Floats lost a cent/).first().waitFor();
+    await code.statusBar.getByText("1 recalled").waitFor();
+    await answer.getByText("Recalled 1 thing").click();
+    await code.cardTitled("Amounts are integer cents");
+    await code.screenshot("chat");
+  },
+
+  async "agent mode's tools search, and write as an agent"({ code }) {
+    await code.command("Chat: New Chat");
+    await code.page.locator(".interactive-input-editor .view-lines").click();
+    await code.page.keyboard.press("Control+A");
+    await say(code, 'tacit_remember {"text": "Receipts are rendered by the mailer."}');
+    await code.page.locator(".interactive-response").last().getByText("The tool answered: Remembered").waitFor();
+    await say(code, 'tacit_search {"query": "receipts mailer"}');
+    await code.page.locator(".interactive-response").last().getByText(/\(agent\)/).first().waitFor();
+    await code.command("View: Toggle Secondary Side Bar Visibility");
+  },
+} satisfies Scenarios;

@@ -1,0 +1,130 @@
+// What a person does in VS Code, in the words that scenarios use. Every step waits for what it needs.
+
+import * as path from "node:path";
+import type { FrameLocator, Locator, Page } from "playwright-core";
+import { type Editor, required } from "./editor";
+import type { Project } from "./project";
+
+/** The default export of each file in `scenarios`: what it proves, and how. */
+export type Scenarios = Record<string, (given: { code: Workbench; project: Project; editor: Editor }) => Promise<void>>;
+
+function exactly(text: string): RegExp {
+  return new RegExp(`^\\s*${text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")}\\s*$`);
+}
+
+export class Workbench {
+  readonly sidebar: Locator;
+  readonly statusBar: Locator;
+  readonly quickInput: Locator;
+  readonly card: FrameLocator;
+
+  constructor(readonly page: Page) {
+    this.sidebar = page.locator(".part.sidebar");
+    this.statusBar = page.locator(".part.statusbar");
+    this.quickInput = page.locator(".quick-input-widget");
+    this.card = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  /** Runs a command from the palette by its full title. */
+  async command(title: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.quickInput.locator("input[type=text]").fill(`>${title}`);
+    await this.choose(title);
+  }
+
+  /** Picks from the open list. */
+  async choose(label: string): Promise<void> {
+    await this.quickInput.locator(".monaco-list-row .label-name").filter({ hasText: exactly(label) }).first().click();
+  }
+
+  /** Types into the input box once it shows `prompt`, and accepts. */
+  async answer(prompt: string, text: string): Promise<void> {
+    await this.quickInput.getByText(prompt).first().waitFor();
+    await this.quickInput.locator("input[type=text]").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Replaces a long text in its editor tab, and saves it. */
+  async write(text: string): Promise<void> {
+    await this.page.locator('.monaco-editor[data-uri^="tacit-draft:"] .view-lines').click();
+    await this.page.keyboard.press("Control+A");
+    await this.page.keyboard.insertText(text);
+    await this.page.keyboard.press("Control+S");
+  }
+
+  async confirm(verb: string): Promise<void> {
+    await this.page.locator(".monaco-dialog-box").getByRole("button", { name: verb, exact: true }).click();
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator(".notification-toast").filter({ hasText: text });
+  }
+
+  /** The last such row, which is the project's where Shared has one too. */
+  row(label: string): Locator {
+    const named = this.page.locator(".label-name").filter({ hasText: exactly(label) });
+    return this.sidebar.locator(".monaco-list-row").filter({ has: named }).last();
+  }
+
+  async expand(...labels: string[]): Promise<void> {
+    for (const label of labels) {
+      const row = this.row(label);
+      if ((await row.getAttribute("aria-expanded")) === "false") await row.locator(".monaco-tl-twistie").click();
+      await row.and(this.page.locator("[aria-expanded=true]")).waitFor();
+    }
+  }
+
+  /** The tree draws only the rows in sight. */
+  async scrollTo(row: Locator): Promise<void> {
+    await this.sidebar.locator(".monaco-list").focus();
+    await this.page.keyboard.press("End");
+    for (let pages = 0; pages < 10 && !(await row.isVisible()); pages++) await this.page.keyboard.press("PageUp");
+  }
+
+  /** Opens a card by an address, an id or a path, and waits for its title. */
+  async goTo(address: string, title: string): Promise<void> {
+    await this.command("Tacit: Go to Address…");
+    await this.answer("An address", address);
+    await this.cardTitled(title);
+  }
+
+  async cardTitled(title: string): Promise<void> {
+    await this.card.locator("main > h1").filter({ hasText: exactly(title) }).waitFor();
+  }
+
+  /** Presses a card's button, under More if need be. */
+  async press(label: string): Promise<void> {
+    const button = this.card.locator("button").filter({ hasText: exactly(label) }).first();
+    await button.waitFor({ state: "attached" });
+    if (!(await button.isVisible())) await this.card.getByRole("button", { name: "More" }).click();
+    await button.click();
+  }
+
+  async openFile(name: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.quickInput.locator("input[type=text]").fill(name);
+    await this.choose(path.basename(name));
+    await this.page.locator(`.monaco-editor[data-uri$="${name}"] .view-line`).first().waitFor();
+  }
+
+  /** Puts the cursor at `LINE:COLUMN` of the active file. */
+  async moveTo(position: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.quickInput.locator("input[type=text]").fill(`:${position}`);
+    await this.page.keyboard.press("Enter");
+    await this.statusBar.getByText(`Ln ${position.replace(":", ", Col ")}`).waitFor();
+  }
+
+  async screenshot(name: string): Promise<void> {
+    await this.page.screenshot({ path: path.join(required("SCREENSHOTS"), `${name}.png`) });
+  }
+
+  /** No tab, box or notification, and the Context view in sight. */
+  async tidy(): Promise<void> {
+    await this.statusBar.click({ position: { x: 600, y: 10 }, force: true });
+    await this.page.keyboard.press("Escape");
+    await this.command("View: Close All Editors");
+    await this.command("Notifications: Clear All Notifications");
+    await this.command("Tacit: Focus on Context View");
+  }
+}
