@@ -1,5 +1,7 @@
 //! Keeps the VS Code extension's generated files equal to the Rust that they come from.
 
+mod manifest;
+
 use std::{collections::BTreeMap, fmt::Write, fs, path::PathBuf};
 
 use ts_rs::{TS, TypeVisitor};
@@ -16,7 +18,7 @@ fn keep_current(name: &str, expected: &str) {
     if std::env::var_os("TACIT_REGENERATE").is_some() {
         fs::write(&path, expected).unwrap();
     }
-    let found = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+    let found = tacit_text::decode(&fs::read(&path).unwrap());
     assert!(found == expected, "extensions/vscode/{name} is out of date: run scripts/generate");
 }
 
@@ -50,4 +52,11 @@ fn typescript_types_are_current() {
         declaration.lines().for_each(|line| writeln!(text, "{}", line.trim_end()).unwrap());
     }
     keep_current("src/protocol.ts", &text);
+}
+
+#[test]
+fn commands_and_menus_are_current() {
+    let mut manifest = serde_json::from_slice(&fs::read(extension_file("package.json")).unwrap()).unwrap();
+    manifest::fill(&mut manifest);
+    keep_current("package.json", &(manifest::layout(&manifest, 0) + "\n"));
 }

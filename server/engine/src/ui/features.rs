@@ -1,0 +1,43 @@
+//! The tables through which a feature reaches every editor. After a change to actions, run `scripts/generate`.
+
+mod memory;
+mod upkeep;
+
+use tacit_model::Result;
+
+use super::{Action, Card, Scene};
+
+/// Buttons of equal weight come in this order.
+const ACTIONS: &[&[Action]] = &[
+    memory::ACTIONS,
+    upkeep::ACTIONS,
+    // One feature a line.
+];
+
+/// Adds to the card of `scene.item()`, or leaves a card that is not its own alone.
+pub(super) type CardPart = fn(&Scene, &mut Card) -> Result<()>;
+
+pub(super) const CARD_PARTS: &[CardPart] = &[
+    // One feature a line.
+];
+
+pub fn actions() -> impl Iterator<Item = &'static Action> {
+    ACTIONS.iter().copied().flatten()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn ids_and_titles_are_distinct_and_fit_a_menu() {
+        let (mut ids, mut titles) = (HashSet::new(), HashSet::new());
+        for Action { id, title, .. } in actions() {
+            assert!(id.contains('.') && id.chars().all(|c| c.is_ascii_lowercase() || ".-".contains(c)), "{id}");
+            assert!(title.starts_with(char::is_uppercase) && !title.ends_with(['.', '…']), "{title}");
+            assert!(ids.insert(id) && titles.insert(title), "{id} repeats another's id or title");
+        }
+    }
+}
