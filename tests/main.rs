@@ -2,6 +2,10 @@
 
 mod faults;
 mod harness;
+mod library;
+mod loopback;
+mod models;
 mod projects;
 mod recall;
 mod records;
+mod scripted_model;

@@ -33,8 +33,11 @@ pub fn run_bounded(
 ) -> Result<Finished> {
     let name = command.get_program().to_string_lossy().into_owned();
     command.env("TACIT_DISABLE", "1").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // A group of its own lets us end all that it starts. On a terminal it stays in ours, where Ctrl-C reaches it.
     #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
+    if !io::IsTerminal::is_terminal(&io::stderr()) {
+        std::os::unix::process::CommandExt::process_group(command, 0);
+    }
     let mut family = Family(command.spawn().map_err(|cause| {
         Error::new(Code::Unavailable, format!("cannot run {name}: {cause}"), "Check that it is on your PATH.")
     })?);
@@ -72,6 +75,21 @@ pub fn run_bounded(
     Ok(Finished { status, stdout, stderr: stderr.recv_timeout(DRAIN).unwrap_or_default() })
 }
 
+/// Makes this process fail when it asks for more memory, where the system can enforce that.
+pub fn limit_memory(bytes: u64) {
+    #[cfg(target_os = "linux")]
+    #[expect(unsafe_code, reason = "std cannot set a resource limit")]
+    // SAFETY: the call only reads the limit that it is given.
+    unsafe {
+        libc::setrlimit(
+            libc::RLIMIT_DATA,
+            &libc::rlimit { rlim_cur: bytes as libc::rlim_t, rlim_max: bytes as libc::rlim_t },
+        );
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = bytes;
+}
+
 fn collect<T>(read: impl FnOnce(&mut Vec<u8>) -> io::Result<T> + Send + 'static) -> Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
@@ -89,7 +107,7 @@ impl Drop for Family {
     fn drop(&mut self) {
         #[cfg(unix)]
         #[expect(unsafe_code, reason = "std cannot signal a process group")]
-        // SAFETY: the call touches no memory. The child leads its own group, whose id is reserved while it has members.
+        // SAFETY: the call touches no memory. A group with the child's id can only be the child's own.
         unsafe {
             libc::killpg(self.0.id().cast_signed(), libc::SIGKILL);
         }

@@ -7,7 +7,7 @@ mod git;
 mod lock;
 mod stamp;
 
-pub use child::{Finished, run_bounded};
+pub use child::{Finished, limit_memory, run_bounded};
 pub use confine::{canonical, confined};
 pub use file::{append_line, create_private_folder, read_bounded, remove, write_atomic, write_atomic_via};
 pub use git::Git;

@@ -8,8 +8,10 @@ mod check;
 mod engine;
 mod environment;
 mod indexing;
+mod library;
 mod meaning;
 mod memory;
+mod models;
 mod project;
 mod readers;
 mod recall;
@@ -29,8 +31,13 @@ pub use check::{AnchorReport, Checked};
 pub use engine::Engine;
 pub use environment::Environment;
 pub use indexing::{Index, Indexed};
+pub use library::{
+    Change, Import, Imported, ImportedFolder, Imports, KeptRevision, LocatedSection, PARSER_COMMAND, Refusal, Sections,
+    serve_parser,
+};
 pub use meaning::Mode;
 pub use memory::{Edit, Forgotten, Remember, Written};
+pub use models::{ChatSettings, ChatTrial, DeciderSettings, EmbedderKind, EmbeddingSettings, Models, Provider, Usage};
 pub use project::Project;
 pub use recall::{LeftOut, Recall, RecallSettings, Recalled, Trace};
 pub use search::{Found, Search};

@@ -12,7 +12,12 @@ use tacit_index::vectors::VectorCache;
 use tacit_model::{Code, Digest, Error, Result};
 use tacit_providers::{Embedder, MiniLm};
 
-use crate::{Call, Engine, engine::locked, store::Store};
+use crate::{
+    Call, Engine,
+    engine::locked,
+    models::{Decider, EmbedderKind, Hurried},
+    store::Store,
+};
 
 /// After a failed download, searches go on with words for this long before they try again. `index` always tries.
 const DOWNLOAD_PAUSE: Duration = Duration::from_secs(600);
@@ -39,6 +44,7 @@ pub(crate) struct Embedding {
 #[derive(Default)]
 pub(crate) struct Meaning {
     embedder: Mutex<Option<Arc<dyn Embedder>>>,
+    pub decider: Decider,
     cache: Mutex<Option<(String, VectorCache)>>,
 }
 
@@ -49,15 +55,22 @@ pub(crate) fn all_cores() -> usize {
 impl Engine {
     /// Known without loading anything.
     pub(crate) fn embedding(&self) -> Result<Embedding> {
-        Ok(Embedding { identity: MiniLm::IDENTITY.to_owned(), dimensions: MiniLm::DIMENSIONS })
+        self.embedding_settings()?.space()
     }
 
     pub fn has_model(&self) -> bool {
-        MiniLm::is_present(&self.environment.models)
+        !self.embeds_with_builtin() || MiniLm::is_present(&self.environment.models)
     }
 
-    /// Downloads the model unless a whole copy is there.
+    fn embeds_with_builtin(&self) -> bool {
+        self.embedding_settings().is_ok_and(|settings| settings.provider == EmbedderKind::Builtin)
+    }
+
+    /// Downloads the model unless a whole copy is there. Any other embedder is only started.
     pub fn fetch_model(&self, call: &Call) -> Result<()> {
+        if !self.embeds_with_builtin() {
+            return self.embedder(call).map(drop);
+        }
         let models = &self.environment.models;
         if self.environment.offline {
             let unavailable = |_| {
@@ -69,10 +82,7 @@ impl Engine {
             };
             return MiniLm::load(models).map(drop).map_err(unavailable);
         }
-        let fetched = match self.environment.variable("HF_ENDPOINT") {
-            Some(hub) => MiniLm::fetch_from(hub, models, &*call.progress, &call.cancel),
-            None => MiniLm::fetch(models, &*call.progress, &call.cancel),
-        };
+        let fetched = MiniLm::fetch_from(self.hub(), models, &*call.progress, &call.cancel);
         let marker = self.environment.cache.join(FAILED_DOWNLOAD_FILE);
         let _ = if fetched.is_ok() { fs::remove_file(marker) } else { fs::write(marker, "") };
         fetched
@@ -80,14 +90,22 @@ impl Engine {
 
     /// Loads the model once, fetching it first if the call allows that.
     pub(crate) fn embedder(&self, call: &Call) -> Result<Arc<dyn Embedder>> {
+        let settings = self.embedding_settings()?;
+        let identity = settings.space()?.identity;
         let load = || {
             let mut slot = locked(&self.meaning.embedder);
-            let embedder = match slot.take() {
+            let embedder = match slot.take().filter(|embedder| embedder.identity() == identity) {
                 Some(embedder) => embedder,
-                None => Arc::new(MiniLm::load(&self.environment.models)?),
+                None => self.start_embedder(&settings)?,
             };
             Ok(slot.insert(embedder).clone())
         };
+        if settings.provider != EmbedderKind::Builtin {
+            let inner: Result<Arc<dyn Embedder>> = load();
+            let Some(deadline) = call.deadline else { return inner };
+            let until = Instant::now() + deadline.saturating_duration_since(Instant::now()) / 2;
+            return Ok(Arc::new(Hurried { inner: inner?, until }));
+        }
         let failed_lately = || {
             let failed =
                 self.environment.cache.join(FAILED_DOWNLOAD_FILE).metadata().and_then(|marker| marker.modified());

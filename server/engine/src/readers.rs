@@ -9,6 +9,7 @@ use crate::store::{Store, StoreKind};
 pub(crate) const READERS: &[&dyn Reader] = &[
     // One reader a line.
     &crate::memory::Memories,
+    &crate::library::Library,
 ];
 
 pub(crate) trait Reader: Sync {

@@ -47,6 +47,8 @@ pub(crate) struct Api {
     key: Option<ApiKey>,
     /// For all attempts together.
     timeout: Duration,
+    /// Whether to try again when the server did not ask for that.
+    is_patient: bool,
     client: Client,
 }
 
@@ -62,7 +64,19 @@ impl Api {
         url.set_path(&format!("{path}{route}"));
         // A redirect would carry the prompt, and a key in a header of its own, to a host that nobody named.
         let settings = http::settings_for(url.as_str()).max_redirects(0).timeout_global(Some(timeout)).build();
-        Ok(Self { url, headers: Vec::new(), key, timeout, client: Client::new(move || settings.new_agent()) })
+        Ok(Self {
+            url,
+            headers: Vec::new(),
+            key,
+            timeout,
+            is_patient: true,
+            client: Client::new(move || settings.new_agent()),
+        })
+    }
+
+    /// For a caller that has something to fall back on, and someone waiting.
+    pub fn impatient(self) -> Self {
+        Self { is_patient: false, ..self }
     }
 
     pub fn header(mut self, name: &'static str, value: &str) -> Self {
@@ -76,10 +90,6 @@ impl Api {
             Some(key) => self.header(name, &format!("{prefix}{}", key.reveal())),
             None => self,
         }
-    }
-
-    pub fn url(&self) -> &str {
-        self.url.as_str()
     }
 
     /// A request that the server will not take as it is fails with `invalid`, quoting the server.
@@ -97,7 +107,8 @@ impl Api {
                 Err(error) => return Err(error),
             };
             let wait = named_wait.unwrap_or(FIRST_WAIT * 2u32.pow(attempt));
-            if attempt + 1 == ATTEMPTS || started.elapsed().saturating_add(wait) >= self.timeout {
+            let is_last = attempt + 1 == ATTEMPTS || named_wait.is_none() && !self.is_patient;
+            if is_last || started.elapsed().saturating_add(wait) >= self.timeout {
                 let hint =
                     named_wait.map(|wait| format!("The server asks to wait {} s. Try again then.", wait.as_secs()));
                 return Err(Error { hint: hint.unwrap_or(error.hint), ..error });
@@ -112,7 +123,7 @@ impl Api {
     }
 
     fn request(&self, body: &[u8]) -> Result<Request<Vec<u8>>> {
-        let request = Request::post(self.url()).header("content-type", "application/json");
+        let request = Request::post(self.url.as_str()).header("content-type", "application/json");
         let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
         request.body(body.to_vec()).map_err(|_| {
             Error::invalid("the API key or base_url cannot be sent", "Check them for line breaks and stray characters.")

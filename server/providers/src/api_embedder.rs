@@ -6,8 +6,8 @@ use std::{
 };
 
 use serde_json::json;
-use tacit_model::{Cancel, Digest, Error, Result};
-use tacit_text::{clip, slug};
+use tacit_model::{Cancel, Error, Result};
+use tacit_text::{clip, secrets::redact};
 
 use crate::{
     ApiKey, Embedder,
@@ -33,11 +33,16 @@ pub struct ApiEmbedder {
 
 impl ApiEmbedder {
     /// Sends nothing yet. `dimensions` is the length of the vectors that `model` gives.
-    pub fn new(base_url: &str, model: &str, dimensions: usize, key: Option<ApiKey>, ledger: Ledger) -> Result<Self> {
-        let api = connect(base_url, key)?;
-        let identity =
-            format!("api-{}-{}", slug(model), Digest::of(format!("{} {model} {dimensions}", api.url())).short());
-        Ok(Self { api, model: model.to_owned(), dimensions, identity, ledger, failure: Mutex::default() })
+    pub fn new(
+        identity: &str,
+        base_url: &str,
+        model: &str,
+        dimensions: usize,
+        key: Option<ApiKey>,
+        ledger: Ledger,
+    ) -> Result<Self> {
+        let (identity, model) = (identity.to_owned(), model.to_owned());
+        Ok(Self { api: connect(base_url, key)?, model, dimensions, identity, ledger, failure: Mutex::default() })
     }
 
     /// Embeds one word, to learn that the server works and how long its vectors are.
@@ -77,12 +82,12 @@ impl Embedder for ApiEmbedder {
 }
 
 fn connect(base_url: &str, key: Option<ApiKey>) -> Result<Api> {
-    Ok(Api::new(base_url, "/embeddings", key, TIMEOUT)?.key_in("authorization", "Bearer "))
+    Ok(Api::new(base_url, "/embeddings", key, TIMEOUT)?.impatient().key_in("authorization", "Bearer "))
 }
 
 fn request(api: &Api, model: &str, text: &str, ledger: &Ledger, cancel: &Cancel) -> Result<Vec<f32>> {
     // The API refuses an empty input.
-    let input = if text.trim().is_empty() { ".".to_owned() } else { clip(text, TEXT_CHARS) };
+    let input = if text.trim().is_empty() { ".".to_owned() } else { clip(&redact(text), TEXT_CHARS) };
     ledger.metered(model, "embedding", |tokens| {
         let mut answer = api.post(&json!({"model": model, "input": input, "encoding_format": "float"}), cancel)?;
         *tokens = answer["usage"]["prompt_tokens"].as_u64().map(|input| Tokens { input, output: 0 });

@@ -17,6 +17,9 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(15 * 60);
 /// A broken transfer is often a passing fault.
 const ATTEMPTS: usize = 2;
 
+/// The most that one ONNX file can hold.
+pub(crate) const MODEL_LIMIT: u64 = 2 << 30;
+
 /// A file with exactly one right content.
 #[derive(Clone, Copy)]
 pub(crate) struct Pinned {
@@ -65,8 +68,7 @@ impl Pinned {
 
     /// The right bytes from `url`, or an error.
     pub fn download(&self, url: &str, title: &str, progress: &dyn Progress, cancel: &Cancel) -> Result<Vec<u8>> {
-        let settings = http::settings_for(url).timeout_per_read(Some(STALL)).timeout_per_write(Some(STALL)).build();
-        let client = Client::new(move || settings.new_agent());
+        let client = client(url);
         let report = |done| progress.report(Step { title, done, total: self.size, bytes: true });
         let wrong = || {
             let message = format!("{url} did not give the expected file");
@@ -93,6 +95,39 @@ impl Pinned {
         report(self.size);
         outcome
     }
+}
+
+fn client(url: &str) -> Client {
+    let settings = http::settings_for(url).timeout_per_read(Some(STALL)).timeout_per_write(Some(STALL)).build();
+    Client::new(move || settings.new_agent())
+}
+
+/// Downloads `files` of a repository that the user named, such as `owner/name`. No digest is known for them.
+pub fn fetch_repository(
+    hub: &str,
+    repository: &str,
+    files: &[&str],
+    folder: &Path,
+    progress: &dyn Progress,
+    cancel: &Cancel,
+) -> Result<()> {
+    let _turn = take_turn(folder, cancel)?;
+    for (done, file) in files.iter().enumerate() {
+        progress.count("Downloading the model's files", done, files.len());
+        let url = format!("{}/{repository}/resolve/main/{file}", hub.trim_end_matches('/'));
+        let response = client(&url).exchange(http::get(&url)?, MODEL_LIMIT, cancel, &|_| ())?;
+        if response.status != 200 {
+            let message = format!("{url} answered with status {}", response.status);
+            return Err(Error::new(
+                Code::Unavailable,
+                message,
+                "Check the name, and that the repository has an ONNX export.",
+            ));
+        }
+        write_atomic(&folder.join(file), &response.body)?;
+    }
+    progress.count("Downloading the model's files", files.len(), files.len());
+    Ok(())
 }
 
 /// Lets one process at a time fill `folder`, and clears what a killed one left.

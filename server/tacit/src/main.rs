@@ -7,6 +7,12 @@ mod hook;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    #[cfg(feature = "fastembed")]
+    #[expect(unsafe_code, reason = "newer ONNX Runtimes send telemetry unless the environment forbids it")]
+    // SAFETY: no other thread exists yet.
+    unsafe {
+        std::env::set_var("ORT_DISABLE_TELEMETRY", "1");
+    }
     let arguments: Vec<_> = std::env::args_os().collect();
     // A hook never meets the argument parser, whose exit code for a usage error would block the prompt.
     match hook::invocation(&arguments) {

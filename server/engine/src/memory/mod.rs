@@ -8,6 +8,7 @@ mod remember;
 pub use edit::Edit;
 pub use forget::Forgotten;
 pub(crate) use reader::Memories;
+pub(crate) use remember::clean_title;
 pub use remember::{Remember, Written};
 use tacit_model::{Error, Result, Revision};
 

@@ -66,7 +66,7 @@ pub(super) fn clean_tags(typed: &[String]) -> Vec<String> {
     tags.filter(|tag| !tag.is_empty() && seen.insert(tag.to_lowercase())).collect()
 }
 
-pub(super) fn clean_title(typed: Option<&str>) -> Result<Option<String>> {
+pub(crate) fn clean_title(typed: Option<&str>) -> Result<Option<String>> {
     match typed.map(one_line).filter(|title| !title.is_empty()) {
         Some(title) if title.chars().count() > TITLE_CHARS => {
             Err(Error::invalid(format!("a title has {TITLE_CHARS} characters at most"), "Move the rest into the text."))

@@ -3,6 +3,7 @@
 mod gate;
 mod prompt;
 mod render;
+mod second_opinion;
 mod trace;
 
 use std::{collections::HashSet, time::Instant};
@@ -22,6 +23,8 @@ use crate::{
 
 /// How many of each search's results come before the gate.
 const CANDIDATES: usize = 20;
+/// Whoever turns the decider on has chosen to wait for it.
+const DEADLINE_WITH_DECIDER_MS: u64 = 5000;
 
 /// `[recall]` in the user's settings.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -71,7 +74,11 @@ pub struct LeftOut {
 
 impl Engine {
     pub fn recall_settings(&self) -> Result<RecallSettings> {
-        self.settings()?.section("recall")
+        let mut settings: RecallSettings = self.settings()?.section("recall")?;
+        if settings.deadline_ms == RecallSettings::default().deadline_ms && self.decider_settings()?.is_some() {
+            settings.deadline_ms = DEADLINE_WITH_DECIDER_MS;
+        }
+        Ok(settings)
     }
 
     pub fn recall(&self, call: &Call, request: Recall) -> Result<Recalled> {
@@ -120,6 +127,7 @@ impl Engine {
         let mut seen = HashSet::new();
         hits.retain(|(_, hit, _)| seen.insert(hit.located.entry.id.clone()));
 
+        let opinions = self.second_opinion(call, &mut hits, trace)?;
         let settings = self.recall_settings()?;
         let mut text = render::Text::new(
             request.limit.unwrap_or(settings.max_items),
@@ -130,6 +138,10 @@ impl Engine {
         for (passes, mut hit, probe) in hits {
             let mut outcome = if passes { self.vet(&view, &mut hit) } else { Outcome::Weak };
             let entry = &hit.located.entry;
+            let opinion = opinions.get(&entry.id);
+            if opinion.is_some_and(|opinion| opinion.vetoed) {
+                outcome = Outcome::Vetoed;
+            }
             if outcome == Outcome::Sent {
                 let item = self.hit_item(&hit, probe);
                 let is_new = said.insert(sameness(&entry.overview));
@@ -150,6 +162,7 @@ impl Engine {
                 id: entry.id.clone(),
                 score: hit.score,
                 evidence: hit.evidence,
+                decider: opinion.map(|opinion| opinion.score),
                 outcome,
             });
         }

@@ -39,6 +39,8 @@ pub enum Stage {
     /// The prompt had no topic.
     Prompt,
     Gate,
+    /// The gate, and then the decider.
+    Decider,
     Failed,
 }
 
@@ -47,6 +49,9 @@ pub struct Candidate {
     pub id: Id,
     pub score: f32,
     pub evidence: Evidence,
+    /// The decider's score, if it was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decider: Option<f32>,
     pub outcome: Outcome,
 }
 
@@ -55,6 +60,7 @@ pub struct Candidate {
 pub enum Outcome {
     Sent,
     Weak,
+    Vetoed,
     AlreadySent,
     Duplicate,
     Withdrawn,
@@ -68,6 +74,7 @@ impl Outcome {
         match self {
             Self::Sent => "sent",
             Self::Weak => "not relevant enough",
+            Self::Vetoed => "vetoed by the decider",
             Self::AlreadySent => "already sent to this chat",
             Self::Duplicate => "says the same as a better match",
             Self::Withdrawn => "removed, broken or hidden since it was indexed",

@@ -15,8 +15,7 @@ fn vectors_are_checked_and_scaled_and_a_failing_server_is_rested() {
     let good = vector(&[3.0, 4.0]);
     let server = Server::replying([good.clone(), good, vector(&[1.0]), vector(&[0.0, 0.0]), Reply::new(401, "no")]);
     assert_eq!(ApiEmbedder::measure(&server.url(), "org/m:1", None, &ledger, &Cancel::default()), Ok(2));
-    let embedder = ApiEmbedder::new(&server.url(), "org/m:1", 2, None, ledger.clone()).unwrap();
-    assert!(embedder.identity().chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-'));
+    let embedder = ApiEmbedder::new("api", &server.url(), "org/m:1", 2, None, ledger.clone()).unwrap();
     assert_eq!(embedder.embed("cents").unwrap(), [0.6, 0.8]);
     assert_eq!(embedder.embed("cents").unwrap_err().hint, "Set dimensions = 1 under [embedding].");
     for _ in 0..3 {

@@ -4,7 +4,9 @@ mod browse;
 mod check;
 mod input;
 mod items;
+mod library;
 mod memory;
+mod models;
 mod output;
 mod progress;
 mod search;
@@ -64,6 +66,17 @@ enum Command {
     /// Change, review or forget a memory
     #[command(subcommand)]
     Memory(memory::Command),
+    /// Put a document, a folder of them or a web page in the library
+    Import(library::Import),
+    /// Look into, refresh, share or remove a library item
+    #[command(subcommand)]
+    Library(library::Command),
+    /// Show or choose the models for chat, embedding and deciding
+    Model(models::Model),
+    /// Show how much each model was used
+    Usage(models::Usage),
+    #[command(name = tacit_engine::PARSER_COMMAND, hide = true)]
+    ParseDocument(library::ParseDocument),
     /// Name broken records and anchors whose code has changed
     Check(check::Check),
     /// Index and embed everything now
@@ -107,6 +120,11 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::List(command) => command.run(&shell()?),
         Command::Read(command) => command.run(&shell()?),
         Command::Memory(command) => command.run(&shell()?),
+        Command::Import(command) => command.run(&shell()?),
+        Command::Library(command) => command.run(&shell()?),
+        Command::Model(command) => command.run(&shell()?),
+        Command::Usage(command) => command.run(&shell()?),
+        Command::ParseDocument(command) => command.run(),
         Command::Check(command) => command.run(&shell()?),
         Command::Index(command) => command.run(&shell()?),
         Command::Status(command) => command.run(&shell()?),

@@ -1,0 +1,271 @@
+//! Imports one document: a new item, or a new revision of the item that came from the same place.
+
+use std::{sync::Arc, time::Duration};
+
+use serde::{Deserialize, Serialize};
+use tacit_extract::document::Document;
+use tacit_model::{Code, Digest, Error, Id, Item, Purpose, RelPath, Result, Revision, Scope, View, Viewer};
+use tacit_store::signature_value;
+use tacit_text::{FrontMatter, Value, secrets, slug};
+
+use super::{
+    ImportedFolder, Library,
+    archive::Archive,
+    origin::{Fetched, Origin},
+    snapshot,
+};
+use crate::{Call, Engine, catalog::Located, meaning::all_cores, memory::clean_title, readers::Reader, store::Store};
+
+/// Enough for a few dozen pages. The rest wait for `index` or a server, and are found by words meanwhile.
+const EMBEDDING_TIME: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Import {
+    /// A file, a folder, an HTTPS address, or a file's address in `resources`.
+    pub source: String,
+    pub title: Option<String>,
+    /// Keeps the snapshot in `.tacit/library`, for git to carry.
+    pub team: bool,
+    /// Keeps it in Shared, for every project of the workspace.
+    pub shared: bool,
+    /// A person's word that what looks like a secret is none. Otherwise it is redacted.
+    pub allow_secret: bool,
+    /// An address in the project, Shared or Chats to import into. By default, the current one.
+    pub at: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Imports {
+    One(Box<Imported>),
+    Folder(ImportedFolder),
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Imported {
+    #[serde(flatten)]
+    pub item: Item,
+    pub change: Change,
+    /// What the snapshot lacks.
+    pub notices: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Change {
+    Created,
+    Revised,
+    Unchanged,
+}
+
+/// Where a document's snapshot goes.
+pub(super) struct Slot {
+    pub id: Id,
+    /// The store and folder for an item that is new.
+    pub store: Arc<Store>,
+    pub folder: RelPath,
+    pub existing: Option<Located>,
+}
+
+impl Engine {
+    pub fn import(&self, call: &Call, request: Import) -> Result<Imports> {
+        let origin = Origin::typed(self, call, &request.source)?;
+        let (store, _) =
+            self.store_for(call, request.at.as_deref(), if request.shared { Scope::Shared } else { Scope::Personal })?;
+        if request.team {
+            self.team_store(call, &store)?;
+        }
+        let imports = match &origin {
+            Origin::File(path) if path.is_dir() => Imports::Folder(self.import_folder(call, &store, path, &request)?),
+            _ => {
+                let slot = self.slot(call, &store, &origin, RelPath::default())?;
+                Imports::One(Box::new(self.import_one(call, slot, &origin, &request)?))
+            }
+        };
+        self.embed_library(call, &store);
+        Ok(imports)
+    }
+
+    pub(super) fn slot(&self, call: &Call, store: &Arc<Store>, origin: &Origin, folder: RelPath) -> Result<Slot> {
+        let id = origin.id(store);
+        let view = View { viewer: Viewer::Person, ..self.view(call, Purpose::Open)? };
+        let found = self.gather(call, &view, &self.stores_beside(&view, store), |index, filter| {
+            Ok(index.by_id(filter, &id)?.into_iter().collect())
+        })?;
+        let existing =
+            found.iter().filter(|found| found.reader.name() == Library.name()).find_map(|found| found.reread(&view));
+        Ok(Slot { id, store: store.clone(), folder, existing })
+    }
+
+    fn stores_beside(&self, view: &View, store: &Arc<Store>) -> Vec<Arc<Store>> {
+        self.site(view, &store.root).map_or_else(|| vec![store.clone()], |site| site.stores())
+    }
+
+    /// The snapshots are safe by now, so nothing here may fail the call or wait for a download.
+    pub(super) fn embed_library(&self, call: &Call, store: &Arc<Store>) {
+        let stop = call.spare_until(EMBEDDING_TIME);
+        let call = &Call::new(call.viewer.clone()).quick().cancelled_by(call.cancel.clone());
+        for store in self.view(call, Purpose::Open).map(|view| self.stores_beside(&view, store)).unwrap_or_default() {
+            let _ = self.embed_store(call, &store, all_cores(), Some(stop));
+        }
+    }
+
+    /// Nothing is written until the document has been read whole, so a refusal leaves the last revision serving.
+    pub(super) fn import_one(&self, call: &Call, slot: Slot, origin: &Origin, request: &Import) -> Result<Imported> {
+        let store = slot.existing.as_ref().map_or(&slot.store, |existing| &existing.store).clone();
+        self.permit_write(call, &store, &store.scope())?;
+        let view = self.view(call, Purpose::Open)?;
+        let standing = slot.existing.as_ref().map(|existing| existing.entry.standing.clone()).unwrap_or_else(|| {
+            tacit_model::Standing {
+                folder: tacit_model::Folder::Library,
+                scope: store.scope(),
+                state: tacit_model::State::Live,
+                recallable: true,
+            }
+        });
+        if !view.sees(store.origin, &standing) {
+            call.require_person("import into a library that the profile does not disclose")?;
+        }
+        let fetched = origin.fetch(self, call)?;
+        let document = self.extract_document(call, &fetched.name, &fetched.bytes, fetched.charset.as_deref())?;
+        let (mut located, change) = self.keep_snapshot(call, slot, origin, &fetched, document, request)?;
+        if request.team {
+            located = self.move_snapshot(call, located, true)?;
+        }
+        let detail = |key: &str| located.entry.details.get(key);
+        let notices = [
+            detail("unread_pages").map(|pages| {
+                format!("Left out, with no text layer: page {pages}. {}", tacit_extract::document::ASK_A_MODEL)
+            }),
+            detail("redacted").map(|count| {
+                format!("Redacted what looked like secrets: {count}. If they are none, add --allow-secret.")
+            }),
+        ];
+        Ok(Imported { item: self.item(&located), change, notices: notices.into_iter().flatten().collect() })
+    }
+
+    fn keep_snapshot(
+        &self,
+        call: &Call,
+        slot: Slot,
+        origin: &Origin,
+        fetched: &Fetched,
+        mut document: Document,
+        request: &Import,
+    ) -> Result<(Located, Change)> {
+        let stem = fetched
+            .name
+            .rsplit_once('.')
+            .map(|(stem, _)| stem)
+            .filter(|stem| !stem.is_empty())
+            .unwrap_or(&fetched.name);
+        let stem = secrets::redact(stem);
+        let (store, file, earlier) = match &slot.existing {
+            Some(Located { store, file, .. }) => (store.clone(), file.clone(), Some(snapshot::text(store, file)?)),
+            None => {
+                let file = slot.store.shelf.own(snapshot::FOLDER)?.join(slot.folder.as_str())?.join(&format!(
+                    "{}~{}.md",
+                    slug(&stem),
+                    slot.id
+                ))?;
+                // A withheld snapshot, such as one with a merge conflict, is replaced.
+                let earlier = snapshot::text(&slot.store, &file).ok();
+                (slot.store.clone(), file, earlier)
+            }
+        };
+        let before = earlier.as_deref().filter(|_| slot.existing.is_some()).map(FrontMatter::parse);
+        let kept = |key: &str| before.as_ref().and_then(|before| before.str(key));
+        let keeps_secrets = request.allow_secret && call.viewer.is_person();
+        let redacted = if keeps_secrets { 0 } else { redact(&mut document) };
+        let (body, digest) = (snapshot::body(&document.sections), Digest::of(&fetched.bytes).to_string());
+        let title = clean_title(request.title.as_deref())?.map(|title| secrets::redact(&title).into_owned());
+        let title =
+            title.or_else(|| kept("title").map(str::to_owned)).or(document.title).unwrap_or_else(|| stem.into_owned());
+
+        let archive = Archive::of(&store, &slot.id);
+        // A page's bytes change with every visit, so only its text counts.
+        let is_web = matches!(origin, Origin::Web { .. });
+        let is_same = before.as_ref().is_some_and(|before| before.body.trim() == body.trim())
+            && kept("title") == Some(&title)
+            && (is_web || kept("original") == Some(&digest));
+        if !(is_same && is_web) && archive.original(&digest).is_none() {
+            archive.keep_original(&fetched.name, &fetched.bytes)?;
+        }
+        if let Some(existing) = slot.existing.clone().filter(|_| is_same) {
+            return Ok((existing, Change::Unchanged));
+        }
+
+        // Keys that a person added, such as tags, outlive a new revision.
+        let mut front = before.clone().unwrap_or_else(|| FrontMatter::with_body(""));
+        front.body = body;
+        let pages = document.unread_pages.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+        for (key, value) in [
+            ("type", Some(Value::text(if is_web { "web-page" } else { "document" }))),
+            ("id", Some(Value::text(&slot.id))),
+            ("title", Some(Value::text(&title))),
+            ("generated", Some(signature_value(&self.signature(call)))),
+            ("origin", Some(Value::text(origin.shown(&store)))),
+            ("final_url", fetched.final_url.as_ref().map(Value::text)),
+            ("media", Some(Value::text(&document.format))),
+            ("original", Some(Value::text(&digest))),
+            ("unread_pages", (!pages.is_empty()).then(|| Value::text(pages))),
+            ("redacted", (redacted > 0).then(|| Value::literal(redacted))),
+        ] {
+            match value {
+                Some(value) => front.set(key, value),
+                None => front.remove(key),
+            }
+        }
+        let expected =
+            slot.existing.as_ref().map(|existing| existing.entry.revision.clone()).or(earlier.map(Revision::of));
+        let located = self.write_snapshot(call, &store, file, expected.as_ref(), &front.to_string())?;
+        Ok((located, if slot.existing.is_some() { Change::Revised } else { Change::Created }))
+    }
+
+    /// Fails with `conflict` unless the file is at `expected`, or is absent for `None`.
+    pub(super) fn write_snapshot(
+        &self,
+        call: &Call,
+        store: &Arc<Store>,
+        file: RelPath,
+        expected: Option<&Revision>,
+        text: &str,
+    ) -> Result<Located> {
+        self.permit_write(call, store, &store.scope())?;
+        {
+            let writer = store.shelf.writer()?;
+            expect(store, &file, expected)?;
+            writer.put(&file, text.as_bytes())?;
+        }
+        self.reindex_file(store, &Library, &file);
+        let entry = Library.read(store, &file)?.entries.pop().ok_or_else(|| changed(&file))?;
+        // History is best effort, as it is for records.
+        let _ = Archive::of(store, &entry.id).keep_snapshot(text);
+        Ok(Located { store: store.clone(), reader: &Library, file, entry })
+    }
+}
+
+/// Call it under the shelf's lock.
+pub(super) fn expect(store: &Store, file: &RelPath, expected: Option<&Revision>) -> Result<()> {
+    let current = match snapshot::text(store, file) {
+        Err(cause) if cause.code == Code::NotFound => None,
+        text => Some(Revision::of(text?)),
+    };
+    if current.as_ref() == expected { Ok(()) } else { Err(changed(file)) }
+}
+
+fn changed(file: &RelPath) -> Error {
+    Error::new(Code::Conflict, format!("{file} changed since it was read"), "Look at it again, then repeat this.")
+}
+
+/// A snapshot reaches agents and perhaps git, and a long document should not be refused for one example key.
+fn redact(document: &mut Document) -> usize {
+    let count = document.sections.iter().map(|section| secrets::find(&section.text).len()).sum();
+    let sections =
+        document.sections.iter_mut().flat_map(|section| [&mut section.text].into_iter().chain(&mut section.location));
+    for text in sections.chain(&mut document.title).filter(|_| count > 0) {
+        *text = secrets::redact(text).into_owned();
+    }
+    count
+}

@@ -1,0 +1,190 @@
+//! What is done with an item once it is in the library: look inside, import again, share, remove.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use serde::Serialize;
+use tacit_index::knowledge::embedded_texts;
+use tacit_model::{Code, Digest, Entry, Error, Item, Purpose, RelPath, Result, Revision};
+use tacit_text::{FrontMatter, Value};
+
+use super::{
+    Import, Imported, KeptRevision, Library,
+    archive::Archive,
+    import::{Slot, expect},
+    origin::{Origin, for_team},
+    snapshot,
+};
+use crate::{
+    Call, Engine, Forgotten,
+    catalog::Located,
+    engine::not_found,
+    readers::Reader,
+    store::{Store, StoreKind},
+};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Sections {
+    #[serde(flatten)]
+    pub item: Item,
+    pub sections: Vec<LocatedSection>,
+    /// The file as it was imported, if that was on this machine. For a person only.
+    pub original: Option<PathBuf>,
+    /// Newest first. For a person only.
+    pub revisions: Vec<KeptRevision>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LocatedSection {
+    pub location: Option<String>,
+    pub digest: Digest,
+    pub text: String,
+}
+
+impl Engine {
+    pub fn library_sections(&self, call: &Call, reference: &str) -> Result<Sections> {
+        let located = self.library_item(call, reference, None)?;
+        let archive = Some(Archive::of(&located.store, &located.entry.id)).filter(|_| call.viewer.is_person());
+        let section = |passage: &tacit_model::Passage| LocatedSection {
+            location: passage.location.clone(),
+            digest: Digest::of(&passage.text),
+            text: passage.text.clone(),
+        };
+        Ok(Sections {
+            item: self.item(&located),
+            sections: located.entry.passages.iter().map(section).collect(),
+            original: archive.as_ref().and_then(|archive| archive.original(located.entry.details.get("original")?)),
+            revisions: archive.iter().flat_map(Archive::revisions).collect(),
+        })
+    }
+
+    /// Imports an item again from where it came, or from `source` if it has moved.
+    pub fn refresh_library_item(&self, call: &Call, reference: &str, source: Option<&str>) -> Result<Imported> {
+        let located = self.library_item(call, reference, None)?;
+        let origin = match source {
+            Some(source) => Origin::typed(self, call, source)?,
+            None => self.recorded_origin(call, &located)?,
+        };
+        let store = located.store.clone();
+        let slot = Slot {
+            id: located.entry.id.clone(),
+            store: store.clone(),
+            folder: RelPath::default(),
+            existing: Some(located),
+        };
+        let imported = self.import_one(call, slot, &origin, &Import::default())?;
+        self.embed_library(call, &store);
+        Ok(imported)
+    }
+
+    /// A snapshot in a checkout is untrusted: its origin may not lead outside it, or into a private network.
+    fn recorded_origin(&self, call: &Call, located: &Located) -> Result<Origin> {
+        let unknown = || {
+            let hint = format!("Name it: `tacit library refresh {} FILE-OR-URL`.", located.entry.id);
+            Error::new(
+                Code::NotFound,
+                format!("the source of {:?} is not known on this machine", located.entry.title),
+                hint,
+            )
+        };
+        let origin = located.entry.details.get("origin").ok_or_else(unknown)?;
+        let is_ours = located.store.kind != StoreKind::Checkout;
+        if origin.contains("://") {
+            let url = tacit_providers::web::address(origin)?;
+            return Ok(Origin::Web { url: url.into(), public_only: !is_ours });
+        }
+        let path = match &located.store.project {
+            _ if Path::new(origin).is_absolute() => Some(PathBuf::from(origin)).filter(|_| is_ours),
+            Some(project) => origin.parse().ok().and_then(|path| tacit_disk::confined(&project.root, &path).ok()),
+            None => None,
+        };
+        Origin::file(self, call, &path.filter(|path| path.is_file()).ok_or_else(unknown)?)
+    }
+
+    /// Moves the snapshot into `.tacit/library` for the team, or back out of it. The original stays private.
+    pub fn share_library_item(
+        &self,
+        call: &Call,
+        reference: &str,
+        team: bool,
+        revision: Option<&Revision>,
+    ) -> Result<Item> {
+        Ok(self.item(&self.move_snapshot(call, self.library_item(call, reference, revision)?, team)?))
+    }
+
+    pub(super) fn team_store(&self, call: &Call, beside: &Store) -> Result<Arc<Store>> {
+        call.require_person("change what the team's library holds")?;
+        let site = self.site(&self.view(call, Purpose::Open)?, &beside.root).filter(|site| site.project.is_some());
+        let site = site.ok_or_else(|| Error::invalid("only a project has a team", "Import it in a checkout."))?;
+        self.permit_write(call, &site.team, &site.team.scope())?;
+        Ok(site.team.clone())
+    }
+
+    pub(super) fn move_snapshot(&self, call: &Call, located: Located, team: bool) -> Result<Located> {
+        let team_store = self.team_store(call, &located.store)?;
+        if team == (located.store.kind == StoreKind::Checkout) {
+            return Ok(located);
+        }
+        let private = || self.store_for(call, Some(&located.store.root.to_string()), tacit_model::Scope::Personal);
+        let store = if team { team_store } else { private()?.0 };
+        let mut front = FrontMatter::parse(&snapshot::text(&located.store, &located.file)?);
+        if let Some(origin) = front.str("origin").map(for_team) {
+            front.set("origin", Value::text(origin));
+        }
+        let file = store.shelf.own(located.store.shelf.inner(&located.file).as_str())?;
+        // Written before the old one is removed, so that a crash between the two loses nothing and can be repeated.
+        let text = front.to_string();
+        let left = snapshot::text(&store, &file).ok().filter(|left| *left == text).map(Revision::of);
+        let moved = self.write_snapshot(call, &store, file, left.as_ref(), &text)?;
+        self.remove_snapshot(call, &located).map(|()| moved)
+    }
+
+    /// Removes the snapshot, its earlier revisions, its originals and every trace in the cache.
+    pub fn remove_library_item(&self, call: &Call, reference: &str, revision: Option<&Revision>) -> Result<Forgotten> {
+        let located = self.library_item(call, reference, revision)?;
+        call.require_person("remove a library item")?;
+        self.remove_snapshot(call, &located)?;
+        let archive = Archive::of(&located.store, &located.entry.id);
+        let earlier = archive.revisions().into_iter().filter_map(|kept| {
+            let front = FrontMatter::parse(&fs::read_to_string(kept.snapshot).ok()?);
+            Some(Entry {
+                title: front.str("title")?.to_owned(),
+                passages: snapshot::passages(&front.body),
+                ..located.entry.clone()
+            })
+        });
+        let digests: Vec<Digest> = earlier.flat_map(|entry| embedded_texts(&entry)).map(Digest::of).collect();
+        archive.purge()?;
+        self.with_vector_cache(|cache| cache.purge(&digests))?;
+        Ok(Forgotten { item: self.item(&located), purged: true, remains: self.purge_traces(&located)? })
+    }
+
+    fn remove_snapshot(&self, call: &Call, Located { store, file, entry, .. }: &Located) -> Result<()> {
+        self.permit_write(call, store, &store.scope())?;
+        {
+            let writer = store.shelf.writer()?;
+            expect(store, file, Some(&entry.revision))?;
+            writer.remove(file)?;
+        }
+        self.reindex_file(store, &Library, file);
+        Ok(())
+    }
+
+    fn library_item(&self, call: &Call, reference: &str, revision: Option<&Revision>) -> Result<Located> {
+        let located = self.locate(call, reference)?;
+        if located.reader.name() != Library.name() {
+            return Err(Error {
+                hint: "It is not in the library. See `tacit list library`.".into(),
+                ..not_found(reference)
+            });
+        }
+        if let Some(expected) = revision.filter(|expected| **expected != located.entry.revision) {
+            let message = format!("{} is at revision {}, not {expected}", located.entry.id, located.entry.revision);
+            return Err(Error::new(Code::Conflict, message, "Look at it again, then repeat this."));
+        }
+        Ok(located)
+    }
+}

@@ -1,0 +1,109 @@
+//! The optional decider: a local cross-encoder that reorders what passed recall's gate, and may veto it.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize};
+use tacit_model::{Code, Error, Result};
+use tacit_providers::{CrossEncoder, fetch_repository};
+
+use super::{Models, embedder::within};
+use crate::{Call, Engine, engine::locked};
+
+/// `[decider]` in the user's settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DeciderSettings {
+    /// Holds the model. Without it there is no decider.
+    pub folder: Option<PathBuf>,
+    /// An item that the model scores lower than this is left out.
+    pub veto_below: f64,
+    /// After this long the rules decide alone.
+    pub stage_ms: u64,
+}
+
+impl Default for DeciderSettings {
+    fn default() -> Self {
+        // The MS MARCO models give about -11 to a passage on another topic.
+        Self { folder: None, veto_below: -10.0, stage_ms: 1500 }
+    }
+}
+
+/// The model that is loaded, and its folder.
+#[derive(Clone, Default)]
+pub(crate) struct Decider(Arc<Mutex<Option<Loaded>>>);
+
+type Loaded = (PathBuf, Arc<CrossEncoder>);
+
+impl Decider {
+    fn load(&self, folder: PathBuf) -> Result<Arc<CrossEncoder>> {
+        let mut slot = locked(&self.0);
+        let loaded = match slot.take().filter(|(loaded, _)| *loaded == folder) {
+            Some(loaded) => loaded,
+            None => (folder.clone(), Arc::new(CrossEncoder::load(&folder)?)),
+        };
+        Ok(slot.insert(loaded).1.clone())
+    }
+}
+
+impl Engine {
+    pub(crate) fn decider_settings(&self) -> Result<Option<DeciderSettings>> {
+        Ok(Some(self.settings()?.section::<DeciderSettings>("decider")?).filter(|settings| settings.folder.is_some()))
+    }
+
+    /// `source` is a folder, or a repository on the hub such as `owner/name`, which is downloaded now.
+    pub fn choose_decider(&self, call: &Call, source: Option<&str>, veto_below: Option<f64>) -> Result<Models> {
+        call.require_person("change settings")?;
+        let Some(source) = source else { return self.choose::<DeciderSettings>(call, "decider", None) };
+        let is_name = |name: &str| {
+            !name.starts_with('.')
+                && !name.is_empty()
+                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+        };
+        let folder = match source.split_once('/') {
+            Some((owner, name)) if is_name(owner) && is_name(name) && !self.folder.join(source).exists() => {
+                if self.environment.offline {
+                    return Err(Error::new(
+                        Code::Unavailable,
+                        "TACIT_OFFLINE forbids downloads",
+                        "Unset it, or give a folder.",
+                    ));
+                }
+                let folder = self.environment.models.join(format!("decider-{owner}--{name}"));
+                fetch_repository(self.hub(), source, &CrossEncoder::FILES, &folder, &*call.progress, &call.cancel)?;
+                folder
+            }
+            _ => tacit_disk::canonical(&self.folder.join(source))?,
+        };
+        CrossEncoder::load(&folder)?.score("Does it work?", "It works.")?;
+        let before = self.decider_settings().ok().flatten().unwrap_or_default();
+        let settings =
+            DeciderSettings { folder: Some(folder), veto_below: veto_below.unwrap_or(before.veto_below), ..before };
+        self.choose(call, "decider", Some(&settings))
+    }
+
+    /// A score for each pair of a question and a passage, or the reason why the rules must decide.
+    pub(crate) fn decider_scores(
+        &self,
+        call: &Call,
+        settings: &DeciderSettings,
+        pairs: Vec<(String, String)>,
+    ) -> Result<Vec<f32>> {
+        let until: Instant = call.spare_until(Duration::from_millis(settings.stage_ms));
+        let (decider, folder) = (self.meaning.decider.clone(), settings.folder.clone().unwrap_or_default());
+        within(until, "the decider", move || {
+            let model = decider.load(folder)?;
+            let scores = pairs
+                .iter()
+                .take_while(|_| Instant::now() < until)
+                .map(|(question, passage)| model.score(question, passage));
+            let scores = scores.collect::<Result<Vec<_>>>()?;
+            let late =
+                || Error::new(Code::Timeout, "the decider did not answer in time", "Raise stage_ms under [decider].");
+            Some(scores).filter(|scores| scores.len() == pairs.len()).ok_or_else(late)
+        })
+    }
+}
