@@ -1,5 +1,8 @@
 //! End-to-end tests of the real binary.
 
+mod code_index;
+mod code_search;
+mod code_tree;
 mod faults;
 mod harness;
 mod library;

@@ -1,7 +1,7 @@
 //! Which files a project wants indexed.
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use tacit_model::{Error, RelPath, Result};
 
 /// Hand-written source is smaller than this; what is larger is data or generated.
@@ -14,7 +14,9 @@ const MOST_FILE_KIB: u64 = 16 * 1024;
 #[serde(default)]
 pub struct IndexSettings {
     /// If there are any, only matching files are indexed.
+    #[serde(deserialize_with = "one_or_more")]
     pub include: Vec<String>,
+    #[serde(deserialize_with = "one_or_more")]
     pub exclude: Vec<String>,
     pub max_file_kib: u64,
 }
@@ -41,6 +43,19 @@ impl IndexSettings {
         }
         Ok(Patterns { include: compiled(&self.include)?, exclude: compiled(&self.exclude)? })
     }
+}
+
+fn one_or_more<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a pattern or a list of patterns")]
+    enum Given {
+        One(String),
+        More(Vec<String>),
+    }
+    Ok(match Given::deserialize(deserializer)? {
+        Given::One(pattern) => vec![pattern],
+        Given::More(patterns) => patterns,
+    })
 }
 
 pub(crate) struct Patterns {

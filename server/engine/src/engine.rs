@@ -25,6 +25,7 @@ pub struct Engine {
     others: Mutex<HashMap<Address, Arc<Site>>>,
     pub(crate) settings: Mutex<Option<(Stamp, Settings)>>,
     pub(crate) meaning: Meaning,
+    pub(crate) code: crate::code::CodeIndexes,
     person: OnceLock<String>,
 }
 
@@ -57,6 +58,7 @@ impl Engine {
             others: Mutex::default(),
             settings: Mutex::default(),
             meaning: Meaning::default(),
+            code: Default::default(),
             person: OnceLock::new(),
         })
     }

@@ -24,7 +24,7 @@ pub struct Indexed {
     pub symbols: usize,
     pub records: usize,
     pub mode: Mode,
-    /// Why nothing was embedded, if that was wanted.
+    /// Why nothing was embedded, if that was wanted, or why the index will not last.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
 }
@@ -37,13 +37,19 @@ impl Engine {
             stores.iter().try_for_each(|store| self.with_index(store, |index| index.database().reset()))?;
         }
         let view = self.view(call, Purpose::List)?;
-        let mut indexed = Indexed { files: 0, symbols: 0, records: 0, mode: Mode::Lexical, notice: None };
+        let (files, symbols) = self.index_code(call, request.rebuild)?;
+        let mut indexed =
+            Indexed { files, symbols, records: 0, mode: Mode::Lexical, notice: self.unsaved_code_notice() };
         for store in &stores {
             indexed.records +=
                 self.ask_visible(call, &view, store, |index, filter| index.counts(filter))?.values().sum::<usize>();
         }
         if !request.lexical {
-            match self.fetch_model(call).and_then(|()| self.embed(call, all_cores())) {
+            match self
+                .fetch_model(call)
+                .and_then(|()| self.embed(call, all_cores()))
+                .and_then(|()| self.embed_code(call))
+            {
                 Ok(()) => indexed.mode = Mode::Hybrid,
                 Err(cause) if cause.code == Code::Cancelled => return Err(cause),
                 Err(cause) => {

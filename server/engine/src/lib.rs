@@ -5,6 +5,7 @@ mod call;
 mod catalog;
 mod chat;
 mod check;
+mod code;
 mod engine;
 mod environment;
 mod indexing;
@@ -28,6 +29,7 @@ mod workspace;
 
 pub use call::{Call, Freshness};
 pub use check::{AnchorReport, Checked};
+pub use code::{ChangeIndexSettings, Coverage, IndexSettings, Map, Mapped, Skipped};
 pub use engine::Engine;
 pub use environment::Environment;
 pub use indexing::{Index, Indexed};

@@ -200,9 +200,11 @@ impl Engine {
                 }
             }
         }
+        crate::code::drop_files_read_as_knowledge(&mut items);
         items.sort_by(|a, b| b.score.unwrap_or(0.0).total_cmp(&a.score.unwrap_or(0.0)));
         items.truncate(limit);
         let notice = fallback.map(|cause| format!("Searched by words only: {}. {}", cause.message, cause.hint));
+        let notice = notice.or_else(|| self.unembedded_code_notice(&items));
         Ok(Found { mode: if probe.vector.is_some() { Mode::Hybrid } else { Mode::Lexical }, items, notice })
     }
 

@@ -24,6 +24,7 @@ pub struct Overview {
     pub passages: usize,
     /// Passages that are found by words only until they are embedded.
     pub unembedded: usize,
+    pub code: Option<crate::Coverage>,
     pub last_recall: Option<LastRecall>,
     pub home: PathBuf,
     pub cache: PathBuf,
@@ -59,6 +60,7 @@ impl Engine {
             embedding: self.embedding()?.identity,
             passages,
             unembedded,
+            code: self.coverage(call)?,
             last_recall: last_recall.map(|trace| LastRecall {
                 at: trace.at,
                 items: trace.sent(),

@@ -17,10 +17,12 @@ const FOLDERS: &[(&str, &str, &str)] = &[
     ("memories/entities", "Entities", "The services, teams and terms that the project speaks of."),
     ("memories/events", "Events", "Incidents, releases and migrations, with what they taught."),
     ("library", "Library", "Documents and web pages that were imported, to be searched and cited by page."),
+    ("code", "Code", "Every indexed file of the checkout, with its outline."),
 ];
 
 const BRANCHES: &[&dyn Branch] = &[
     // One branch a line.
+    &crate::code::CodeFolder,
 ];
 
 /// A top folder that is not made of entries. It is only asked about a site that holds it, by a viewer who may enter it.

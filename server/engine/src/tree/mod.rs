@@ -5,7 +5,7 @@ mod page;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-pub(crate) use folders::branches;
+pub(crate) use folders::{Branch, branches};
 pub use page::Page;
 use serde::{Deserialize, Serialize};
 use tacit_index::knowledge::Filter;

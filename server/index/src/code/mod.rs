@@ -150,8 +150,9 @@ impl CodeIndex {
         held(&self.stores).database.reset()
     }
 
-    /// From now on writes go to memory, on top of what the cache holds.
+    /// For a while, writes go to memory, on top of what the cache holds. Refused during an update of our own.
     pub fn work_in_memory(&self) -> Result<()> {
+        let _turn = self.turn(Duration::ZERO)?;
         held(&self.stores).overlay()
     }
 

@@ -14,8 +14,8 @@ use crate::rank::{self, Ranker, Signals};
 
 /// A chunk is judged partly by its file: the right file is about the topic in many places.
 const FILE_SHARE: f32 = 0.4;
-/// A word in a name that the chunk defines counts as this many more uses, which puts definitions above uses.
-const NAME_USES: u32 = 2;
+/// A word in a name that the chunk defines adds this much of its rarity, which repeated uses cannot match.
+const NAME_WEIGHT: f32 = 1.0;
 /// A word of the path adds this much of its rarity to the file, however long the file is.
 const PATH_WEIGHT: f32 = 1.5;
 /// Goes to the definitions of a name that a sentence mentions, shared among the files that define it.
@@ -148,20 +148,24 @@ impl Snapshot {
         let mut found = WordScores::default();
         for word in asked {
             let postings = |field| self.segments.postings(field, word);
-            let names: HashMap<Key, u32> = postings(Field::Names)?.iter().map(|it| (it.key, it.count)).collect();
-            let (in_text, in_path) = (postings(Field::Text)?, postings(Field::Path)?);
+            let (in_text, in_names, in_path) =
+                (postings(Field::Text)?, postings(Field::Names)?, postings(Field::Path)?);
             let rarity = rank::idf(in_text.len() as u64, chunks);
             let mut uses: HashMap<FileId, u32> = HashMap::new();
             for posting in &in_text {
-                let count = posting.count + NAME_USES * names.get(&posting.key).copied().unwrap_or(0);
                 let length = posting.length as f32 * chunks as f32 / all_words;
-                *found.scores.entry(posting.key).or_default() += rank::bm25(rarity, count, length);
-                *uses.entry(posting.key.file()).or_default() += count;
+                *found.scores.entry(posting.key).or_default() += rank::bm25(rarity, posting.count, length);
+                *uses.entry(posting.key.file()).or_default() += posting.count;
             }
+            for posting in &in_names {
+                *found.scores.entry(posting.key).or_default() += NAME_WEIGHT * rarity;
+            }
+            let definers: HashSet<FileId> = in_names.iter().map(|posting| posting.key.file()).collect();
             let file_rarity = rank::idf(uses.len() as u64, files);
             for (file, count) in uses.iter().filter_map(|(id, count)| Some((self.by_id(*id)?, *count))) {
                 let length = file.words as f32 * files as f32 / all_words;
-                *found.scores.entry(file.id.key(0)).or_default() += rank::bm25(file_rarity, count, length);
+                let defined = if definers.contains(&file.id) { NAME_WEIGHT * file_rarity } else { 0.0 };
+                *found.scores.entry(file.id.key(0)).or_default() += rank::bm25(file_rarity, count, length) + defined;
             }
             for posting in &in_path {
                 *found.scores.entry(posting.key).or_default() += PATH_WEIGHT * rank::idf(in_path.len() as u64, files);

@@ -78,19 +78,24 @@ struct StagedChunk {
 }
 
 impl CodeIndex {
-    /// Waits at most `patience` for another writer, then fails with `busy`.
-    pub fn update(&self, patience: Duration) -> Result<Update<'_>> {
+    pub(super) fn turn(&self, patience: Duration) -> Result<MutexGuard<'_, ()>> {
         let started = Instant::now();
-        let turn = loop {
+        loop {
             match self.writing.try_lock() {
-                Ok(turn) => break turn,
-                Err(TryLockError::Poisoned(turn)) => break turn.into_inner(),
+                Ok(turn) => return Ok(turn),
+                Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
                 Err(TryLockError::WouldBlock) if started.elapsed() < patience => thread::sleep(POLL),
                 Err(TryLockError::WouldBlock) => {
                     return Err(Error::new(Code::Busy, "the code is being indexed", "Try again in a moment."));
                 }
             }
-        };
+        }
+    }
+
+    /// Waits at most `patience` for another writer, then fails with `busy`.
+    pub fn update(&self, patience: Duration) -> Result<Update<'_>> {
+        let started = Instant::now();
+        let turn = self.turn(patience)?;
         let lock = || Lock::acquire(&self.folder.join("write.lock"), patience.saturating_sub(started.elapsed()));
         let mut lock = (!self.is_in_memory()).then(lock).transpose()?;
         let base = self.snapshot()?;

@@ -38,6 +38,13 @@ pub fn heading(item: &Item) -> String {
 /// A heading for each, with the passage that matched or else its abstract.
 pub fn rows(items: &[Item]) -> String {
     let row = |item: &Item| {
+        if let Some(code) = item.snippet.as_deref().filter(|_| item.kind == "code") {
+            return format!(
+                "{}\n{}",
+                heading(item),
+                code.lines().map(|line| format!("    {}\n", safe(line))).collect::<String>()
+            );
+        }
         let text = one_line(item.snippet.as_deref().unwrap_or(&item.summary));
         let location =
             item.location.as_ref().map(|location| format!("{} ", dim(format!("{location}:")))).unwrap_or_default();
@@ -64,7 +71,8 @@ pub fn card(item: &Item, text: &str) -> String {
         item.path.as_ref().map(|path| format!("file: {path}")),
         Some(format!("revision: {}", item.revision)).filter(|_| !item.is_folder()),
     ];
-    let details = item.details.iter().map(|(name, value)| format!("{name}: {value}"));
+    let details =
+        item.details.iter().filter(|(name, _)| *name != "outline").map(|(name, value)| format!("{name}: {value}"));
     let facts: String =
         facts.into_iter().flatten().chain(details).map(|fact| format!("{}\n", dim(one_line(&fact)))).collect();
     format!("{}\n{facts}\n{}\n", heading(item), safe(text.trim_end()))

@@ -2,6 +2,7 @@
 
 mod browse;
 mod check;
+mod code;
 mod input;
 mod items;
 mod library;
@@ -59,6 +60,8 @@ enum Command {
     Recall(search::Recall),
     /// Show what is known about a file, a line or a symbol
     Why(why::Why),
+    /// Outline the code that matters most, within a budget
+    Map(code::Map),
     /// List a folder of the context tree
     List(browse::List),
     /// Print one item whole
@@ -117,6 +120,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Search(command) => command.run(&shell()?),
         Command::Recall(command) => command.run(&shell()?),
         Command::Why(command) => command.run(&shell()?),
+        Command::Map(command) => command.run(&shell()?),
         Command::List(command) => command.run(&shell()?),
         Command::Read(command) => command.run(&shell()?),
         Command::Memory(command) => command.run(&shell()?),

@@ -4,12 +4,15 @@ use tacit_engine::{Mode, Overview};
 use tacit_model::Result;
 
 use super::{
-    Outcome, Shell,
+    Outcome, Shell, code,
     output::{self, counted},
 };
 
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Index {
+    #[command(subcommand)]
+    command: Option<code::IndexCommand>,
     /// Stop before embedding: words and symbols only
     #[arg(long)]
     lexical: bool,
@@ -20,6 +23,9 @@ pub struct Index {
 
 impl Index {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
+        if let Some(command) = self.command {
+            return command.run(shell);
+        }
         let indexed =
             shell.engine.index(&shell.call, tacit_engine::Index { lexical: self.lexical, rebuild: self.rebuild })?;
         shell.show(&indexed, |indexed| {
@@ -56,6 +62,7 @@ fn rows(status: &Overview) -> Vec<(&'static str, String)> {
     if status.problems > 0 {
         rows.push(("Problems", format!("{}: run `tacit check`", status.problems)));
     }
+    rows.extend(status.code.iter().flat_map(|coverage| code::status_rows(coverage, status.mode)));
     let search = match (status.mode, status.unembedded) {
         (Mode::Lexical, _) => "by words only: `tacit index` fetches the model".to_owned(),
         (Mode::Hybrid, 0) => format!("by words and meaning ({})", status.embedding),
