@@ -7,6 +7,8 @@ mod faults;
 mod harness;
 mod library;
 mod loopback;
+mod lsp;
+mod lsp_client;
 mod models;
 mod projects;
 mod recall;

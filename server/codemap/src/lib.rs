@@ -22,4 +22,4 @@ pub use settings::IndexSettings;
 pub use skip::{Skip, read_source};
 pub use symbol::{Symbol, SymbolKind};
 pub use tree_sitter;
-pub use walk::{Found, walk, walk_within};
+pub use walk::{Found, Reach, walk, walk_within};

@@ -5,7 +5,7 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use ignore::{DirEntry, IncrementalIgnore, WalkBuilder, WalkState};
 use tacit_disk::Stamp;
 use tacit_model::{Cancel, RelPath, Result};
 
@@ -47,19 +47,33 @@ pub fn walk_within(root: &Path, places: &[RelPath], settings: &IndexSettings, ca
         }
         next
     };
-    // Ignore files above the project are not its own: a home folder kept in git often ignores `*`.
-    WalkBuilder::new(root)
-        .hidden(false)
-        .parents(false)
-        .require_git(root.join(".git").exists())
-        .current_dir(root)
-        .build_parallel()
-        .run(|| Box::new(visit));
+    walker(root).build_parallel().run(|| Box::new(visit));
     cancel.check()?;
     let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
     found.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     found.dedup_by(|a, b| a.path == b.path);
     Ok(found)
+}
+
+fn walker(root: &Path) -> WalkBuilder {
+    let mut walker = WalkBuilder::new(root);
+    // Ignore files above the project are not its own: a home folder kept in git often ignores `*`.
+    walker.hidden(false).parents(false).require_git(root.join(".git").exists()).current_dir(root);
+    walker
+}
+
+/// Says of single paths whether a walk would reach them. It reads each ignore file once: make a new one when they change.
+pub struct Reach(Vec<IncrementalIgnore>);
+
+impl Reach {
+    pub fn of(root: &Path) -> Self {
+        Self(walker(root).build_matchers())
+    }
+
+    pub fn includes(&mut self, path: &RelPath, is_folder: bool) -> bool {
+        !path.parts().any(|part| NEVER_ENTERED.contains(&part))
+            && !self.0.iter_mut().any(|rules| rules.matched(path.as_str(), is_folder).is_ignore())
+    }
 }
 
 fn judge(

@@ -2,6 +2,7 @@
 
 use std::{
     fs::{self, File, OpenOptions, TryLockError},
+    io,
     path::Path,
     thread,
     time::{Duration, Instant},
@@ -21,8 +22,7 @@ impl Lock {
     /// Waits at most `patience`, then fails with `busy`.
     pub fn acquire(path: &Path, patience: Duration) -> Result<Self> {
         let failed = |cause| Error::io("lock", path, &cause);
-        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
-        let file = OpenOptions::new().create(true).truncate(false).write(true).open(path).map_err(failed)?;
+        let file = open(path).map_err(failed)?;
         let started = Instant::now();
         loop {
             match file.try_lock() {
@@ -36,6 +36,17 @@ impl Lock {
             }
         }
     }
+
+    /// Sleeps until the lock is free, however long that takes: only for a thread that nothing waits for.
+    pub fn inherit(path: &Path) -> Result<Self> {
+        let locked = open(path).and_then(|file| file.lock().map(|()| Self { _file: file }));
+        locked.map_err(|cause| Error::io("lock", path, &cause))
+    }
+}
+
+fn open(path: &Path) -> io::Result<File> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    OpenOptions::new().create(true).truncate(false).write(true).open(path)
 }
 
 #[cfg(test)]

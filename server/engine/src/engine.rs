@@ -83,11 +83,6 @@ impl Engine {
         self.environment.cache.join("pages")
     }
 
-    /// The folders of the stores that this engine reads. Some may not exist yet.
-    pub fn store_folders(&self) -> Vec<PathBuf> {
-        self.own_stores().iter().map(|store| store.shelf.base().to_owned()).collect()
-    }
-
     pub(crate) fn require_project(&self) -> Result<&Project> {
         self.project().ok_or_else(|| {
             Error::invalid(

@@ -13,6 +13,7 @@ mod library;
 mod meaning;
 mod memory;
 mod models;
+mod places;
 mod project;
 mod readers;
 mod recall;
@@ -40,6 +41,7 @@ pub use library::{
 pub use meaning::Mode;
 pub use memory::{Edit, Forgotten, Remember, Written};
 pub use models::{ChatSettings, ChatTrial, DeciderSettings, EmbedderKind, EmbeddingSettings, Models, Provider, Usage};
+pub use places::Places;
 pub use project::Project;
 pub use recall::{LeftOut, Recall, RecallSettings, Recalled, Trace};
 pub use search::{Found, Search};

@@ -3,6 +3,9 @@
 mod cli;
 mod environment;
 mod hook;
+mod keeper;
+#[expect(dead_code, reason = "lenses, diagnostics and pages use the rest")]
+mod lsp;
 
 use std::process::ExitCode;
 

@@ -86,6 +86,12 @@ enum Command {
     Index(status::Index),
     /// Show what is indexed, and what is not
     Status(status::Status),
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Some editors pass this; there is no other transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Answer an agent's hook: its JSON on standard input
     Hook { agent: Option<String> },
     /// Print a completion script for a shell
@@ -132,6 +138,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Check(command) => command.run(&shell()?),
         Command::Index(command) => command.run(&shell()?),
         Command::Status(command) => command.run(&shell()?),
+        Command::Lsp { .. } => crate::lsp::serve(options).map(|()| Outcome::Success),
         // It is here for the help. `main` runs it before any parsing.
         Command::Hook { .. } => Ok(Outcome::Success),
         Command::Completions { shell } => {

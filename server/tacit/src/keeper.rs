@@ -1,0 +1,214 @@
+//! Keeps a work tree's indexes warm for as long as a server runs. No answer depends on it.
+//!
+//! One process holds the work tree's lease: it watches the checkout, indexes code and embeds. The others watch only the
+//! stores and the holder's pulse, and one of them takes over when the holder ends.
+
+mod activity;
+mod chores;
+mod watch;
+
+use std::{
+    fs,
+    path::PathBuf,
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+pub use activity::{Activity, Busy};
+use chores::Chores;
+use tacit_disk::Lock;
+use tacit_engine::{Call, Engine};
+use tacit_model::{Cancel, Code, Error, Progress, Viewer};
+use watch::{Change, Watch};
+
+/// An editor's save is a burst of events; this much quiet ends it.
+const QUIET: Duration = Duration::from_millis(30);
+/// A long checkout or build is still followed this often.
+const LONGEST_BURST: Duration = Duration::from_secs(1);
+/// How often files are compared when the system gives no more watches.
+const POLL: Duration = Duration::from_secs(30);
+
+/// Hears from the keeper's threads.
+pub trait Listener: Send + Sync + 'static {
+    /// Something that a client shows may be out of date.
+    fn changed(&self);
+    /// For one piece of work, which has ended when this is dropped.
+    fn progress(&self) -> Arc<dyn Progress>;
+    fn warn(&self, trouble: &Error);
+}
+
+/// Its threads end when it is dropped.
+pub struct Keeper {
+    inbox: Inbox,
+    stop: Cancel,
+}
+
+#[derive(Clone)]
+struct Inbox(Sender<(Hint, Busy)>, Activity);
+
+enum Hint {
+    Event(notify::Result<notify::Event>),
+    Saved(PathBuf),
+    /// The lease is ours. Where the cache cannot be written there is none, and each process keeps its own indexes.
+    Lease(Option<Lock>),
+    Stop,
+}
+
+impl Keeper {
+    pub fn start(engine: Arc<Engine>, listener: Arc<dyn Listener>, activity: &Activity) -> Self {
+        let (sender, hints) = mpsc::channel();
+        let keeper = Self { inbox: Inbox(sender, activity.clone()), stop: Cancel::default() };
+        let (inbox, stop, starting) = (keeper.inbox.clone(), keeper.stop.clone(), activity.begin());
+        thread::spawn(move || Rounds::new(engine, listener, inbox, stop).run(&hints, starting));
+        keeper
+    }
+
+    /// The editor's word on a file, which counts where watching fails.
+    pub fn saved(&self, path: PathBuf) {
+        self.inbox.send(Hint::Saved(path));
+    }
+}
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        self.stop.cancel();
+        self.inbox.send(Hint::Stop);
+    }
+}
+
+impl Inbox {
+    /// Once the keeper has stopped, the hint is dropped, and with it a lease that came too late.
+    fn send(&self, hint: Hint) {
+        let _ = self.0.send((hint, self.1.begin()));
+    }
+}
+
+/// The keeper's own thread, which only does what is quick.
+struct Rounds {
+    engine: Arc<Engine>,
+    listener: Arc<dyn Listener>,
+    inbox: Inbox,
+    stop: Cancel,
+    watch: Watch,
+    /// Written by the lease's holder after each change to the checkout.
+    pulse: PathBuf,
+    holding: Option<(Chores, Option<Lock>)>,
+    warned: bool,
+}
+
+impl Rounds {
+    fn new(engine: Arc<Engine>, listener: Arc<dyn Listener>, inbox: Inbox, stop: Cancel) -> Self {
+        let (lease, pulses) = (engine.cache_folder().join("lease"), engine.cache_folder().join("pulses"));
+        let _ = fs::create_dir_all(&pulses);
+        match Lock::acquire(&lease, Duration::ZERO) {
+            Err(held) if held.code == Code::Busy => {
+                let inbox = inbox.clone();
+                thread::spawn(move || inbox.send(Hint::Lease(Lock::inherit(&lease).ok())));
+            }
+            lease => inbox.send(Hint::Lease(lease.ok())),
+        }
+        let mut places = engine.places();
+        places.knowledge.push(pulses.clone());
+        let events = inbox.clone();
+        let watch = Watch::new(places, move |event| events.send(Hint::Event(event)));
+        Self { engine, listener, inbox, stop, watch, pulse: pulses.join("pulse"), holding: None, warned: false }
+    }
+
+    fn run(mut self, hints: &Receiver<(Hint, Busy)>, starting: Busy) {
+        let mut burst = Some(Burst::new(Change { knowledge: true, ..Change::default() }, starting));
+        while !self.stop.is_cancelled() {
+            if let Some(Burst { change, busy, .. }) = burst.take_if(|burst| burst.wait().is_zero()) {
+                self.act(change, busy);
+            }
+            let wait = burst.as_ref().map(Burst::wait).or(self.watch.gap.as_ref().map(|_| POLL));
+            let (change, busy) = match hints.recv_timeout(wait.unwrap_or(Duration::MAX)) {
+                Ok((hint, busy)) => (self.sort(hint), busy),
+                Err(RecvTimeoutError::Timeout) if burst.is_none() => (self.watch.rescan(), self.inbox.1.begin()),
+                Err(_) => continue,
+            };
+            match &mut burst {
+                _ if change.is_empty() => {}
+                Some(burst) => burst.extend(change),
+                None => burst = Some(Burst::new(change, busy)),
+            }
+        }
+    }
+
+    fn sort(&mut self, hint: Hint) -> Change {
+        match hint {
+            Hint::Event(Ok(event)) if self.holding.is_some() && event.paths == [self.pulse.as_path()] => {
+                Change::default()
+            }
+            // Clients show the last recall, but no index depends on it.
+            Hint::Event(Ok(event)) if matches!(&*event.paths, [path] if path.parent() == Some(&self.engine.recall_folder())) =>
+            {
+                self.listener.changed();
+                Change::default()
+            }
+            Hint::Event(event) => self.watch.sort(event),
+            // Without the lease no checkout is watched, but what our client shows depends on it all the same.
+            Hint::Saved(_) if self.holding.is_none() => Change { knowledge: true, ..Change::default() },
+            Hint::Saved(path) => self.watch.sort_path(&path),
+            Hint::Lease(lease) => {
+                self.holding = Some((Chores::start(&self.engine, &self.listener, &self.stop), lease));
+                if let Some(project) = self.engine.project() {
+                    self.watch.add_checkout(&project.root);
+                }
+                Change::everything()
+            }
+            Hint::Stop => Change::default(),
+        }
+    }
+
+    fn act(&mut self, change: Change, busy: Busy) {
+        if let Some(gap) = self.watch.gap.as_ref().filter(|_| !self.warned) {
+            self.warned = true;
+            let message = format!(
+                "not every folder can be watched ({gap}), so other programs' changes may show {} s late",
+                POLL.as_secs()
+            );
+            self.listener.warn(&Error::new(Code::Unavailable, message, "On Linux, raise fs.inotify.max_user_watches."));
+        }
+        let in_checkout = !change.code.is_empty();
+        if let Some((chores, _)) = &self.holding {
+            chores.index(change.code, self.inbox.1.begin());
+        }
+        let call = Call::new(Viewer::Person).cancelled_by(self.stop.clone()).reporting_to(self.listener.progress());
+        // The checkout holds knowledge too, such as ADRs.
+        chores::attempt(&*self.listener, || self.engine.refresh(&call));
+        self.listener.changed();
+        if let Some((chores, _)) = &self.holding {
+            if in_checkout {
+                let _ = fs::write(&self.pulse, "changed");
+            }
+            chores.embed(change.knowledge, busy);
+        }
+    }
+}
+
+/// Changes that came close together.
+struct Burst {
+    change: Change,
+    busy: Busy,
+    first: Instant,
+    last: Instant,
+}
+
+impl Burst {
+    fn new(change: Change, busy: Busy) -> Self {
+        Self { change, busy, first: Instant::now(), last: Instant::now() }
+    }
+
+    fn extend(&mut self, change: Change) {
+        self.change.merge(change);
+        self.last = Instant::now();
+    }
+
+    fn wait(&self) -> Duration {
+        (self.last + QUIET).min(self.first + LONGEST_BURST).saturating_duration_since(Instant::now())
+    }
+}

@@ -1,0 +1,73 @@
+//! The start of a session, and the editor's folders and settings as they change.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use tacit_engine::ui;
+use tower_lsp_server::ls_types::*;
+
+use super::{Server, abilities::Abilities, locked, uri};
+
+pub fn initialize(server: &Server, params: &InitializeParams) -> InitializeResult {
+    let abilities = *server.abilities.get_or_init(|| Abilities::of(params));
+    #[expect(deprecated, reason = "a client without workspace folders names its folder here")]
+    let root = params.root_uri.as_ref().and_then(uri::to_path);
+    let folders = params.workspace_folders.as_deref().map(paths).filter(|folders| !folders.is_empty());
+    *locked(&server.folders) = folders.unwrap_or_else(|| root.into_iter().collect());
+    if let Some(options) = &params.initialization_options {
+        switch(server, options);
+    }
+    let server_info = ServerInfo { name: "tacit".to_owned(), version: Some(env!("CARGO_PKG_VERSION").to_owned()) };
+    InitializeResult { capabilities: capabilities(abilities), server_info: Some(server_info), ..Default::default() }
+}
+
+pub fn change_folders(server: &Server, event: &WorkspaceFoldersChangeEvent) {
+    let (removed, mut folders) = (paths(&event.removed), locked(&server.folders));
+    folders.retain(|folder| !removed.contains(folder));
+    folders.extend(paths(&event.added));
+    server.changed();
+}
+
+/// Some clients send their settings, and others only say that it is time to ask.
+pub fn configure(server: &Server, settings: &LSPAny) {
+    switch(server, settings);
+    server.changed();
+    if settings.is_null() && server.abilities().configuration {
+        let asker = server.clone();
+        server.spawn(async move {
+            let section = ConfigurationItem { scope_uri: None, section: Some("tacit".to_owned()) };
+            for settings in asker.client.configuration(vec![section]).await.unwrap_or_default() {
+                switch(&asker, &settings);
+                asker.changed();
+            }
+        });
+    }
+}
+
+fn switch(server: &Server, settings: &LSPAny) {
+    let mut switches = locked(&server.switches);
+    *switches = switches.with(settings);
+}
+
+fn paths(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
+    folders.iter().filter_map(|folder| uri::to_path(&folder.uri)).collect()
+}
+
+fn capabilities(abilities: Abilities) -> ServerCapabilities {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::INCREMENTAL),
+        save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+        ..Default::default()
+    };
+    let folders =
+        WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+    ServerCapabilities {
+        position_encoding: Some(PositionEncodingKind::UTF16),
+        text_document_sync: Some(sync.into()),
+        hover_provider: Some(true.into()),
+        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
+        experimental: abilities.cards.then(|| json!({"tacitUi": {"version": ui::VERSION}})),
+        ..Default::default()
+    }
+}

@@ -1,0 +1,67 @@
+//! The public `tacit/*` requests, which answer with the same JSON as the commands.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use tacit_engine::{Document, Found, List, Page, Recall, Recalled, Search};
+use tower_lsp_server::{
+    jsonrpc::Result,
+    ls_types::{ProgressToken, Uri},
+};
+
+use super::{Route, Server, failure, uri};
+
+/// A command's arguments, and what every method takes beside them.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Params<Arguments> {
+    /// A file or folder of the project that is meant.
+    uri: Option<Uri>,
+    /// Set by a model's tool, which then has an agent's view.
+    agent: Option<String>,
+    work_done_token: Option<ProgressToken>,
+    #[serde(flatten)]
+    arguments: Arguments,
+}
+
+#[derive(Deserialize)]
+pub struct Read {
+    address: String,
+}
+
+impl<Arguments> Params<Arguments> {
+    fn route(&self, address: Option<&str>, files: &[String]) -> Route {
+        let in_play = || files.iter().map(PathBuf::from).find(|file| Path::is_absolute(file));
+        let file = self.uri.as_ref().and_then(uri::to_path).or_else(in_play);
+        let route = Route::new(address.and_then(|address| address.parse().ok()), file.as_deref());
+        route.for_agent(self.agent.as_deref()).with_progress(self.work_done_token.clone())
+    }
+}
+
+impl Server {
+    pub async fn list(&self, params: Params<List>) -> Result<Page> {
+        let route = params.route(params.arguments.address.as_deref(), &[]);
+        self.run(route, |engine, call| engine.list(call, params.arguments)).await.map_err(failure)
+    }
+
+    pub async fn read(&self, params: Params<Read>) -> Result<Document> {
+        let route = params.route(Some(&params.arguments.address), &[]);
+        self.run(route, move |engine, call| engine.read(call, &params.arguments.address)).await.map_err(failure)
+    }
+
+    pub async fn search(&self, params: Params<Search>) -> Result<Found> {
+        let route = params.route(params.arguments.within.as_deref(), &params.arguments.files).quick();
+        self.run(route, |engine, call| engine.search(call, params.arguments)).await.map_err(failure)
+    }
+
+    pub async fn recall(&self, params: Params<Recall>) -> Result<Recalled> {
+        let route = params.route(None, &params.arguments.files).quick();
+        self.run(route, |engine, call| engine.recall(call, params.arguments)).await.map_err(failure)
+    }
+
+    /// Answers once all work that the server knows of is done and its results are sent.
+    pub async fn idle(&self, _: serde_json::Value) -> Result<()> {
+        self.activity.idle().await;
+        Ok(())
+    }
+}
