@@ -67,7 +67,10 @@ impl Engine {
             settings.api_key_env.as_deref().map_or(Ok(()), require_variable_name)?;
             ChatModel::new(settings, None, self.ledger(), &self.environment.home)?;
         }
-        self.choose(call, "chat", settings)
+        // Limits are set by hand, and outlive a change of model.
+        let ChatSettings { timeout_seconds, max_tokens, .. } = self.chat_settings().ok().flatten().unwrap_or_default();
+        let settings = settings.map(|settings| ChatSettings { timeout_seconds, max_tokens, ..settings.clone() });
+        self.choose(call, "chat", settings.as_ref())
     }
 
     pub fn try_chat_model(&self, call: &Call) -> Result<ChatTrial> {

@@ -1,6 +1,8 @@
 //! The tables through which a feature reaches every editor. After a change to actions, run `scripts/generate`.
 
+mod library;
 mod memory;
+mod models;
 mod upkeep;
 
 use tacit_model::Result;
@@ -10,6 +12,8 @@ use super::{Action, Card, Scene};
 /// Buttons of equal weight come in this order.
 const ACTIONS: &[&[Action]] = &[
     memory::ACTIONS,
+    library::ACTIONS,
+    models::ACTIONS,
     upkeep::ACTIONS,
     // One feature a line.
 ];
@@ -18,6 +22,7 @@ const ACTIONS: &[&[Action]] = &[
 pub(super) type CardPart = fn(&Scene, &mut Card) -> Result<()>;
 
 pub(super) const CARD_PARTS: &[CardPart] = &[
+    library::card_part,
     // One feature a line.
 ];
 

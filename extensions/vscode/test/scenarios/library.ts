@@ -1,0 +1,40 @@
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import * as path from "node:path";
+import type { Scenarios } from "../workbench";
+
+const FIXTURES = path.resolve("..", "..", "tests", "documents");
+
+export default {
+  async "imports a PDF from the palette, and removes it"({ code }) {
+    await code.command("Tacit: Import a Document…");
+    const box = code.page.locator(".quick-input-widget");
+    await box.locator(".monaco-list-row").first().waitFor();
+    await box.locator("input[type=text]").fill(path.join(FIXTURES, "partly-scanned.pdf"));
+    await box.locator(".monaco-list-row.focused", { hasText: "partly-scanned.pdf" }).waitFor();
+    await box.getByRole("button", { name: "OK" }).click();
+    await code.cardTitled("Operations runbook");
+    await code.card.locator(".prose", { hasText: "promote the replica" }).waitFor();
+    await code.card.getByText("Left out, with no text layer: page 2.").waitFor();
+    await code.card.getByText("Sections", { exact: true }).first().click();
+    await code.card.getByRole("cell", { name: "page 3" }).waitFor();
+    await code.screenshot("library");
+
+    await code.press("Remove…");
+    await code.confirm("Remove");
+    await code.cardTitled("Library");
+  },
+
+  async "imports from the explorer's menu"({ code, project }) {
+    const file = path.join(project.root, "guide.docx");
+    fs.copyFileSync(path.join(FIXTURES, "guide.docx"), file);
+    await code.command("View: Show Explorer");
+    await code.page.locator(".explorer-item", { hasText: "guide.docx" }).click({ button: "right" });
+    await code.page.getByRole("menuitem", { name: "Import into the Tacit Library" }).hover();
+    await code.page.keyboard.press("Enter");
+    await code.cardTitled("Release guide");
+    assert.match(await code.card.locator(".status").innerText(), /^Document · .* · Only you$/);
+    fs.rmSync(file);
+    await code.page.locator(".activitybar").getByRole("tab", { name: "Tacit" }).click();
+  },
+} satisfies Scenarios;
