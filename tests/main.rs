@@ -1,10 +1,12 @@
 //! End-to-end tests of the real binary.
 
+mod acp;
 mod code_index;
 mod code_search;
 mod code_tree;
 mod faults;
 mod harness;
+mod hooks;
 mod library;
 mod loopback;
 mod lsp;
@@ -14,3 +16,5 @@ mod projects;
 mod recall;
 mod records;
 mod scripted_model;
+mod setup;
+mod sync;

@@ -1,19 +1,96 @@
-//! What each chat has been sent, so that it is sent nothing twice.
+//! What each chat has been sent and told. It holds no text, and is never synced: losing it costs only a repeat.
 
-use std::{collections::HashSet, fs, path::PathBuf};
+use std::{collections::HashSet, fs, path::PathBuf, time::Duration};
 
-use tacit_model::{Digest, Entry, Result};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tacit_disk::Lock;
+use tacit_model::{Code, Digest, Entry, Result};
 
-use crate::Engine;
+use crate::{Engine, Environment};
+
+/// Outside any project, as one chat can visit several.
+const FOLDER: &str = "chat-state";
+/// About as long as agents keep a chat that can be resumed.
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// Names an entry's text without holding any of it. A corrected text is news, so it gets a new mark.
 pub(crate) fn sent_mark(entry: &Entry) -> String {
     format!("{} {}", entry.id, Digest::of(&entry.overview).short())
 }
 
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ChatState {
+    pub prompts: u32,
+    /// To know the same event when a second hook brings it.
+    pub last_event: Option<(Digest, Timestamp)>,
+    /// Whether the context has still to be sent what it starts with.
+    pub opening_due: bool,
+    pub compacted_at: Option<u64>,
+    /// In a folder above several, the one that the chat was last about.
+    pub repository: Option<PathBuf>,
+    /// Items sent in this turn.
+    pub recalled: usize,
+    /// Records saved in the whole chat, counted up to `saved_until`.
+    pub saved: usize,
+    pub saved_until: Option<Timestamp>,
+    /// Whether this turn stopped the sync, and may still write.
+    pub is_last_save: bool,
+}
+
+pub(crate) struct ChatFiles(PathBuf);
+
+impl ChatFiles {
+    pub fn of(environment: &Environment, chat: &str) -> Self {
+        Self(environment.home.join(FOLDER).join(Digest::of(chat).short()))
+    }
+
+    /// None if the home cannot be written, where a chat is served without a memory.
+    pub fn lock(&self, patience: Duration) -> Result<Option<Lock>> {
+        match Lock::acquire(&self.0.with_extension("lock"), patience) {
+            Err(cause) if cause.code == Code::Busy => Err(cause),
+            held => Ok(held.ok()),
+        }
+    }
+
+    pub fn state(&self) -> ChatState {
+        fs::read(self.0.with_extension("json"))
+            .ok()
+            .and_then(|json| serde_json::from_slice(&json).ok())
+            .unwrap_or_default()
+    }
+
+    /// Call it under the lock.
+    pub fn keep(&self, state: &ChatState) {
+        drop(serde_json::to_vec(state).map(|json| fs::write(self.0.with_extension("json"), json)));
+    }
+
+    pub fn forget_sent(&self) {
+        drop(fs::remove_file(self.0.with_extension("sent")));
+    }
+
+    /// True once for each `matter`. If that cannot be recorded it is never true, as silence is better than nagging.
+    pub fn first_time(&self, matter: &str) -> bool {
+        let marker = self.0.with_extension(format!("said-{}", Digest::of(matter).short()));
+        marker.parent().is_some_and(|folder| tacit_disk::create_private_folder(folder).is_ok())
+            && fs::File::create_new(marker).is_ok()
+    }
+
+    /// Removes the files of chats that ended long ago.
+    pub fn prune(environment: &Environment) {
+        for file in fs::read_dir(environment.home.join(FOLDER)).into_iter().flatten().flatten() {
+            let age = file.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
+            if age.is_some_and(|age| age > KEPT_FOR) {
+                drop(fs::remove_file(file.path()));
+            }
+        }
+    }
+}
+
 impl Engine {
     fn sent_file(&self, chat: &str) -> PathBuf {
-        self.own.private.shelf.base().join("sent").join(Digest::of(chat).short())
+        ChatFiles::of(&self.environment, chat).0.with_extension("sent")
     }
 
     pub(crate) fn sent_to(&self, chat: &str) -> HashSet<String> {

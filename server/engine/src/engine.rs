@@ -98,6 +98,7 @@ impl Engine {
     }
 
     pub(crate) fn view(&self, call: &Call, purpose: Purpose) -> Result<View> {
+        self.require_sync_on(call)?;
         Ok(View {
             viewer: call.viewer.clone(),
             purpose,

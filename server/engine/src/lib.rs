@@ -1,5 +1,6 @@
 //! One typed API with a module for each use case. Fronts translate to it and hold no rules.
 
+pub mod agents;
 mod anchors;
 mod call;
 mod catalog;
@@ -18,11 +19,13 @@ mod project;
 mod readers;
 mod recall;
 mod records;
+mod repositories;
 mod search;
 mod settings;
 mod site;
 mod status;
 mod store;
+mod sync;
 mod tree;
 pub mod ui;
 mod why;
@@ -44,8 +47,10 @@ pub use models::{ChatSettings, ChatTrial, DeciderSettings, EmbedderKind, Embeddi
 pub use places::Places;
 pub use project::Project;
 pub use recall::{LeftOut, Recall, RecallSettings, Recalled, Trace};
+pub use repositories::Routed;
 pub use search::{Found, Search};
 pub use settings::Settings;
 pub use status::Overview;
+pub use sync::{Save, SyncMode, Synced};
 pub use tree::{Document, List, Page};
 pub use why::{Hover, Why};

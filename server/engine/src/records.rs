@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use tacit_model::{Actor, Code, Entry, Error, Folder, Id, Record, RelPath, Result, Revision, Scope};
+use tacit_model::{Actor, Code, Entry, Error, Folder, Id, Origin, Record, RelPath, Result, Revision, Scope};
 use tacit_store::{MOST_RECORD_BYTES, RecordFile, Version};
 use tacit_text::{FrontMatter, Value, first_sentence, overview, secrets};
 
@@ -107,7 +107,11 @@ fn too_large(bytes: usize) -> Error {
 
 impl Engine {
     /// Every change to a store asks here first.
-    pub(crate) fn permit_write(&self, _call: &Call, store: &Store, _scope: &Scope) -> Result<()> {
+    pub(crate) fn permit_write(&self, call: &Call, store: &Store, scope: &Scope) -> Result<()> {
+        self.require_sync_to_write(call, scope)?;
+        if store.kind == StoreKind::Checkout && store.origin == Origin::Own {
+            self.require_one_repository("keeps its own records")?;
+        }
         match (&store.project, store.kind) {
             (Some(project), StoreKind::Checkout) => project.settings()?.require_known_format(),
             _ => self.settings()?.require_known_format(),
@@ -200,6 +204,9 @@ impl Engine {
             writer.put(&file, text.as_bytes())?;
         }
         let _ = store.history.keep(&record.id, &version(self.signature(call).by, action, &text));
+        if matches!(action, "created" | "edited") {
+            self.note_save(call);
+        }
         self.reindex_file(store, reader, &file);
         written_entry(store, reader, file, &record.id)
     }

@@ -1,11 +1,14 @@
 //! The `tacit` binary: the command line, the servers and the hooks. Each only translates to the engine.
 
+mod acp;
+mod agent;
 mod cli;
 mod environment;
 mod hook;
 mod keeper;
 #[expect(dead_code, reason = "lenses, diagnostics and pages use the rest")]
 mod lsp;
+mod setup;
 
 use std::process::ExitCode;
 

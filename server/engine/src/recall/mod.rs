@@ -1,24 +1,28 @@
 //! Recall: the few things that an agent should know before a request, or nothing.
 
+mod anchored;
 mod gate;
 mod prompt;
 mod render;
 mod second_opinion;
 mod trace;
 
-use std::{collections::HashSet, time::Instant};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Instant,
+};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_index::knowledge::sameness;
-use tacit_model::{Address, Item, Purpose, Result, View};
+use tacit_model::{Address, Id, Item, Purpose, Result, View};
 pub use trace::Trace;
 use trace::{Candidate, Outcome, Stage};
 
 use crate::{
-    Call, Engine, Mode,
+    Call, Engine, Mode, SyncMode,
     chat::sent_mark,
-    search::{Hit, Reach},
+    search::{Hit, Probe, Reach},
 };
 
 /// How many of each search's results come before the gate.
@@ -72,6 +76,12 @@ pub struct LeftOut {
     pub reason: String,
 }
 
+impl Recalled {
+    fn nothing() -> Self {
+        Self { items: Vec::new(), left_out: Vec::new(), text: String::new(), mode: Mode::Lexical, notice: None }
+    }
+}
+
 impl Engine {
     pub fn recall_settings(&self) -> Result<RecallSettings> {
         let mut settings: RecallSettings = self.settings()?.section("recall")?;
@@ -82,9 +92,19 @@ impl Engine {
     }
 
     pub fn recall(&self, call: &Call, request: Recall) -> Result<Recalled> {
+        let questions = prompt::questions(&request.prompt);
+        self.recall_by(call, request, questions)
+    }
+
+    /// As `recall`, with the searches already chosen.
+    pub(crate) fn recall_by(&self, call: &Call, request: Recall, questions: Vec<String>) -> Result<Recalled> {
+        if self.sync_mode() == SyncMode::Off {
+            let notice = "Sync is off here, so nothing is recalled. `tacit sync full` starts it.";
+            return Ok(Recalled { notice: Some(notice.to_owned()), ..Recalled::nothing() });
+        }
         let started = Instant::now();
         let mut trace = Trace::begin(call, &request);
-        let recalled = self.decide(call, &request, &mut trace);
+        let recalled = self.decide(call, &request, &questions, &mut trace);
         if let Err(cause) = &recalled {
             trace.fail(&cause.message);
         }
@@ -93,15 +113,8 @@ impl Engine {
         recalled
     }
 
-    fn decide(&self, call: &Call, request: &Recall, trace: &mut Trace) -> Result<Recalled> {
-        let mut recalled = Recalled {
-            items: Vec::new(),
-            left_out: Vec::new(),
-            text: String::new(),
-            mode: Mode::Lexical,
-            notice: None,
-        };
-        let questions = prompt::questions(&request.prompt);
+    fn decide(&self, call: &Call, request: &Recall, questions: &[String], trace: &mut Trace) -> Result<Recalled> {
+        let mut recalled = Recalled::nothing();
         if questions.is_empty() {
             trace.stage = Stage::Prompt;
             return Ok(recalled);
@@ -126,9 +139,21 @@ impl Engine {
         hits.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.score.total_cmp(&a.1.score)));
         let mut seen = HashSet::new();
         hits.retain(|(_, hit, _)| seen.insert(hit.located.entry.id.clone()));
-
         let opinions = self.second_opinion(call, &mut hits, trace)?;
-        let settings = self.recall_settings()?;
+        self.deliver(call, request, hits, &opinions, recalled, trace)
+    }
+
+    /// Fills `recalled` from `hits`, best first, each with whether it is relevant and the search that found it.
+    fn deliver(
+        &self,
+        call: &Call,
+        request: &Recall,
+        hits: Vec<(bool, Hit, &Probe)>,
+        opinions: &HashMap<Id, second_opinion::Opinion>,
+        mut recalled: Recalled,
+        trace: &mut Trace,
+    ) -> Result<Recalled> {
+        let (view, settings) = (self.view(call, Purpose::Recall)?, self.recall_settings()?);
         let mut text = render::Text::new(
             request.limit.unwrap_or(settings.max_items),
             request.max_chars.unwrap_or(settings.max_chars),

@@ -138,6 +138,15 @@ impl Engine {
         self.keep_trace(&trace);
     }
 
+    /// The last one that gave an agent something.
+    pub fn last_good_recall(&self) -> Option<Trace> {
+        self.trace_files().iter().rev().find_map(|file| {
+            let text = fs::read_to_string(file).ok()?;
+            let mut traces = text.lines().rev().filter_map(|line| serde_json::from_str::<Trace>(line).ok());
+            traces.find(|trace| trace.agent.is_some() && trace.sent() > 0)
+        })
+    }
+
     pub fn last_recall(&self) -> Option<Trace> {
         let text = fs::read_to_string(self.trace_files().pop()?).ok()?;
         text.lines().rev().find_map(|line| serde_json::from_str(line).ok())

@@ -93,7 +93,7 @@ fn other_files_are_refused() {
 
 #[test]
 fn only_what_a_person_typed_is_left() {
-    let ours = injected("A note that says </tacit-context> itself.");
+    let ours = injected("A note that says </tacit-added> itself.");
     for (message, left) in [
         ("<task-notification>\n<status>done</status>\n</task-notification>", ""),
         ("<command-name>/exit</command-name>\n  <command-args></command-args>", ""),

@@ -1,10 +1,11 @@
 //! Tells what a person typed from what a host, or Tacit, put into the user's message.
 
-const OUR_TAG: &str = "tacit-context";
+const OUR_TAG: &str = "tacit-added";
 
 /// Elements that hosts wrap round their own text.
 const HOST_TAGS: &[&str] = &[
     OUR_TAG,
+    "tacit-context",
     // Claude Code
     "bash-input",
     "bash-stderr",

@@ -3,6 +3,7 @@
 mod browse;
 mod check;
 mod code;
+mod doctor;
 mod input;
 mod items;
 mod library;
@@ -11,8 +12,10 @@ mod models;
 mod output;
 mod progress;
 mod search;
+mod setup;
 mod shell;
 mod status;
+mod sync;
 mod why;
 
 use std::{ffi::OsString, path::PathBuf, process::ExitCode};
@@ -92,6 +95,14 @@ enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
+    /// Connect a coding agent to this project, or list the agents found
+    Setup(setup::Setup),
+    /// Show or set what agents may recall and save in this repository
+    Sync(sync::Sync),
+    /// Run each installed hook, and show the last good recall and write
+    Doctor(doctor::Doctor),
+    /// Run an agent behind a proxy that adds recall to each prompt, for Zed and other ACP editors
+    Acp(crate::acp::Acp),
     /// Answer an agent's hook: its JSON on standard input
     Hook { agent: Option<String> },
     /// Print a completion script for a shell
@@ -139,6 +150,10 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Index(command) => command.run(&shell()?),
         Command::Status(command) => command.run(&shell()?),
         Command::Lsp { .. } => crate::lsp::serve(options).map(|()| Outcome::Success),
+        Command::Setup(command) => command.run(&shell()?),
+        Command::Sync(command) => command.run(&shell()?),
+        Command::Doctor(command) => command.run(&shell()?),
+        Command::Acp(command) => command.run(options),
         // It is here for the help. `main` runs it before any parsing.
         Command::Hook { .. } => Ok(Outcome::Success),
         Command::Completions { shell } => {

@@ -1,42 +1,36 @@
-//! `tacit hook`: adds recall to an agent's prompt. It only adds text, keeps a deadline and always exits 0.
+//! `tacit hook`: answers an agent's hook. It only adds text, keeps a deadline and always exits 0.
+
+mod tools;
+mod transcript;
+mod wire;
 
 use std::{
     ffi::OsString,
     io::{Read, Write},
     path::PathBuf,
     process::ExitCode,
-    sync::{Arc, mpsc},
-    time::{Duration, Instant},
+    sync::mpsc,
+    thread,
+    time::Duration,
 };
 
-use serde::Deserialize;
-use serde_json::json;
-use tacit_engine::{Call, Engine, Recall, RecallSettings};
-use tacit_model::Viewer;
+use clap::ValueEnum;
+use tacit_engine::agents::{ChatEvent, Moment, attend};
+use wire::Message;
+pub use wire::{native_path, probe};
 
-use crate::environment;
+use crate::{agent::Agent, environment};
 
-const PROMPT_EVENT: &str = "UserPromptSubmit";
+/// A tool's event holds all of the tool's output.
 const MOST_INPUT_BYTES: u64 = 16 << 20;
+/// A host writes its event at once. This is for one that then leaves the pipe open.
+const INPUT_PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Invocation {
     agent: Option<String>,
     folder: Option<PathBuf>,
     profile: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Event {
-    session_id: Option<String>,
-    cwd: Option<PathBuf>,
-    hook_event_name: String,
-    prompt: String,
-}
-
-enum Report {
-    Started(Arc<Engine>, Recall, Duration),
-    Answered(String),
 }
 
 /// The arguments of `tacit hook`, if that is the command and no help is asked for. Unknown flags are passed over.
@@ -57,43 +51,28 @@ pub fn invocation(arguments: &[OsString]) -> Option<Invocation> {
 }
 
 pub fn run(invocation: Invocation) -> ExitCode {
-    let started = Instant::now();
-    let (reports, inbox) = mpsc::channel();
-    std::thread::spawn(move || answer(invocation, started, &reports));
-    let (mut patience, mut running) = (Duration::from_millis(RecallSettings::default().deadline_ms), None);
-    loop {
-        match inbox.recv_timeout(patience.saturating_sub(started.elapsed())) {
-            Ok(Report::Started(engine, request, allowed)) => (patience, running) = (allowed, Some((engine, request))),
-            Ok(Report::Answered(text)) if !text.is_empty() => {
-                let answer = json!({"hookSpecificOutput": {"hookEventName": PROMPT_EVENT, "additionalContext": text}});
-                let _ = writeln!(std::io::stdout(), "{answer}");
-                break;
-            }
-            Err(mpsc::RecvTimeoutError::Timeout) => {
-                if let Some((engine, request)) = &running {
-                    let cause = format!("gave up after {} ms", patience.as_millis());
-                    engine.record_abandoned_recall(&Call::new(Viewer::agent("claude")), request, &cause);
-                }
-                break;
-            }
-            _ => break,
-        }
-    }
+    // A panic is a failure like any other, which the engine reports once.
+    std::panic::set_hook(Box::new(|_| {}));
+    let _ = std::panic::catch_unwind(|| answer(invocation));
     ExitCode::SUCCESS
 }
 
-fn answer(invocation: Invocation, started: Instant, reports: &mpsc::Sender<Report>) -> Option<()> {
+fn answer(Invocation { agent, folder, profile }: Invocation) -> Option<()> {
+    let (report, heard) = mpsc::channel();
+    thread::Builder::new().spawn(move || report.send(listen(agent, folder)).ok()).ok()?;
+    let (message, event) = heard.recv_timeout(INPUT_PATIENCE).ok()??;
+    // `tacit doctor` starts hooks as Tacit starts any command, with this variable set.
+    if environment::is_on("TACIT_DISABLE") && event.moment != Moment::Probed {
+        return None;
+    }
+    let reply = attend(environment::read(profile).ok()?, &message.agent().to_string(), event);
+    writeln!(std::io::stdout(), "{}", message.answer(&reply)?).ok()
+}
+
+fn listen(agent: Option<String>, folder: Option<PathBuf>) -> Option<(Message, ChatEvent)> {
     let mut input = Vec::new();
     std::io::stdin().take(MOST_INPUT_BYTES).read_to_end(&mut input).ok()?;
-    let agent = invocation.agent.filter(|agent| agent == "claude" && !environment::is_on("TACIT_DISABLE"))?;
-    let event = serde_json::from_str::<Event>(&tacit_text::decode(&input))
-        .ok()
-        .filter(|event| event.hook_event_name == PROMPT_EVENT)?;
-    let folder = invocation.folder.or(event.cwd).unwrap_or_else(|| ".".into());
-    let engine = Arc::new(Engine::open(environment::read(invocation.profile).ok()?, &folder).ok()?);
-    let allowed = Duration::from_millis(engine.recall_settings().unwrap_or_default().deadline_ms);
-    let request = Recall { prompt: event.prompt, chat: event.session_id, ..Recall::default() };
-    reports.send(Report::Started(engine.clone(), request.clone(), allowed)).ok()?;
-    let recalled = engine.recall(&Call::new(Viewer::agent(&agent)).quick().until(started + allowed), request).ok()?;
-    reports.send(Report::Answered(recalled.text)).ok()
+    let message = Message::parse(Agent::from_str(&agent?, true).ok()?, &tacit_text::decode(&input))?;
+    let event = message.event(".".into())?;
+    Some((message, ChatEvent { folder: folder.unwrap_or(event.folder), ..event }))
 }

@@ -1,0 +1,143 @@
+//! Answers a chat's event within a deadline, whatever goes wrong, and keeps one failure from costing later prompts.
+
+use std::{
+    fs,
+    path::PathBuf,
+    sync::{Arc, OnceLock, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
+
+use jiff::Timestamp;
+use tacit_model::{Code, Digest, Error, Result, Viewer};
+
+use super::{ChatEvent, Moment, Reply, typed};
+use crate::{Call, Engine, Environment, Recall, RecallSettings, chat::ChatFiles};
+
+/// Work that met its deadline gets this long to hand its reply over, as it has by then counted as sent.
+const HANDOVER: Duration = Duration::from_millis(40);
+/// How long recording a failure may take.
+const RECORDING: Duration = Duration::from_millis(60);
+/// After a timeout, events get only this part of the deadline for a while, which is too short for a person to notice.
+const AFTER_A_STALL: u32 = 4;
+/// That while is a minute, and doubles with each further timeout up to about an hour.
+const FIRST_PAUSE_SECONDS: i64 = 60;
+const MOST_DOUBLINGS: u32 = 6;
+
+enum News {
+    Deadline(Instant),
+    Done(Result<Reply>),
+}
+
+/// Never fails and never overruns: the work runs on its own thread, which is left behind if it stalls.
+pub fn attend(environment: Environment, agent: &str, event: ChatEvent) -> Reply {
+    let started = Instant::now();
+    let attempt = Arc::new(Attempt { environment, viewer: Viewer::agent(agent), event, engine: OnceLock::new() });
+    let (report, news) = mpsc::channel();
+    let worker = Arc::clone(&attempt);
+    spawn(move || {
+        let done = worker.run(started, |deadline| drop(report.send(News::Deadline(deadline))));
+        drop(report.send(News::Done(done)));
+    });
+    let mut deadline = started + Duration::from_millis(RecallSettings::default().deadline_ms);
+    let (cause, is_abandoned) = loop {
+        match news.recv_timeout((deadline + HANDOVER).saturating_duration_since(Instant::now())) {
+            Ok(News::Deadline(later)) => deadline = later,
+            Ok(News::Done(Ok(reply))) => return reply,
+            Ok(News::Done(Err(cause))) => break (cause, false),
+            Err(mpsc::RecvTimeoutError::Disconnected) => break (Error::internal("the hook panicked"), true),
+            Err(mpsc::RecvTimeoutError::Timeout) => {
+                let message = format!("gave up after {} ms", (deadline - started).as_millis());
+                break (
+                    Error::new(Code::Timeout, message, "Run `tacit index` once, so that less is left to do."),
+                    true,
+                );
+            }
+        }
+    };
+    let (report, recorded) = mpsc::channel();
+    spawn(move || drop(report.send(attempt.fail(&cause, is_abandoned))));
+    recorded.recv_timeout(RECORDING).unwrap_or_default()
+}
+
+/// A machine that is out of threads gets no reply, which the closed channel tells.
+fn spawn(work: impl FnOnce() + Send + 'static) {
+    drop(thread::Builder::new().spawn(work));
+}
+
+struct Attempt {
+    environment: Environment,
+    viewer: Viewer,
+    event: ChatEvent,
+    engine: OnceLock<Engine>,
+}
+
+impl Attempt {
+    fn run(&self, started: Instant, set_deadline: impl Fn(Instant)) -> Result<Reply> {
+        let stalls = self.stalls();
+        let share = if stalls.is_recent() && self.event.moment != Moment::Probed { AFTER_A_STALL } else { 1 };
+        let deadline = |settings: RecallSettings| started + Duration::from_millis(settings.deadline_ms) / share;
+        set_deadline(deadline(RecallSettings::default()));
+        let opened = Engine::open(self.environment.clone(), &self.event.folder)?;
+        let engine = self.engine.get_or_init(|| opened);
+        let deadline = deadline(engine.recall_settings()?);
+        set_deadline(deadline);
+        let reply = engine.take_turn(&Call::new(self.viewer.clone()).quick().until(deadline), &self.event)?;
+        // Only an event that searched shows that the trouble is over.
+        if stalls.count > 0 && (!reply.text.is_empty() || self.event.moment == Moment::Probed) {
+            drop(fs::remove_file(&stalls.file));
+        }
+        Ok(reply)
+    }
+
+    /// Records a failure, and tells the person unless this chat has been told of it.
+    fn fail(&self, cause: &Error, is_abandoned: bool) -> Reply {
+        let said = Reply::saying(&format!("nothing recalled: {}. {}", cause.message, cause.hint));
+        if self.event.moment == Moment::Probed {
+            return said;
+        }
+        let is_slow = matches!(cause.code, Code::Timeout | Code::Busy);
+        if is_slow {
+            self.stalls().add();
+        }
+        if let (true, Some(engine), Moment::Prompted { text, .. }) =
+            (is_abandoned, self.engine.get(), &self.event.moment)
+        {
+            let request = Recall { prompt: typed(text), chat: self.event.context(), ..Recall::default() };
+            engine.record_abandoned_recall(&Call::new(self.viewer.clone()), &request, &cause.message);
+        }
+        let chat = ChatFiles::of(&self.environment, self.event.chat.as_deref().unwrap_or_default());
+        if chat.first_time(if is_slow { "slow" } else { &cause.message }) { said } else { Reply::default() }
+    }
+
+    fn stalls(&self) -> Stalls {
+        let folder = Digest::of(self.event.folder.as_os_str().as_encoded_bytes()).short();
+        let file = self.environment.cache.join(format!("stalled-{folder}"));
+        let (count, at) = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+        Stalls { file, count, at }
+    }
+}
+
+/// The timeouts in a row in one folder, each after a whole deadline.
+struct Stalls {
+    file: PathBuf,
+    count: u32,
+    /// When the last one was, in seconds.
+    at: i64,
+}
+
+impl Stalls {
+    fn is_recent(&self) -> bool {
+        let pause = FIRST_PAUSE_SECONDS << self.count.saturating_sub(1).min(MOST_DOUBLINGS);
+        (0..pause).contains(&Timestamp::now().as_second().saturating_sub(self.at))
+    }
+
+    fn add(&self) {
+        if !self.is_recent() {
+            drop(fs::write(
+                &self.file,
+                format!("[{}, {}]", self.count.saturating_add(1), Timestamp::now().as_second()),
+            ));
+        }
+    }
+}

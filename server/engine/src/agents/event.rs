@@ -1,0 +1,87 @@
+//! One moment of a chat, whichever agent it is with, and what Tacit has to say at it.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ChatEvent {
+    /// The host's id for the chat. Without one, nothing is remembered from one event to the next.
+    pub chat: Option<String>,
+    /// A subagent has its own context, so it is sent things apart from its chat.
+    pub subagent: Option<String>,
+    /// Where the agent is at work.
+    pub folder: PathBuf,
+    /// The folders of an editor's window, where it has several.
+    pub roots: Vec<PathBuf>,
+    pub transcript: Option<PathBuf>,
+    pub moment: Moment,
+}
+
+/// Files are absolute or relative to the event's folder, and need not exist.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Moment {
+    Started(Start),
+    /// The context is being summarised, and the host takes no text now.
+    Compacting,
+    Prompted {
+        /// The user's message, with whatever the host put into it.
+        text: String,
+        files: Vec<PathBuf>,
+        /// For a host that does not announce compaction: a number that grows with each.
+        compacted_at: Option<u64>,
+    },
+    /// The agent read or edited these.
+    Touched {
+        files: Vec<PathBuf>,
+    },
+    Failed {
+        command: String,
+        output: String,
+    },
+    /// The turn is over. Text would make the agent go on, so a reply has none.
+    Answered {
+        text: Option<String>,
+    },
+    /// `tacit doctor` asks whether a prompt would be served. Nothing is kept of it.
+    Probed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    New,
+    /// With the context that it had.
+    Resumed,
+    /// After compaction, or after the person cleared it.
+    Emptied,
+}
+
+/// Either part may be empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reply {
+    /// For the agent's context.
+    pub text: String,
+    /// For the person.
+    pub line: String,
+}
+
+impl ChatEvent {
+    pub fn new(chat: &str, folder: PathBuf, moment: Moment) -> Self {
+        Self { chat: Some(chat.to_owned()), subagent: None, folder, roots: Vec::new(), transcript: None, moment }
+    }
+
+    /// Names the context that text is sent into.
+    pub(super) fn context(&self) -> Option<String> {
+        let chat = self.chat.as_ref()?;
+        Some(self.subagent.as_ref().map_or_else(|| chat.clone(), |subagent| format!("{chat}/{subagent}")))
+    }
+}
+
+impl Reply {
+    pub(super) fn saying(line: &str) -> Self {
+        Self { text: String::new(), line: format!("tacit: {}", tacit_text::one_line(line)) }
+    }
+
+    pub fn add_text(&mut self, text: &str) {
+        let gap = if self.text.is_empty() || text.is_empty() { "" } else { "\n\n" };
+        self.text.extend([gap, text]);
+    }
+}

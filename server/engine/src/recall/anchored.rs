@@ -1,0 +1,57 @@
+//! Recall for files that an agent has just read or edited: the records anchored to them, with no search and no model.
+
+use std::{cmp::Reverse, collections::HashMap};
+
+use tacit_model::{Entry, Passage, Purpose, RelPath, Result};
+
+use super::{Recall, Recalled, Trace};
+use crate::{
+    Call, Engine,
+    chat::sent_mark,
+    search::{Evidence, Hit, Probe},
+};
+
+impl Engine {
+    pub(crate) fn recall_anchored(&self, call: &Call, request: Recall) -> Result<Recalled> {
+        let in_project = |typed: &String| self.project()?.typed_path(&self.folder, typed).ok();
+        let files: Vec<RelPath> = request.files.iter().filter_map(in_project).collect();
+        if files.is_empty() {
+            return Ok(Recalled::nothing());
+        }
+        let view = self.view(call, Purpose::Recall)?;
+        let mut tied = self.gather(call, &view, &self.own.stores(), |index, filter| index.anchored(filter))?;
+        let sent = request.chat.as_deref().map(|chat| self.sent_to(chat)).unwrap_or_default();
+        tied.retain(|located| {
+            closeness(&located.entry, &files).is_some() && !sent.contains(&sent_mark(&located.entry))
+        });
+        // Most files have nothing new, and an agent reads hundreds: those leave no trace.
+        if tied.is_empty() {
+            return Ok(Recalled::nothing());
+        }
+        tied.sort_by_key(|located| {
+            let entry = &located.entry;
+            Reverse((closeness(entry, &files), entry.pinned, !entry.reviewers.is_empty(), entry.generated.at))
+        });
+        let names: Vec<&str> = files.iter().map(RelPath::as_str).collect();
+        let request = Recall { prompt: format!("Opened {}", names.join(", ")), ..request };
+        let probe = Probe::new("", None);
+        let hits = tied.into_iter().map(|located| {
+            let passage = Passage { text: located.entry.overview.clone(), location: None };
+            let evidence = Evidence { file_in_play: true, ..Evidence::default() };
+            (true, Hit { located, passage, score: 1.0, evidence }, &probe)
+        });
+        let mut trace = Trace::begin(call, &request);
+        let recalled =
+            self.deliver(call, &request, hits.collect(), &HashMap::new(), Recalled::nothing(), &mut trace)?;
+        if !recalled.items.is_empty() {
+            self.keep_trace(&trace);
+        }
+        Ok(recalled)
+    }
+}
+
+/// How deep the nearest anchor that covers one of `files` lies, so that a file's records come before its folder's.
+fn closeness(entry: &Entry, files: &[RelPath]) -> Option<usize> {
+    let covering = entry.anchors.iter().filter(|anchor| files.iter().any(|file| file.is_within(&anchor.path)));
+    covering.map(|anchor| anchor.path.parts().count()).max()
+}

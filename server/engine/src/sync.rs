@@ -1,0 +1,226 @@
+//! A repository's sync mode: how much agents may recall and save there. It is private, and only a person changes it.
+
+use std::{fmt, fs, ops::Range, path::PathBuf, str::FromStr};
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use tacit_model::{Code, Error, Purpose, Result, Scope};
+
+use crate::{Call, Engine};
+
+const MODE_FILE: &str = "sync.json";
+/// A line for each record that was saved: when, and by which agent if by one.
+const SAVES_FILE: &str = "saves.jsonl";
+/// Past this size the older half of that log is dropped. It is some thousand saves.
+const MOST_SAVES_BYTES: u64 = 128 * 1024;
+/// The longest that a last save stays open, for a host that does not say when its turn ends.
+const LAST_SAVE: SignedDuration = SignedDuration::from_mins(5);
+const ASK_THE_USER: &str = "Only the user can change that, with `tacit sync full` or by typing context-start-sync.";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SyncMode {
+    #[default]
+    Full,
+    /// Agents recall, and change nothing but a private scope.
+    Readonly,
+    /// Agents recall nothing and save nothing, and chats are not saved.
+    Off,
+}
+
+impl SyncMode {
+    pub const ALL: [Self; 3] = [Self::Full, Self::Readonly, Self::Off];
+
+    /// As it reads in a sentence.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Full => "on",
+            Self::Readonly => "read-only",
+            Self::Off => "off",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Full => "agents recall and save, and chats are saved privately",
+            Self::Readonly => "agents recall but cannot change what is kept, and chats are saved privately",
+            Self::Off => "agents recall and save nothing, and chats are not saved",
+        }
+    }
+}
+
+impl fmt::Display for SyncMode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl FromStr for SyncMode {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let plain = text.trim().replace('-', "").to_ascii_lowercase();
+        let unknown = || Error::invalid(format!("{text:?} is not a sync mode"), "Use full, readonly or off.");
+        Self::ALL.into_iter().find(|mode| mode.to_string() == plain).ok_or_else(unknown)
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Synced {
+    pub mode: SyncMode,
+    /// On a start: how many records agents can see.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub records: Option<usize>,
+    /// On a stop: how many records agents saved since the start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved: Option<usize>,
+}
+
+impl fmt::Display for Synced {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sync is {}", self.mode.label())?;
+        match (self.records, self.saved) {
+            (Some(1), _) => f.write_str("; the store answers with 1 record"),
+            (Some(records), _) => write!(f, "; the store answers with {records} records"),
+            (_, Some(saved)) => write!(f, "; agents saved {saved} since it started"),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Save {
+    pub at: Timestamp,
+    pub agent: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Setting {
+    mode: SyncMode,
+    /// When it last came out of `off`.
+    started: Option<Timestamp>,
+    /// After a stop from inside a chat, agents may write until then.
+    last_save_until: Option<Timestamp>,
+}
+
+impl Setting {
+    /// The mode that agents' tools are held to.
+    fn for_tools(&self) -> SyncMode {
+        if self.last_save_until.is_some_and(|until| Timestamp::now() < until) { SyncMode::Full } else { self.mode }
+    }
+}
+
+impl Engine {
+    pub fn sync_mode(&self) -> SyncMode {
+        self.sync_setting().mode
+    }
+
+    pub fn set_sync(&self, call: &Call, mode: SyncMode) -> Result<Synced> {
+        call.require_person("change the sync mode")?;
+        self.change_sync(call, mode, false)
+    }
+
+    /// For a phrase that the person typed. A stop leaves the agent one last save, unless it was read-only.
+    pub(crate) fn set_sync_from_chat(&self, call: &Call, mode: SyncMode) -> Result<Synced> {
+        self.change_sync(call, mode, mode == SyncMode::Off && self.sync_mode() == SyncMode::Full)
+    }
+
+    pub(crate) fn close_last_save(&self) {
+        // If this fails, the last save ends by itself.
+        drop(self.keep_sync_setting(&Setting { last_save_until: None, ..self.sync_setting() }));
+    }
+
+    fn change_sync(&self, call: &Call, mode: SyncMode, last_save: bool) -> Result<Synced> {
+        self.require_one_repository("has its own sync mode")?;
+        let (was, now) = (self.sync_setting(), Timestamp::now());
+        let started = if was.mode == SyncMode::Off && mode != SyncMode::Off { Some(now) } else { was.started };
+        self.keep_sync_setting(&Setting { mode, started, last_save_until: last_save.then(|| now + LAST_SAVE) })?;
+        if mode == SyncMode::Off {
+            let saved = self.saved_by_agents(started.unwrap_or(Timestamp::MIN)..now);
+            return Ok(Synced { mode, records: None, saved: Some(saved) });
+        }
+        // After the change, so that a broken store never keeps a person from making it read-only.
+        let records = self.records_for_agents(call).map_err(|cause| Error {
+            message: format!("sync is {}, but the store does not answer: {}", mode.label(), cause.message),
+            ..cause
+        })?;
+        Ok(Synced { mode, records: Some(records), saved: None })
+    }
+
+    fn records_for_agents(&self, call: &Call) -> Result<usize> {
+        let view = self.view(call, Purpose::Recall)?;
+        let count = |store| {
+            Ok(self.ask_visible(call, &view, store, |index, filter| index.counts(filter))?.values().sum::<usize>())
+        };
+        self.own_stores().iter().map(|store| count(store)).sum()
+    }
+
+    /// Every read by an agent asks here.
+    pub(crate) fn require_sync_on(&self, call: &Call) -> Result<()> {
+        if call.viewer.is_person() || self.sync_setting().for_tools() != SyncMode::Off {
+            return Ok(());
+        }
+        Err(Error::new(
+            Code::Unavailable,
+            "Tacit's sync is off in this repository: nothing is recalled or saved",
+            ASK_THE_USER,
+        ))
+    }
+
+    /// Every change asks here. The mode binds agents, never the person who chose it.
+    pub(crate) fn require_sync_to_write(&self, call: &Call, scope: &Scope) -> Result<()> {
+        match self.sync_setting().for_tools() {
+            SyncMode::Readonly if !call.viewer.is_person() && !matches!(scope, Scope::Named(_)) => {
+                let message = "Tacit is read-only in this repository: only a private scope can be changed";
+                Err(Error::new(Code::ReadOnly, message, ASK_THE_USER))
+            }
+            _ => self.require_sync_on(call),
+        }
+    }
+
+    /// Best effort: a write never fails for want of this note.
+    pub(crate) fn note_save(&self, call: &Call) {
+        let file = self.private_file(SAVES_FILE);
+        if file.metadata().is_ok_and(|log| log.len() > MOST_SAVES_BYTES) {
+            let log = fs::read_to_string(&file).unwrap_or_default();
+            let lines: Vec<&str> = log.split_inclusive('\n').collect();
+            drop(fs::write(&file, lines[lines.len() / 2..].concat()));
+        }
+        let agent = if let tacit_model::Viewer::Agent { name } = &call.viewer { Some(name.clone()) } else { None };
+        drop(
+            serde_json::to_string(&Save { at: Timestamp::now(), agent })
+                .map(|line| tacit_disk::append_line(&file, &line)),
+        );
+    }
+
+    pub fn last_save(&self) -> Option<Save> {
+        self.saves().pop()
+    }
+
+    pub(crate) fn saved_by_agents(&self, during: Range<Timestamp>) -> usize {
+        self.saves().iter().filter(|save| save.agent.is_some() && during.contains(&save.at)).count()
+    }
+
+    fn saves(&self) -> Vec<Save> {
+        let log = fs::read_to_string(self.private_file(SAVES_FILE)).unwrap_or_default();
+        log.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+    }
+
+    /// A setting that is there but cannot be read may have said `off`, so that is what it means.
+    fn sync_setting(&self) -> Setting {
+        let file = self.private_file(MODE_FILE);
+        if !file.exists() {
+            return Setting::default();
+        }
+        let read = fs::read(file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        read.unwrap_or(Setting { mode: SyncMode::Off, ..Setting::default() })
+    }
+
+    fn keep_sync_setting(&self, setting: &Setting) -> Result<()> {
+        tacit_disk::write_atomic(&self.private_file(MODE_FILE), &serde_json::to_vec(setting).map_err(Error::internal)?)
+    }
+
+    fn private_file(&self, name: &str) -> PathBuf {
+        self.own.private.shelf.base().join(name)
+    }
+}

@@ -1,0 +1,81 @@
+//! Carries lines between an editor and the agent that it would have started, and ends when either does.
+
+use std::{
+    io::{self, BufRead, BufReader, Write},
+    process::{Child, ChildStdin, Command, ExitStatus, Stdio},
+    sync::{Arc, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
+
+use tacit_model::{Code, Error, Result};
+
+/// How long an agent has to end after its editor has gone, and its last output to arrive after it has ended.
+const GRACE: Duration = Duration::from_secs(3);
+const POLL: Duration = Duration::from_millis(100);
+
+/// Sees each line before it is passed on. Lines have their line ends.
+pub trait Listener: Send + Sync + 'static {
+    /// A line to send to the agent in its place, if any.
+    fn editor_said(&self, line: &[u8]) -> Option<Vec<u8>>;
+    /// A line to send to the editor in its place, if any. An empty one drops it.
+    fn agent_said(&self, line: &[u8]) -> Option<Vec<u8>>;
+}
+
+/// Writes one whole line, so that the two directions' lines never mix.
+pub fn tell_editor(line: &[u8]) -> io::Result<()> {
+    let mut editor = io::stdout().lock();
+    editor.write_all(line).and_then(|()| editor.flush())
+}
+
+pub fn run(program: &str, arguments: &[String], listener: impl Listener) -> Result<ExitStatus> {
+    let mut command = Command::new(program);
+    let mut agent = command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(|cause| {
+        let hint = "Give the command that starts the agent's ACP server, as in `tacit acp -- gemini --acp`.";
+        Error::new(Code::Unavailable, format!("cannot start {program}: {cause}"), hint)
+    })?;
+    let (Some(input), Some(output)) = (agent.stdin.take(), agent.stdout.take()) else {
+        return Err(Error::internal("the agent has no pipes"));
+    };
+    let listener = Arc::new(listener);
+    let editors = {
+        let listener = Arc::clone(&listener);
+        thread::spawn(move || pass_to_agent(input, &*listener))
+    };
+    let (drained, is_drained) = mpsc::channel();
+    thread::spawn(move || {
+        let pass = |line: &[u8]| tell_editor(listener.agent_said(line).as_deref().unwrap_or(line));
+        _ = drained.send(each_line(BufReader::new(output), pass));
+    });
+    let status = wait(&mut agent, || editors.is_finished()).map_err(Error::internal)?;
+    _ = is_drained.recv_timeout(GRACE);
+    Ok(status)
+}
+
+/// Returning closes the agent's input, which is how it learns to end.
+fn pass_to_agent(mut agent: ChildStdin, listener: &impl Listener) -> io::Result<()> {
+    each_line(io::stdin().lock(), |line| agent.write_all(listener.editor_said(line).as_deref().unwrap_or(line)))
+}
+
+fn each_line(mut from: impl BufRead, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+    let mut line = Vec::new();
+    while from.read_until(b'\n', &mut line)? > 0 {
+        visit(&line)?;
+        line.clear();
+    }
+    Ok(())
+}
+
+/// Ends an agent that outlives its editor, so that no process is left behind.
+fn wait(agent: &mut Child, editor_has_gone: impl Fn() -> bool) -> io::Result<ExitStatus> {
+    let mut alone_since = None;
+    loop {
+        if let Some(status) = agent.try_wait()? {
+            return Ok(status);
+        }
+        if editor_has_gone() && alone_since.get_or_insert_with(Instant::now).elapsed() > GRACE {
+            agent.kill()?;
+        }
+        thread::sleep(POLL);
+    }
+}

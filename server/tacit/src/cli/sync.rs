@@ -1,0 +1,25 @@
+//! `tacit sync`.
+
+use serde_json::json;
+use tacit_engine::SyncMode;
+use tacit_model::Result;
+
+use super::{Outcome, Shell};
+
+#[derive(clap::Args)]
+pub struct Sync {
+    /// full: agents recall and save. readonly: they only recall. off: they do neither, and no chat is saved
+    #[arg(value_name = "full|readonly|off")]
+    mode: Option<SyncMode>,
+}
+
+impl Sync {
+    pub fn run(self, shell: &Shell) -> Result<Outcome> {
+        let Some(mode) = self.mode else {
+            let mode = shell.engine.sync_mode();
+            return shell.show(&json!({ "mode": mode }), |_| format!("{mode}: {}.", mode.meaning()));
+        };
+        let synced = shell.engine.set_sync(&shell.call, mode)?;
+        shell.show(&synced, |synced| format!("In this repository {synced}.\nFrom now on {}.", mode.meaning()))
+    }
+}

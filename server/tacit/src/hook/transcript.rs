@@ -1,0 +1,46 @@
+//! Looks in an agent's transcript for the facts that its hooks leave out.
+
+use std::{
+    fs::File,
+    io::{Read, Seek, SeekFrom},
+    path::Path,
+};
+
+use serde_json::Value;
+
+/// Holds a command's whole logged output, and is read in about a millisecond.
+const COMMAND_TAIL: u64 = 1 << 20;
+/// Longer than a context window, so the last summary is in it.
+const SUMMARY_TAIL: u64 = 8 << 20;
+const SUMMARY_TAG: &str = "<state_snapshot>";
+
+/// Codex gives a hook a command's output but not its exit code, which it has logged by then.
+pub fn codex_exit_code(transcript: &Path, call: &str) -> Option<i64> {
+    let (_, tail) = tail(transcript, COMMAND_TAIL)?;
+    tacit_text::decode(&tail).lines().rev().filter(|line| line.contains(call)).find_map(|line| {
+        let line: Value = serde_json::from_str(line).ok()?;
+        let (event, item) = (&line["payload"], &line["payload"]["item"]);
+        [(event, "call_id"), (item, "id")].iter().find(|(part, id)| part[id] == call)?.0["exit_code"].as_i64()
+    })
+}
+
+/// Where Gemini CLI logged its last summary. It has no hook that tells of one, so a later place is the sign.
+pub fn gemini_last_summary(transcript: &Path) -> Option<u64> {
+    let (start, tail) = tail(transcript, SUMMARY_TAIL)?;
+    // The tail can start, and a line being written can end, inside a character.
+    let mut passed = start;
+    tail.utf8_chunks().fold(None, |last, chunk| {
+        let found = chunk.valid().match_indices(SUMMARY_TAG).last().map(|(at, _)| passed + at as u64);
+        passed += (chunk.valid().len() + chunk.invalid().len()) as u64;
+        found.or(last)
+    })
+}
+
+/// The last `most` bytes, and where they start.
+fn tail(path: &Path, most: u64) -> Option<(u64, Vec<u8>)> {
+    let start = path.metadata().ok().filter(|metadata| metadata.is_file())?.len().saturating_sub(most);
+    let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(start)).ok()?;
+    file.take(most).read_to_end(&mut bytes).ok()?;
+    Some((start, bytes))
+}

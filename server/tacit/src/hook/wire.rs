@@ -1,0 +1,151 @@
+//! Translates each agent's hook JSON to one event, and one reply back.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+use tacit_engine::agents::{ChatEvent, Moment, Reply, Start};
+
+use super::{tools, transcript};
+use crate::agent::Agent;
+
+/// Marks the event that `tacit doctor` sends.
+const PROBE: &str = "tacit_doctor";
+
+/// A hook's input. Copilot spells its fields in snake case or camel case, depending on its version.
+pub struct Message {
+    agent: Agent,
+    fields: Map<String, Value>,
+}
+
+impl Message {
+    pub fn parse(agent: Agent, text: &str) -> Option<Self> {
+        let Ok(Value::Object(fields)) = serde_json::from_str(text).or_else(|_| serde_json::from_str(&mended(text)))
+        else {
+            return None;
+        };
+        // Cursor also runs the hooks in Claude Code's settings, with its own input.
+        Some(Self { agent: if fields.contains_key("cursor_version") { Agent::Cursor } else { agent }, fields })
+    }
+
+    pub fn agent(&self) -> Agent {
+        self.agent
+    }
+
+    pub(super) fn field(&self, snake: &str) -> &Value {
+        let camel = |key: &str| !key.contains('_') && key.eq_ignore_ascii_case(&snake.replace('_', ""));
+        let other = || self.fields.iter().find(|(key, _)| camel(key)).map(|(_, value)| value);
+        self.fields.get(snake).or_else(other).unwrap_or(&Value::Null)
+    }
+
+    /// The first of these fields that holds text.
+    pub(super) fn text(&self, names: &[&str]) -> Option<&str> {
+        names.iter().find_map(|name| self.field(name).as_str().filter(|text| !text.is_empty()))
+    }
+
+    pub(super) fn transcript(&self) -> Option<PathBuf> {
+        self.text(&["transcript_path"]).map(PathBuf::from)
+    }
+
+    fn event_name(&self) -> &str {
+        self.text(&["hook_event_name"]).unwrap_or_default()
+    }
+
+    /// Nothing for an event that Tacit has no part in. `here` serves where the input names no folder.
+    pub fn event(&self, here: PathBuf) -> Option<ChatEvent> {
+        let roots = self.field("workspace_roots").as_array().into_iter().flatten().filter_map(Value::as_str);
+        let roots: Vec<PathBuf> = roots.map(native_path).collect();
+        let folder = self.text(&["cwd"]).map(native_path).or_else(|| roots.first().cloned()).unwrap_or(here);
+        Some(ChatEvent {
+            moment: self.moment()?,
+            chat: self.text(&["conversation_id", "session_id"]).map(str::to_owned),
+            subagent: self.text(&["agent_id"]).map(str::to_owned),
+            transcript: self.transcript(),
+            folder,
+            roots,
+        })
+    }
+
+    fn moment(&self) -> Option<Moment> {
+        Some(match self.event_name().to_ascii_lowercase().as_str() {
+            _ if self.field(PROBE) == true => Moment::Probed,
+            "sessionstart" => Moment::Started(match self.text(&["source"]) {
+                Some("compact" | "clear") => Start::Emptied,
+                Some("resume" | "fork") => Start::Resumed,
+                _ => Start::New,
+            }),
+            "subagentstart" if self.text(&["agent_id"]).is_some() => Moment::Started(Start::New),
+            "userpromptsubmit" | "beforeagent" | "beforesubmitprompt" => {
+                let attached = self.field("attachments").as_array().into_iter().flatten();
+                let files = attached.filter(|file| file["type"] == "file").flat_map(tools::named_files).collect();
+                let log = self.transcript().filter(|_| self.agent == Agent::Gemini);
+                let compacted_at = log.and_then(|path| transcript::gemini_last_summary(&path));
+                Moment::Prompted { text: self.text(&["prompt"])?.to_owned(), files, compacted_at }
+            }
+            "posttooluse" | "aftertool" => tools::after_tool(self)?,
+            // Cursor takes no text here, and tells `postToolUse` of a command's exit code.
+            "posttoolusefailure" if self.agent != Agent::Cursor => tools::after_failure(self)?,
+            // Gemini CLI sends `auto` before every request, whether or not it then compresses.
+            "precompress" if self.text(&["trigger"]) == Some("auto") => return None,
+            "precompact" | "postcompact" | "precompress" => Moment::Compacting,
+            "stop" | "afteragent" | "afteragentresponse" => {
+                let text = self.text(&["last_assistant_message", "prompt_response", "text"]);
+                Moment::Answered { text: text.map(str::to_owned) }
+            }
+            _ => return None,
+        })
+    }
+
+    /// What to print. It only ever adds text: no field in it can block, approve or continue anything.
+    pub fn answer(&self, reply: &Reply) -> Option<Value> {
+        let mut answer = Map::new();
+        if self.agent == Agent::Cursor {
+            if self.event_name() == "beforeSubmitPrompt" {
+                answer.insert("continue".into(), true.into());
+            }
+            if !reply.text.is_empty() {
+                answer.insert("additional_context".into(), reply.text.as_str().into());
+            }
+            return Some(answer.into());
+        }
+        if !reply.text.is_empty() {
+            let output = json!({"hookEventName": self.event_name(), "additionalContext": reply.text});
+            answer.insert("hookSpecificOutput".into(), output);
+        }
+        if !reply.line.is_empty() {
+            answer.insert("systemMessage".into(), reply.line.as_str().into());
+        }
+        (!answer.is_empty()).then(|| answer.into())
+    }
+}
+
+/// A prompt's event in `agent`'s spelling, which a hook serves without keeping anything.
+pub fn probe(agent: Agent, folder: &Path) -> Value {
+    let event = match agent {
+        Agent::Gemini => "BeforeAgent",
+        Agent::Cursor => "beforeSubmitPrompt",
+        _ => "UserPromptSubmit",
+    };
+    json!({PROBE: true, "hook_event_name": event, "cwd": folder.to_string_lossy()})
+}
+
+/// JavaScript hosts can cut a string inside a surrogate pair, which no JSON reader here accepts. Pairs themselves
+/// arrive unescaped, so every escaped surrogate is replaced.
+fn mended(text: &str) -> String {
+    let mut pieces = text.split("\\u");
+    let mut whole = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let unit = piece.get(..4).and_then(|digits| u16::from_str_radix(digits, 16).ok());
+        match unit {
+            Some(0xD800..=0xDFFF) => whole.extend(["\\ufffd", &piece[4..]]),
+            _ => whole.extend(["\\u", piece]),
+        }
+    }
+    whole
+}
+
+/// Editors give a path as a `file:` URL, or on Windows as that URL's path, `/c:/work`.
+pub fn native_path(text: &str) -> PathBuf {
+    let from_url = text.starts_with("file:").then(|| url::Url::parse(text).ok()?.to_file_path().ok()).flatten();
+    let has_drive = cfg!(windows) && text.starts_with('/') && text.get(2..3) == Some(":");
+    from_url.unwrap_or_else(|| PathBuf::from(if has_drive { &text[1..] } else { text }))
+}

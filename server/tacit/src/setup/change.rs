@@ -1,0 +1,171 @@
+//! A change to one file, and the private receipt that lets it be undone to the byte.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use similar::TextDiff;
+use tacit_model::{Code, Digest, Error, Result};
+
+use super::edit::{Edit, Unfit};
+
+/// Far above any real settings file.
+const LARGEST: u64 = 4 << 20;
+const DIFF_CONTEXT_LINES: usize = 2;
+/// The most folders that set-up makes for a file, as in `.github/hooks`.
+const DEEPEST: usize = 2;
+
+/// A file to edit.
+pub struct Target {
+    /// As shown to the person.
+    pub name: String,
+    pub path: PathBuf,
+    pub edit: Edit,
+    /// Where this set-up keeps its receipt.
+    pub receipt: PathBuf,
+    /// Where the other one does. The personal and the team set-up can edit the same file, and the later takes it over.
+    pub other_receipt: PathBuf,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Receipt {
+    /// The file as it was, if there was one.
+    before: Option<String>,
+    /// The file as we left it.
+    after: Digest,
+}
+
+impl Receipt {
+    /// The receipt at `path`, if the file has not changed since.
+    fn matching(path: &Path, now: Option<&str>) -> Option<Self> {
+        let receipt: Self = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+        (receipt.after == Digest::of(now?)).then_some(receipt)
+    }
+}
+
+/// `None` is a file that does not exist.
+pub struct Change {
+    pub name: String,
+    path: PathBuf,
+    before: Option<String>,
+    after: Option<String>,
+    receipt_path: PathBuf,
+    other_receipt: PathBuf,
+    receipt: Option<Receipt>,
+}
+
+impl Target {
+    pub fn read(&self) -> Result<Option<String>> {
+        read(&self.path, &self.name)
+    }
+
+    pub fn has_entries(&self) -> Result<bool> {
+        let now = self.read()?;
+        Ok(self.without_entries(now.as_deref())? != now)
+    }
+
+    pub fn install(self) -> Result<Option<Change>> {
+        let now = self.read()?;
+        let text = now.as_deref().unwrap_or_default();
+        let after = self.edit.add(text).map_err(|unfit| self.refused(unfit))?;
+        if after == text {
+            return Ok(None);
+        }
+        let earlier =
+            [&self.receipt, &self.other_receipt].into_iter().find_map(|path| Receipt::matching(path, now.as_deref()));
+        let before = match earlier {
+            Some(earlier) => earlier.before,
+            None => self.without_entries(now.as_deref())?,
+        };
+        let receipt = Receipt { before, after: Digest::of(&after) };
+        Ok(Some(self.change(now, Some(after), Some(receipt))))
+    }
+
+    /// Restores the bytes, or removes only our entries if the file has changed since.
+    pub fn undo(self) -> Result<Option<Change>> {
+        let now = self.read()?;
+        let after = match Receipt::matching(&self.receipt, now.as_deref()) {
+            Some(receipt) => receipt.before,
+            None => self.without_entries(now.as_deref())?,
+        };
+        Ok((after != now).then(|| self.change(now, after, None)))
+    }
+
+    pub fn refused(&self, Unfit(reason): Unfit) -> Error {
+        let hint = "Fix the file and run the command again. Nothing was changed.";
+        Error::new(Code::Malformed, format!("cannot edit {}: {reason}", self.name), hint)
+    }
+
+    fn without_entries(&self, now: Option<&str>) -> Result<Option<String>> {
+        let Some(text) = now else { return Ok(None) };
+        let left = self.edit.remove(text).map_err(|unfit| self.refused(unfit))?;
+        Ok((left == text || !left.is_empty()).then_some(left))
+    }
+
+    fn change(self, before: Option<String>, after: Option<String>, receipt: Option<Receipt>) -> Change {
+        Change {
+            name: self.name,
+            path: self.path,
+            before,
+            after,
+            receipt_path: self.receipt,
+            other_receipt: self.other_receipt,
+            receipt,
+        }
+    }
+}
+
+impl Change {
+    /// A unified diff. Other servers' settings often hold keys, so those are redacted.
+    pub fn diff(&self) -> String {
+        let name = |text: &Option<String>| if text.is_some() { self.name.as_str() } else { "/dev/null" };
+        let [before, after] = [&self.before, &self.after].map(|text| text.as_deref().unwrap_or_default());
+        let diff = TextDiff::from_lines(before, after)
+            .unified_diff()
+            .context_radius(DIFF_CONTEXT_LINES)
+            .missing_newline_hint(false)
+            .header(name(&self.before), name(&self.after))
+            .to_string();
+        tacit_text::secrets::redact(&diff.replace("\r\n", "\n")).into_owned()
+    }
+
+    /// Fails if the file changed while the person was reading the diff.
+    pub fn check(&self) -> Result<()> {
+        if read(&self.path, &self.name)? == self.before {
+            return Ok(());
+        }
+        Err(Error::new(Code::Conflict, format!("{} has just changed", self.name), "Run the command again."))
+    }
+
+    pub fn apply(&self) -> Result<()> {
+        if let Some(receipt) = &self.receipt {
+            // The old text can hold other tools' keys.
+            self.receipt_path.parent().map_or(Ok(()), tacit_disk::create_private_folder)?;
+            tacit_disk::write_atomic(&self.receipt_path, &serde_json::to_vec(receipt).map_err(Error::internal)?)?;
+            tacit_disk::remove(&self.other_receipt)?;
+        }
+        match &self.after {
+            Some(text) => tacit_disk::write_atomic(&self.path, text.as_bytes())?,
+            None => {
+                tacit_disk::remove(&self.path)?;
+                // Only the folders in the file's own name, and only those that are now empty.
+                let folders = self.path.ancestors().skip(1).take(self.name.matches('/').count().min(DEEPEST));
+                folders.take_while(|folder| fs::remove_dir(folder).is_ok()).for_each(drop);
+            }
+        }
+        if self.receipt.is_none() { tacit_disk::remove(&self.receipt_path) } else { Ok(()) }
+    }
+}
+
+/// Strict UTF-8: the agents read nothing else, and the bytes must be written back as they were.
+fn read(path: &Path, name: &str) -> Result<Option<String>> {
+    match tacit_disk::read_bounded(path, LARGEST) {
+        Err(error) if error.code == Code::NotFound => Ok(None),
+        bytes => String::from_utf8(bytes?).ok().filter(|text| !text.contains('\0')).map(Some).ok_or_else(|| {
+            let hint = "Save it as UTF-8, which the agent needs too, and run the command again.";
+            Error::new(Code::Malformed, format!("cannot edit {name}: it is not UTF-8"), hint)
+        }),
+    }
+}

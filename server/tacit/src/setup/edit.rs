@@ -1,0 +1,174 @@
+//! One file's worth of our entries, in any of the formats that agents and git use.
+
+use toml_edit::{Array, DocumentMut, Item, Table};
+
+use super::{
+    entries::NAME,
+    json::{self, Entry},
+    program::Program,
+};
+
+const BOM: char = '\u{feff}';
+const CODEX_SERVERS: &str = "mcp_servers";
+/// Codex starts a server with almost no environment, and the server must find the data that the hooks use.
+const CODEX_PASSES: [&str; 6] =
+    ["TACIT_HOME", "TACIT_CACHE", "TACIT_MODELS", "TACIT_PROFILE", "TACIT_OFFLINE", "TACIT_DISABLE"];
+const EXCLUDE_NOTE: &str = "# tacit setup: names a path on this machine";
+
+/// Why a file cannot be edited.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Unfit(pub String);
+
+#[derive(Clone, Debug)]
+pub enum Edit {
+    Json(Vec<Entry>),
+    CodexServer(Program),
+    /// Lines of git's private ignore file: the paths to hide, and those to show again as they are to be committed.
+    Exclude {
+        hide: Vec<&'static str>,
+        show: Vec<&'static str>,
+    },
+}
+
+impl Edit {
+    /// The text with our entries. If it has them already, it is unchanged.
+    pub fn add(&self, text: &str) -> Result<String, Unfit> {
+        keeping_form(text, |text| match self {
+            Self::Json(entries) => json::add(text, entries),
+            Self::CodexServer(program) => add_codex_server(text, program),
+            Self::Exclude { hide, show } => {
+                let mut text = show.iter().fold(text.to_owned(), |text, path| text.replace(&excluded(path), ""));
+                for path in hide {
+                    if !text.lines().any(|line| line.strip_prefix('/') == Some(path)) {
+                        let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+                        text = format!("{text}{gap}{}", excluded(path));
+                    }
+                }
+                Ok(text)
+            }
+        })
+    }
+
+    /// The text without our entries. It is empty if they were all that it held.
+    pub fn remove(&self, text: &str) -> Result<String, Unfit> {
+        keeping_form(text, |text| match self {
+            Self::Json(entries) => json::remove(text, entries),
+            Self::CodexServer(_) => remove_codex_server(text),
+            Self::Exclude { hide, .. } => {
+                Ok(hide.iter().fold(text.to_owned(), |text, path| text.replace(&excluded(path), "")))
+            }
+        })
+    }
+}
+
+/// Edits text with `\n` line ends and no byte-order mark, then gives it back the form that it had.
+fn keeping_form(text: &str, edit: impl FnOnce(&str) -> Result<String, Unfit>) -> Result<String, Unfit> {
+    let body = text.strip_prefix(BOM).unwrap_or(text);
+    let is_crlf = body.contains("\r\n") && body.matches("\r\n").count() == body.matches('\n').count();
+    let plain = if is_crlf { body.replace("\r\n", "\n") } else { body.to_owned() };
+    Ok(match edit(&plain)? {
+        edited if edited == plain => text.to_owned(),
+        edited if edited.is_empty() => edited,
+        edited => {
+            let mark = &text[..text.len() - body.len()];
+            mark.to_owned() + &if is_crlf { edited.replace('\n', "\r\n") } else { edited }
+        }
+    })
+}
+
+fn excluded(path: &str) -> String {
+    format!("{EXCLUDE_NOTE}\n/{path}\n")
+}
+
+fn parse_toml(text: &str) -> Result<DocumentMut, Unfit> {
+    // The error's own display quotes the line, which could hold a key.
+    text.parse().map_err(|cause: toml_edit::TomlError| {
+        let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        Unfit(format!("{} on line {}", cause.message(), before.matches('\n').count() + 1))
+    })
+}
+
+fn add_codex_server(text: &str, program: &Program) -> Result<String, Unfit> {
+    let mut document = parse_toml(text)?;
+    let unfit = || Unfit(format!("`{CODEX_SERVERS}.{NAME}` cannot be a table"));
+    let mut headless = Table::new();
+    headless.set_implicit(true);
+    let servers = document.entry(CODEX_SERVERS).or_insert(Item::Table(headless));
+    let new =
+        if servers.is_inline_table() { toml_edit::value(toml_edit::InlineTable::new()) } else { toml_edit::table() };
+    let server = servers.as_table_like_mut().ok_or_else(unfit)?.entry(NAME).or_insert(new);
+    let server = server.as_table_like_mut().ok_or_else(unfit)?;
+    if server.get("command").and_then(Item::as_str) == Some(program.path()) {
+        return Ok(text.to_owned());
+    }
+    server.insert("command", toml_edit::value(program.path()));
+    server.insert("args", toml_edit::value(Array::from_iter(["mcp"])));
+    server.entry("env_vars").or_insert(toml_edit::value(Array::from_iter(CODEX_PASSES)));
+    Ok(document.to_string())
+}
+
+fn remove_codex_server(text: &str) -> Result<String, Unfit> {
+    let mut document = parse_toml(text)?;
+    let servers = document.get_mut(CODEX_SERVERS).and_then(Item::as_table_like_mut);
+    let Some(ours) = servers.and_then(|servers| servers.remove(NAME)) else { return Ok(text.to_owned()) };
+    // A comment above our table is the person's, but the parser gives it to the table.
+    let above = ours.as_table().and_then(|table| table.decor().prefix()?.as_str()).filter(|above| above.contains('#'));
+    Ok(document.to_string() + above.unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{agent::Agent, setup::entries::files};
+
+    fn edit(agent: Agent, file: usize, program: &str) -> Edit {
+        (files(agent)[file].edit)(&Program::At(program.to_owned()))
+    }
+
+    #[test]
+    fn every_edit_is_idempotent_follows_a_moved_binary_and_leaves_nothing() {
+        for agent in Agent::ALL {
+            for file in 0..files(agent).len() {
+                let (old, new) = (edit(agent, file, "/old/tacit"), edit(agent, file, "/new place/tacit"));
+                let added = old.add("").unwrap();
+                assert_eq!(old.add(&added).unwrap(), added);
+                let moved = new.add(&added).unwrap();
+                assert_eq!(moved.matches("/new place/").count(), added.matches("/old/").count(), "{moved}");
+                assert!(!moved.contains("/old/"), "{moved}");
+                assert_eq!(old.remove(&moved).unwrap(), "", "{agent}");
+            }
+        }
+    }
+
+    #[test]
+    fn comments_layout_and_line_ends_survive() {
+        let json = "// mine\n{\n\t\"hooks\": {\n\t\t\"Stop\": [\n\t\t\t{\"hooks\": [{\"command\": \"ring\"}]}, // bell\n\t\t],\n\t},\n}\n";
+        let toml = "# mine\nmodel   = 'small'\n\n[mcp_servers.other] # theirs\ncommand = \"other\"\n";
+        for (edit, text) in [(edit(Agent::Claude, 0, "/bin/tacit"), json), (edit(Agent::Codex, 1, "/bin/tacit"), toml)]
+        {
+            for text in [text.to_owned(), format!("{BOM}{}", text.replace('\n', "\r\n"))] {
+                let added = edit.add(&text).unwrap();
+                assert!(text.lines().all(|line| added.lines().any(|kept| kept == line)), "{added}");
+                assert_eq!(added.contains('\r'), text.contains('\r'));
+                assert_eq!(edit.remove(&added).unwrap(), text);
+            }
+        }
+    }
+
+    #[test]
+    fn a_handler_that_shares_our_group_stays() {
+        let text = r#"{"hooks": {"Stop": [{"hooks": [{"command": "tacit hook claude"}, {"command": "ring"}]}]}}"#;
+        let left = edit(Agent::Claude, 0, "/bin/tacit").remove(text).unwrap();
+        assert!(left.contains("ring") && !left.contains("tacit"), "{left}");
+    }
+
+    #[test]
+    fn a_file_of_another_shape_is_refused() {
+        for text in ["{\"hooks\": ", "[]", "{\"hooks\": []}", "{\"hooks\": {\"Stop\": 1}}", "{\"a\": 1 \"b\": 2}"] {
+            assert!(edit(Agent::Claude, 0, "/bin/tacit").add(text).is_err(), "{text}");
+        }
+        for text in ["model = ", "mcp_servers = 3"] {
+            assert!(edit(Agent::Codex, 1, "/bin/tacit").add(text).is_err(), "{text}");
+        }
+    }
+}

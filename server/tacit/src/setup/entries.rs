@@ -1,0 +1,170 @@
+//! Which files each agent reads, and the entries that connect it to Tacit.
+
+use serde_json::{Value, json};
+
+use super::{edit::Edit, json::Entry, program::Program};
+use crate::agent::Agent;
+
+/// The key of our MCP server, and the name of our hooks.
+pub const NAME: &str = "tacit";
+/// Our own deadline is 1 s. This only ends a process that the machine has stalled.
+const TIMEOUT_SECONDS: u32 = 5;
+
+/// One of an agent's files in a project.
+#[derive(Clone, Copy)]
+pub struct SettingsFile {
+    pub path: &'static str,
+    /// The file for one person's settings, where the agent has one.
+    pub personal: Option<&'static str>,
+    pub edit: fn(&Program) -> Edit,
+}
+
+pub fn files(agent: Agent) -> Vec<SettingsFile> {
+    let file = |path, personal, edit: fn(&Program) -> Edit| SettingsFile { path, personal, edit };
+    match agent {
+        Agent::Claude => vec![
+            file(".claude/settings.json", Some(".claude/settings.local.json"), claude_hooks),
+            file(".mcp.json", None, |program| Edit::Json(vec![server("mcpServers", program, &[])])),
+        ],
+        Agent::Codex => vec![
+            file(".codex/hooks.json", None, codex_hooks),
+            file(".codex/config.toml", None, |program| Edit::CodexServer(program.clone())),
+        ],
+        Agent::Gemini => vec![file(".gemini/settings.json", None, gemini_settings)],
+        Agent::Cursor => vec![
+            file(".cursor/hooks.json", None, cursor_hooks),
+            // Cursor does not start a server in the project's folder.
+            file(".cursor/mcp.json", None, |program| {
+                Edit::Json(vec![server("mcpServers", program, &["-C", "${workspaceFolder}"])])
+            }),
+        ],
+        Agent::Copilot => vec![
+            file(".github/hooks/tacit.json", Some(".github/hooks/tacit.local.json"), copilot_hooks),
+            file(".vscode/mcp.json", None, |program| Edit::Json(vec![server("servers", program, &[])])),
+        ],
+        Agent::Zed => vec![
+            file(".zed/settings.json", None, |program| Edit::Json(vec![server("context_servers", program, &[])])),
+            file(".zed/tasks.json", None, zed_tasks),
+        ],
+    }
+}
+
+/// What the person still has to do in the agent.
+pub fn next_step(agent: Agent) -> &'static str {
+    match agent {
+        Agent::Claude => "Start Claude Code here, and approve the `tacit` MCP server when it asks.",
+        Agent::Codex => {
+            "Start Codex here, trust the folder, and trust the new hooks in /hooks: it skips them until then."
+        }
+        Agent::Gemini => "Start Gemini CLI here, and trust the folder when it asks.",
+        Agent::Cursor => "Enable the `tacit` server in Cursor's MCP settings.",
+        Agent::Copilot => "Start a new chat in VS Code, and trust the `tacit` MCP server when it asks.",
+        Agent::Zed => {
+            "Zed's own agent gets Tacit's tools. For recall on each prompt, add an external agent \
+             with `tacit setup zed -- COMMAND`, such as `-- gemini --acp`, and choose it in the agent panel."
+        }
+    }
+}
+
+/// Zed reads `agent_servers` only from the user's own settings.
+pub fn zed_agent(program: &Program, command: &[String]) -> Edit {
+    let name = command.first().map_or("", |path| path.rsplit(['/', '\\']).next().unwrap_or(path));
+    let arguments: Vec<&str> = ["acp", "--"].into_iter().chain(command.iter().map(String::as_str)).collect();
+    let value = json!({"type": "custom", "command": program.path(), "args": arguments});
+    Edit::Json(vec![Entry::ZedAgent { name: format!("{name} with Tacit"), value }])
+}
+
+fn server(under: &'static str, program: &Program, options: &[&str]) -> Entry {
+    let arguments = [options, &["mcp"]].concat();
+    Entry::Server { under, value: json!({"command": program.path(), "args": arguments}) }
+}
+
+/// Each event with the tools that it is for, or "" for all, in the form where handlers sit in a group.
+fn grouped(agent: Agent, handler: &Value, events: &[(&'static str, &str)]) -> Vec<Entry> {
+    let hook = |&(event, matcher): &(&'static str, &str)| {
+        let value = match matcher {
+            "" => json!({"hooks": [handler]}),
+            _ => json!({"matcher": matcher, "hooks": [handler]}),
+        };
+        Entry::Hook { agent, event, value }
+    };
+    events.iter().map(hook).collect()
+}
+
+fn handler(agent: Agent, program: &Program) -> Value {
+    json!({"type": "command", "command": program.hook(agent), "timeout": TIMEOUT_SECONDS})
+}
+
+fn claude_hooks(program: &Program) -> Edit {
+    let events = [
+        ("SessionStart", ""),
+        ("SubagentStart", ""),
+        ("UserPromptSubmit", ""),
+        ("PostToolUse", "Read|Edit|MultiEdit|Write|NotebookEdit"),
+        ("PostToolUseFailure", "Bash|PowerShell"),
+        ("Stop", ""),
+    ];
+    Edit::Json(grouped(Agent::Claude, &handler(Agent::Claude, program), &events))
+}
+
+fn codex_hooks(program: &Program) -> Edit {
+    let mut handler = handler(Agent::Codex, program);
+    if let Some(line) = program.windows_hook(Agent::Codex) {
+        handler["commandWindows"] = line.into();
+    }
+    // Codex reads files through its shell.
+    let tools = "Bash|apply_patch";
+    let events =
+        [("SessionStart", ""), ("SubagentStart", ""), ("UserPromptSubmit", ""), ("PostToolUse", tools), ("Stop", "")];
+    Edit::Json(grouped(Agent::Codex, &handler, &events))
+}
+
+fn gemini_settings(program: &Program) -> Edit {
+    let command = program.hook(Agent::Gemini);
+    let handler = json!({"name": NAME, "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000});
+    let events = [
+        ("SessionStart", ""),
+        ("BeforeAgent", ""),
+        ("AfterTool", "^(read_file|read_many_files|write_file|replace|run_shell_command)$"),
+        // `auto` fires before every request, whether or not anything is then compressed.
+        ("PreCompress", "manual"),
+        ("AfterAgent", ""),
+    ];
+    let mut entries = grouped(Agent::Gemini, &handler, &events);
+    entries.push(server("mcpServers", program, &[]));
+    Edit::Json(entries)
+}
+
+fn cursor_hooks(program: &Program) -> Edit {
+    let hook = |event| {
+        let mut value = json!({"command": program.hook(Agent::Cursor), "timeout": TIMEOUT_SECONDS});
+        if event == "postToolUse" {
+            value["matcher"] = "Read|Write|Shell".into();
+        }
+        Entry::Hook { agent: Agent::Cursor, event, value }
+    };
+    let events = ["sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact", "afterAgentResponse"];
+    Edit::Json([Entry::Required { key: "version", value: json!(1) }].into_iter().chain(events.map(hook)).collect())
+}
+
+fn copilot_hooks(program: &Program) -> Edit {
+    let mut value = handler(Agent::Copilot, program);
+    if let Some(line) = program.windows_hook(Agent::Copilot) {
+        value["windows"] = line.into();
+    }
+    let events = ["SessionStart", "SubagentStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "Stop"];
+    Edit::Json(events.map(|event| Entry::Hook { agent: Agent::Copilot, event, value: value.clone() }).into())
+}
+
+fn zed_tasks(program: &Program) -> Edit {
+    let task = |(label, arguments): (&str, &str)| {
+        let command = format!("{} {arguments}", program.in_shell(Agent::Zed));
+        Entry::Task(json!({"label": label, "command": command, "cwd": "$ZED_WORKTREE_ROOT"}))
+    };
+    let tasks = [
+        ("tacit: import this file", r#"import -- "$ZED_FILE""#),
+        ("tacit: import this transcript", r#"session import -- "$ZED_FILE""#),
+        ("tacit: why is this line so", r#"why -- "$ZED_RELATIVE_FILE:$ZED_ROW""#),
+    ];
+    Edit::Json(tasks.map(task).into())
+}

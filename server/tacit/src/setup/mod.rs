@@ -1,0 +1,15 @@
+//! Connects agents to Tacit through their own settings files, in a way that can be undone.
+
+mod change;
+mod edit;
+mod entries;
+mod json;
+mod machine;
+mod plan;
+mod program;
+mod trial;
+
+pub use entries::next_step;
+pub use machine::is_installed;
+pub use plan::{Plan, Setup};
+pub use trial::Trial;

@@ -1,0 +1,156 @@
+//! Decides which files a set-up edits, and whether each may name a path on this machine.
+
+use std::path::{Path, PathBuf};
+
+use tacit_disk::Git;
+use tacit_engine::Engine;
+use tacit_model::{Code, Digest, Error, Result};
+
+use super::{
+    change::{Change, Target},
+    edit::Edit,
+    entries::{self, SettingsFile},
+    json, machine,
+    program::Program,
+};
+use crate::agent::Agent;
+
+/// One agent's set-up in one project, for one person or for the team.
+pub struct Setup<'a> {
+    pub agent: Agent,
+    pub team: bool,
+    pub root: &'a Path,
+    /// A private folder.
+    receipts: PathBuf,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub changes: Vec<Change>,
+    /// What the person should know about them.
+    pub notes: Vec<String>,
+}
+
+/// One of our hooks, as an agent's settings have it.
+pub(super) struct InstalledHook {
+    pub file: String,
+    pub event: String,
+    pub command: String,
+}
+
+impl<'a> Setup<'a> {
+    pub fn of(engine: &'a Engine, agent: Agent, team: bool) -> Result<Self> {
+        let hint = "Run it in a checkout, or name one with -C. The home folder is never one.";
+        let project = engine.project().ok_or_else(|| Error::invalid("an agent is connected to a project", hint))?;
+        Ok(Self { agent, team, root: &project.root, receipts: engine.environment.home.join("setup") })
+    }
+
+    /// `zed_agent` is the command of an agent for Zed to run behind `tacit acp`, or empty.
+    pub fn install(&self, zed_agent: &[String]) -> Result<Plan> {
+        let (mut plan, mut private, mut portable) = (Plan::default(), Vec::new(), Vec::new());
+        let here = machine::this_program()?;
+        for file in entries::files(self.agent) {
+            let is_shared = self.is_shared(&file);
+            let target = self.target(&file, if is_shared { &Program::OnPath } else { &here })?;
+            if is_shared && !self.team {
+                plan.notes.push(format!("{} is committed, so it runs `tacit` from the PATH.", target.name));
+            }
+            if is_shared { &mut portable } else { &mut private }.push(self.name(&file));
+            plan.changes.extend(target.install()?);
+        }
+        if !portable.is_empty() && machine::on_path(Program::OnPath.path()).is_none() {
+            plan.notes.push(format!("`tacit` is not on your PATH. Link {} into a folder that is.", here.path()));
+        }
+        if let Some(exclude) = self.exclude(private, portable) {
+            // First, so that a failure half-way leaves nothing private for git to see.
+            plan.changes.splice(0..0, exclude.install()?);
+        }
+        if !zed_agent.is_empty() {
+            plan.changes.extend(self.zed_settings(&here, zed_agent)?.install()?);
+        }
+        Ok(plan)
+    }
+
+    pub fn undo(&self) -> Result<Plan> {
+        let (mut plan, mut private) = (Plan::default(), Vec::new());
+        for file in entries::files(self.agent) {
+            let target = self.target(&file, &Program::OnPath)?;
+            let is_teams =
+                !self.team && !target.receipt.exists() && (self.is_shared(&file) || target.other_receipt.exists());
+            if !is_teams {
+                private.push(self.name(&file));
+                plan.changes.extend(target.undo()?);
+            } else if target.has_entries()? {
+                plan.notes.push(format!("The team's entries stay in {}. Add --team to remove them.", target.name));
+            }
+        }
+        if let Some(exclude) = self.exclude(private, Vec::new()).filter(|_| !self.team) {
+            plan.changes.extend(exclude.undo()?);
+        }
+        if self.agent == Agent::Zed {
+            // The user's settings serve every project, so only the project that added an agent takes it away.
+            let settings = self.zed_settings(&Program::OnPath, &[])?;
+            if settings.receipt.exists() {
+                plan.changes.extend(settings.undo()?);
+            }
+        }
+        Ok(plan)
+    }
+
+    pub fn is_connected(&self) -> Result<bool> {
+        // The first file has the hooks, or Zed's server.
+        entries::files(self.agent).first().map_or(Ok(false), |file| self.target(file, &Program::OnPath)?.has_entries())
+    }
+
+    pub(super) fn hooks(&self) -> Result<Vec<InstalledHook>> {
+        let Some(file) = entries::files(self.agent).into_iter().next() else { return Ok(Vec::new()) };
+        let target = self.target(&file, &Program::OnPath)?;
+        let text = target.read()?.unwrap_or_default();
+        let commands = json::hook_commands(text.trim_start_matches('\u{feff}'), self.agent);
+        let hook = |(event, command)| InstalledHook { file: target.name.clone(), event, command };
+        Ok(commands.map_err(|unfit| target.refused(unfit))?.into_iter().map(hook).collect())
+    }
+
+    fn name(&self, file: &SettingsFile) -> &'static str {
+        file.personal.filter(|_| !self.team).unwrap_or(file.path)
+    }
+
+    /// Whether teammates get this file. One that the agent has no personal form of is private until it is committed.
+    fn is_shared(&self, file: &SettingsFile) -> bool {
+        let is_committed =
+            |git: Git| git.run("ls-tree", ["HEAD", "--", file.path]).is_ok_and(|found| !found.is_empty());
+        self.team || file.personal.is_none() && Git::at(self.root).is_some_and(is_committed)
+    }
+
+    fn target(&self, file: &SettingsFile, program: &Program) -> Result<Target> {
+        let name = self.name(file);
+        Ok(self.target_at(name.to_owned(), tacit_disk::confined(self.root, &name.parse()?)?, (file.edit)(program)))
+    }
+
+    fn exclude(&self, hide: Vec<&'static str>, show: Vec<&'static str>) -> Option<Target> {
+        let path = Git::at(self.root)?.common_dir.join("info").join("exclude");
+        Some(self.target_at(".git/info/exclude".to_owned(), path, Edit::Exclude { hide, show }))
+    }
+
+    fn zed_settings(&self, program: &Program, command: &[String]) -> Result<Target> {
+        let no_home = || Error::new(Code::NotFound, "cannot find Zed's settings", "Set HOME to your home folder.");
+        let path = machine::zed_folder().ok_or_else(no_home)?.join("settings.json");
+        Ok(self.target_at(path.display().to_string(), path, entries::zed_agent(program, command)))
+    }
+
+    fn target_at(&self, name: String, path: PathBuf, edit: Edit) -> Target {
+        let key = Digest::of(format!("{}\n{name}", self.root.display())).short();
+        let receipt =
+            |team| self.receipts.join(format!("{}{}-{key}.json", self.agent, if team { "-team" } else { "" }));
+        // Writing to a link's own path would replace the link.
+        let path = tacit_disk::canonical(&path).unwrap_or(path);
+        Target { name, path, edit, receipt: receipt(self.team), other_receipt: receipt(!self.team) }
+    }
+}
+
+impl Plan {
+    pub fn apply(&self) -> Result<()> {
+        self.changes.iter().try_for_each(Change::check)?;
+        self.changes.iter().try_for_each(Change::apply)
+    }
+}

@@ -1,0 +1,112 @@
+//! The ACP proxy. Its agent is `cat`, so each line that the test sends comes back as the agent's.
+#![cfg(unix)]
+
+use std::{
+    io::{BufRead, BufReader, Write},
+    process::{Child, ChildStdout},
+};
+
+use serde_json::{Value, json};
+
+use crate::{
+    harness::{CENTS, CENTS_PROMPT, Checkout, field},
+    hooks::{REMINDER, shop},
+};
+
+struct Proxy {
+    child: Child,
+    output: BufReader<ChildStdout>,
+}
+
+impl Proxy {
+    /// With a chat `s` open in `shop`, though the proxy runs elsewhere.
+    fn open(shop: &Checkout, version: u64) -> Self {
+        let mut child = shop.at(shop.scratch("user")).command(&["acp", "--", "cat"]).spawn().unwrap();
+        let mut proxy = Self { output: BufReader::new(child.stdout.take().unwrap()), child };
+        for line in [
+            json!({"id": 0, "method": "initialize"}),
+            json!({"id": 0, "result": {"protocolVersion": version}}),
+            json!({"id": 1, "method": "session/new", "params": {"cwd": shop.root}}),
+            json!({"id": 1, "result": {"sessionId": "s"}}),
+        ] {
+            assert_eq!(proxy.exchange(&line), line);
+        }
+        proxy
+    }
+
+    fn next(&mut self) -> String {
+        let mut line = String::new();
+        self.output.read_line(&mut line).unwrap();
+        line
+    }
+
+    fn exchange(&mut self, line: &Value) -> Value {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
+        serde_json::from_str(&self.next()).unwrap()
+    }
+
+    /// What the editor is shown, and the block that the agent gets beside the prompt.
+    fn recalled(&mut self, text: &str) -> (Value, Value) {
+        let shown = self.exchange(&prompt(text))["params"]["update"].clone();
+        let passed: Value = serde_json::from_str(&self.next()).unwrap();
+        assert_eq!(passed["params"]["prompt"][0]["text"], text);
+        (shown, passed["params"]["prompt"][1].clone())
+    }
+
+    fn close(self) {
+        assert!(self.child.wait_with_output().unwrap().status.success());
+    }
+}
+
+fn prompt(text: &str) -> Value {
+    json!({"id": 2, "method": "session/prompt", "params": {"sessionId": "s", "prompt": [{"type": "text", "text": text}]}})
+}
+
+fn update(update: Value) -> Value {
+    json!({"method": "session/update", "params": {"sessionId": "s", "update": update}})
+}
+
+#[test]
+fn a_prompt_gets_the_recall_and_the_editor_sees_it() {
+    let shop = shop();
+    let mut proxy = Proxy::open(&shop, 1);
+    let (shown, added) = proxy.recalled(CENTS_PROMPT);
+    assert!(
+        shown["sessionUpdate"] == "tool_call" && field(&shown, "title").starts_with("tacit: 1 recalled"),
+        "{shown}"
+    );
+    assert!(field(&shown["content"][0]["content"], "text").contains(CENTS));
+    assert!(field(&added, "text").contains(CENTS) && field(&added, "text").contains(REMINDER));
+
+    for untouched in [prompt("and the invoice amount as a float?"), prompt("/compact")] {
+        assert_eq!(proxy.exchange(&untouched), untouched);
+    }
+    assert!(field(&proxy.recalled(CENTS_PROMPT).1, "text").contains(CENTS));
+
+    // A replay of our block is dropped, and a line that is not JSON passes.
+    let replay = update(json!({"sessionUpdate": "user_message_chunk", "content": added}));
+    writeln!(proxy.child.stdin.as_ref().unwrap(), "{replay}\nnot  json").unwrap();
+    assert_eq!(proxy.next(), "not  json\n");
+    proxy.close();
+}
+
+#[test]
+fn the_second_version_is_spoken_and_a_halved_context_starts_afresh() {
+    let shop = shop();
+    let mut proxy = Proxy::open(&shop, 2);
+    assert_eq!(proxy.recalled(CENTS_PROMPT).0["sessionUpdate"], "tool_call_update");
+    for used in [90_000, 9_000] {
+        proxy.exchange(&update(json!({"sessionUpdate": "usage_update", "used": used})));
+    }
+    assert!(field(&proxy.recalled(CENTS_PROMPT).1, "text").contains(CENTS));
+    proxy.close();
+}
+
+#[test]
+fn the_proxy_ends_with_its_agent() {
+    let shop = Checkout::lexical(&[]);
+    let mut proxy = shop.command(&["acp", "--", "false"]).spawn().unwrap();
+    let _editor_stays = proxy.stdin.take();
+    assert_eq!(proxy.wait().unwrap().code(), Some(1));
+    shop.refused("unavailable", &["acp", "--", "no-such-agent"]);
+}

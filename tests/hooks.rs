@@ -1,0 +1,282 @@
+//! What each agent's hooks are given at each moment of a chat.
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use crate::harness::{BILLING, CENTS, CENTS_PROMPT, Checkout, field};
+
+pub const REMINDER: &str = "one fact a write";
+const TRAP: &str = "The linker error about an undefined symbol SSL_ctrl means that libssl-dev is not installed.";
+const LINKER: &str = "ld: error: undefined symbol: SSL_ctrl";
+
+/// One chat with one agent.
+pub struct Chat<'a> {
+    pub shop: &'a Checkout,
+    pub agent: &'a str,
+    pub id: &'a str,
+}
+
+/// A hook's answer: for the agent, and for the person.
+#[derive(Debug, Default, PartialEq)]
+pub struct Said {
+    pub text: String,
+    pub line: String,
+}
+
+impl Said {
+    fn read(output: &std::process::Output) -> Self {
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+        let answer: Value =
+            if output.stdout.is_empty() { json!({}) } else { serde_json::from_slice(&output.stdout).unwrap() };
+        let text = answer["hookSpecificOutput"]["additionalContext"].as_str().or(answer["additional_context"].as_str());
+        Self { text: text.unwrap_or("").to_owned(), line: answer["systemMessage"].as_str().unwrap_or("").to_owned() }
+    }
+}
+
+impl<'a> Chat<'a> {
+    pub fn with_claude(shop: &'a Checkout, id: &'a str) -> Self {
+        Self { shop, agent: "claude", id }
+    }
+
+    fn input(&self, event: &str, mut fields: Value) -> String {
+        let common = json!({"session_id": self.id, "cwd": self.shop.root, "hook_event_name": event});
+        fields.as_object_mut().unwrap().extend(common.as_object().unwrap().clone());
+        fields.to_string()
+    }
+
+    pub fn send(&self, event: &str, fields: Value) -> Said {
+        Said::read(&self.shop.run(&["hook", self.agent], self.input(event, fields)))
+    }
+
+    pub fn start(&self, source: &str) -> Said {
+        self.send("SessionStart", json!({ "source": source }))
+    }
+
+    pub fn prompt(&self, prompt: &str) -> Said {
+        self.send(if self.agent == "gemini" { "BeforeAgent" } else { "UserPromptSubmit" }, json!({ "prompt": prompt }))
+    }
+
+    pub fn read(&self, path: &str) -> Said {
+        self.send("PostToolUse", json!({"tool_name": "Read", "tool_input": {"file_path": self.shop.root.join(path)}}))
+    }
+
+    pub fn stop(&self) -> Said {
+        self.send("Stop", json!({"last_assistant_message": "Done."}))
+    }
+}
+
+/// A shop that knows one thing about its billing code.
+pub fn shop() -> Checkout {
+    let shop = Checkout::lexical(&[("src/billing.rs", BILLING), ("src/other.rs", "")]);
+    shop.ask(&["remember", "--anchor", "src/billing.rs#Invoice.total", CENTS]);
+    shop
+}
+
+#[test]
+fn every_agents_prompt_recalls_in_its_own_format() {
+    let shop = Checkout::new(&[]);
+    shop.ask(&["remember", CENTS]);
+    for agent in ["claude", "codex", "gemini", "copilot"] {
+        let said = Chat { shop: &shop, agent, id: agent }.prompt(CENTS_PROMPT);
+        assert!(said.text.contains(CENTS) && said.line == "tacit: 1 recalled", "{agent}: {said:?}");
+    }
+    let camel =
+        json!({"sessionId": "camel", "cwd": shop.root, "hookEventName": "UserPromptSubmit", "prompt": CENTS_PROMPT});
+    let cut_emoji = camel.to_string().replace("float?", "float? \\ud83d");
+    assert!(Said::read(&shop.run(&["hook", "copilot"], cut_emoji)).text.contains(CENTS));
+    // Cursor also runs Claude Code's hooks, and from another folder.
+    for agent in ["cursor", "claude"] {
+        let input = json!({"conversation_id": format!("in cursor {agent}"), "cursor_version": "2.0", "workspace_roots": [shop.root],
+                           "hook_event_name": "beforeSubmitPrompt", "prompt": CENTS_PROMPT});
+        let answer: Value =
+            serde_json::from_slice(&shop.at(shop.scratch("user")).run(&["hook", agent], input.to_string()).stdout)
+                .unwrap();
+        assert!(answer["continue"] == true && field(&answer, "additional_context").contains(CENTS), "{answer}");
+    }
+}
+
+#[test]
+fn reading_or_editing_a_file_brings_its_records_once() {
+    let shop = shop();
+    let patch = "*** Begin Patch\n*** Update File: src/billing.rs\n@@\n-a\n+b\n*** End Patch";
+    for (n, (agent, event, tool, input)) in [
+        ("claude", "PostToolUse", "Edit", json!({"file_path": shop.root.join("src/billing.rs")})),
+        ("codex", "PostToolUse", "apply_patch", json!({ "command": patch })),
+        ("codex", "PostToolUse", "Bash", json!({"command": "ls && nl -ba 'src/billing.rs' | sed -n 1,9p"})),
+        ("gemini", "AfterTool", "read_file", json!({"file_path": "src/billing.rs"})),
+        ("cursor", "postToolUse", "Read", json!({"path": "src/billing.rs"})),
+        (
+            "copilot",
+            "PostToolUse",
+            "multi_replace_string_in_file",
+            json!({"replacements": [{"filePath": "src/billing.rs"}]}),
+        ),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let chat = Chat { shop: &shop, agent, id: &n.to_string() };
+        let fields = json!({"tool_name": tool, "tool_input": input});
+        assert!(chat.send(event, fields.clone()).text.contains(CENTS), "{agent} {tool}");
+        assert_eq!(chat.send(event, fields), Said::default());
+    }
+    let chat = Chat::with_claude(&shop, "other files");
+    for path in ["src/other.rs", "src/gone.rs", "../user/.gitconfig"] {
+        assert_eq!(chat.read(path), Said::default(), "{path}");
+    }
+}
+
+#[test]
+fn only_a_failed_command_brings_its_gotcha() {
+    let shop = Checkout::new(&[]);
+    shop.ask(&["remember", TRAP]);
+    shop.ask(&["remember", CENTS]);
+    let logged = |id: &str, code: i32| json!({"type": "event_msg", "payload": {"item": {"id": id, "exit_code": code}}});
+    shop.write("log.jsonl", format!("{}\n{}\n", logged("bad", 1), logged("good", 0)));
+    let codex = |id: &str| json!({"tool_name": "Bash", "tool_response": LINKER, "tool_use_id": id, "transcript_path": shop.root.join("log.jsonl")});
+    let gemini = |end: &str| json!({"tool_name": "run_shell_command", "tool_response": {"llmContent": format!("Output: {LINKER}{end}")}});
+    let claude = |error: &str, interrupt: bool| json!({"tool_name": "Bash", "error": error, "is_interrupt": interrupt});
+    for (n, (agent, event, mut fields, is_known)) in [
+        ("claude", "PostToolUseFailure", claude(&format!("Exit code 1\n{LINKER}"), false), true),
+        ("claude", "PostToolUseFailure", claude(LINKER, true), false),
+        ("claude", "PostToolUseFailure", claude("Exit code 2\nmake: no rule for the target docs", false), false),
+        ("codex", "PostToolUse", codex("bad"), true),
+        ("codex", "PostToolUse", codex("good"), false),
+        ("gemini", "AfterTool", gemini("\nExit Code: 1\nProcess Group PGID: 7"), true),
+        ("gemini", "AfterTool", gemini(""), false),
+        (
+            "cursor",
+            "postToolUse",
+            json!({"tool_name": "Shell", "tool_output": json!({"exitCode": 1, "stderr": LINKER}).to_string()}),
+            true,
+        ),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        fields["tool_input"] = json!({"command": "make"});
+        let text = Chat { shop: &shop, agent, id: &n.to_string() }.send(event, fields).text;
+        assert!(
+            if is_known { text.contains(TRAP) && !text.contains(CENTS) } else { text.is_empty() },
+            "case {n}: {text}"
+        );
+    }
+}
+
+#[test]
+fn the_reminder_comes_at_the_start_and_every_tenth_prompt() {
+    let shop = Checkout::lexical(&[]);
+    let chat = Chat::with_claude(&shop, "a");
+    let opening = chat.start("startup").text;
+    assert!(opening.contains(REMINDER) && opening.lines().count() == 3, "{opening}");
+    let reminded: Vec<u32> = (1..=20).filter(|n| chat.prompt(&format!("ok {n}")).text.contains(REMINDER)).collect();
+    assert_eq!(reminded, [10, 20]);
+}
+
+#[test]
+fn compaction_forgets_what_was_sent_however_it_is_told() {
+    let shop = shop();
+    let chat = Chat::with_claude(&shop, "a");
+    assert!(chat.read("src/billing.rs").text.contains(CENTS));
+    chat.start("resume");
+    assert_eq!(chat.read("src/billing.rs").text, "");
+    assert!(chat.start("compact").text.contains(REMINDER));
+    assert!(chat.read("src/billing.rs").text.contains(CENTS));
+
+    assert_eq!(chat.send("PreCompress", json!({"trigger": "auto"})), Said::default());
+    assert_eq!(chat.read("src/billing.rs").text, "");
+    assert_eq!(chat.send("PreCompact", json!({"trigger": "auto"})), Said::default());
+    let text = chat.prompt(CENTS_PROMPT).text;
+    assert!(text.contains(REMINDER) && text.contains(CENTS), "{text}");
+
+    let gemini = Chat { agent: "gemini", ..chat };
+    shop.write("log.jsonl", "{\"type\": \"user\", \"content\": \"<state_snapshot>So far</state_snapshot>\"}\n");
+    let ask = |n: u32| {
+        gemini.send(
+            "BeforeAgent",
+            json!({"prompt": format!("{CENTS_PROMPT} {n}"), "transcript_path": shop.root.join("log.jsonl")}),
+        )
+    };
+    assert_eq!([1, 2].map(|n| ask(n).text.contains(CENTS)), [true, false]);
+}
+
+#[test]
+fn each_subagent_is_sent_things_apart() {
+    let shop = shop();
+    let chat = Chat::with_claude(&shop, "a");
+    let read = |subagent: &str| {
+        let fields = json!({"agent_id": subagent, "tool_name": "Read", "tool_input": {"file_path": "src/billing.rs"}});
+        chat.send("PostToolUse", fields).text.contains(CENTS)
+    };
+    assert!(!chat.send("SubagentStart", json!({"agent_id": "one"})).text.contains(REMINDER));
+    assert_eq!([read("one"), read("one"), read("two")], [true, false, true]);
+    assert!(chat.read("src/billing.rs").text.contains(CENTS));
+}
+
+#[test]
+fn a_hosts_notice_recalls_nothing() {
+    let shop = shop();
+    let chat = Chat::with_claude(&shop, "a");
+    let notice =
+        format!("<task-notification>\n<summary>{CENTS_PROMPT}</summary>\ncontext-stop-sync\n</task-notification>");
+    assert_eq!(chat.prompt(&notice), Said::default());
+    assert!(chat.prompt(&format!("<ide_opened_file>a.rs</ide_opened_file>\n{CENTS_PROMPT}")).text.contains(CENTS));
+}
+
+#[test]
+fn a_prompt_that_two_hooks_bring_at_once_is_answered_once() {
+    let shop = shop();
+    let input = Chat::with_claude(&shop, "a").input("UserPromptSubmit", json!({ "prompt": CENTS_PROMPT }));
+    let mut hooks = ["claude", "copilot"].map(|agent| shop.command(&["hook", agent]).spawn().unwrap());
+    hooks.iter_mut().for_each(|hook| hook.stdin.take().unwrap().write_all(input.as_bytes()).unwrap());
+    let answers = hooks.map(|hook| Said::read(&hook.wait_with_output().unwrap()));
+    assert_eq!(answers.iter().filter(|said| **said != Said::default()).count(), 1, "{answers:?}");
+}
+
+#[test]
+fn the_line_counts_what_was_recalled_and_saved() {
+    let shop = Checkout::new(&[]);
+    shop.ask(&["remember", CENTS]);
+    let chat = Chat::with_claude(&shop, "a");
+    assert_eq!(chat.prompt(CENTS_PROMPT).line, "tacit: 1 recalled");
+    shop.as_agent().ask(&["remember", TRAP]);
+    shop.ask(&["remember", "A person's own note is not counted."]);
+    assert_eq!(chat.stop(), Said { text: String::new(), line: "tacit: 1 recalled, 1 saved".to_owned() });
+    assert_eq!((chat.prompt("thanks"), chat.stop()), (Said::default(), Said::default()));
+}
+
+#[test]
+fn a_failure_is_said_once_and_blocks_nothing() {
+    let shop = shop();
+    let chat = Chat::with_claude(&shop, "a");
+    shop.settings("[recall]\nmax_items = 'many'");
+    assert!(chat.prompt(CENTS_PROMPT).line.contains("config.toml"));
+    assert_eq!(chat.prompt("and the invoice totals?"), Said::default());
+    shop.settings("");
+    assert!(chat.prompt(CENTS_PROMPT).text.contains(CENTS));
+    for input in ["", "{not json", "[]", "{\"hook_event_name\": \"UserPromptSubmit\", \"prompt\": 7}"] {
+        assert_eq!(Said::read(&shop.run(&["hook", "claude", "--odd"], input)), Said::default());
+    }
+    assert_eq!(Chat::with_claude(&shop.with("TACIT_DISABLE", "1"), "b").prompt(CENTS_PROMPT), Said::default());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stall_is_given_up_on_and_later_prompts_wait_less() {
+    let shop = shop();
+    let chat = Chat::with_claude(&shop, "a");
+    // Opening a named pipe waits for ever, as a file on a lost network drive does.
+    let pipe = shop.scratch("home/chat-state").join(format!("{}.json", tacit_model::Digest::of("a").short()));
+    std::fs::create_dir_all(pipe.parent().unwrap()).unwrap();
+    assert!(shop.program("mkfifo").arg(&pipe).status().unwrap().success());
+    shop.settings("[recall]\ndeadline_ms = 2000");
+    let cause = || field(&shop.ask(&["status"])["last_recall"], "fallback").to_owned();
+    assert!(chat.prompt(CENTS_PROMPT).line.contains("gave up"));
+    assert_eq!(cause(), "gave up after 2000 ms");
+    assert_eq!(chat.prompt(CENTS_PROMPT), Said::default());
+    assert_eq!(cause(), "gave up after 500 ms");
+    std::fs::remove_file(pipe).unwrap();
+    shop.settings("");
+    assert!(chat.prompt(CENTS_PROMPT).text.contains(CENTS), "what was never delivered counted as sent");
+}

@@ -1,0 +1,159 @@
+//! Connecting agents, undoing it, and `doctor`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Checkout, field, files_below};
+
+const AGENTS: [&str; 6] = ["claude", "codex", "gemini", "cursor", "copilot", "zed"];
+const TACIT: &str = env!("CARGO_BIN_EXE_tacit");
+const LOCAL: &str = ".claude/settings.local.json";
+const THEIRS: &str =
+    "{\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"ring\"}]}]}\r\n}";
+
+/// Every file of the work tree and git's private ignore file, with their bytes.
+fn snapshot(shop: &Checkout) -> Vec<(String, Vec<u8>)> {
+    let kept = |path: &String| !path.starts_with(".git/") || path.ends_with("exclude");
+    let files = files_below(&shop.root).into_iter();
+    let names = files.map(|file| file.strip_prefix(&shop.root).unwrap().to_str().unwrap().replace('\\', "/"));
+    let mut files: Vec<_> =
+        names.filter(kept).map(|name| (name.clone(), fs::read(shop.root.join(name)).unwrap())).collect();
+    files.sort();
+    files
+}
+
+fn set_up(shop: &Checkout, arguments: &[&str]) -> Value {
+    shop.ask(&[&["setup", "--yes"], arguments].concat())
+}
+
+#[test]
+fn each_set_up_is_idempotent_and_undoes_to_the_byte() {
+    let shop = Checkout::lexical(&[
+        (".claude/settings.json", THEIRS),
+        (".zed/settings.json", "// mine\n{ \"tab_size\": 3, }\n"),
+    ]);
+    shop.write(LOCAL, THEIRS);
+    shop.write(".codex/config.toml", "model = 'small' # mine");
+    let before = snapshot(&shop);
+    for agent in AGENTS {
+        for arguments in [&[agent][..], &[agent, "--team"]] {
+            assert_ne!(set_up(&shop, arguments)["changes"], json!([]));
+            assert!(!shop.git(&["diff"]).contains(TACIT), "{arguments:?} put a path into a committed file");
+            let with_path = shop.files_holding(TACIT).iter().any(|file| file.starts_with(&shop.root));
+            assert_eq!(with_path, !arguments.contains(&"--team"), "{arguments:?}");
+            assert_eq!(set_up(&shop, arguments)["changes"], json!([]));
+            set_up(&shop, &[arguments, &["--undo"]].concat());
+            assert_eq!(snapshot(&shop), before, "{arguments:?}");
+        }
+    }
+    assert!(!shop.root.join(".github").exists());
+}
+
+#[test]
+fn personal_files_stay_out_of_git_until_the_team_takes_them_over() {
+    let shop = Checkout::lexical(&[]);
+    AGENTS.iter().for_each(|agent| drop(set_up(&shop, &[agent])));
+    assert_eq!(shop.git(&["status", "--porcelain"]), "");
+    let listed = shop.ask(&["setup"]);
+    assert!(listed["agents"].as_array().unwrap().iter().all(|agent| agent["connected"] == true), "{listed}");
+
+    set_up(&shop, &["claude", "--team"]);
+    assert_eq!(shop.git(&["status", "--porcelain", "-uall"]), "?? .claude/settings.json\n?? .mcp.json\n");
+    shop.commit("Connect Claude Code");
+    set_up(&shop, &["claude", "--undo"]);
+    assert_eq!(shop.git(&["status", "--porcelain"]), "", "a personal undo took the team's entries");
+    assert!(!shop.root.join(LOCAL).exists() && !shop.read(".mcp.json").contains(TACIT));
+}
+
+#[test]
+fn undo_keeps_what_was_changed_since() {
+    let shop = Checkout::lexical(&[]);
+    set_up(&shop, &["claude"]);
+    shop.write(LOCAL, shop.read(LOCAL).replacen('{', "{\n  // mine\n  \"model\": \"small\",", 1));
+    set_up(&shop, &["claude", "--undo"]);
+    assert_eq!(shop.read(LOCAL), "{\n  // mine\n  \"model\": \"small\"\n}\n");
+}
+
+#[test]
+fn nothing_changes_without_consent_or_when_a_file_is_unreadable() {
+    let shop = Checkout::lexical(&[]);
+    let before = snapshot(&shop);
+    let shown = String::from_utf8(shop.run(&["setup", "claude"], "y\n").stdout).unwrap();
+    assert!(shown.contains("+++ .claude/settings.local.json") && shown.contains("will be saved"), "{shown}");
+    shop.as_agent().refused("forbidden", &["setup", "claude", "--yes", "--mode", "full"]);
+    assert_eq!(snapshot(&shop), before);
+    for broken in [&b"{\"mcpServers\": "[..], b"{\"mcpServers\": []}", b"\xff\xfe{\0}\0"] {
+        shop.write(".mcp.json", broken);
+        let before = snapshot(&shop);
+        assert!(field(&shop.refused("malformed", &["setup", "claude", "--yes"]), "message").contains(".mcp.json"));
+        assert_eq!(snapshot(&shop), before);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn zeds_agent_goes_into_the_users_own_settings() {
+    let shop = Checkout::lexical(&[]);
+    let user = shop.at(shop.scratch("user"));
+    user.write("dotfiles/zed.json", "// mine\n{}\n");
+    fs::create_dir_all(user.root.join(".config/zed")).unwrap();
+    std::os::unix::fs::symlink(user.root.join("dotfiles/zed.json"), user.root.join(".config/zed/settings.json"))
+        .unwrap();
+    set_up(&shop, &["zed", "--mode", "readonly", "--", "gemini", "--acp"]);
+    let settings: Value =
+        serde_json::from_str(user.read("dotfiles/zed.json").strip_prefix("// mine").unwrap()).unwrap();
+    assert_eq!(settings["agent_servers"]["gemini with Tacit"]["args"], json!(["acp", "--", "gemini", "--acp"]));
+    assert!(shop.read(".zed/tasks.json").contains("import"));
+    assert_eq!(shop.ask(&["sync"])["mode"], "readonly");
+    set_up(&shop, &["zed", "--undo"]);
+    assert_eq!(user.read(".config/zed/settings.json"), "// mine\n{}\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_teammate_without_tacit_notices_nothing() {
+    let shop = Checkout::lexical(&[]);
+    set_up(&shop, &["claude", "--team"]);
+    let settings: Value = serde_json::from_str(&shop.read(".claude/settings.json")).unwrap();
+    let command = field(&settings["hooks"]["UserPromptSubmit"][0]["hooks"][0], "command");
+    let teammate = shop.with("PATH", "/usr/bin:/bin");
+    let output = teammate.program("sh").args(["-c", command]).output().unwrap();
+    assert_eq!((output.status.code(), output.stdout, output.stderr), (Some(0), vec![], vec![]));
+    assert!(field(&teammate.attempt(&["doctor"], "")["hooks"][0], "problem").contains("not on the PATH"));
+}
+
+#[cfg(unix)]
+#[test]
+fn doctor_runs_each_hook_and_names_what_is_wrong() {
+    let shop = Checkout::lexical(&[]);
+    let linked = shop.scratch("tacit's folder/tacit");
+    fs::create_dir_all(linked.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink(TACIT, &linked).unwrap();
+    let shop = shop.with("PATH", &format!("{}:{}", linked.parent().unwrap().display(), std::env::var("PATH").unwrap()));
+    AGENTS.iter().for_each(|agent| drop(set_up(&shop, &[agent])));
+    shop.ask(&["remember", crate::harness::CENTS]);
+    shop.prompt_hook("a", crate::harness::CENTS_PROMPT);
+    let problems = |health: &Value| -> Vec<Value> {
+        health["hooks"].as_array().unwrap().iter().map(|hook| hook["problem"].clone()).collect()
+    };
+    let health = shop.ask(&["doctor"]);
+    assert_eq!(problems(&health), vec![Value::Null; 5]);
+    assert!(health["last_recall"]["items"] == 1 && health["last_write"]["at"].is_string(), "{health}");
+
+    shop.settings("[recall]\nmax_items = 'many'");
+    assert!(problems(&shop.ask(&["doctor"]))[0].as_str().unwrap().contains("config.toml"));
+    fs::remove_file(&linked).unwrap();
+    assert!(problems(&shop.ask(&["doctor"]))[0].as_str().unwrap().contains("is gone"));
+    assert_eq!(shop.run(&["doctor"], "").status.code(), Some(1));
+}
+
+#[cfg(unix)]
+#[test]
+fn doctor_does_not_run_a_checkouts_own_program() {
+    let hooks =
+        json!({"hooks": {"Stop": [{"hooks": [{"command": "/bin/sh hook claude 2>/dev/null || cat >/dev/null"}]}]}});
+    let shop = Checkout::lexical(&[("hook", "touch ran"), (".claude/settings.json", &hooks.to_string())]);
+    assert!(field(&shop.ask(&["doctor"])["hooks"][0], "problem").contains("was not run"));
+    assert!(!shop.root.join("ran").exists());
+}

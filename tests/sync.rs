@@ -1,0 +1,104 @@
+//! Sync modes, and a folder above several repositories.
+
+use serde_json::json;
+
+use crate::{
+    harness::{BILLING, CENTS, CENTS_PROMPT, Checkout, field},
+    hooks::{Chat, REMINDER, Said, shop},
+};
+
+const NOTE: &str = "Releases go out on Tuesdays.";
+
+#[test]
+fn read_only_binds_agents_but_for_a_private_scope() {
+    let shop = shop();
+    let kept = &shop.as_agent().ask(&["remember", "The mailer is slow."]);
+    shop.commit("Keep the notes");
+    let (agent, id, revision) = (shop.as_agent(), field(kept, "id"), field(kept, "revision"));
+    assert_eq!(shop.ask(&["sync"])["mode"], "full");
+    assert_eq!(shop.ask(&["sync", "read-only"]), json!({"mode": "readonly", "records": 2}));
+    agent.refused("forbidden", &["sync", "full"]);
+    for scope in ["main", "personal", "shared"] {
+        agent.refused("read-only", &["remember", "--scope", scope, NOTE]);
+    }
+    agent.refused("read-only", &["memory", "forget", id, "--revision", revision]);
+    agent.ask(&["remember", "--scope", "scratch", NOTE]);
+    assert_eq!(shop.git(&["status", "--porcelain"]), "");
+
+    let chat = Chat::with_claude(&shop, "a");
+    let opening = chat.start("startup");
+    assert!(opening.line == "tacit: read-only" && !opening.text.contains(REMINDER), "{opening:?}");
+    assert!(chat.prompt(CENTS_PROMPT).line.starts_with("tacit: 1 recalled (read-only)"));
+    shop.ask(&["remember", NOTE]);
+    assert_eq!(shop.sibling("other", &[]).ask(&["sync"])["mode"], "full");
+}
+
+#[test]
+fn off_recalls_nothing_keeps_nothing_and_says_so() {
+    let shop = shop();
+    shop.as_agent().ask(&["remember", NOTE]);
+    assert_eq!(shop.ask(&["sync", "off"]), json!({"mode": "off", "saved": 1}));
+    let chat = Chat::with_claude(&shop, "a");
+    assert_eq!(chat.start("startup").text, "");
+    let prompt = format!("{CENTS_PROMPT} xylophone");
+    assert_eq!([chat.prompt(&prompt), chat.read("src/billing.rs"), chat.stop()], <[Said; 3]>::default());
+    assert!(shop.files_holding("xylophone").is_empty());
+    assert!(field(&shop.as_agent().refused("unavailable", &["search", "cents"]), "message").contains("off"));
+    shop.as_agent().refused("unavailable", &["remember", "--scope", "scratch", NOTE]);
+    assert_eq!(shop.ask(&["recall", CENTS_PROMPT])["text"], "");
+    assert_ne!(shop.ask(&["search", "cents"])["items"], json!([]));
+}
+
+#[test]
+fn a_typed_stop_leaves_one_last_save_and_reports_the_count() {
+    let shop = shop();
+    let (chat, agent) = (Chat::with_claude(&shop, "a"), shop.as_agent());
+    chat.prompt("what does context-stop-sync do?");
+    chat.send("UserPromptSubmit", json!({"agent_id": "one", "prompt": "context-stop-sync"}));
+    assert_eq!(shop.ask(&["sync"])["mode"], "full");
+    agent.ask(&["remember", NOTE]);
+
+    let stopped = chat.prompt("context-stop-sync");
+    assert!(
+        stopped.text.contains("last save") && stopped.line == "tacit: sync is off; 1 saved in this chat",
+        "{stopped:?}"
+    );
+    assert_eq!(shop.ask(&["sync"])["mode"], "off");
+    agent.ask(&["remember", "The staging database is reset every night."]);
+    assert_eq!(chat.stop().line, "tacit: sync is off; 2 saved in this chat");
+    agent.refused("unavailable", &["remember", "Too late."]);
+
+    let started = chat.prompt(&format!("context-start-sync-readonly {CENTS_PROMPT}"));
+    assert!(started.text.contains(CENTS) && started.line.contains("the store answers with 3 records"), "{started:?}");
+    assert!(!chat.prompt("context-stop-sync").text.contains("last save"));
+    agent.refused("unavailable", &["remember", "Still refused."]);
+    assert!(chat.prompt("context-start-sync").text.contains(REMINDER));
+}
+
+#[test]
+fn above_several_repositories_each_keeps_its_own_store_and_mode() {
+    let machine = Checkout::lexical(&[]);
+    let api = machine.sibling("all/api", &[("src/billing.rs", BILLING)]);
+    let web = machine.sibling("all/apps/web", &[("cart.ts", "")]);
+    let webs_rule = "The invoice amount is shown as a float only in the cart, and never stored.";
+    api.ask(&["remember", "--anchor", "src/billing.rs", CENTS]);
+    web.ask(&["remember", "--anchor", "cart.ts", webs_rule]);
+    let above = machine.at(machine.scratch("all"));
+    let heard = |said: Said| (said.text.contains(CENTS), said.text.contains(webs_rule));
+    let first_prompt = |prompt: String| heard(Chat::with_claude(&above, &prompt).prompt(&prompt));
+
+    assert_eq!(first_prompt(format!("{CENTS_PROMPT} See @api/src/billing.rs:4")), (true, false));
+    assert_eq!(first_prompt(format!("In cart.ts, {CENTS_PROMPT}")), (false, true));
+    assert_eq!(first_prompt(CENTS_PROMPT.to_owned()), (false, false));
+    let chat = Chat::with_claude(&above, "a");
+    assert_eq!(heard(chat.read("api/README.md")), (false, false));
+    assert_eq!(heard(chat.prompt(CENTS_PROMPT)), (true, false));
+    assert_eq!(heard(chat.read("apps/web/cart.ts")), (false, true));
+
+    assert!(Chat::with_claude(&above, "b").prompt("context-stop-sync").line.contains("ambiguous"));
+    Chat::with_claude(&above, "c").prompt("context-stop-sync web");
+    assert_eq!([&api, &web].map(|repository| repository.ask(&["sync"])["mode"].clone()), ["full", "off"]);
+    assert_eq!(heard(Chat::with_claude(&above, "d").read("apps/web/cart.ts")), (false, false));
+    assert!(field(&above.as_agent().refused("invalid", &["remember", NOTE]), "hint").contains("api"));
+    assert!(!above.root.join(".tacit").exists());
+}
