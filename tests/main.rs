@@ -15,6 +15,8 @@ mod models;
 mod projects;
 mod recall;
 mod records;
+mod review;
 mod scripted_model;
 mod setup;
 mod sync;
+mod workspaces;

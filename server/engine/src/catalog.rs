@@ -79,6 +79,19 @@ impl Engine {
         Ok(found)
     }
 
+    /// Every visible entry whose standing is `wanted`, the newest first in each store.
+    pub(crate) fn entries_where(
+        &self,
+        call: &Call,
+        view: &View,
+        stores: &[Arc<Store>],
+        wanted: impl Fn(&Standing) -> bool + Sync,
+    ) -> Result<Vec<Located>> {
+        self.gather(call, view, stores, |index, filter| {
+            index.newest(Filter::seen_by(&|standing| wanted(standing) && (filter.sees)(standing)), usize::MAX)
+        })
+    }
+
     /// One entry with its text, by its address, its id or a path relative to the current project.
     pub(crate) fn locate(&self, call: &Call, reference: &str) -> Result<Located> {
         let view = self.view(call, Purpose::Open)?;

@@ -2,6 +2,7 @@
 
 pub mod agents;
 mod anchors;
+mod arrange;
 mod call;
 mod catalog;
 mod chat;
@@ -9,6 +10,7 @@ mod check;
 mod code;
 mod engine;
 mod environment;
+mod inbox;
 mod indexing;
 mod library;
 mod meaning;
@@ -16,6 +18,7 @@ mod memory;
 mod models;
 mod places;
 mod project;
+mod proposals;
 mod readers;
 mod recall;
 mod records;
@@ -31,21 +34,27 @@ pub mod ui;
 mod why;
 mod workspace;
 
+pub use arrange::{Profiles, ProjectInfo, WorkspaceInfo};
 pub use call::{Call, Freshness};
 pub use check::{AnchorReport, Checked};
 pub use code::{ChangeIndexSettings, Coverage, IndexSettings, Map, Mapped, Skipped};
 pub use engine::Engine;
 pub use environment::Environment;
+pub use inbox::{Awaits, Inbox, Waiting};
 pub use indexing::{Index, Indexed};
 pub use library::{
     Change, Import, Imported, ImportedFolder, Imports, KeptRevision, LocatedSection, PARSER_COMMAND, Refusal, Sections,
     serve_parser,
 };
 pub use meaning::Mode;
-pub use memory::{Edit, Forgotten, Remember, Written};
+pub use memory::{
+    AddReview, Edit, Forgotten, Isolate, Isolated, Merge, Merged, MergedGroup, PROPOSAL, PastVersion, RecordHistory,
+    Remember, ScopeCount, Written,
+};
 pub use models::{ChatSettings, ChatTrial, DeciderSettings, EmbedderKind, EmbeddingSettings, Models, Provider, Usage};
 pub use places::Places;
 pub use project::Project;
+pub use proposals::Decide;
 pub use recall::{LeftOut, Recall, RecallSettings, Recalled, Trace};
 pub use repositories::Routed;
 pub use search::{Found, Search};

@@ -53,6 +53,16 @@ impl Project {
         }
     }
 
+    /// Makes this checkout's key the one that it has here.
+    pub(crate) fn claim_key(&self, environment: &Environment) -> Result<()> {
+        let (in_git, mapped) = key_files(environment, &self.root, self.git.as_ref());
+        write_atomic(&in_git.unwrap_or(mapped), format!("{}\n", self.key).as_bytes())
+    }
+
+    pub(crate) fn key_changed(&self, environment: &Environment) -> bool {
+        self.root.is_dir() && key(environment, &self.root, self.git.as_ref()) != self.key
+    }
+
     /// The checkout's folder name.
     pub fn checkout_name(&self) -> String {
         self.root.file_name().unwrap_or_default().to_string_lossy().into_owned()

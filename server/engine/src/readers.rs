@@ -10,6 +10,7 @@ pub(crate) const READERS: &[&dyn Reader] = &[
     // One reader a line.
     &crate::memory::Memories,
     &crate::library::Library,
+    &crate::proposals::Proposals,
 ];
 
 pub(crate) trait Reader: Sync {

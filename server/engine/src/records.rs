@@ -150,7 +150,12 @@ impl Engine {
         front: &FrontMatter,
     ) -> Result<Located> {
         let scope = scope_of(store, &file);
-        self.write_record(call, Target { store, reader, file, scope: &scope, before: None }, front, "created")
+        self.write_record(
+            call,
+            Target { store, reader, file, scope: &scope, before: None },
+            &front.to_string(),
+            "created",
+        )
     }
 
     /// Writes the edits made to `open.front`. `action` is for history, as in "edited".
@@ -162,24 +167,24 @@ impl Engine {
         if open.front.str("id").is_none() {
             open.front.set("id", Value::text(&open.record.id));
         }
-        let Located { store, reader, file, entry } = &open.located;
-        let before = Some((&open.record, open.text.as_str()));
-        self.write_record(
-            call,
-            Target { store, reader: *reader, file: file.clone(), scope: &entry.standing.scope, before },
-            &open.front,
-            action,
-        )
+        self.save_exactly(call, &open, &open.front.to_string(), action)
     }
 
-    fn write_record(&self, call: &Call, target: Target<'_>, front: &FrontMatter, action: &str) -> Result<Located> {
+    /// Replaces the record's file with `text`, byte for byte.
+    pub(crate) fn save_exactly(&self, call: &Call, open: &OpenRecord, text: &str, action: &str) -> Result<Located> {
+        let Located { store, reader, file, entry } = &open.located;
+        let before = Some((&open.record, open.text.as_str()));
+        let target = Target { store, reader: *reader, file: file.clone(), scope: &entry.standing.scope, before };
+        self.write_record(call, target, text, action)
+    }
+
+    fn write_record(&self, call: &Call, target: Target<'_>, text: &str, action: &str) -> Result<Located> {
         let Target { store, reader, file, scope, before } = target;
         self.permit_write(call, store, scope)?;
-        let text = front.to_string();
         if text.len() > MOST_RECORD_BYTES {
             return Err(too_large(text.len()));
         }
-        let record = RecordFile::parse(&file, &text).map(|parsed| parsed.record).map_err(|flaw| {
+        let record = RecordFile::parse(&file, text).map(|parsed| parsed.record).map_err(|flaw| {
             Error::invalid(
                 format!("the record would be withheld: it {}", flaw.message),
                 "If the text quotes conflict markers, indent them.",
@@ -203,7 +208,7 @@ impl Engine {
             writer.expect(&file, before.map(|(old, _)| &old.revision))?;
             writer.put(&file, text.as_bytes())?;
         }
-        let _ = store.history.keep(&record.id, &version(self.signature(call).by, action, &text));
+        let _ = store.history.keep(&record.id, &version(self.signature(call).by, action, text));
         if matches!(action, "created" | "edited") {
             self.note_save(call);
         }
@@ -234,7 +239,12 @@ struct Target<'a> {
     before: Option<(&'a Record, &'a str)>,
 }
 
-fn written_entry(store: &Arc<Store>, reader: &'static dyn Reader, file: RelPath, id: &Id) -> Result<Located> {
+pub(crate) fn written_entry(
+    store: &Arc<Store>,
+    reader: &'static dyn Reader,
+    file: RelPath,
+    id: &Id,
+) -> Result<Located> {
     let entry = reader.read(store, &file)?.entries.into_iter().find(|entry| entry.id == *id);
     let entry = entry.ok_or_else(|| {
         Error::new(Code::Conflict, format!("{file} was written, then changed by another program"), "Run `tacit check`.")

@@ -17,6 +17,10 @@ pub struct Overview {
     pub branch: Option<String>,
     pub profile: Option<String>,
     pub records: usize,
+    /// Record files that differ from the last commit, and that `git clean` or a checkout could take.
+    pub uncommitted: Option<usize>,
+    /// Records that vanished before they were committed, and can be restored.
+    pub lost: usize,
     /// Files that `check` has something to say about.
     pub problems: usize,
     pub mode: Mode,
@@ -55,6 +59,8 @@ impl Engine {
             branch: self.project().and_then(|project| project.git.as_ref()?.branch()),
             profile: self.settings()?.profile().map(str::to_owned),
             records,
+            uncommitted: self.uncommitted_records(),
+            lost: self.lost_memories(call)?.len(),
             problems: self.file_problems(call)?.len(),
             mode: if self.has_model() { Mode::Hybrid } else { Mode::Lexical },
             embedding: self.embedding()?.identity,

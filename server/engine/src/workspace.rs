@@ -1,6 +1,7 @@
 //! Which workspace each project belongs to, and under what name.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
     time::Duration,
@@ -13,7 +14,10 @@ use tacit_model::{Error, Id, Result};
 use crate::{Environment, Project};
 
 const DEFAULT: &str = "default";
+/// The workspace of a project that was removed from its own.
+pub(crate) const NONE: &str = "";
 const MEMBERSHIP_FILE: &str = "project.json";
+const CURRENT_FILE: &str = "workspace";
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// A project's place in a workspace.
@@ -35,52 +39,80 @@ pub(crate) fn exists(environment: &Environment, workspace: &str) -> bool {
     workspace == DEFAULT || (workspace.parse::<Id>().is_ok() && folder(environment, workspace).is_dir())
 }
 
+pub(crate) fn names(environment: &Environment) -> BTreeSet<String> {
+    let folders = fs::read_dir(environment.home.join("workspaces")).into_iter().flatten().flatten();
+    let names = folders.filter_map(|folder| folder.file_name().into_string().ok()).chain([DEFAULT.to_owned()]);
+    names.filter(|name| exists(environment, name)).collect()
+}
+
 /// The workspace that new projects join.
 pub(crate) fn current(environment: &Environment) -> String {
-    let chosen = fs::read_to_string(environment.home.join("workspace")).unwrap_or_default();
+    let chosen = fs::read_to_string(environment.home.join(CURRENT_FILE)).unwrap_or_default();
     if exists(environment, chosen.trim()) { chosen.trim() } else { DEFAULT }.to_owned()
 }
 
+pub(crate) fn set_current(environment: &Environment, workspace: &str) -> Result<()> {
+    tacit_disk::write_atomic(&environment.home.join(CURRENT_FILE), format!("{workspace}\n").as_bytes())
+}
+
 /// By alias.
-pub(crate) fn members(environment: &Environment, workspace: &str) -> Vec<Membership> {
+pub(crate) fn all_members(environment: &Environment) -> Vec<Membership> {
     let folders = fs::read_dir(environment.home.join("projects")).into_iter().flatten().flatten();
-    let mut members: Vec<Membership> =
-        folders.filter_map(|folder| read(&folder.path())).filter(|member| member.workspace == workspace).collect();
+    let mut members: Vec<Membership> = folders.filter_map(|folder| read(&folder.path())).collect();
     members.sort_by(|a, b| a.alias.cmp(&b.alias));
     members
 }
 
+pub(crate) fn members(environment: &Environment, workspace: &str) -> Vec<Membership> {
+    all_members(environment).into_iter().filter(|member| member.workspace == workspace).collect()
+}
+
+pub(crate) fn recorded(project: &Project) -> Option<Membership> {
+    read(&project.private)
+}
+
 /// The project's membership, made on its first use. If the home cannot be written, it lasts for this process.
 pub(crate) fn membership(environment: &Environment, project: &Project) -> Membership {
-    let known = || read(&project.private);
+    let known = || recorded(project).filter(|member| exists(environment, &member.workspace));
     if let Some(member) = known().filter(|member| member.path.is_dir()) {
         return member;
     }
-    let _joining = Lock::acquire(&environment.home.join("projects.lock"), PATIENCE);
-    let path = project.main_root().to_owned();
+    let _joining = lock(environment);
+    let (key, path) = (project.key.clone(), project.main_root().to_owned());
     let member = match known() {
         Some(moved) => Membership { path, ..moved },
         None => {
             let workspace = current(environment);
             let name = tacit_text::slug(&path.file_name().unwrap_or_default().to_string_lossy());
-            Membership { key: project.key.clone(), alias: free_alias(environment, &workspace, &name), workspace, path }
+            Membership { alias: free_alias(environment, &workspace, &name, &key), key, workspace, path }
         }
     };
-    let _ = save(project, &member);
+    let _ = save(environment, &member);
     member
 }
 
-fn free_alias(environment: &Environment, workspace: &str, name: &str) -> String {
+/// Held while an alias is chosen and saved.
+pub(crate) fn lock(environment: &Environment) -> Result<Lock> {
+    Lock::acquire(&environment.home.join("projects.lock"), PATIENCE)
+}
+
+/// `name`, with a number after it if another project than `key` has that name.
+pub(crate) fn free_alias(environment: &Environment, workspace: &str, name: &str, key: &Id) -> String {
     let taken = members(environment, workspace);
     let mut aliases = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}-{number}")));
-    aliases.find(|alias| taken.iter().all(|member| member.alias != *alias)).unwrap_or_default()
+    aliases.find(|alias| taken.iter().all(|member| member.alias != *alias || member.key == *key)).unwrap_or_default()
 }
 
 fn read(private: &Path) -> Option<Membership> {
     serde_json::from_slice(&fs::read(private.join(MEMBERSHIP_FILE)).ok()?).ok()
 }
 
-fn save(project: &Project, member: &Membership) -> Result<()> {
+pub(crate) fn save(environment: &Environment, member: &Membership) -> Result<()> {
     let json = serde_json::to_vec_pretty(member).map_err(Error::internal)?;
-    tacit_disk::write_atomic(&project.private.join(MEMBERSHIP_FILE), &json)
+    tacit_disk::write_atomic(&environment.home.join("projects").join(member.key.as_str()).join(MEMBERSHIP_FILE), &json)
+}
+
+/// Ends a project as one of its own, when it is linked to another.
+pub(crate) fn leave(project: &Project) -> Result<()> {
+    tacit_disk::remove(&project.private.join(MEMBERSHIP_FILE))
 }

@@ -1,18 +1,22 @@
 //! Changes a memory in place.
 
-use serde::Deserialize;
-use tacit_model::{AuthorKind, Entry, Item, Kind, Purpose, Result, Revision, Source};
+use serde::{Deserialize, Serialize};
+use tacit_model::{AuthorKind, Entry, Item, Kind, Result, Revision, Signature, Source};
 use tacit_store::{anchor_value, signature_value, source_value};
-use tacit_text::{Value, title_from};
+use tacit_text::{FrontMatter, Value, title_from};
 
 use super::remember::{clean_tags, clean_title, named_texts};
 use crate::{
     Call, Engine,
-    records::{body_of, refuse_secrets},
+    proposals::{Change, Target},
+    records::{OpenRecord, body_of, refuse_secrets},
 };
 
+/// The key in an item's `details` that names the proposal which a change became.
+pub const PROPOSAL: &str = "proposal";
+
 /// What is None stays as it is.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Edit {
     /// An id or an address.
@@ -35,81 +39,81 @@ pub(crate) fn may_change(call: &Call, entry: &Entry) -> bool {
 }
 
 impl Engine {
+    /// An agent's edit of what it may not change becomes a proposal: the item comes back unchanged, and names it.
     pub fn edit_memory(&self, call: &Call, request: Edit) -> Result<Item> {
-        let body = request.text.as_deref().map(body_of).transpose()?;
-        let (title, tags) = (clean_title(request.title.as_deref())?, request.tags.as_deref().map(clean_tags));
-        let sources = request.sources.as_deref();
-        let texts = named_texts(
-            body.as_deref().unwrap_or(""),
-            title.as_deref(),
-            tags.as_deref().unwrap_or(&[]),
-            sources.unwrap_or(&[]),
-        );
+        let (text, tags) = (request.text.as_deref().unwrap_or(""), request.tags.as_deref().unwrap_or(&[]));
+        let texts = named_texts(text, request.title.as_deref(), tags, request.sources.as_deref().unwrap_or(&[]));
         refuse_secrets(call, request.allow_secret, texts)?;
         let mut open = self.open_memory(call, &request.id, request.revision.as_ref())?;
-        if !may_change(call, &open.located.entry) {
-            call.require_person("change what a person wrote or reviewed")?;
-        }
-
         let before = open.front.to_string();
-        let (record, front) = (&open.record, &mut open.front);
-        let body = body.filter(|body| body.trim() != record.body.trim());
+        self.rewrite(&mut open, &request, &self.signature(call))?;
+        if open.front.to_string() == before {
+            return Ok(self.item(&open.located));
+        }
+        if !may_change(call, &open.located.entry) {
+            let edit = Edit { id: open.record.id.to_string(), revision: None, allow_secret: false, ..request };
+            let change = Change::Correct { target: Target::of(&open), edit };
+            return self.propose_instead(call, open, change);
+        }
+        let written = self.save_record(call, open, "edited")?;
+        self.embed_written(call, &written);
+        Ok(self.item(&written))
+    }
+
+    pub(super) fn propose_instead(&self, call: &Call, open: OpenRecord, change: Change) -> Result<Item> {
+        let mut item = self.item(&open.located);
+        let proposal = self.propose_changes(call, &[open], vec![change])?;
+        item.details.insert(PROPOSAL.to_owned(), proposal.id.to_string());
+        Ok(item)
+    }
+
+    /// Makes an edit in `open.front`. `author` signs it if the title or text changes.
+    pub(crate) fn rewrite(&self, open: &mut OpenRecord, edit: &Edit, author: &Signature) -> Result<()> {
+        let OpenRecord { record, front, located, .. } = open;
+        let body = edit.text.as_deref().map(body_of).transpose()?.filter(|body| body.trim() != record.body.trim());
         // A title that was taken from the old text would now say something that the record does not.
         let follows_text = front.get("title").is_some() && record.title == title_from(&record.body);
-        let title = title
-            .filter(|title| *title != record.title)
-            .or_else(|| body.as_deref().filter(|_| follows_text).map(title_from));
+        let title = clean_title(edit.title.as_deref())?.filter(|title| *title != record.title);
+        let title = title.or_else(|| body.as_deref().filter(|_| follows_text).map(title_from));
         if body.is_some() || title.is_some() {
-            front.set("generated", signature_value(&self.signature(call)));
+            front.set("generated", signature_value(author));
         }
         if let Some(body) = body {
             front.body = body;
         }
-        title.into_iter().for_each(|title| front.set("title", Value::text(title)));
-        request
-            .kind
-            .filter(|kind| kind.to_string() != open.located.entry.kind)
-            .into_iter()
-            .for_each(|kind| front.set("type", Value::text(kind)));
-        let anchors = request.anchors.map(|typed| {
-            let kept = |typed: &String| {
-                record
-                    .anchors
-                    .iter()
-                    .find(|anchor| anchor.to_string() == *typed)
-                    .cloned()
-                    .map(|anchor| Ok(vec![anchor]))
-            };
-            let made = typed.iter().map(|typed| {
-                kept(typed).unwrap_or_else(|| self.make_anchors(&open.located.store, std::slice::from_ref(typed)))
-            });
-            made.collect::<Result<Vec<_>>>().map(|anchors| anchors.concat())
-        });
-        for (key, values) in [
-            (
-                "tags",
-                tags.filter(|tags| *tags != record.tags).map(|tags| tags.iter().map(Value::text).collect::<Vec<_>>()),
-            ),
-            (
-                "anchors",
-                anchors
-                    .transpose()?
-                    .filter(|new| *new != record.anchors)
-                    .map(|new| new.iter().map(anchor_value).collect()),
-            ),
-            ("sources", sources.filter(|new| *new != record.sources).map(|new| new.iter().map(source_value).collect())),
-        ] {
-            match values {
-                Some(values) if values.is_empty() => front.remove(key),
-                Some(values) => front.set(key, Value::List(values)),
-                None => {}
+        if let Some(title) = title {
+            front.set("title", Value::text(title));
+        }
+        if let Some(kind) = edit.kind.filter(|kind| kind.name() != located.entry.kind) {
+            front.set("type", Value::text(kind));
+        }
+        if let Some(tags) = edit.tags.as_deref().map(clean_tags).filter(|tags| *tags != record.tags) {
+            set_list(front, "tags", tags.iter().map(Value::text));
+        }
+        if let Some(sources) = edit.sources.as_ref().filter(|sources| **sources != record.sources) {
+            set_list(front, "sources", sources.iter().map(source_value));
+        }
+        if let Some(typed) = &edit.anchors {
+            let mut anchors = Vec::new();
+            for typed in typed {
+                match record.anchors.iter().find(|anchor| anchor.to_string() == *typed) {
+                    Some(kept) => anchors.push(kept.clone()),
+                    None => anchors.extend(self.make_anchors(&located.store, std::slice::from_ref(typed))?),
+                }
+            }
+            if anchors != record.anchors {
+                front.remove("anchor");
+                set_list(front, "anchors", anchors.iter().map(anchor_value));
             }
         }
-        if front.to_string() == before {
-            return Ok(self.item(&open.located));
-        }
-        let written = self.save_record(call, open, "edited")?;
-        let _ = self.embed_and_find_twin(call, &self.view(call, Purpose::Search)?, &written);
-        Ok(self.item(&written))
+        Ok(())
+    }
+}
+
+/// An empty list takes the key away.
+pub(super) fn set_list(front: &mut FrontMatter, key: &str, values: impl Iterator<Item = Value>) {
+    match values.collect::<Vec<_>>() {
+        values if values.is_empty() => front.remove(key),
+        values => front.set(key, Value::List(values)),
     }
 }

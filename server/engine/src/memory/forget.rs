@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde::Serialize;
-use tacit_index::knowledge::embedded_texts;
-use tacit_model::{Digest, Folder, Item, RelPath, Result, Revision, Scope};
+use tacit_index::knowledge::{Filter, embedded_texts, sameness};
+use tacit_model::{Code, Digest, Folder, Item, Purpose, RelPath, Result, Revision, Scope, Viewer};
 use tacit_store::{RecordFile, signature_value};
 
 use super::edit::may_change;
@@ -12,6 +12,7 @@ use crate::{
     Call, Engine,
     catalog::Located,
     indexing::knowledge_files,
+    proposals::Change,
     records::{OpenRecord, record_entry},
     store::StoreKind,
 };
@@ -28,12 +29,23 @@ pub struct Forgotten {
 
 impl Engine {
     pub fn forget_memory(&self, call: &Call, reference: &str, revision: Option<&Revision>) -> Result<Forgotten> {
-        let mut open = self.open_memory(call, reference, revision)?;
+        let mut open = match self.open_memory(call, reference, revision) {
+            Err(missing) if missing.code == Code::NotFound => {
+                let lost = self.lost(call, reference)?.ok_or(missing)?;
+                return Ok(Forgotten { item: self.item(&lost), purged: true, remains: self.purge_traces(&lost)? });
+            }
+            open => open?,
+        };
         if call.viewer.is_person() {
             return self.purge_record(call, &open);
         }
         if !may_change(call, &open.located.entry) {
-            call.require_person("forget what a person wrote or reviewed")?;
+            let change = Change::retire(&open);
+            return Ok(Forgotten {
+                item: self.propose_instead(call, open, change)?,
+                purged: false,
+                remains: Vec::new(),
+            });
         }
         open.front.set("forgotten", signature_value(&self.signature(call)));
         let hidden = self.save_record(call, open, "hidden")?;
@@ -58,6 +70,7 @@ impl Engine {
         let digests: Vec<Digest> =
             earlier.chain([entry.clone()]).flat_map(|entry| embedded_texts(&entry)).map(Digest::of).collect();
         store.history.purge(&entry.id)?;
+        self.purge_from_proposals(&entry.id)?;
         let _ = fs::remove_dir_all(self.pages_folder());
         let current = self.index_file(store)?;
         knowledge_files(&store.cache)
@@ -90,6 +103,15 @@ impl Engine {
                 .filter_map(|line| line.strip_prefix("worktree "))
                 .filter(|tree| file.under(tree.as_ref()).exists());
             remains.extend(holding.map(|tree| format!("the work tree {tree}")));
+        }
+        if let Some(site) = self.site(&self.view(&Call::new(Viewer::Person), Purpose::Open)?, &store.root) {
+            let same = sameness(&entry.text);
+            let copies = self.with_index(&site.private, |index| index.by_sameness(Filter::seen_by(&|_| true), same))?;
+            remains.extend(
+                copies
+                    .iter()
+                    .map(|copy| format!("the scope {}: forget {} too", copy.entry.standing.scope, copy.entry.id)),
+            );
         }
         let sessions = store.history.0.with_file_name(Folder::Sessions.to_string());
         if fs::read_dir(sessions).is_ok_and(|mut chats| chats.next().is_some()) {

@@ -2,14 +2,24 @@
 
 mod edit;
 mod forget;
+mod history;
+mod merge;
 mod reader;
 mod remember;
+mod review;
+mod scopes;
 
-pub use edit::Edit;
+pub use edit::{Edit, PROPOSAL};
 pub use forget::Forgotten;
+pub(crate) use history::unified_diff;
+pub use history::{PastVersion, RecordHistory};
+pub use merge::{Merge, Merged, MergedGroup};
 pub(crate) use reader::Memories;
+pub(crate) use remember::check_texts;
 pub(crate) use remember::clean_title;
 pub use remember::{Remember, Written};
+pub use review::AddReview;
+pub use scopes::{Isolate, Isolated, ScopeCount};
 use tacit_model::{Error, Result, Revision};
 
 use crate::{Call, Engine, readers::Reader, records::OpenRecord};

@@ -22,7 +22,7 @@ impl Memories {
     }
 
     /// The `memories` folder of each scope that a store holds.
-    fn folders(store: &Store) -> Vec<RelPath> {
+    pub(super) fn folders(store: &Store) -> Vec<RelPath> {
         let scopes =
             (store.kind != StoreKind::Checkout).then(|| fs::read_dir(store.shelf.base().join("scopes")).ok()).flatten();
         let scopes = scopes

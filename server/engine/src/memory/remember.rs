@@ -5,7 +5,9 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_index::knowledge::{embedded_texts, sameness};
-use tacit_model::{Anchor, Error, Folder, Id, Item, Kind, Purpose, Result, Scope, Source, State, Status, View};
+use tacit_model::{
+    Anchor, Error, Folder, Id, Item, Kind, Purpose, Result, Scope, Signature, Source, State, Status, View,
+};
 use tacit_store::{anchor_value, signature_value, source_value};
 use tacit_text::{FrontMatter, Value, one_line, title_from};
 
@@ -26,9 +28,9 @@ const TWIN_COSINE: f32 = 0.88;
 const TWIN_WORDS: f32 = 0.75;
 /// Enough for a record's first passages. The rest wait for `index` or a server.
 const EMBEDDING_TIME: Duration = Duration::from_millis(400);
-const TITLE_CHARS: usize = 200;
+pub(super) const TITLE_CHARS: usize = 200;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Remember {
     pub text: String,
@@ -88,11 +90,25 @@ pub(super) fn named_texts<'a>(
     [("text", text), ("title", title.unwrap_or(""))].into_iter().chain(rest).collect()
 }
 
+/// Refuses a new memory whose texts could not be kept.
+pub(crate) fn check_texts(call: &Call, new: &Remember) -> Result<()> {
+    refuse_secrets(
+        call,
+        new.allow_secret,
+        named_texts(&body_of(&new.text)?, new.title.as_deref(), &new.tags, &new.sources),
+    )
+}
+
 impl Engine {
     pub fn remember(&self, call: &Call, request: Remember) -> Result<Written> {
+        self.remember_as(call, request, self.signature(call))
+    }
+
+    /// For text that the caller keeps and `author` wrote.
+    pub(crate) fn remember_as(&self, call: &Call, request: Remember, author: Signature) -> Result<Written> {
+        check_texts(call, &request)?;
         let body = body_of(&request.text)?;
         let (title, tags) = (clean_title(request.title.as_deref())?, clean_tags(&request.tags));
-        refuse_secrets(call, request.allow_secret, named_texts(&body, title.as_deref(), &tags, &request.sources))?;
         let (store, scope) = self.store_for(call, request.at.as_deref(), request.scope)?;
         self.permit_write(call, &store, &scope)?;
         let anchors = self.make_anchors(&store, &request.anchors)?;
@@ -114,7 +130,7 @@ impl Engine {
             ("tags", list(tags.iter().map(Value::text).collect())),
             ("status", Some(Value::text(if is_draft { Status::Draft } else { Status::Stable }))),
             ("pinned", (request.pinned && call.viewer.is_person()).then(|| Value::literal(true))),
-            ("generated", Some(signature_value(&self.signature(call)))),
+            ("generated", Some(signature_value(&author))),
             ("stale_after", request.stale_after.map(|at| Value::literal(at.strftime("%Y-%m-%d")))),
             ("anchors", list(anchors.iter().map(anchor_value).collect())),
             ("sources", list(request.sources.iter().map(source_value).collect())),
@@ -174,10 +190,10 @@ impl Engine {
     }
 
     /// The same text said again with a new anchor or tag keeps them, where the caller may change the record.
-    fn add_to(&self, call: &Call, same: Located, anchors: Vec<Anchor>, tags: &[String]) -> Result<Located> {
+    pub(super) fn add_to(&self, call: &Call, same: Located, anchors: Vec<Anchor>, tags: &[String]) -> Result<Located> {
         let entry = &same.entry;
-        let is_new = |anchor: &Anchor| entry.anchors.iter().all(|known| known.to_string() != anchor.to_string());
-        let anchors: Vec<Anchor> = anchors.into_iter().filter(is_new).collect();
+        let mut known: BTreeSet<String> = entry.anchors.iter().map(ToString::to_string).collect();
+        let anchors: Vec<Anchor> = anchors.into_iter().filter(|anchor| known.insert(anchor.to_string())).collect();
         let all_tags = clean_tags(&[&entry.tags, tags].concat());
         let more_tags = all_tags.len() > clean_tags(&entry.tags).len();
         if (anchors.is_empty() && !more_tags) || !super::edit::may_change(call, entry) {
@@ -191,14 +207,17 @@ impl Engine {
         self.save_record(call, open, "edited")
     }
 
-    pub(super) fn embed_and_find_twin(&self, call: &Call, view: &View, written: &Located) -> Result<Option<Located>> {
+    /// Embeds a record's first passages if the model is there, and returns the vector of the very first.
+    pub(crate) fn embed_written(&self, call: &Call, written: &Located) -> Option<Vec<f32>> {
         // A write never waits for a download.
         let call = &Call::new(call.viewer.clone()).quick();
-        let text = embedded_texts(&written.entry).swap_remove(0);
-        let vector = self.embed_texts(call, &[&text], 1, None).ok().and_then(|mut vectors| vectors.pop()?);
-        if vector.is_some() {
-            self.embed_store(call, &written.store, 1, Some(call.spare_until(EMBEDDING_TIME)))?;
-        }
+        let vector = self.embed_texts(call, &[&embedded_texts(&written.entry)[0]], 1, None).ok()?.pop()?;
+        let _ = self.embed_store(call, &written.store, 1, Some(call.spare_until(EMBEDDING_TIME)));
+        vector
+    }
+
+    fn embed_and_find_twin(&self, call: &Call, view: &View, written: &Located) -> Result<Option<Located>> {
+        let (text, vector) = (embedded_texts(&written.entry).swap_remove(0), self.embed_written(call, written));
         let stores = if written.store.origin == tacit_model::Origin::Elsewhere {
             vec![written.store.clone()]
         } else {

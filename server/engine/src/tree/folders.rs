@@ -18,6 +18,11 @@ const FOLDERS: &[(&str, &str, &str)] = &[
     ("memories/events", "Events", "Incidents, releases and migrations, with what they taught."),
     ("library", "Library", "Documents and web pages that were imported, to be searched and cited by page."),
     ("code", "Code", "Every indexed file of the checkout, with its outline."),
+    (
+        "commits",
+        "Proposals",
+        "Changes to memories that an agent or a model suggested, for a person to apply or dismiss.",
+    ),
 ];
 
 const BRANCHES: &[&dyn Branch] = &[

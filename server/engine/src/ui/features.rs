@@ -3,7 +3,10 @@
 mod library;
 mod memory;
 mod models;
+mod proposals;
+mod review;
 mod upkeep;
+mod workspaces;
 
 use tacit_model::Result;
 
@@ -14,7 +17,10 @@ const ACTIONS: &[&[Action]] = &[
     memory::ACTIONS,
     library::ACTIONS,
     models::ACTIONS,
+    review::ACTIONS,
+    proposals::ACTIONS,
     upkeep::ACTIONS,
+    workspaces::ACTIONS,
     // One feature a line.
 ];
 
@@ -23,6 +29,7 @@ pub(super) type CardPart = fn(&Scene, &mut Card) -> Result<()>;
 
 pub(super) const CARD_PARTS: &[CardPart] = &[
     library::card_part,
+    review::reviews,
     // One feature a line.
 ];
 

@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
-use tacit_model::{Kind, Result, Scope, Source};
+use tacit_model::{Item, Kind, Result, Scope, Source};
 
 use super::{Outcome, Shell, input, items, output};
 
@@ -100,6 +100,8 @@ pub enum Command {
     Edit(Edit),
     /// Remove a memory with its history and every trace in the cache
     Forget(Target),
+    #[command(flatten)]
+    Reviewing(super::review::Command),
 }
 
 #[derive(clap::Args)]
@@ -144,8 +146,9 @@ impl Command {
                     sources: None,
                     allow_secret,
                 };
-                shell.show(&engine.edit_memory(call, request)?, |item| format!("Saved {}", items::heading(item)))
+                shell.show(&engine.edit_memory(call, request)?, |item| said("Saved", item))
             }
+            Self::Reviewing(command) => command.run(shell),
             Self::Forget(target) => {
                 let revision = shell.revision(target.revision.as_deref())?;
                 if revision.is_none() {
@@ -156,9 +159,17 @@ impl Command {
                     let remains =
                         forgotten.remains.iter().map(|place| format!("\nA copy may remain in {}", output::safe(place)));
                     let done = if forgotten.purged { "Forgot" } else { "Hid" };
-                    format!("{done} {}{}", items::heading(&forgotten.item), remains.collect::<String>())
+                    said(done, &forgotten.item) + &remains.collect::<String>()
                 })
             }
         }
+    }
+}
+
+/// What was done to an item, unless the change became a proposal.
+fn said(done: &str, item: &Item) -> String {
+    match item.details.get(tacit_engine::PROPOSAL) {
+        Some(id) => format!("Unchanged: {}\nThe change waits for a person as proposal {id}.", items::heading(item)),
+        None => format!("{done} {}", items::heading(item)),
     }
 }

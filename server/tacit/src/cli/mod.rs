@@ -1,5 +1,6 @@
 //! The command line: parses arguments, runs one command and turns its outcome into an exit code.
 
+mod arrange;
 mod browse;
 mod check;
 mod code;
@@ -11,6 +12,7 @@ mod memory;
 mod models;
 mod output;
 mod progress;
+mod review;
 mod search;
 mod setup;
 mod shell;
@@ -83,6 +85,23 @@ enum Command {
     Usage(models::Usage),
     #[command(name = tacit_engine::PARSER_COMMAND, hide = true)]
     ParseDocument(library::ParseDocument),
+    /// Show all that awaits a person
+    Inbox(review::Inbox),
+    /// Apply, dismiss or revert the changes that an agent or a model proposed
+    #[command(subcommand)]
+    Proposal(review::Proposal),
+    /// List scopes, or open a private one
+    #[command(subcommand)]
+    Scope(arrange::Scopes),
+    /// List, make and switch workspaces
+    #[command(subcommand)]
+    Workspace(arrange::Workspace),
+    /// Register, remove and link projects
+    #[command(subcommand)]
+    Project(arrange::Project),
+    /// List and choose profiles
+    #[command(subcommand)]
+    Profile(arrange::Profile),
     /// Name broken records and anchors whose code has changed
     Check(check::Check),
     /// Index and embed everything now
@@ -146,6 +165,12 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Model(command) => command.run(&shell()?),
         Command::Usage(command) => command.run(&shell()?),
         Command::ParseDocument(command) => command.run(),
+        Command::Inbox(command) => command.run(&shell()?),
+        Command::Proposal(command) => command.run(&shell()?),
+        Command::Scope(command) => command.run(&shell()?),
+        Command::Workspace(command) => command.run(&shell()?),
+        Command::Project(command) => command.run(&shell()?),
+        Command::Profile(command) => command.run(&shell()?),
         Command::Check(command) => command.run(&shell()?),
         Command::Index(command) => command.run(&shell()?),
         Command::Status(command) => command.run(&shell()?),

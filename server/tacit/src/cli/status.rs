@@ -58,7 +58,11 @@ fn rows(status: &Overview) -> Vec<(&'static str, String)> {
         ("Address", status.address.to_string()),
     ];
     rows.extend(status.profile.clone().map(|profile| ("Profile", profile)));
-    rows.push(("Records", status.records.to_string()));
+    let uncommitted = status.uncommitted.filter(|count| *count > 0).map(|count| format!(", {count} not committed"));
+    rows.push(("Records", format!("{}{}", status.records, uncommitted.unwrap_or_default())));
+    if status.lost > 0 {
+        rows.push(("Vanished", format!("{} before a commit: see `tacit inbox`", status.lost)));
+    }
     if status.problems > 0 {
         rows.push(("Problems", format!("{}: run `tacit check`", status.problems)));
     }

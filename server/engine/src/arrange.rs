@@ -1,0 +1,219 @@
+//! Arranges projects in workspaces, and chooses a profile. Only a person does these.
+
+use std::{fs, path::Path};
+
+use serde::Serialize;
+use tacit_model::{Address, Code, Error, Id, RelPath, Result, Root};
+
+use crate::{
+    Call, Engine, Project,
+    workspace::{self, Membership},
+};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct WorkspaceInfo {
+    pub name: String,
+    pub address: Address,
+    /// Whether new projects, and chats outside any project, use it.
+    pub current: bool,
+    pub projects: Vec<ProjectInfo>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ProjectInfo {
+    pub name: String,
+    pub address: Address,
+    pub key: Id,
+    pub path: std::path::PathBuf,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Profiles {
+    pub active: Option<String>,
+    pub profiles: Vec<String>,
+}
+
+impl From<Membership> for ProjectInfo {
+    fn from(member: Membership) -> Self {
+        let address = Address::new(&member.workspace, Root::Project(member.alias.clone()), RelPath::default());
+        Self { name: member.alias, address, key: member.key, path: member.path }
+    }
+}
+
+fn checked_name(name: &str) -> Result<&str> {
+    let hint = "Use up to 64 lower-case letters, digits, `.`, `_` and `-`.";
+    let fits = name.parse::<Id>().is_ok_and(|id| id.as_str() == name);
+    fits.then_some(name).ok_or_else(|| Error::invalid(format!("{name:?} cannot be a name"), hint))
+}
+
+impl Engine {
+    pub fn workspaces(&self, call: &Call) -> Result<Vec<WorkspaceInfo>> {
+        call.require_person("see other projects and workspaces")?;
+        Ok(workspace::names(&self.environment).iter().map(|name| self.workspace_info(name)).collect())
+    }
+
+    fn workspace_info(&self, name: &str) -> WorkspaceInfo {
+        WorkspaceInfo {
+            name: name.to_owned(),
+            address: Address::new(name, Root::Workspace, RelPath::default()),
+            current: workspace::current(&self.environment) == name,
+            projects: workspace::members(&self.environment, name).into_iter().map(ProjectInfo::from).collect(),
+        }
+    }
+
+    fn require_workspace(&self, name: &str) -> Result<()> {
+        let missing = || {
+            Error::new(Code::NotFound, format!("there is no workspace {name:?}"), "`tacit workspace create` makes one.")
+        };
+        workspace::exists(&self.environment, name).then_some(()).ok_or_else(missing)
+    }
+
+    pub fn create_workspace(&self, call: &Call, name: &str) -> Result<WorkspaceInfo> {
+        call.require_person("make a workspace")?;
+        if workspace::exists(&self.environment, checked_name(name)?) {
+            return Err(Error::new(
+                Code::Conflict,
+                format!("the workspace {name} exists"),
+                "`tacit workspace switch` goes to it.",
+            ));
+        }
+        tacit_disk::create_private_folder(&workspace::folder(&self.environment, name))?;
+        Ok(self.workspace_info(name))
+    }
+
+    /// Projects stay in the workspace that they joined.
+    pub fn switch_workspace(&self, call: &Call, name: &str) -> Result<WorkspaceInfo> {
+        call.require_person("switch workspaces")?;
+        self.require_workspace(name)?;
+        workspace::set_current(&self.environment, name)?;
+        Ok(self.workspace_info(name))
+    }
+
+    /// Puts the project around `folder` in a workspace, the current one by default. It also moves or renames one.
+    pub fn add_project(
+        &self,
+        call: &Call,
+        folder: &Path,
+        into: Option<&str>,
+        name: Option<&str>,
+    ) -> Result<ProjectInfo> {
+        call.require_person("register a project")?;
+        let environment = &self.environment;
+        let into = into.map_or_else(|| workspace::current(environment), str::to_owned);
+        self.require_workspace(&into)?;
+        let folder = tacit_disk::canonical(&self.folder.join(folder))?;
+        let refused =
+            || Error::invalid(format!("{} cannot be a project", folder.display()), "Name a checkout's folder.");
+        let project = Project::around(environment, &folder).filter(|_| folder.is_dir()).ok_or_else(refused)?;
+        let member = workspace::membership(environment, &project);
+        let _arranging = workspace::lock(environment)?;
+        let alias = workspace::free_alias(
+            environment,
+            &into,
+            name.map(checked_name).transpose()?.unwrap_or(&member.alias),
+            &member.key,
+        );
+        if let Some(name) = name.filter(|name| *name != alias) {
+            return Err(Error::new(
+                Code::Conflict,
+                format!("{into} already has a project named {name}"),
+                "Choose another name.",
+            ));
+        }
+        let member = Membership { workspace: into, alias, ..member };
+        workspace::save(environment, &member)?;
+        Ok(member.into())
+    }
+
+    /// Takes a project off the list. Its checkout and private data stay, and using Tacit in it brings it back.
+    pub fn remove_project(&self, call: &Call, reference: &str) -> Result<ProjectInfo> {
+        call.require_person("remove a project")?;
+        let member = self.member(reference)?;
+        workspace::save(&self.environment, &Membership { workspace: workspace::NONE.to_owned(), ..member.clone() })?;
+        Ok(member.into())
+    }
+
+    /// Makes this checkout part of an existing project, and moves the private data that it has gathered there.
+    pub fn link_project(&self, call: &Call, reference: &str) -> Result<ProjectInfo> {
+        call.require_person("link a project")?;
+        let (project, old) = (self.require_project()?, self.member(reference)?);
+        let joined = Project::with_key(&self.environment, project.root.clone(), old.key.clone());
+        if old.key != project.key {
+            let _arranging = workspace::lock(&self.environment)?;
+            workspace::leave(project)?;
+            move_files(&project.private, &joined.private)?;
+            joined.claim_key(&self.environment)?;
+        }
+        Ok(workspace::membership(&self.environment, &joined).into())
+    }
+
+    /// By address, key or name. A name is looked for in this workspace first.
+    fn member(&self, reference: &str) -> Result<Membership> {
+        let (within, name) = match reference.parse::<Address>() {
+            Ok(Address { workspace, root: Root::Project(alias), .. }) => (Some(workspace), alias),
+            _ => (None, reference.to_owned()),
+        };
+        let mut found = workspace::all_members(&self.environment);
+        found.retain(|member| {
+            (member.alias == name || member.key.as_str() == name)
+                && within.as_ref().is_none_or(|within| member.workspace == *within)
+        });
+        found.sort_by_key(|member| (member.workspace != self.root().workspace, member.workspace == workspace::NONE));
+        let missing = || {
+            Error::new(Code::NotFound, format!("there is no project {reference:?}"), "`tacit project list` shows them.")
+        };
+        found.into_iter().next().ok_or_else(missing)
+    }
+
+    /// Whether the project was moved, renamed or linked since this engine was opened, so that a server should open another.
+    pub fn is_outdated(&self) -> bool {
+        match self.project() {
+            Some(project) => {
+                workspace::recorded(project).is_some_and(|member| {
+                    member.workspace != workspace::NONE && ProjectInfo::from(member).address != *self.root()
+                }) || project.key_changed(&self.environment)
+            }
+            None => workspace::current(&self.environment) != self.root().workspace,
+        }
+    }
+
+    pub fn profiles(&self) -> Result<Profiles> {
+        let settings = self.settings()?;
+        Ok(Profiles { active: settings.profile().map(str::to_owned), profiles: settings.profiles() })
+    }
+
+    /// Chooses the profile that applies unless `--profile` or `TACIT_PROFILE` names another.
+    pub fn use_profile(&self, call: &Call, name: Option<&str>) -> Result<Profiles> {
+        self.edit_settings(call, |settings| {
+            match name {
+                None => settings.remove("profile"),
+                Some(name) if settings.get("profiles").and_then(|profiles| profiles.get(name)).is_some() => {
+                    settings.insert("profile", toml_edit::value(name))
+                }
+                Some(name) => {
+                    let hint = format!("Add [profiles.{name}] to your config.toml.");
+                    return Err(Error::new(Code::NotFound, format!("there is no profile {name:?}"), hint));
+                }
+            };
+            Ok(())
+        })?;
+        self.profiles()
+    }
+}
+
+/// Moves all of `from` into `to`. Logs with one name are joined; any other file that is in both stays where it was.
+fn move_files(from: &Path, to: &Path) -> Result<()> {
+    for child in fs::read_dir(from).into_iter().flatten().flatten() {
+        let (source, target) = (child.path(), to.join(child.file_name()));
+        let failed = |cause| Error::io("move", &source, &cause);
+        if !target.exists() {
+            fs::create_dir_all(to).and_then(|()| fs::rename(&source, &target)).map_err(failed)?;
+        } else if source.is_dir() {
+            move_files(&source, &target)?;
+        } else if source.extension().is_some_and(|extension| extension == "jsonl") {
+            tacit_disk::append_line(&target, fs::read_to_string(&source).map_err(failed)?.trim_end())?;
+            tacit_disk::remove(&source)?;
+        }
+    }
+    Ok(())
+}

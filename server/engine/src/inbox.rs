@@ -1,0 +1,84 @@
+//! One list of all that awaits a person.
+
+use serde::Serialize;
+use tacit_model::{AuthorKind, Folder, Item, Problem, Purpose, Result, Scope, State, View};
+
+use crate::{Call, Engine, catalog::Located, memory::Memories, readers::Reader};
+
+/// Why an item waits, the most pressing first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Awaits {
+    Lost,
+    Proposal,
+    Draft,
+    Dispute,
+    Stale,
+    Hidden,
+    Review,
+}
+
+impl Awaits {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Lost => "Vanished before they were committed",
+            Self::Proposal => "Proposed changes",
+            Self::Draft => "Drafts that agents do not see yet",
+            Self::Dispute => "Disputed",
+            Self::Stale => "Possibly out of date",
+            Self::Hidden => "Hidden by an agent",
+            Self::Review => "Written by an agent, not yet reviewed",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Waiting {
+    #[serde(flatten)]
+    pub item: Item,
+    pub awaits: Awaits,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Inbox {
+    pub items: Vec<Waiting>,
+    /// Files that are withheld until someone mends them.
+    pub problems: Vec<Problem>,
+}
+
+impl Engine {
+    /// For the current project and Shared. Named scopes are scratch space, and nothing in them waits.
+    pub fn inbox(&self, call: &Call) -> Result<Inbox> {
+        call.require_person("read the inbox")?;
+        let view = View { deprecated: true, scope: Scope::Main, ..self.view(call, Purpose::List)? };
+        let may_wait = |standing: &tacit_model::Standing| match standing.state {
+            State::Live => standing.folder == Folder::Memories,
+            state => !matches!(state, State::Retired | State::Deprecated),
+        };
+        let entries = self.entries_where(call, &view, &self.own_stores(), may_wait)?;
+        let mut items: Vec<Waiting> = entries.iter().filter_map(|located| self.waiting(located)).collect();
+        let lost = self.lost_memories(call)?;
+        items.extend(lost.iter().map(|located| Waiting { item: self.item(located), awaits: Awaits::Lost }));
+        items.sort_by_key(|waiting| (waiting.awaits, std::cmp::Reverse(waiting.item.updated)));
+        Ok(Inbox { items, problems: self.file_problems(call)? })
+    }
+
+    fn waiting(&self, located: &Located) -> Option<Waiting> {
+        let entry = &located.entry;
+        // An ADR is decided in its own file, by the team's own process.
+        if entry.standing.folder == Folder::Memories && located.reader.name() != Memories.name() {
+            return None;
+        }
+        let item = self.item(located);
+        let awaits = match entry.standing.state {
+            State::Draft if entry.standing.folder == Folder::Commits => Awaits::Proposal,
+            State::Draft => Awaits::Draft,
+            State::Disputed => Awaits::Dispute,
+            State::Forgotten => Awaits::Hidden,
+            _ if item.stale.is_some() => Awaits::Stale,
+            _ if entry.generated.by.kind() == AuthorKind::Agent && entry.reviewers.is_empty() => Awaits::Review,
+            _ => return None,
+        };
+        Some(Waiting { item, awaits })
+    }
+}

@@ -1,0 +1,203 @@
+//! Changes to memories that an agent or a model suggested. They wait for a person, and the old text serves meanwhile.
+
+mod decide;
+mod reader;
+
+pub use decide::Decide;
+use jiff::Timestamp;
+pub(crate) use reader::Proposals;
+use serde::{Deserialize, Serialize};
+use tacit_model::{Actor, Code, Error, Id, Item, RelPath, Result, Revision};
+
+use crate::{
+    Call, Edit, Engine, Remember,
+    catalog::Located,
+    memory::check_texts,
+    readers::Reader,
+    records::{OpenRecord, written_entry},
+    store::Store,
+};
+
+/// A proposal holds a few records' texts, each before and after.
+const MOST_BYTES: u64 = 8 << 20;
+
+/// One file in the private `commits` folder.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Proposal {
+    pub id: Id,
+    pub title: String,
+    /// What led to it, in prose.
+    #[serde(default)]
+    pub summary: String,
+    pub by: Actor,
+    pub at: Timestamp,
+    /// The saved chat that it was drawn from.
+    #[serde(default)]
+    pub session: Option<Id>,
+    pub operations: Vec<Operation>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Operation {
+    pub change: Change,
+    /// The passage that supports it, word for word.
+    #[serde(default)]
+    pub evidence: Option<String>,
+    #[serde(default)]
+    pub fate: Fate,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Change {
+    Add(Remember),
+    Correct {
+        target: Target,
+        edit: Edit,
+    },
+    /// Deprecates it.
+    Retire {
+        target: Target,
+    },
+}
+
+/// A memory as it was when a change to it was proposed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Target {
+    pub id: Id,
+    pub revision: Revision,
+    pub title: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Fate {
+    #[default]
+    Waiting,
+    Dismissed,
+    /// The record as applying left it. `created` is whether applying made it.
+    Applied {
+        record: Id,
+        revision: Revision,
+        created: bool,
+    },
+}
+
+impl Fate {
+    pub fn is_waiting(&self) -> bool {
+        *self == Self::Waiting
+    }
+
+    pub fn is_applied(&self) -> bool {
+        matches!(self, Self::Applied { .. })
+    }
+}
+
+impl Target {
+    pub fn of(open: &OpenRecord) -> Self {
+        let record = &open.record;
+        Self {
+            id: record.id.clone(),
+            revision: record.revision.clone(),
+            title: record.title.clone(),
+            text: record.body.clone(),
+        }
+    }
+}
+
+impl Change {
+    pub fn retire(open: &OpenRecord) -> Self {
+        Self::Retire { target: Target::of(open) }
+    }
+
+    pub fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Add(_) => None,
+            Self::Correct { target, .. } | Self::Retire { target } => Some(target),
+        }
+    }
+
+    pub fn title(&self) -> String {
+        match self {
+            Self::Add(new) => {
+                format!("Add “{}”", new.title.clone().unwrap_or_else(|| tacit_text::title_from(&new.text)))
+            }
+            Self::Correct { target, .. } => format!("Correct “{}”", target.title),
+            Self::Retire { target } => format!("Retire “{}”", target.title),
+        }
+    }
+}
+
+impl Proposal {
+    fn file(id: &Id) -> Result<RelPath> {
+        format!("commits/{id}.json").parse()
+    }
+
+    pub fn read(store: &Store, file: &RelPath) -> Result<(Self, Revision)> {
+        let bytes = store.shelf.bytes(file, MOST_BYTES)?;
+        let unreadable = |cause| Error::new(Code::Malformed, format!("is not a proposal: {cause}"), "Delete the file.");
+        Ok((serde_json::from_slice(&bytes).map_err(unreadable)?, Revision::of(&bytes)))
+    }
+}
+
+impl Engine {
+    /// Files the caller's changes to `records` for a person to decide. The same changes again are the same proposal.
+    pub(crate) fn propose_changes(&self, call: &Call, records: &[OpenRecord], changes: Vec<Change>) -> Result<Item> {
+        for open in records {
+            self.permit_write(call, &open.located.store, &open.located.entry.standing.scope)?;
+        }
+        for change in &changes {
+            if let Change::Add(new) = change {
+                check_texts(call, new)?;
+            }
+        }
+        let title = match changes.as_slice() {
+            [only] => only.title(),
+            _ => format!("Merge {} records into one", records.len()),
+        };
+        let id = Id::derived(&serde_json::to_string(&changes).map_err(Error::internal)?);
+        let store = &self.own.private;
+        let file = Proposal::file(&id)?;
+        if let Ok(known) = written_entry(store, &Proposals, file, &id) {
+            return Ok(self.item(&known));
+        }
+        let operations =
+            changes.into_iter().map(|change| Operation { change, evidence: None, fate: Fate::Waiting }).collect();
+        let by = self.signature(call).by;
+        let proposal =
+            Proposal { id, title, summary: String::new(), by, at: Timestamp::now(), session: None, operations };
+        Ok(self.item(&self.keep_proposal(store, &proposal)?))
+    }
+
+    pub(crate) fn keep_proposal(&self, store: &std::sync::Arc<Store>, proposal: &Proposal) -> Result<Located> {
+        let file = Proposal::file(&proposal.id)?;
+        store.shelf.writer()?.put(&file, &serde_json::to_vec_pretty(proposal).map_err(Error::internal)?)?;
+        self.reindex_file(store, &Proposals, &file);
+        written_entry(store, &Proposals, file, &proposal.id)
+    }
+
+    /// Takes out of every proposal the operations that quote a purged record.
+    pub(crate) fn purge_from_proposals(&self, record: &Id) -> Result<()> {
+        let store = &self.own.private;
+        for (file, _) in Proposals.files(store) {
+            let Ok((mut proposal, _)) = Proposal::read(store, &file) else { continue };
+            let before = proposal.operations.len();
+            proposal.operations.retain(|operation| {
+                let made = matches!(&operation.fate, Fate::Applied { record: made, .. } if made == record);
+                !made && operation.change.target().is_none_or(|target| target.id != *record)
+            });
+            if proposal.operations.len() == before {
+                continue;
+            }
+            if proposal.operations.is_empty() && proposal.session.is_none() {
+                store.shelf.writer()?.remove(&file)?;
+                self.reindex_file(store, &Proposals, &file);
+            } else {
+                self.keep_proposal(store, &proposal)?;
+            }
+            self.with_index(store, |index| Ok(index.database().scrub()))?;
+        }
+        Ok(())
+    }
+}
