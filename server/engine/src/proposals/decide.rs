@@ -153,7 +153,11 @@ impl Engine {
             }
             change => match self.open_target(call, change)? {
                 (open, true) => {
-                    return Ok(Fate::Applied { record: open.record.id, revision: open.record.revision, created: false });
+                    return Ok(Fate::Applied {
+                        record: open.record.id,
+                        revision: open.record.revision,
+                        created: false,
+                    });
                 }
                 (open, false) => (open, false),
             },
