@@ -1,9 +1,11 @@
 //! End-to-end tests of the real binary.
 
 mod acp;
+mod brief;
 mod code_index;
 mod code_search;
 mod code_tree;
+mod contexts;
 mod faults;
 mod harness;
 mod hooks;

@@ -92,6 +92,21 @@ impl Engine {
         })
     }
 
+    /// The visible entries directly in a folder or below an item, store by store.
+    pub(crate) fn entries_in(
+        &self,
+        call: &Call,
+        view: &View,
+        stores: &[Arc<Store>],
+        place: &RelPath,
+    ) -> Result<Vec<Located>> {
+        self.gather(call, view, stores, |index, filter| {
+            let mut rows = index.listing(filter, place)?;
+            rows.sort();
+            rows.iter().filter_map(|row| index.by_key(filter, row.key).transpose()).collect()
+        })
+    }
+
     /// One entry with its text, by its address, its id or a path relative to the current project.
     pub(crate) fn locate(&self, call: &Call, reference: &str) -> Result<Located> {
         let view = self.view(call, Purpose::Open)?;

@@ -69,6 +69,10 @@ impl Engine {
         if entry.standing.folder == Folder::Memories && located.reader.name() != Memories.name() {
             return None;
         }
+        // A draft journal waits once, and not once more for each of its entries.
+        if entry.kind == crate::contexts::JOURNAL_ENTRY && entry.status == Some(tacit_model::Status::Stable) {
+            return None;
+        }
         let item = self.item(located);
         let awaits = match entry.standing.state {
             State::Draft if entry.standing.folder == Folder::Commits => Awaits::Proposal,

@@ -3,11 +3,13 @@
 pub mod agents;
 mod anchors;
 mod arrange;
+mod brief;
 mod call;
 mod catalog;
 mod chat;
 mod check;
 mod code;
+mod contexts;
 mod engine;
 mod environment;
 mod inbox;
@@ -35,9 +37,14 @@ mod why;
 mod workspace;
 
 pub use arrange::{Profiles, ProjectInfo, WorkspaceInfo};
+pub use brief::{Brief, BriefFile, Briefed, GitHook};
 pub use call::{Call, Freshness};
 pub use check::{AnchorReport, Checked};
 pub use code::{ChangeIndexSettings, Coverage, IndexSettings, Map, Mapped, Skipped};
+pub use contexts::{
+    AddContext, AppendToJournal, Attachment, AttachmentState, Attachments, ContextName, ContextType, Described,
+    EditContext, Holder, Tier, parent_of,
+};
 pub use engine::Engine;
 pub use environment::Environment;
 pub use inbox::{Awaits, Inbox, Waiting};

@@ -1,7 +1,7 @@
 //! Each kind of knowledge says here which files it reads and what entries they give. The rest of the engine is generic.
 
 use tacit_disk::Stamp;
-use tacit_model::{Entry, Problem, RelPath, Result};
+use tacit_model::{Entry, Passage, Problem, RelPath, Result};
 
 use crate::store::{Store, StoreKind};
 
@@ -9,6 +9,7 @@ use crate::store::{Store, StoreKind};
 pub(crate) const READERS: &[&dyn Reader] = &[
     // One reader a line.
     &crate::memory::Memories,
+    &crate::contexts::Contexts,
     &crate::library::Library,
     &crate::proposals::Proposals,
 ];
@@ -42,4 +43,15 @@ impl Reading {
 
 pub(crate) fn named(name: &str) -> Option<&'static dyn Reader> {
     READERS.iter().copied().find(|reader| reader.name() == name)
+}
+
+/// For a long Markdown text, so that recall gives the section that matched. A short one is given whole.
+pub(crate) fn passages_by_heading(text: &str) -> Vec<Passage> {
+    if text.chars().nth(tacit_text::OVERVIEW_CHARS).is_none() {
+        return Vec::new();
+    }
+    let sections = tacit_extract::document::Document::markdown(text).unwrap_or_default().sections.into_iter();
+    sections
+        .map(|section| Passage { text: section.text, location: section.location.or(Some("its start".to_owned())) })
+        .collect()
 }

@@ -111,19 +111,27 @@ pub(crate) struct Reach {
     pub folder: Option<Folder>,
     /// A place below `folder`.
     pub within: Option<RelPath>,
+    /// Further places that count as lying within it.
+    pub beside: Vec<RelPath>,
     pub tags: Vec<String>,
     pub since: Option<Timestamp>,
 }
 
 impl Reach {
     pub fn of(stores: Vec<Arc<Store>>) -> Self {
-        Self { stores, folder: None, within: None, tags: Vec::new(), since: None }
+        Self { stores, folder: None, within: None, beside: Vec::new(), tags: Vec::new(), since: None }
     }
 
     fn narrowed<T>(&self, filter: Filter<'_>, work: impl FnOnce(Filter<'_>) -> T) -> T {
         let sees =
             |standing: &Standing| self.folder.is_none_or(|folder| folder == standing.folder) && (filter.sees)(standing);
-        work(Filter { sees: &sees, within: self.within.as_ref(), tags: &self.tags, since: self.since })
+        work(Filter {
+            sees: &sees,
+            within: self.within.as_ref(),
+            beside: &self.beside,
+            tags: &self.tags,
+            since: self.since,
+        })
     }
 }
 
@@ -172,8 +180,10 @@ impl Engine {
         if sites.is_empty() && address.root != tacit_model::Root::Projects {
             return Err(not_found(within));
         }
+        let stores: Vec<_> = sites.iter().flat_map(|site| site.stores()).collect();
         let reach = Reach {
-            stores: sites.iter().flat_map(|site| site.stores()).collect(),
+            beside: self.contexts_below(call, &view, &stores, &address)?,
+            stores,
             folder,
             within: (address.place.parts().count() > 1).then(|| address.place.clone()),
             tags: request.tags.clone(),

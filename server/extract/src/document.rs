@@ -61,6 +61,11 @@ impl Document {
         read().and_then(Self::checked).map_err(|error| Error { message: format!("{name} {}", error.message), ..error })
     }
 
+    /// For text that is known to be Markdown, which needs no child process.
+    pub fn markdown(text: &str) -> Result<Self> {
+        outline::markdown(text).checked()
+    }
+
     fn checked(mut self) -> Result<Self> {
         for section in &mut self.sections {
             section.text.retain(|letter| !letter.is_control() && letter != '\u{feff}' || matches!(letter, '\n' | '\t'));

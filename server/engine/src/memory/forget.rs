@@ -72,6 +72,7 @@ impl Engine {
         store.history.purge(&entry.id)?;
         self.purge_from_proposals(&entry.id)?;
         let _ = fs::remove_dir_all(self.pages_folder());
+        self.scrub_brief_file();
         let current = self.index_file(store)?;
         knowledge_files(&store.cache)
             .iter()

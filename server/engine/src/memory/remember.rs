@@ -62,7 +62,7 @@ pub struct Written {
 }
 
 /// Trimmed, without repeats, and split where one holds commas.
-pub(super) fn clean_tags(typed: &[String]) -> Vec<String> {
+pub(crate) fn clean_tags(typed: &[String]) -> Vec<String> {
     let mut seen = BTreeSet::new();
     let tags = typed.iter().flat_map(|tag| tag.split(',')).map(one_line);
     tags.filter(|tag| !tag.is_empty() && seen.insert(tag.to_lowercase())).collect()
@@ -121,7 +121,7 @@ impl Engine {
 
         let (id, title) = (Id::random()?, title.unwrap_or_else(|| title_from(&body)));
         let mut front = FrontMatter::with_body(&body);
-        let is_draft = request.draft || (!call.viewer.is_person() && self.agent_settings()?.drafts);
+        let is_draft = request.draft || self.writes_drafts(call)?;
         let list = |values: Vec<Value>| (!values.is_empty()).then_some(Value::List(values));
         for (key, value) in [
             ("type", Some(Value::text(request.kind))),
@@ -159,8 +159,9 @@ impl Engine {
         })
     }
 
-    fn agent_settings(&self) -> Result<AgentSettings> {
-        self.settings()?.section("agents")
+    /// Whether what this caller writes must wait for a person.
+    pub(crate) fn writes_drafts(&self, call: &Call) -> Result<bool> {
+        Ok(!call.viewer.is_person() && self.settings()?.section::<AgentSettings>("agents")?.drafts)
     }
 
     fn same_text(

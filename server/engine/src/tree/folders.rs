@@ -16,6 +16,7 @@ const FOLDERS: &[(&str, &str, &str)] = &[
     ("memories/handoffs", "Handoffs", "Where unfinished work stands, for whoever goes on with it."),
     ("memories/entities", "Entities", "The services, teams and terms that the project speaks of."),
     ("memories/events", "Events", "Incidents, releases and migrations, with what they taught."),
+    ("contexts", "Contexts", "Named texts and journals that people write for agents."),
     ("library", "Library", "Documents and web pages that were imported, to be searched and cited by page."),
     ("code", "Code", "Every indexed file of the checkout, with its outline."),
     (

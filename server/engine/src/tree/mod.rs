@@ -85,7 +85,10 @@ impl Engine {
         match self.locate(call, reference) {
             Ok(located) => {
                 let file = Some(located.file.under(located.store.shelf.base()));
-                Ok(Document { file, ..Document::new(self.item(&located), located.entry.text) })
+                Ok(Document {
+                    file,
+                    ..Document::new(self.item(&located), self.whole_text(call, Purpose::List, &located)?)
+                })
             }
             Err(missing) if missing.code == Code::NotFound => {
                 let view = self.view(call, Purpose::List)?;

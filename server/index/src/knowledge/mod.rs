@@ -83,6 +83,8 @@ pub struct Filter<'a> {
     pub sees: &'a (dyn Fn(&Standing) -> bool + Sync),
     /// At or below this place in the tree.
     pub within: Option<&'a RelPath>,
+    /// Further places that count as lying within it.
+    pub beside: &'a [RelPath],
     /// With every one of these, in any letter case.
     pub tags: &'a [String],
     pub since: Option<Timestamp>,
@@ -90,7 +92,7 @@ pub struct Filter<'a> {
 
 impl<'a> Filter<'a> {
     pub fn seen_by(sees: &'a (dyn Fn(&Standing) -> bool + Sync)) -> Self {
-        Self { sees, within: None, tags: &[], since: None }
+        Self { sees, within: None, beside: &[], tags: &[], since: None }
     }
 
     /// Whether it asks more of an entry than its class can tell.
@@ -113,7 +115,16 @@ impl<'a> Filter<'a> {
     fn condition(&self, db: &Connection) -> rusqlite::Result<String> {
         let mut condition = format!("entries.twin = 0 AND entries.class IN ({})", numbers(&self.classes(db)?.0));
         if let Some(place) = self.within {
-            condition += &format!(" AND instr(entries.place || '/', {}) = 1", literal(&format!("{place}/")));
+            let places = serde_json::json!([place].into_iter().chain(self.beside).collect::<Vec<_>>());
+            let lies_in = |place: &str| format!("instr(entries.place || '/', {place} || '/') = 1");
+            condition += &match self.beside {
+                [] => format!(" AND {}", lies_in(&literal(place.as_str()))),
+                _ => format!(
+                    " AND EXISTS (SELECT 1 FROM json_each({}) WHERE {})",
+                    literal(&places.to_string()),
+                    lies_in("value")
+                ),
+            };
         }
         for tag in self.tags {
             condition += &format!(" AND instr(entries.tags, {})", literal(&tag_list(std::slice::from_ref(tag))));

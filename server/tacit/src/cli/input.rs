@@ -25,6 +25,11 @@ pub fn text(argument: String) -> Result<String> {
     Ok(tacit_text::decode(&bytes))
 }
 
+/// A text file, in whatever encoding.
+pub fn file(path: &Path) -> Result<String> {
+    Ok(tacit_text::decode(&tacit_disk::read_bounded(path, MOST_BYTES)?))
+}
+
 /// A date, or a length of time back from now such as `7d`.
 pub fn past(text: &str) -> Result<Timestamp, String> {
     moment(text, |span| span.abs().negate())

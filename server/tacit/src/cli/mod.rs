@@ -1,9 +1,11 @@
 //! The command line: parses arguments, runs one command and turns its outcome into an exit code.
 
 mod arrange;
+mod brief;
 mod browse;
 mod check;
 mod code;
+mod context;
 mod doctor;
 mod input;
 mod items;
@@ -63,6 +65,8 @@ enum Command {
     Search(search::Search),
     /// Show what an agent would be given for a prompt
     Recall(search::Recall),
+    /// Show what an agent should know before it starts
+    Brief(brief::Brief),
     /// Show what is known about a file, a line or a symbol
     Why(why::Why),
     /// Outline the code that matters most, within a budget
@@ -74,6 +78,9 @@ enum Command {
     /// Change, review or forget a memory
     #[command(subcommand)]
     Memory(memory::Command),
+    /// Write, approve and attach named texts for agents
+    #[command(subcommand)]
+    Context(context::Command),
     /// Put a document, a folder of them or a web page in the library
     Import(library::Import),
     /// Look into, refresh, share or remove a library item
@@ -155,6 +162,8 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Remember(command) => command.run(&shell()?),
         Command::Search(command) => command.run(&shell()?),
         Command::Recall(command) => command.run(&shell()?),
+        Command::Brief(command) => command.run(&shell()?),
+        Command::Context(command) => command.run(&shell()?),
         Command::Why(command) => command.run(&shell()?),
         Command::Map(command) => command.run(&shell()?),
         Command::List(command) => command.run(&shell()?),

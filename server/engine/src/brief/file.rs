@@ -1,0 +1,89 @@
+//! Keeps the brief in a file that git ignores, for agents that only read files.
+
+use std::{fs, path::PathBuf};
+
+use serde::Serialize;
+use tacit_disk::Git;
+use tacit_model::{Code, Error, RelPath, Result};
+
+use super::{Brief, Briefed};
+use crate::{Call, Engine, Project};
+
+const FILE: &str = ".tacit-context.md";
+/// The first line says that the file is ours, and holds the request so that a refresh asks the same.
+const MARK: &str = "<!-- Written by `tacit brief --write`. Edits are lost. ";
+const MARK_END: &str = " -->";
+const MOST_BYTES: u64 = 16 << 20;
+const ADVICE: &str = "Point an agent at it with this line in its instructions, such as AGENTS.md:\n  \
+    If .tacit-context.md exists, read it before you start.\n\
+    Claude Code and Gemini CLI load it from the line @.tacit-context.md in CLAUDE.md or GEMINI.md, and Aider with \
+    --read .tacit-context.md.";
+
+#[derive(Clone, Debug, Serialize)]
+pub struct BriefFile {
+    #[serde(flatten)]
+    pub brief: Briefed,
+    pub file: PathBuf,
+    /// How to point an agent at it.
+    pub advice: &'static str,
+}
+
+impl Engine {
+    pub fn write_brief(&self, call: &Call, request: &Brief) -> Result<BriefFile> {
+        let project = self.require_project()?;
+        let (path, old) = existing(project)?;
+        if old.as_ref().is_some_and(|old| !old.trim().is_empty() && !old.starts_with(MARK)) {
+            return Err(Error::new(Code::Conflict, format!("{FILE} was not written by Tacit"), "Move it away first."));
+        }
+        // A refresh may run in any folder of the checkout.
+        let files = request.files.iter().map(|typed| Ok(project.typed_path(&self.folder, typed)?.to_string()));
+        let topic = tacit_text::secrets::redact(&request.topic).into_owned();
+        let kept = Brief { topic, files: files.collect::<Result<_>>()?, ..request.clone() };
+        let brief = self.brief(call, request)?;
+        let asked = serde_json::to_string(&kept).map_err(Error::internal)?.replace('>', "\\u003e");
+        let text = if brief.text.is_empty() { "Tacit has nothing to brief you on yet." } else { &brief.text };
+        let text = format!("{MARK}{asked}{MARK_END}\n{text}\n");
+        // Ignored first: the brief holds personal records, which must never be one `git add` from a commit.
+        project.git.as_ref().map_or(Ok(()), exclude)?;
+        if old.as_ref() != Some(&text) {
+            tacit_disk::write_atomic(&path, text.as_bytes())?;
+        }
+        Ok(BriefFile { brief, file: path, advice: ADVICE })
+    }
+
+    /// Writes the file for the request that it was last written for.
+    pub fn refresh_brief(&self, call: &Call) -> Result<BriefFile> {
+        let (_, old) = existing(self.require_project()?)?;
+        let asked = old.as_ref().and_then(|old| old.lines().next()?.strip_prefix(MARK)?.strip_suffix(MARK_END));
+        self.write_brief(call, &asked.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default())
+    }
+
+    /// After a purge, so that the file quotes nothing that is gone. If it cannot be rewritten it is removed.
+    pub(crate) fn scrub_brief_file(&self) {
+        let Some((path, Some(old))) = self.project().and_then(|project| existing(project).ok()) else { return };
+        if old.starts_with(MARK) && self.refresh_brief(&Call::new(tacit_model::Viewer::Person)).is_err() {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+fn existing(project: &Project) -> Result<(PathBuf, Option<String>)> {
+    let path = tacit_disk::confined(&project.root, &FILE.parse::<RelPath>()?)?;
+    let old = path.exists().then(|| tacit_disk::read_bounded(&path, MOST_BYTES)).transpose()?;
+    Ok((path, old.map(|bytes| tacit_text::decode(&bytes))))
+}
+
+fn exclude(git: &Git) -> Result<()> {
+    if !git.text("ls-files", ["--", FILE])?.is_empty() {
+        let message = format!("{FILE} is tracked by git, and the brief holds your private records");
+        return Err(Error::new(Code::Conflict, message, format!("Run `git rm --cached {FILE}` first.")));
+    }
+    let file = git.common_dir.join("info").join("exclude");
+    let mut rules = if file.exists() { tacit_disk::read_bounded(&file, MOST_BYTES)? } else { Vec::new() };
+    if tacit_text::decode(&rules).lines().any(|rule| rule.trim().trim_start_matches('/') == FILE) {
+        return Ok(());
+    }
+    rules.extend(rules.last().is_some_and(|last| *last != b'\n').then_some(b'\n'));
+    rules.extend(format!("/{FILE}\n").bytes());
+    tacit_disk::write_atomic(&file, &rules)
+}
