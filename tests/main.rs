@@ -2,6 +2,7 @@
 
 mod acp;
 mod brief;
+mod chats;
 mod code_index;
 mod code_search;
 mod code_tree;
@@ -16,6 +17,7 @@ mod lsp_client;
 mod models;
 mod projects;
 mod recall;
+mod recall_folder;
 mod records;
 mod review;
 mod scripted_model;

@@ -26,6 +26,7 @@ mod recall;
 mod records;
 mod repositories;
 mod search;
+mod sessions;
 mod settings;
 mod site;
 mod status;
@@ -62,11 +63,14 @@ pub use models::{ChatSettings, ChatTrial, DeciderSettings, EmbedderKind, Embeddi
 pub use places::Places;
 pub use project::Project;
 pub use proposals::Decide;
-pub use recall::{LeftOut, Recall, RecallSettings, Recalled, Trace};
+pub use recall::{
+    Considered, Explanation, Feedback, LeftOut, Recall, RecallSettings, Recalled, Replay, Replayed, Trace,
+};
 pub use repositories::Routed;
 pub use search::{Found, Search};
+pub use sessions::{Conversation, Gift, Given, Role, SaveChat, Turn};
 pub use settings::Settings;
 pub use status::Overview;
 pub use sync::{Save, SyncMode, Synced};
-pub use tree::{Document, List, Page};
+pub use tree::{Document, List, Page, Structure};
 pub use why::{Hover, Why};

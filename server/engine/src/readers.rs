@@ -8,6 +8,7 @@ use crate::store::{Store, StoreKind};
 /// When a reader's entries change shape, raise `tacit_index::knowledge::VERSION`.
 pub(crate) const READERS: &[&dyn Reader] = &[
     // One reader a line.
+    &crate::sessions::Sessions,
     &crate::memory::Memories,
     &crate::contexts::Contexts,
     &crate::library::Library,

@@ -115,22 +115,25 @@ pub(crate) struct Reach {
     pub beside: Vec<RelPath>,
     pub tags: Vec<String>,
     pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
 }
 
 impl Reach {
     pub fn of(stores: Vec<Arc<Store>>) -> Self {
-        Self { stores, folder: None, within: None, beside: Vec::new(), tags: Vec::new(), since: None }
+        Self { stores, folder: None, within: None, beside: Vec::new(), tags: Vec::new(), since: None, until: None }
     }
 
     fn narrowed<T>(&self, filter: Filter<'_>, work: impl FnOnce(Filter<'_>) -> T) -> T {
-        let sees =
-            |standing: &Standing| self.folder.is_none_or(|folder| folder == standing.folder) && (filter.sees)(standing);
+        // Chats are searched apart, so that they never crowd out a record.
+        let takes_in = |found: Folder| self.folder.map_or(found != Folder::Sessions, |folder| folder == found);
+        let sees = |standing: &Standing| takes_in(standing.folder) && (filter.sees)(standing);
         work(Filter {
             sees: &sees,
             within: self.within.as_ref(),
             beside: &self.beside,
             tags: &self.tags,
             since: self.since,
+            until: self.until,
         })
     }
 }
@@ -188,6 +191,7 @@ impl Engine {
             within: (address.place.parts().count() > 1).then(|| address.place.clone()),
             tags: request.tags.clone(),
             since: request.since,
+            until: None,
         };
         if request.query.trim().is_empty() {
             return Ok(Found { mode: Mode::Lexical, items: self.newest(call, &view, &reach, limit)?, notice: None });
@@ -195,11 +199,11 @@ impl Engine {
 
         let (mut probes, fallback) = self.probes(call, &reach.stores, &[request.query.as_str()], &request.files)?;
         let probe = probes.swap_remove(0);
-        let hits = self.matching(call, &view, &reach, &probe, limit)?;
+        let hits = self.matching_with_chats(call, &view, &reach, &probe, limit)?;
         let hits = hits
             .iter()
             .filter(|hit| hit.evidence.words > 0 || hit.evidence.cosine.is_some_and(|cosine| cosine >= NOISE_COSINE));
-        let mut items: Vec<Item> = hits.map(|hit| self.hit_item(hit, &probe)).collect();
+        let mut items: Vec<Item> = hits.map(|hit| whole_if_closed(&view, hit, self.hit_item(hit, &probe))).collect();
         // Only records have tags, dates and scopes.
         if request.tags.is_empty() && request.since.is_none() && request.scope == Scope::Main {
             for site in &sites {
@@ -299,11 +303,11 @@ impl Engine {
         let mut seen = HashSet::new();
         let best =
             matches.iter().filter(|(store, found)| seen.insert((&store.cache, found.entry))).take(2 * limit + 10);
-        let mut hits = Vec::new();
+        let (mut hits, among) = (Vec::new(), self.searched_among(call, reach, counts.passages)?);
         for (store, found) in best {
             let Some((stored, passage)) = self.ask(call, store, |index| index.matched(found))? else { continue };
             let Some(located) = Located::new(store, stored) else { continue };
-            let evidence = evidence(probe, &counts, found, &located.entry, &passage);
+            let evidence = Evidence { among, ..evidence(probe, &counts, found, &located.entry, &passage) };
             let boost = if evidence.file_in_play { rank::FILE_IN_PLAY_BOOST } else { 1.0 };
             hits.push(Hit { score: boost * score(store, found, evidence.anchor_named), located, passage, evidence });
         }
@@ -311,6 +315,13 @@ impl Engine {
         hits.truncate(limit);
         Ok(hits)
     }
+}
+
+/// A viewer who cannot open the item gets all of the passage that matched.
+fn whole_if_closed(view: &View, hit: &Hit, item: Item) -> Item {
+    let opens =
+        View { purpose: Purpose::Open, ..view.clone() }.sees(hit.located.store.origin, &hit.located.entry.standing);
+    if opens { item } else { Item { snippet: Some(hit.passage.text.clone()), ..item } }
 }
 
 fn evidence(probe: &Probe, counts: &WordCounts, found: &Match, entry: &Entry, passage: &Passage) -> Evidence {

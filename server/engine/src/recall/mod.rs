@@ -1,9 +1,13 @@
 //! Recall: the few things that an agent should know before a request, or nothing.
 
 mod anchored;
+mod chats;
+mod feedback;
+mod folder;
 mod gate;
 mod prompt;
 mod render;
+mod replay;
 mod second_opinion;
 mod trace;
 
@@ -16,8 +20,18 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_index::knowledge::sameness;
 use tacit_model::{Address, Id, Item, Purpose, Result, View};
-pub use trace::Trace;
-use trace::{Candidate, Outcome, Stage};
+use trace::{Candidate, Stage};
+pub use {
+    feedback::Feedback,
+    folder::{Considered, Explanation},
+    replay::{Replay, Replayed},
+    trace::Trace,
+};
+pub(crate) use {
+    folder::{RECALL, RecallFolder},
+    replay::tokens_in,
+    trace::{Outcome, forget_traces},
+};
 
 use crate::{
     Call, Engine, Mode, SyncMode,
@@ -56,6 +70,9 @@ pub struct Recall {
     pub files: Vec<String>,
     pub limit: Option<usize>,
     pub max_chars: Option<usize>,
+    /// Leaves no record in `recall`.
+    #[serde(skip)]
+    pub rehearsal: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -139,6 +156,9 @@ impl Engine {
         hits.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.score.total_cmp(&a.1.score)));
         let mut seen = HashSet::new();
         hits.retain(|(_, hit, _)| seen.insert(hit.located.entry.id.clone()));
+        hits.extend(self.chat_candidates(call, &view, &reach, &probes, request)?);
+        hits.sort_by_key(|(passes, ..)| !passes);
+
         let opinions = self.second_opinion(call, &mut hits, trace)?;
         self.deliver(call, request, hits, &opinions, recalled, trace)
     }
@@ -158,6 +178,7 @@ impl Engine {
             request.limit.unwrap_or(settings.max_items),
             request.max_chars.unwrap_or(settings.max_chars),
         );
+        let mut restraint = feedback::Restraint::new(self, call)?;
         let sent = request.chat.as_deref().map(|chat| self.sent_to(chat)).unwrap_or_default();
         let (mut marks, mut said) = (Vec::new(), HashSet::new());
         for (passes, mut hit, probe) in hits {
@@ -173,7 +194,7 @@ impl Engine {
                 outcome = match () {
                     () if sent.contains(&sent_mark(entry)) => Outcome::AlreadySent,
                     () if !is_new => Outcome::Duplicate,
-                    () => text.add(&item, &render::overview(&hit)),
+                    () => restraint.admit(entry, probe, || text.add(&item, &render::overview(&hit))),
                 };
                 if outcome == Outcome::Sent {
                     marks.push(sent_mark(entry));

@@ -4,11 +4,11 @@ use std::{fs, path::PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use tacit_model::{Id, Viewer};
+use tacit_model::{Id, Result, Viewer};
 use tacit_text::{clip, one_line, secrets::redact};
 
 use super::Recall;
-use crate::{Call, Engine, Mode, search::Evidence};
+use crate::{Call, Engine, Gift, Mode, search::Evidence, sessions::chat_id, store::Store};
 
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 const QUERY_CHARS: usize = 300;
@@ -30,6 +30,8 @@ pub struct Trace {
     /// How much text was sent.
     pub chars: usize,
     pub millis: u64,
+    #[serde(skip)]
+    rehearsal: bool,
 }
 
 /// What decided.
@@ -67,6 +69,10 @@ pub enum Outcome {
     Expired,
     OverLimit,
     OverBudget,
+    Muted,
+    NotUseful,
+    SameReply,
+    Undelivered,
 }
 
 impl Outcome {
@@ -81,12 +87,16 @@ impl Outcome {
             Self::Expired => "past its stale_after date",
             Self::OverLimit => "over the limit of items",
             Self::OverBudget => "over the limit of characters",
+            Self::Muted => "you muted it",
+            Self::NotUseful => "you found it not useful for a prompt like this",
+            Self::SameReply => "two pieces of its reply were sent already",
+            Self::Undelivered => "chosen, but the recall failed before it was sent",
         }
     }
 }
 
 /// Redacted before it is cut, so that no half of a secret is left.
-fn query(text: &str) -> String {
+pub(super) fn query(text: &str) -> String {
     clip(&one_line(&redact(&text[..text.floor_char_boundary(20 * QUERY_CHARS)])), QUERY_CHARS)
 }
 
@@ -104,6 +114,7 @@ impl Trace {
             candidates: Vec::new(),
             chars: 0,
             millis: 0,
+            rehearsal: request.rehearsal,
         }
     }
 
@@ -118,17 +129,71 @@ impl Trace {
 
     /// How many items reached the agent.
     pub fn sent(&self) -> usize {
-        self.candidates
-            .iter()
-            .filter(|candidate| self.stage != Stage::Failed && candidate.outcome == Outcome::Sent)
-            .count()
+        self.sent_ids().count()
     }
+
+    pub(super) fn sent_ids(&self) -> impl Iterator<Item = &Id> {
+        let is_sent = |candidate: &&Candidate| self.stage != Stage::Failed && candidate.outcome == Outcome::Sent;
+        self.candidates.iter().filter(is_sent).map(|candidate| &candidate.id)
+    }
+
+    /// Its name in `recall`, which starts with its day.
+    pub(super) fn name(&self) -> String {
+        format!("{}-{:06}", self.at.strftime("%Y-%m-%d-%H%M%S"), self.at.subsec_microsecond())
+    }
+}
+
+fn folder(store: &Store) -> PathBuf {
+    store.shelf.base().join("recall")
+}
+
+fn file(store: &Store, day: &str) -> PathBuf {
+    folder(store).join(format!("{day}.jsonl"))
+}
+
+/// The days that have records, the last first.
+pub(super) fn days(store: &Store) -> Vec<String> {
+    let files = fs::read_dir(folder(store)).into_iter().flatten().flatten();
+    let mut days: Vec<String> =
+        files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".jsonl")?.to_owned())).collect();
+    days.sort_by(|a, b| b.cmp(a));
+    days
+}
+
+/// The last first, each parsed only when it is asked for. A line that a kill cut short is passed over.
+pub(super) fn of_day(store: &Store, day: &str) -> impl Iterator<Item = Trace> + use<> {
+    let bytes = fs::read(file(store, day)).unwrap_or_default();
+    let lines: Vec<Vec<u8>> = bytes.split(|byte| *byte == b'\n').map(<[u8]>::to_vec).collect();
+    lines.into_iter().rev().filter_map(|line| serde_json::from_slice(&line).ok())
+}
+
+pub(super) fn newest_first(store: &Store) -> impl Iterator<Item = Trace> {
+    days(store).into_iter().flat_map(|day| of_day(store, &day))
+}
+
+/// Removes the records of `chats`, which quote their prompts.
+pub(crate) fn forget_traces(store: &Store, chats: &[Id]) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Asker {
+        chat: String,
+    }
+    let stays =
+        |line: &&[u8]| !serde_json::from_slice::<Asker>(line).is_ok_and(|asker| chats.contains(&chat_id(&asker.chat)));
+    for file in days(store).iter().map(|day| file(store, day)) {
+        let all = fs::read(&file).unwrap_or_default();
+        match all.split_inclusive(|byte| *byte == b'\n').filter(stays).collect::<Vec<_>>().concat() {
+            kept if kept.len() == all.len() => {}
+            kept if kept.is_empty() => tacit_disk::remove(&file)?,
+            kept => tacit_disk::write_atomic(&file, &kept)?,
+        }
+    }
+    Ok(())
 }
 
 impl Engine {
     /// Holds a file of JSON lines for each day.
     pub fn recall_folder(&self) -> PathBuf {
-        self.own.private.shelf.base().join("recall")
+        folder(&self.own.private)
     }
 
     /// For a front that stopped waiting for `recall`.
@@ -140,36 +205,29 @@ impl Engine {
 
     /// The last one that gave an agent something.
     pub fn last_good_recall(&self) -> Option<Trace> {
-        self.trace_files().iter().rev().find_map(|file| {
-            let text = fs::read_to_string(file).ok()?;
-            let mut traces = text.lines().rev().filter_map(|line| serde_json::from_str::<Trace>(line).ok());
-            traces.find(|trace| trace.agent.is_some() && trace.sent() > 0)
-        })
+        newest_first(&self.own.private).find(|trace| trace.agent.is_some() && trace.sent() > 0)
     }
 
     pub fn last_recall(&self) -> Option<Trace> {
-        let text = fs::read_to_string(self.trace_files().pop()?).ok()?;
-        text.lines().rev().find_map(|line| serde_json::from_str(line).ok())
+        newest_first(&self.own.private).next()
     }
 
     /// Best effort: a recall never fails for want of its record.
     pub(super) fn keep_trace(&self, trace: &Trace) {
-        let file_for = |at: Timestamp| self.recall_folder().join(at.strftime("%Y-%m-%d.jsonl").to_string());
-        let file = file_for(trace.at);
-        if !file.exists() {
-            let oldest = file_for(trace.at - KEPT_FOR);
-            self.trace_files().iter().filter(|old| **old < oldest).for_each(|old| drop(fs::remove_file(old)));
+        if trace.rehearsal {
+            return;
+        }
+        let (store, day) = (&self.own.private, |at: Timestamp| at.strftime("%Y-%m-%d").to_string());
+        let today = file(store, &day(trace.at));
+        if !today.exists() {
+            let oldest = day(trace.at - KEPT_FOR);
+            days(store).iter().filter(|old| **old < oldest).for_each(|old| drop(fs::remove_file(file(store, old))));
         }
         if let Ok(line) = serde_json::to_string(trace) {
-            let _ = tacit_disk::append_line(&file, &line);
+            let _ = tacit_disk::append_line(&today, &line);
         }
-    }
-
-    /// Oldest first.
-    fn trace_files(&self) -> Vec<PathBuf> {
-        let mut files: Vec<PathBuf> =
-            fs::read_dir(self.recall_folder()).into_iter().flatten().flatten().map(|file| file.path()).collect();
-        files.sort();
-        files
+        if let Some(chat) = trace.chat.as_ref().filter(|_| trace.sent() > 0) {
+            self.note_given(chat, Gift::Recall(trace.sent_ids().cloned().collect()), trace.chars);
+        }
     }
 }

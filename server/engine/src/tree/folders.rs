@@ -9,6 +9,8 @@ use crate::{Call, Engine, search::Probe, site::Site};
 
 /// A folder's place, its title and what belongs in it. A top folder is shown once it has a row here.
 const FOLDERS: &[(&str, &str, &str)] = &[
+    ("sessions", "Sessions", "Your chats with agents: what was typed and what was answered. Only you have them."),
+    ("recall", "Recall", "What each prompt recalled, what it left out, and why. Only you see it."),
     ("memories", "Memories", "Short notes that people and agents keep for later."),
     ("memories/decisions", "Decisions", "What was chosen, why, and what was rejected."),
     ("memories/facts", "Facts", "Limits, traps and other things that the code does not show."),
@@ -28,6 +30,8 @@ const FOLDERS: &[(&str, &str, &str)] = &[
 
 const BRANCHES: &[&dyn Branch] = &[
     // One branch a line.
+    &crate::sessions::SessionsFolder,
+    &crate::recall::RecallFolder,
     &crate::code::CodeFolder,
 ];
 

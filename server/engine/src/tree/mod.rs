@@ -34,11 +34,21 @@ pub struct Document {
     /// The file that it was read from.
     #[serde(skip)]
     pub file: Option<PathBuf>,
+    #[serde(flatten)]
+    pub structure: Option<Structure>,
+}
+
+/// What some items have beside their text.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Structure {
+    Chat(crate::Conversation),
+    Recall(crate::Explanation),
 }
 
 impl Document {
     pub(crate) fn new(item: Item, text: String) -> Self {
-        Self { item, text, file: None }
+        Self { item, text, file: None, structure: None }
     }
 }
 
@@ -83,6 +93,10 @@ impl Engine {
             return branch.read(self, call, &site, &address);
         }
         match self.locate(call, reference) {
+            // Named by its id. Its folder knows how to read it whole.
+            Ok(located) if located.entry.standing.folder == tacit_model::Folder::Sessions => {
+                crate::sessions::SessionsFolder.read(self, call, &site, &located.address())
+            }
             Ok(located) => {
                 let file = Some(located.file.under(located.store.shelf.base()));
                 Ok(Document {

@@ -1,6 +1,6 @@
 //! Recall for an editor's chat, and what its status bar says.
 
-use tacit_model::{Address, Folder, Purpose, Result};
+use tacit_model::Result;
 
 use super::{LastRecall, Node, RecallParams, Recalled, Status};
 use crate::{Call, Engine, Recall};
@@ -29,14 +29,8 @@ impl Engine {
                 at: trace.at.to_string(),
                 count: trace.sent(),
                 by: trace.agent.as_deref().map_or("you", |agent| agent.trim_end_matches("/unknown")).to_owned(),
-                address: self.recall_address(call),
+                address: self.last_recall_address().filter(|_| call.viewer.is_person()),
             }),
         })
-    }
-
-    fn recall_address(&self, call: &Call) -> Option<Address> {
-        let view = self.view(call, Purpose::List).ok()?;
-        crate::tree::branches(&view, &self.own).find(|branch| branch.folder() == Folder::Recall)?;
-        self.address(&Folder::Recall.to_string()).ok()
     }
 }

@@ -1,9 +1,11 @@
 //! The tables through which a feature reaches every editor. After a change to actions, run `scripts/generate`.
 
+mod chats;
 mod library;
 mod memory;
 mod models;
 mod proposals;
+mod recall;
 mod review;
 mod upkeep;
 mod workspaces;
@@ -19,6 +21,8 @@ const ACTIONS: &[&[Action]] = &[
     models::ACTIONS,
     review::ACTIONS,
     proposals::ACTIONS,
+    chats::ACTIONS,
+    recall::ACTIONS,
     upkeep::ACTIONS,
     workspaces::ACTIONS,
     // One feature a line.
@@ -30,6 +34,8 @@ pub(super) type CardPart = fn(&Scene, &mut Card) -> Result<()>;
 pub(super) const CARD_PARTS: &[CardPart] = &[
     library::card_part,
     review::reviews,
+    chats::card,
+    recall::card,
     // One feature a line.
 ];
 

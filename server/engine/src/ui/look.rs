@@ -109,7 +109,7 @@ pub(super) fn is_expandable(item: &Item) -> bool {
     item.is_folder() || item.count.is_some_and(|count| count > 0)
 }
 
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

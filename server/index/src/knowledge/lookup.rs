@@ -91,6 +91,15 @@ impl KnowledgeIndex {
         })
     }
 
+    /// How many passages the standings that `filter` sees hold.
+    pub fn passages(&mut self, filter: Filter<'_>) -> Result<u64> {
+        self.0.read(|db| {
+            let classes = super::numbers(&filter.classes(db)?.0);
+            let sql = format!("SELECT coalesce(sum(passages), 0) FROM classes WHERE class IN ({classes})");
+            db.prepare_cached(&sql)?.query_row([], |row| row.get::<_, i64>(0)).map(|count| count as u64)
+        })
+    }
+
     pub fn totals(&mut self) -> Result<Totals> {
         let sql = "SELECT (SELECT coalesce(sum(passages), 0) FROM classes), (SELECT count(*) FROM passages WHERE NOT embedded)";
         let count = |row: &Row<'_>, column| row.get::<_, i64>(column).map(|count| count as usize);

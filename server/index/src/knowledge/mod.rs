@@ -88,16 +88,18 @@ pub struct Filter<'a> {
     /// With every one of these, in any letter case.
     pub tags: &'a [String],
     pub since: Option<Timestamp>,
+    /// Last written before this.
+    pub until: Option<Timestamp>,
 }
 
 impl<'a> Filter<'a> {
     pub fn seen_by(sees: &'a (dyn Fn(&Standing) -> bool + Sync)) -> Self {
-        Self { sees, within: None, beside: &[], tags: &[], since: None }
+        Self { sees, within: None, beside: &[], tags: &[], since: None, until: None }
     }
 
     /// Whether it asks more of an entry than its class can tell.
     fn is_narrow(&self) -> bool {
-        self.within.is_some() || !self.tags.is_empty() || self.since.is_some()
+        self.within.is_some() || !self.tags.is_empty() || self.since.is_some() || self.until.is_some()
     }
 
     /// The visible classes that hold anything, and whether that is all of them.
@@ -131,6 +133,9 @@ impl<'a> Filter<'a> {
         }
         if let Some(since) = self.since {
             condition += &format!(" AND entries.updated >= {}", since.as_second());
+        }
+        if let Some(until) = self.until {
+            condition += &format!(" AND entries.updated < {}", until.as_second());
         }
         Ok(condition)
     }

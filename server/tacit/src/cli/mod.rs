@@ -7,6 +7,7 @@ mod check;
 mod code;
 mod context;
 mod doctor;
+mod feedback;
 mod input;
 mod items;
 mod library;
@@ -16,6 +17,7 @@ mod output;
 mod progress;
 mod review;
 mod search;
+mod session;
 mod setup;
 mod shell;
 mod status;
@@ -75,6 +77,9 @@ enum Command {
     List(browse::List),
     /// Print one item whole
     Read(browse::Read),
+    /// Import or delete a chat
+    #[command(subcommand)]
+    Session(session::Command),
     /// Change, review or forget a memory
     #[command(subcommand)]
     Memory(memory::Command),
@@ -168,6 +173,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Map(command) => command.run(&shell()?),
         Command::List(command) => command.run(&shell()?),
         Command::Read(command) => command.run(&shell()?),
+        Command::Session(command) => command.run(&shell()?),
         Command::Memory(command) => command.run(&shell()?),
         Command::Import(command) => command.run(&shell()?),
         Command::Library(command) => command.run(&shell()?),

@@ -35,9 +35,11 @@ impl Search {
 }
 
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("subject").required(true)))]
 pub struct Recall {
     /// The prompt, or - for standard input
-    prompt: String,
+    #[arg(group = "subject")]
+    prompt: Option<String>,
     /// Leave out what this chat was already sent, and count this as sent
     #[arg(long, value_name = "ID")]
     chat: Option<String>,
@@ -53,12 +55,16 @@ pub struct Recall {
     /// Also say what was left out, and why
     #[arg(long)]
     explain: bool,
+    #[command(flatten)]
+    instead: super::feedback::Instead,
 }
 
 impl Recall {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        let Self { prompt, chat, files, limit, max_chars, explain } = self;
-        let request = tacit_engine::Recall { prompt: input::text(prompt)?, chat, files, limit, max_chars };
+        let Self { prompt, chat, files, limit, max_chars, explain, instead } = self;
+        let Some(prompt) = prompt else { return instead.run(shell) };
+        let request =
+            tacit_engine::Recall { prompt: input::text(prompt)?, chat, files, limit, max_chars, rehearsal: false };
         shell.show(&shell.engine.recall(&shell.call, request)?, |recalled| {
             recalled.notice.iter().for_each(output::note);
             if recalled.items.is_empty() {

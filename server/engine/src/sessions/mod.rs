@@ -1,0 +1,51 @@
+//! Chats: what was typed and answered in conversations with agents, kept privately in `sessions`.
+
+mod cues;
+mod files;
+mod folder;
+mod given;
+mod reader;
+mod remove;
+mod save;
+mod search;
+mod tail;
+
+pub use files::Turn;
+pub use folder::Conversation;
+pub(crate) use folder::SessionsFolder;
+pub use given::{Gift, Given};
+pub(crate) use reader::{CHAT, Sessions, chat_of, exchange_of};
+pub use save::SaveChat;
+pub(crate) use save::{chat_name, read_transcript};
+use serde::Deserialize;
+pub use tacit_extract::transcript::Role;
+use tacit_model::{Id, Result};
+
+use crate::Engine;
+
+/// `[chats]` in the user's settings.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default)]
+struct Keeping {
+    /// Whether hooks save chats.
+    save: bool,
+    /// Counted from a chat's last turn. 0 keeps them for good, as imported chats are.
+    keep_days: u32,
+}
+
+impl Default for Keeping {
+    fn default() -> Self {
+        Self { save: true, keep_days: 90 }
+    }
+}
+
+/// A chat's id in Tacit, from its host's. A subagent's context, `<chat>/<subagent>`, belongs to its chat.
+pub(crate) fn chat_id(context: &str) -> Id {
+    Id::derived(&format!("chat {}", context.split_once('/').map_or(context, |(chat, _)| chat)))
+}
+
+impl Engine {
+    fn chat_keeping(&self) -> Result<Keeping> {
+        self.settings()?.section("chats")
+    }
+}

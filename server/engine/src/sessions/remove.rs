@@ -1,0 +1,105 @@
+//! Removes chats for good: one that a person deletes, and those that hooks saved long ago.
+
+use std::{fs, path::Path, time::Duration};
+
+use jiff::Timestamp;
+use tacit_index::knowledge::embedded_texts;
+use tacit_model::{Code, Digest, Error, Folder, Id, Item, Purpose, Result, Revision};
+
+use super::{CHAT, Sessions, files::Saved, given};
+use crate::{Call, Engine, Forgotten, engine::not_found, indexing::knowledge_files, readers::Reader, store::Store};
+
+const DAY_SECONDS: u64 = 24 * 60 * 60;
+/// A call with a deadline removes only this many expired chats. The next goes on.
+const EXPIRED_IN_A_HURRY: usize = 3;
+
+impl Engine {
+    /// Removes a chat with its recall records and every trace in the cache. Hooks do not save it again.
+    pub fn delete_chat(&self, call: &Call, reference: &str, expected: Option<&Revision>) -> Result<Forgotten> {
+        call.require_person("delete a chat")?;
+        // By its folder and not through the index, so that a damaged chat can be deleted too.
+        let address = self.address(reference)?;
+        let site = self.site(&self.view(call, Purpose::Open)?, &address).ok_or_else(|| not_found(reference))?;
+        let id = match address.place.parts().collect::<Vec<_>>()[..] {
+            [id] => id.parse::<Id>().ok(),
+            [_, id] if address.folder() == Some(Folder::Sessions) => id.parse().ok(),
+            _ => None,
+        };
+        let id = id.filter(|id| Saved::all(&site.private).contains(id)).ok_or_else(|| Error {
+            hint: "`tacit list sessions` shows the chats and their ids.".to_owned(),
+            ..not_found(reference)
+        })?;
+        let saved = Saved { store: &site.private, id: &id };
+        let header = saved.header().unwrap_or_default();
+        let item: Item = super::reader::chat_entry(saved.store, &id, &header)?.item(&site.root, Timestamp::now());
+        if expected.is_some_and(|expected| *expected != item.revision) {
+            return Err(Error::new(
+                Code::Conflict,
+                format!("the {CHAT} has changed since it was read"),
+                "Read it again.",
+            ));
+        }
+        tacit_disk::write_atomic(&saved.tombstone(), b"")?;
+        let scrubbed = self.purge_chats(saved.store, std::slice::from_ref(&id))?;
+        let source = header.source.filter(|source| source.exists());
+        let remains = [
+            (!scrubbed).then(|| "the cache, which was in use or read-only: run `tacit index --rebuild`".to_owned()),
+            source.map(|source| format!("the agent's own transcript, {}", source.display())),
+        ];
+        Ok(Forgotten { item, purged: true, remains: remains.into_iter().flatten().collect() })
+    }
+
+    /// Best effort. A chat's age is that of its last save.
+    pub(super) fn expire_chats(&self, call: &Call, store: &Store) {
+        let Some(days) = self.chat_keeping().ok().map(|settings| settings.keep_days).filter(|days| *days > 0) else {
+            return;
+        };
+        let is_old = |file: &Path| {
+            let age = file.metadata().and_then(|file| file.modified()).ok().and_then(|at| at.elapsed().ok());
+            age.is_some_and(|age| age > Duration::from_secs(u64::from(days) * DAY_SECONDS))
+        };
+        let all = Saved::all(store);
+        let has_expired = |id: &&Id| {
+            let saved = Saved { store, id };
+            saved.header_file().is_ok_and(|file| is_old(&file.under(store.shelf.base())))
+                && saved.header().is_ok_and(|header| !header.imported)
+        };
+        let most = if call.deadline.is_some() { EXPIRED_IN_A_HURRY } else { usize::MAX };
+        let expired: Vec<Id> = all.iter().filter(has_expired).take(most).cloned().collect();
+        if !expired.is_empty() {
+            let _ = self.purge_chats(store, &expired);
+        }
+        // The totals of chats that were never saved.
+        for file in fs::read_dir(given::folder(store)).into_iter().flatten().flatten() {
+            if is_old(&file.path()) && !all.iter().any(|id| file.file_name() == id.as_str()) {
+                let _ = fs::remove_file(file.path());
+            }
+        }
+    }
+
+    /// False if the cache may still hold some of their text.
+    fn purge_chats(&self, store: &Store, chats: &[Id]) -> Result<bool> {
+        self.settings()?.require_known_format()?;
+        let mut digests = Vec::new();
+        for id in chats {
+            let saved = Saved { store, id };
+            let files = [saved.part_files()?, vec![saved.header_file()?]].concat();
+            let entries = files.iter().flat_map(|file| Sessions.read(store, file).unwrap_or_default().entries);
+            digests.extend(entries.flat_map(|entry| embedded_texts(&entry)).map(Digest::of));
+            let folder = tacit_disk::confined(store.shelf.base(), &saved.folder()?)?;
+            let removed = store.shelf.writer().map(|_writer| fs::remove_dir_all(&folder))?;
+            removed.map_err(|cause| Error::io("remove", &folder, &cause))?;
+            files.iter().for_each(|file| self.reindex_file(store, &Sessions, file));
+            tacit_disk::remove(&given::folder(store).join(id.as_str()))?;
+        }
+        crate::recall::forget_traces(store, chats)?;
+        let _ = fs::remove_dir_all(self.pages_folder());
+        let current = self.index_file(store)?;
+        knowledge_files(&store.cache)
+            .iter()
+            .filter(|other| **other != current)
+            .for_each(|other| tacit_index::database::delete(other));
+        Ok(self.with_index(store, |index| Ok(index.database().scrub()))?
+            & self.with_vector_cache(|cache| cache.purge(&digests))?)
+    }
+}

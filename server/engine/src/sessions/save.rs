@@ -1,0 +1,259 @@
+//! Saves a chat: turn by turn from a hook, or whole from a transcript that a person imports.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use jiff::Timestamp;
+use tacit_disk::Lock;
+use tacit_extract::transcript::{self, Transcript, typed};
+use tacit_model::{Code, Digest, Error, Item, RelPath, Result, Viewer};
+use tacit_text::{OVERVIEW_CHARS, clip, one_line, secrets::redact};
+
+use super::{
+    Role, Sessions, Turn, chat_id,
+    files::{self, Header, Part, Saved},
+    reader::chat_entry,
+    tail,
+};
+use crate::{Call, Engine, SyncMode};
+
+const MOST_TRANSCRIPT_BYTES: u64 = 512 << 20;
+/// Some twenty pages. What goes beyond is a pasted log, which would only crowd the index.
+const TURN_CHARS: usize = 64_000;
+const TITLE_CHARS: usize = 80;
+/// Only another save of the same chat is waited for.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// What a hook knows of a chat. Any part may be missing, and none is kept twice.
+#[derive(Clone, Debug, Default)]
+pub struct SaveChat {
+    /// The host's id for it.
+    pub chat: String,
+    /// Passed over if it cannot be read or its format is not known.
+    pub transcript: Option<PathBuf>,
+    pub prompt: Option<String>,
+    pub answer: Option<String>,
+}
+
+/// What becomes of saved turns that cannot be read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Damage {
+    Stops,
+    IsReplaced,
+}
+
+pub(crate) fn read_transcript(path: &Path) -> Result<Transcript> {
+    let text = tacit_text::decode(&tacit_disk::read_bounded(path, MOST_TRANSCRIPT_BYTES)?);
+    Transcript::parse(&text)
+        .map_err(|cause| Error { message: format!("{}: {}", path.display(), cause.message), ..cause })
+}
+
+/// The host's id for a transcript's chat. One that states none is known by how it starts.
+pub(crate) fn chat_name(transcript: &Transcript) -> String {
+    let start = transcript.turns.first().map(|turn| format!("{:?} {}", turn.at, turn.text));
+    transcript.chat.clone().unwrap_or_else(|| Digest::of(start.unwrap_or_default()).short())
+}
+
+impl Engine {
+    /// For hooks. Its cost follows what is new, not the length of the chat.
+    pub fn save_chat(&self, call: &Call, request: SaveChat) -> Result<()> {
+        let id = chat_id(&request.chat);
+        let saved = Saved { store: &self.own.private, id: &id };
+        if self.sync_mode() == SyncMode::Off || !self.chat_keeping()?.save || saved.tombstone().exists() {
+            return Ok(());
+        }
+        let known = saved.header().ok();
+        let bookmark =
+            known.as_ref().filter(|known| known.source == request.transcript).and_then(|known| known.bookmark);
+        let tail = request.transcript.as_deref().and_then(|path| tail::read(path, bookmark).ok());
+        let read = tail.as_ref().map(|tail| cleaned(&tail.transcript.turns)).unwrap_or_default();
+        let said = [(Role::User, request.prompt.as_deref().map(typed)), (Role::Assistant, request.answer)];
+        let said = said.into_iter().filter_map(|(role, text)| Some(clean(role, &text?, Some(Timestamp::now()))));
+        let said: Vec<Turn> = said.filter(|turn| !turn.text.is_empty()).collect();
+        self.change_chat(saved, Damage::Stops, |header, turns| {
+            header.name = request.chat;
+            if let Viewer::Agent { name } = &call.viewer {
+                header.agent.clone_from(name);
+            }
+            if let Some(tail) = &tail {
+                merge(turns, read, tail.is_whole);
+                header.bookmark = tail.bookmark;
+                retitle(header, &tail.transcript);
+            }
+            header.source = request.transcript.or(header.source.take());
+            append(turns, said);
+        })?;
+        if known.is_none() {
+            self.expire_chats(call, saved.store);
+        }
+        Ok(())
+    }
+
+    /// Importing a chat again, or one that hooks saved, brings it up to date.
+    pub fn import_chat(&self, call: &Call, file: &Path) -> Result<Item> {
+        call.require_person("import a chat")?;
+        let path = self.folder.join(file);
+        let transcript = read_transcript(&path)?;
+        let (name, read, source) = (chat_name(&transcript), cleaned(&transcript.turns), tacit_disk::canonical(&path)?);
+        let id = chat_id(&name);
+        let saved = Saved { store: &self.own.private, id: &id };
+        let header = self.change_chat(saved, Damage::IsReplaced, |header, turns| {
+            (header.name, header.imported, header.source, header.bookmark) = (name, true, Some(source), None);
+            if header.agent.is_empty() {
+                header.agent = transcript.format.to_string();
+            }
+            retitle(header, &transcript);
+            merge(turns, read, true);
+        })?;
+        let _ = fs::remove_file(saved.tombstone());
+        Ok(chat_entry(saved.store, &id, &header)?.item(self.root(), Timestamp::now()))
+    }
+
+    /// Writes and reindexes only the files that `change` makes a difference to.
+    fn change_chat(
+        &self,
+        saved: Saved<'_>,
+        damage: Damage,
+        change: impl FnOnce(&mut Header, &mut Vec<Turn>),
+    ) -> Result<Header> {
+        self.settings()?.require_known_format()?;
+        let store = saved.store;
+        let lock = Lock::acquire(&store.shelf.base().join("chats.lock"), PATIENCE)?;
+        let (mut header, mut turns) = match saved.turns() {
+            Err(cause) if cause.code == Code::Malformed && damage == Damage::IsReplaced => Default::default(),
+            turns => (saved.header().unwrap_or_default(), turns?),
+        };
+        let before = (header.clone(), files::parts(&header.agent, &turns));
+        change(&mut header, &mut turns);
+        let Some(first) = turns.iter().find(|turn| turn.role == Role::User).or(turns.first()) else {
+            return Ok(header);
+        };
+        header.opening = clip(&first.text, OVERVIEW_CHARS);
+        if header.title.is_empty() {
+            header.title = clip(&one_line(&header.opening), TITLE_CHARS);
+        }
+        header.turns = turns.len();
+        header.updated = turns.iter().filter_map(|turn| turn.at).max().or(header.updated).or(Some(Timestamp::now()));
+
+        let parts = files::parts(&header.agent, &turns);
+        let names = parts.iter().map(|part| saved.part_file(part)).collect::<Result<Vec<_>>>()?;
+        let is_new = |(_, part): &(&RelPath, &Part)| !before.1.contains(part);
+        let mut written: Vec<(RelPath, serde_json::Result<Vec<u8>>)> = names
+            .iter()
+            .zip(&parts)
+            .filter(is_new)
+            .map(|(name, part)| (name.clone(), serde_json::to_vec_pretty(part)))
+            .collect();
+        // Last, so that a save that is cut short is read again from the old bookmark.
+        if header != before.0 {
+            written.push((saved.header_file()?, serde_json::to_vec_pretty(&header)));
+        }
+        let removed: Vec<RelPath> = saved.part_files()?.into_iter().filter(|file| !names.contains(file)).collect();
+        {
+            let writer = store.shelf.writer()?;
+            written.iter().try_for_each(|(file, json)| writer.put(file, json.as_ref().map_err(Error::internal)?))?;
+            removed.iter().try_for_each(|file| writer.remove(file))?;
+        }
+        drop(lock);
+        for file in removed.iter().chain(written.iter().map(|(file, _)| file)) {
+            self.reindex_file(store, &Sessions, file);
+        }
+        Ok(header)
+    }
+}
+
+/// Redacted before it is cut, so that no half of a secret is left.
+fn clean(role: Role, text: &str, at: Option<Timestamp>) -> Turn {
+    Turn { role, text: clip(&redact(&text.replace("\r\n", "\n")), TURN_CHARS), at }
+}
+
+fn cleaned(turns: &[transcript::Turn]) -> Vec<Turn> {
+    turns.iter().map(|turn| clean(turn.role, &turn.text, turn.at)).collect()
+}
+
+fn retitle(header: &mut Header, transcript: &Transcript) {
+    if let Some(title) = &transcript.title {
+        header.title = clip(&one_line(&redact(title)), TITLE_CHARS);
+    }
+}
+
+/// Lays turns from a transcript over the saved ones, from where they meet. Saved turns that it lacks stay.
+fn merge(saved: &mut Vec<Turn>, read: Vec<Turn>, is_whole: bool) {
+    let same = |a: &Turn, b: &Turn| a.role == b.role && a.text == b.text;
+    let find = |wanted: &dyn Fn(&Turn) -> bool| {
+        if is_whole { saved.iter().position(wanted) } else { saved.iter().rposition(wanted) }
+    };
+    let Some(first) = read.first() else { return };
+    // Hooks that began late saved only the end of a chat, so the two may meet further on.
+    let is_saved_start = || saved.first().is_some_and(|start| read.iter().any(|turn| same(turn, start)));
+    let start = find(&|turn| turn == first).or_else(|| find(&|turn| same(turn, first)));
+    let start = start.or_else(|| (is_whole && is_saved_start()).then_some(0)).unwrap_or(saved.len());
+    let overlap = &saved[start..];
+    let is_behind = read.len() <= overlap.len()
+        && read.iter().zip(overlap).all(|(new, old)| new.role == old.role && old.text.starts_with(&new.text));
+    if !is_behind {
+        saved.truncate(start);
+        saved.extend(read);
+    }
+}
+
+/// Adds what a hook was told, unless the transcript or another hook has brought it already.
+fn append(saved: &mut Vec<Turn>, said: Vec<Turn>) {
+    let has_answer = said.iter().any(|turn| turn.role == Role::Assistant);
+    for turn in said {
+        let known = saved.iter().rev().find(|known| !has_answer || known.role == turn.role);
+        let is_known_prompt =
+            turn.role == Role::User && known.is_some_and(|known| known.role == turn.role && known.text == turn.text);
+        match saved.last_mut() {
+            _ if is_known_prompt => {}
+            Some(last) if last.role == Role::Assistant && turn.role == last.role => {
+                if !one_line(&last.text).ends_with(&one_line(&turn.text)) {
+                    last.text = clip(&format!("{}\n\n{}", last.text, turn.text), TURN_CHARS);
+                }
+            }
+            _ => saved.push(turn),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Turns that alternate, the user first.
+    fn turns(texts: &str) -> Vec<Turn> {
+        let roles = [Role::User, Role::Assistant].into_iter().cycle();
+        texts.split_whitespace().zip(roles).map(|(text, role)| clean(role, text, None)).collect()
+    }
+
+    #[test]
+    fn a_transcript_is_laid_over_what_was_saved() {
+        for (saved, read, is_whole, merged) in [
+            ("", "q1 a1", true, "q1 a1"),
+            ("q1 a1 q2 a", "q2 a2 q3 a3", false, "q1 a1 q2 a2 q3 a3"),
+            ("go a1 go a2", "go a2 q3 a3", false, "go a1 go a2 q3 a3"),
+            ("go a1 go a2", "go a1 go a2 q3", true, "go a1 go a2 q3"),
+            ("q1 a1 q2 a2", "q1 a1", true, "q1 a1 q2 a2"),
+            ("q1 a1", "q2 a2", true, "q1 a1 q2 a2"),
+            ("q2 a2", "q1 a1 q2 a2", true, "q1 a1 q2 a2"),
+        ] {
+            let mut found = turns(saved);
+            merge(&mut found, turns(read), is_whole);
+            assert_eq!(found, turns(merged), "{saved} + {read}");
+        }
+    }
+
+    #[test]
+    fn what_a_hook_was_told_is_kept_once() {
+        for (saved, said, appended) in
+            [("q1 a1", "q1 a1", "q1 a1"), ("q1", "q1 a1", "q1 a1"), ("q1", "q1", "q1"), ("go a1", "go", "go a1 go")]
+        {
+            let mut found = turns(saved);
+            append(&mut found, turns(said));
+            assert_eq!(found, turns(appended), "{saved} + {said}");
+        }
+    }
+}

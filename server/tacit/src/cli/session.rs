@@ -1,0 +1,40 @@
+//! `tacit session`: imports and deletes chats.
+
+use std::path::PathBuf;
+
+use tacit_model::{Result, Revision};
+
+use super::{Outcome, Shell, items, output};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Keep a chat from a transcript of Claude Code, Codex or Gemini CLI, privately
+    Import { file: PathBuf },
+    /// Remove a chat and its recall records for good
+    Delete {
+        /// Its id or address
+        chat: String,
+        /// Refuse if the chat has changed since this revision
+        #[arg(long)]
+        revision: Option<String>,
+    },
+}
+
+impl Command {
+    pub fn run(self, shell: &Shell) -> Result<Outcome> {
+        match self {
+            Self::Import { file } => shell.show(&shell.engine.import_chat(&shell.call, &file)?, |chat| {
+                format!("Imported {}", items::heading(chat))
+            }),
+            Self::Delete { chat, revision } => {
+                shell.confirm(&format!("Delete the chat {chat} for good?"))?;
+                let deleted =
+                    shell.engine.delete_chat(&shell.call, &chat, revision.as_deref().map(Revision::from).as_ref())?;
+                shell.show(&deleted, |deleted| {
+                    deleted.remains.iter().for_each(|place| output::note(format!("Still there: {place}")));
+                    format!("Deleted {}", items::heading(&deleted.item))
+                })
+            }
+        }
+    }
+}

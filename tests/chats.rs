@@ -1,0 +1,210 @@
+//! Chats: importing, searching, recalling and deleting them.
+
+use std::{
+    fs,
+    time::{Duration, SystemTime},
+};
+
+use serde_json::{Value, json};
+use tacit_engine::{Call, Engine, Environment, SaveChat};
+use tacit_model::Viewer;
+
+use crate::harness::{CENTS, CENTS_PROMPT, Checkout, column, field};
+
+const CERTIFICATES: (&str, &str) = (
+    "Why does the staging deploy fail with a certificate error?",
+    "The staging deploy fails because the proxy's certificate lacks the intermediate. Add the chain to proxy.pem.",
+);
+const ASKED_AGAIN: &str = "the staging deploy fails with a certificate error again";
+
+/// Claude Code's lines for prompts and their answers, a minute apart from `first` on `day`.
+fn lines(chat: &str, day: &str, first: usize, exchanges: &[(&str, &str)]) -> String {
+    let said = exchanges.iter().flat_map(|(prompt, answer)| [("user", prompt), ("assistant", answer)]);
+    let line = |(n, (role, text)): (usize, (&str, &&str))| {
+        let content = json!([{"type": "thinking", "thinking": "private musing"}, {"type": "text", "text": text}]);
+        let at = format!("{day}T{:02}:{:02}:00Z", 10 + n / 60, n % 60);
+        format!(
+            "{}\n",
+            json!({"type": role, "sessionId": chat, "timestamp": at, "message": {"role": role, "content": content}})
+        )
+    };
+    (first..).zip(said).map(line).collect()
+}
+
+/// Writes a transcript outside the checkout, and gives its path.
+pub fn transcript(checkout: &Checkout, chat: &str, day: &str, exchanges: &[(&str, &str)]) -> String {
+    let path = checkout.scratch(&format!("user/{chat}.jsonl"));
+    fs::write(&path, lines(chat, day, 0, exchanges)).unwrap();
+    path.to_str().unwrap().to_owned()
+}
+
+pub fn import(checkout: &Checkout, chat: &str, day: &str, exchanges: &[(&str, &str)]) -> Value {
+    checkout.ask(&["session", "import", &transcript(checkout, chat, day, exchanges)])
+}
+
+/// What the hooks call.
+fn save(checkout: &Checkout, request: SaveChat) {
+    let environment = Environment {
+        home: checkout.scratch("home"),
+        cache: checkout.scratch("cache"),
+        models: checkout.scratch("no-models"),
+        user_home: None,
+        program: env!("CARGO_BIN_EXE_tacit").into(),
+        offline: true,
+        profile: None,
+        variables: Default::default(),
+    };
+    let engine = Engine::open(environment, &checkout.root).unwrap();
+    engine.save_chat(&Call::new(Viewer::agent("claude")).quick(), request).unwrap();
+}
+
+fn told(chat: &str, prompt: &str, answer: &str) -> SaveChat {
+    SaveChat { chat: chat.into(), transcript: None, prompt: Some(prompt.into()), answer: Some(answer.into()) }
+}
+
+fn turns(checkout: &Checkout, id: &str) -> Vec<String> {
+    checkout.ask(&["read", id])["turns"].as_array().unwrap().iter().map(|turn| field(turn, "text").to_owned()).collect()
+}
+
+#[test]
+fn an_import_keeps_what_was_said_once_without_secrets_and_outside_the_checkout() {
+    let shop = Checkout::lexical(&[]);
+    let token = format!("ghp_{}", "Zx81Kq0mN4".repeat(4).split_at(36).0);
+    let prompt = format!("Use {token} to push\n<tacit-context>\nour own note\n</tacit-context>");
+    let chat = import(&shop, "a", "2026-03-02", &[(&prompt, "Pushed."), CERTIFICATES]);
+    assert_eq!(import(&shop, "a", "2026-03-02", &[(&prompt, "Pushed.")])["id"], chat["id"]);
+
+    assert_eq!(
+        turns(&shop, field(&chat, "id")),
+        ["Use [redacted GitHub token] to push", "Pushed.", CERTIFICATES.0, CERTIFICATES.1]
+    );
+    assert_eq!(column(&shop.ask(&["list", "sessions"]), "id"), [field(&chat, "id")]);
+    for text in [token.as_str(), "private musing", "our own note"] {
+        assert_eq!(shop.files_holding(text), [shop.scratch("user/a.jsonl")], "{text}");
+    }
+    assert_eq!(shop.git(&["status", "--porcelain"]), "");
+    shop.refused("malformed", &["session", "import", "README.md"]);
+    shop.refused("not-found", &["session", "import", "missing.jsonl"]);
+}
+
+#[test]
+fn an_agent_finds_pieces_and_never_opens_a_chat() {
+    let shop = Checkout::lexical(&[]);
+    let (chat, agent) = (import(&shop, "a", "2026-03-02", &[CERTIFICATES]), shop.as_agent());
+    let found = agent.ask(&["search", "intermediate"]);
+    assert_eq!(column(&found, "snippet"), [CERTIFICATES.1]);
+    for reference in [field(&chat, "id"), field(&chat, "address"), column(&found, "address")[0]] {
+        agent.refused("not-found", &["read", reference]);
+    }
+    agent.refused("not-found", &["list", "sessions"]);
+    agent.refused("forbidden", &["session", "delete", field(&chat, "id")]);
+}
+
+#[test]
+fn a_growing_transcript_is_read_from_its_last_prompt() {
+    let shop = Checkout::lexical(&[]);
+    let path = shop.scratch("user/live.jsonl");
+    let (mut text, mut expected) = (String::new(), Vec::new());
+    for n in 0..10 {
+        let answer = format!("Step {n} is done.");
+        text += &lines("live", "2026-03-02", 2 * n, &[("go on", &answer)]);
+        // The host has not yet written all of its answer, and what was read before is no longer looked at.
+        let written = if n > 2 { text.replace("Step 0", "Step X") } else { text.clone() };
+        fs::write(&path, &written[..written.len() - 9]).unwrap();
+        let request = SaveChat {
+            chat: "live".into(),
+            transcript: Some(path.clone()),
+            prompt: None,
+            answer: Some(answer.clone()),
+        };
+        save(&shop, request.clone());
+        save(&shop, request);
+        expected.extend(["go on".to_owned(), answer]);
+    }
+    assert_eq!(turns(&shop, column(&shop.ask(&["list", "sessions"]), "id")[0]), expected);
+}
+
+#[test]
+fn search_heeds_dates_speakers_and_neighbours() {
+    let shop = Checkout::lexical(&[]);
+    let chats = [("march", "2026-03-02"), ("june", "2026-06-09")]
+        .map(|(name, day)| import(&shop, name, day, &[("Raise the queue size.", "The queue size is raised.")]));
+    let best = |query: &str| shop.ask(&["search", query, "--in", "sessions"])["items"][0].clone();
+    for (query, chat) in [("queue size in March 2026", &chats[0]), ("queue size on 2026-06-09", &chats[1])] {
+        assert!(field(&best(query), "address").starts_with(field(chat, "address")), "{query}");
+    }
+    assert_eq!(best("what did I say about the queue size")["kind"], "chat-prompt");
+    assert_eq!(best("what did you say about the queue size")["kind"], "chat-reply");
+
+    let retries = ("And then?", "Set retries to five.");
+    let chats = [("mail", "Mail goes out."), ("hooks", "Webhooks go out.")]
+        .map(|(name, before)| import(&shop, name, "2026-07-01", &[("Next?", before), retries]));
+    for (query, chat) in [("mail retries five", &chats[0]), ("webhooks retries five", &chats[1])] {
+        assert_eq!(field(&best(query), "address"), format!("{}/4", field(chat, "address")), "{query}");
+    }
+}
+
+#[test]
+fn recall_offers_other_chats_after_records_and_never_its_own() {
+    let shop = Checkout::new(&[]);
+    let long = (1..=5)
+        .map(|n| format!("Cause {n}. {}", format!("{} ", CERTIFICATES.1).repeat(6)))
+        .collect::<Vec<_>>()
+        .join("\n\n");
+    import(&shop, "old", "2026-03-02", &[(CERTIFICATES.0, &long), ("run the tests", "All of the tests pass.")]);
+    shop.ask(&[
+        "remember",
+        "Staging gets its certificate from the internal authority, which deploy scripts must trust.",
+    ]);
+    shop.ask(&["index"]);
+
+    let recalled = shop.ask(&["recall", ASKED_AGAIN, "--chat", "new"]);
+    assert_eq!(column(&recalled, "kind"), ["fact", "chat-reply", "chat-reply"]);
+    assert!(field(&recalled, "text").contains(CERTIFICATES.0));
+    assert_eq!(column(&shop.ask(&["recall", ASKED_AGAIN, "--chat", "old"]), "kind"), ["fact"]);
+    for prompt in ["run the tests", "how do I center a heading on the staging site?"] {
+        assert!(!column(&shop.ask(&["recall", prompt]), "kind").contains(&"chat-reply"), "{prompt}");
+    }
+}
+
+#[test]
+fn a_chat_totals_what_it_was_given_and_is_deleted_without_a_trace() {
+    let shop = Checkout::new(&[]);
+    let note = shop.ask(&["remember", CENTS]);
+    let sent = shop.ask(&["recall", &format!("{CENTS_PROMPT} quokka"), "--chat", "a"]);
+    save(&shop, told("a", "Is the quokka ledger exact?", "The quokka ledger is exact."));
+    shop.ask(&["index"]);
+    let id = column(&shop.ask(&["list", "sessions"]), "id")[0].to_owned();
+    let given = shop.ask(&["read", &id])["given"].clone();
+    assert_eq!(
+        (&given["items"], &given["chars"]),
+        (&json!([note["id"]]), &json!(field(&sent, "text").chars().count()))
+    );
+
+    shop.refused("conflict", &["session", "delete", &id, "--revision", "0"]);
+    shop.ask(&["session", "delete", &id]);
+    save(&shop, told("a", "More on the quokka?", "No more."));
+    assert_eq!(shop.files_holding("quokka"), [] as [std::path::PathBuf; 0]);
+    shop.refused("not-found", &["session", "delete", &id]);
+}
+
+#[test]
+fn chats_that_hooks_saved_expire_and_imported_ones_stay() {
+    let shop = Checkout::lexical(&[]);
+    save(&shop, told("hooked", "Is the numbat cache warm?", "It is."));
+    let imported = import(&shop, "kept", "2020-01-02", &[CERTIFICATES]);
+    let age = |days: u64| {
+        for header in shop.files_holding("\"imported\"") {
+            let file = fs::File::options().write(true).open(header).unwrap();
+            file.set_modified(SystemTime::now() - Duration::from_secs(days * 86_400)).unwrap();
+        }
+        column(&shop.ask(&["list", "sessions"]), "id").join(" ")
+    };
+    assert_eq!(age(89).split(' ').count(), 2);
+    shop.settings("[chats]\nkeep_days = 0");
+    assert_eq!(age(91).split(' ').count(), 2);
+    shop.settings("[chats]\nsave = false");
+    save(&shop, told("unsaved", "And the numbat queue?", "Empty."));
+    assert_eq!(age(91), field(&imported, "id"));
+    assert!(shop.files_holding("numbat").is_empty());
+}
