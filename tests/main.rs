@@ -3,6 +3,7 @@
 mod acp;
 mod brief;
 mod chats;
+mod code_editor;
 mod code_index;
 mod code_search;
 mod code_tree;

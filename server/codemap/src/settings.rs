@@ -1,5 +1,7 @@
 //! Which files a project wants indexed.
 
+use std::fmt;
+
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::{Deserialize, Deserializer, Serialize};
 use tacit_model::{Error, RelPath, Result};
@@ -42,6 +44,16 @@ impl IndexSettings {
             return Err(Error::invalid(message, format!("Give a size from 1 to {MOST_FILE_KIB} KiB.")));
         }
         Ok(Patterns { include: compiled(&self.include)?, exclude: compiled(&self.exclude)? })
+    }
+}
+
+/// "files up to 1024 KiB, except docs/ *.snap"
+impl fmt::Display for IndexSettings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "files up to {} KiB", self.max_file_kib)?;
+        let mut lists =
+            [("only", &self.include), ("except", &self.exclude)].into_iter().filter(|(_, list)| !list.is_empty());
+        lists.try_for_each(|(label, list)| write!(f, ", {label} {}", list.join(" ")))
     }
 }
 

@@ -58,15 +58,7 @@ impl Branch for CodeFolder {
             Place::Folder(folder) => {
                 let item = shown
                     .folder(&folder, &snapshot.files().filter(|file| file.path.is_within(&folder)).collect::<Vec<_>>());
-                let row = |child: &Item| {
-                    format!("{}{}: {}\n", child.title, if child.is_folder() { "/" } else { "" }, child.summary)
-                };
-                let text = format!(
-                    "{}\n\n{}",
-                    item.summary,
-                    shown.children(snapshot, &folder).iter().map(row).collect::<String>()
-                );
-                Ok(Document::new(item, text))
+                Ok(Document::new(item.clone(), item.summary))
             }
             Place::File(file) => {
                 let mut item = shown.file(file);

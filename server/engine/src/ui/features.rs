@@ -1,6 +1,7 @@
 //! The tables through which a feature reaches every editor. After a change to actions, run `scripts/generate`.
 
 mod chats;
+mod code;
 mod library;
 mod memory;
 mod models;
@@ -25,6 +26,7 @@ const ACTIONS: &[&[Action]] = &[
     recall::ACTIONS,
     upkeep::ACTIONS,
     workspaces::ACTIONS,
+    code::ACTIONS,
     // One feature a line.
 ];
 
@@ -36,6 +38,7 @@ pub(super) const CARD_PARTS: &[CardPart] = &[
     review::reviews,
     chats::card,
     recall::card,
+    code::card_part,
     // One feature a line.
 ];
 

@@ -1,6 +1,6 @@
 //! `tacit map`, `tacit index settings`, and the code's rows in `tacit status`.
 
-use tacit_engine::{ChangeIndexSettings, Coverage, IndexSettings, Mode};
+use tacit_engine::{ChangeIndexSettings, Coverage, Mode};
 use tacit_model::Result;
 
 use super::{
@@ -58,22 +58,9 @@ impl IndexCommand {
         let Self::Settings { include, exclude, remove, max_file_kib, reset } = self;
         let change = ChangeIndexSettings { reset, remove, include, exclude, max_file_kib };
         shell.show(&shell.engine.change_index_settings(&shell.call, change)?, |settings| {
-            output::safe(format!("The index takes {}.", settings_line(settings)))
+            output::safe(format!("The index takes {settings}."))
         })
     }
-}
-
-fn settings_line(settings: &IndexSettings) -> String {
-    let list = |label: &str, patterns: &[String]| match patterns {
-        [] => String::new(),
-        _ => format!(", {label} {}", patterns.join(" ")),
-    };
-    format!(
-        "files up to {} KiB{}{}",
-        settings.max_file_kib,
-        list("only", &settings.include),
-        list("except", &settings.exclude)
-    )
 }
 
 pub fn status_rows(coverage: &Coverage, mode: Mode) -> Vec<(&'static str, String)> {
@@ -97,10 +84,8 @@ pub fn status_rows(coverage: &Coverage, mode: Mode) -> Vec<(&'static str, String
     }
     rows.push(("Code", code));
     for (n, (reason, skipped)) in coverage.skipped.iter().enumerate() {
-        let examples = skipped.examples.iter().map(|path| path.as_str()).collect::<Vec<_>>().join(", ");
-        let more = if skipped.count > skipped.examples.len() { ", …" } else { "" };
-        rows.push((if n == 0 { "Skipped" } else { "" }, format!("{} {reason}: {examples}{more}", skipped.count)));
+        rows.push((if n == 0 { "Skipped" } else { "" }, format!("{} {reason}: {skipped}", skipped.count)));
     }
-    rows.push(("Indexes", settings_line(&coverage.settings)));
+    rows.push(("Indexes", coverage.settings.to_string()));
     rows
 }
