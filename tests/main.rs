@@ -1,6 +1,7 @@
 //! End-to-end tests of the real binary.
 
 mod acp;
+mod anchors;
 mod brief;
 mod chats;
 mod code_editor;
@@ -21,7 +22,9 @@ mod recall;
 mod recall_folder;
 mod records;
 mod review;
+mod rot;
 mod scripted_model;
 mod setup;
 mod sync;
+mod why;
 mod workspaces;

@@ -8,6 +8,7 @@ use tacit_model::{Address, Entry, Folder, Id, Item, Purpose, RelPath, Result, St
 
 use crate::{
     Call, Engine,
+    anchors::Patience,
     engine::not_found,
     readers::{self, Reader},
     store::Store,
@@ -37,6 +38,11 @@ impl Located {
         self.store.root.at(self.entry.place.clone())
     }
 
+    /// Without what its anchors say of it, which `Engine::item` adds.
+    pub fn item(&self) -> Item {
+        self.entry.item(&self.store.root, Timestamp::now())
+    }
+
     /// As its file says now, with its text. None if it is gone, broken or no longer visible.
     pub fn reread(&self, view: &View) -> Option<Self> {
         let entries = self.reader.read(&self.store, &self.file).ok()?.entries;
@@ -48,7 +54,7 @@ impl Located {
 impl Engine {
     /// How every front shows an entry.
     pub(crate) fn item(&self, located: &Located) -> Item {
-        located.entry.item(&located.store.root, Timestamp::now())
+        self.place(located, Patience::None).label(located.item())
     }
 
     /// Asks one store's index about what `view` sees.

@@ -1,5 +1,6 @@
 //! One typed API with a module for each use case. Fronts translate to it and hold no rules.
 
+mod adr;
 pub mod agents;
 mod anchors;
 mod arrange;
@@ -37,10 +38,11 @@ pub mod ui;
 mod why;
 mod workspace;
 
+pub use anchors::{AnchorDetail, Reanchor, Tie};
 pub use arrange::{Profiles, ProjectInfo, WorkspaceInfo};
 pub use brief::{Brief, BriefFile, Briefed, GitHook};
 pub use call::{Call, Freshness};
-pub use check::{AnchorReport, Checked};
+pub use check::{AnchorReport, Checked, Finding, Fix, Rule, Severity};
 pub use code::{ChangeIndexSettings, Coverage, IndexSettings, Map, Mapped, Skipped};
 pub use contexts::{
     AddContext, AppendToJournal, Attachment, AttachmentState, Attachments, ContextName, ContextType, Described,
@@ -73,4 +75,4 @@ pub use settings::Settings;
 pub use status::Overview;
 pub use sync::{Save, SyncMode, Synced};
 pub use tree::{Document, List, Page, Structure};
-pub use why::{Hover, Why};
+pub use why::{Hover, Touched, Why, caption};

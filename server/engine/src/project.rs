@@ -3,6 +3,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
@@ -10,7 +11,7 @@ use tacit_disk::{Git, Lock, write_atomic};
 use tacit_model::{Digest, Error, Id, RelPath, Result};
 use tacit_store::Shelf;
 
-use crate::Environment;
+use crate::{Environment, anchors::Tracker};
 
 const OWN_FOLDER: &str = ".tacit";
 const KEY_FILE: &str = "tacit/project";
@@ -27,6 +28,7 @@ pub struct Project {
     pub private: PathBuf,
     /// In `TACIT_CACHE`, for this work tree alone.
     pub cache: PathBuf,
+    pub(crate) tracker: Arc<Tracker>,
 }
 
 impl Project {
@@ -44,10 +46,12 @@ impl Project {
     }
 
     pub(crate) fn with_key(environment: &Environment, root: PathBuf, key: Id) -> Self {
+        let (git, cache) = (Git::at(&root), environment.cache.join("checkouts").join(path_digest(&root)));
         Self {
-            git: Git::at(&root),
+            tracker: Arc::new(Tracker::new(root.clone(), git.clone(), &cache)),
+            git,
             private: environment.home.join("projects").join(key.as_str()),
-            cache: environment.cache.join("checkouts").join(path_digest(&root)),
+            cache,
             root,
             key,
         }

@@ -9,6 +9,7 @@ use crate::store::{Store, StoreKind};
 pub(crate) const READERS: &[&dyn Reader] = &[
     // One reader a line.
     &crate::sessions::Sessions,
+    &crate::adr::Adrs,
     &crate::memory::Memories,
     &crate::contexts::Contexts,
     &crate::library::Library,

@@ -200,6 +200,7 @@ impl Engine {
         let (mut probes, fallback) = self.probes(call, &reach.stores, &[request.query.as_str()], &request.files)?;
         let probe = probes.swap_remove(0);
         let hits = self.matching_with_chats(call, &view, &reach, &probe, limit)?;
+        self.settle(call, hits.iter().map(|hit| &hit.located));
         let hits = hits
             .iter()
             .filter(|hit| hit.evidence.words > 0 || hit.evidence.cosine.is_some_and(|cosine| cosine >= NOISE_COSINE));

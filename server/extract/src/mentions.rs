@@ -18,16 +18,41 @@ pub(crate) fn pattern(source: &str) -> Regex {
 
 static SYMBOL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?-u)^([A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)(?:<[\w, ]*>)?!?(\([ -~]*\))?$"));
-/// Words with which a sentence names something that it does not claim is there.
-static HEDGE: LazyLock<Regex> = LazyLock::new(|| {
+static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?i-u)\b(e\.g|eg|examples?|for instance|such as|like|imagine|suppose|if|unless|when present|optional(ly)?|would|could|might",
-        r"|not|never|no|don(?u:['’])t|avoid|instead of|rather than|bad|wrong",
-        r"|creat(e[sd]?|ing)|generat(e[sd]?|ing)|writ(es?|ten) (to|in)|outputs?|produces?|new|planned|future|todo|named?|called",
-        r"|remov(e[sd]?|ing|al)|delet(e[sd]?|ing)|drop(s|ped)?|renam(e[sd]?|ing)|mov(e[sd]?|ing)|replac(e[sd]?|ing)|split",
-        r"|deprecat(e[sd]?|ing)|retired?|former(ly)?|previous(ly)?|old|legacy|obsolete|was|were|used to|upstream|external)\b"
+        r"(?i-u)\b(e\.g|eg|examples?|for instance|such as|like|imagine|suppose|if|unless|when present|optional(ly)?|would",
+        r"|could|might|not|never|no|don(?u:['’])t|avoid|bad|wrong|creat(e[sd]?|ing)|generat(e[sd]?|ing)",
+        r"|writ(es?|ten) (to|in)|outputs?|produces?|new|planned|future|todo|named?|called|upstream|external)\b"
     ))
 });
+static PAST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i-u)\b(remov(e[sd]?|ing|al)|delet(e[sd]?|ing)|drop(s|ped)?|renam(e[sd]?|ing)|mov(e[sd]?|ing)|split",
+        r"|replac(e[sd]?|ing)|deprecat(e[sd]?|ing)|retired?|former(ly)?|previous(ly)?|old|legacy|obsolete|was|were",
+        r"|used to|no longer|instead of|rather than|in favou?r of|migrat(e[sd]?|ing))\b"
+    ))
+});
+
+/// Why a sentence may name a thing that does not exist.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hedge {
+    #[default]
+    None,
+    /// It gives an example, forbids or plans.
+    Loose,
+    /// It looks back, or does away with the thing.
+    Past,
+}
+
+impl Hedge {
+    fn of(sentence: &str) -> Self {
+        match () {
+            _ if PAST.is_match(sentence) => Self::Past,
+            _ if LOOSE.is_match(sentence) => Self::Loose,
+            _ => Self::None,
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Named {
@@ -53,8 +78,7 @@ pub struct Mention {
     pub form: Form,
     /// From 1.
     pub line: u32,
-    /// Its sentence gives an example, forbids, plans or looks back, so the thing need not exist.
-    pub hedged: bool,
+    pub hedge: Hedge,
     /// The last heading of the top two levels, in lower case.
     pub section: String,
 }
@@ -110,7 +134,7 @@ impl Block {
 pub fn mentions(markdown: &str) -> Vec<Mention> {
     let line_ends: Vec<usize> = markdown.match_indices('\n').map(|(at, _)| at).collect();
     let (mut found, mut block) = (Vec::new(), Block::default());
-    let (mut section, mut heading_hedges, mut lead_hedges) = (String::new(), false, false);
+    let (mut section, mut heading_hedge, mut lead_hedge) = (String::new(), Hedge::None, Hedge::None);
     let (mut fence, mut in_web_link, mut list_depth) = (None, false, 0);
     // The parser cuts text at each mark that might have been emphasis, as in `_private`.
     let mut run: Option<Range<usize>> = None;
@@ -144,20 +168,21 @@ pub fn mentions(markdown: &str) -> Vec<Mention> {
                 | TagEnd::TableRow
                 | TagEnd::CodeBlock,
             ) => {
-                let is_led = lead_hedges && (list_depth > 0 || fence.is_some());
+                let led = if list_depth > 0 || fence.is_some() { lead_hedge } else { Hedge::None };
                 found.extend(block.names.iter().map(|(named, form, at, offset)| Mention {
                     named: named.clone(),
                     form: *form,
                     line: line_ends.partition_point(|end| end < offset) as u32 + 1,
-                    hedged: heading_hedges || is_led || HEDGE.is_match(block.sentence_at(*at)),
+                    hedge: heading_hedge.max(led).max(Hedge::of(block.sentence_at(*at))),
                     section: section.clone(),
                 }));
                 if let Event::End(TagEnd::Heading(level)) = &event {
-                    (heading_hedges, lead_hedges) = (HEDGE.is_match(&block.prose), false);
+                    (heading_hedge, lead_hedge) = (Hedge::of(&block.prose), Hedge::None);
                     section = if *level <= HeadingLevel::H2 { block.prose.trim().to_lowercase() } else { section };
                 } else if list_depth == 0 && event == Event::End(TagEnd::Paragraph) {
                     // "For example:" covers the list or the commands that follow.
-                    lead_hedges = block.prose.ends_with(':') && HEDGE.is_match(block.sentence_at(block.prose.len()));
+                    let leads = block.prose.ends_with(':');
+                    lead_hedge = if leads { Hedge::of(block.sentence_at(block.prose.len())) } else { Hedge::None };
                 }
                 block = Block::default();
             }
@@ -228,7 +253,7 @@ mod tests {
                 Named::Path { path, symbol: None } => path,
                 Named::Symbol(symbol) => format!("#{symbol}"),
             };
-            format!("{}:{name}{}", mention.line, if mention.hedged { "?" } else { "" })
+            format!("{}:{name}{}", mention.line, if mention.hedge == Hedge::None { "" } else { "?" })
         };
         mentions(markdown).into_iter().map(show).collect()
     }

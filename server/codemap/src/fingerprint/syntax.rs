@@ -79,8 +79,13 @@ impl Place<'_> {
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    // Without semicolons, JavaScript needs one before a line that starts with a bracket.
+    let is_guard = |child: &Node<'_>| child.kind() == "empty_statement" && node.kind() == "statement_block";
     let is_code = |child: &Node<'_>| {
-        !child.kind().ends_with("comment") && child.kind() != "line_continuation" && !child.byte_range().is_empty()
+        !is_guard(child)
+            && !child.kind().ends_with("comment")
+            && child.kind() != "line_continuation"
+            && !child.byte_range().is_empty()
     };
     node.children(&mut node.walk()).filter(is_code).collect()
 }

@@ -51,6 +51,7 @@ fn what_formatters_change_is_ignored() {
             "const F = () => <p a='b'>to be <b/></p>",
             "const F = () => (\n<p a=\"b\">\n to\n be{' '}\n<b />\n</p>\n);",
         ),
+        ("js", "function f() { if (a) { ;[b].c() } }", "function f() { if (a) { [b].c(); } }"),
         ("go", "func f() { a(); b([]int{1}) }", "// F.\nfunc f() {\n a()\n b([]int{\n1,\n})\n}"),
         (
             "java",

@@ -40,6 +40,11 @@ impl Past<'_> {
         self.fields("ls-files", &["-z", "--cached", "--others", "--exclude-standard"]).map(paths)
     }
 
+    /// The files in git's index, which takes no walk.
+    pub fn tracked_files(&self) -> Option<Vec<RelPath>> {
+        self.fields("ls-files", &["-z", "--cached"]).map(paths)
+    }
+
     pub fn files_in(&self, commit: &str) -> Option<Vec<RelPath>> {
         self.fields("ls-tree", &["-z", "-r", "--name-only", checked(commit)?]).map(paths)
     }

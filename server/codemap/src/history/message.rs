@@ -45,6 +45,13 @@ static TIDYING: LazyLock<Regex> = LazyLock::new(|| {
         r"|\b(typos?|spelling|trailing whitespace|f-strings|pre-commit\.ci|(type|typing) (hints?|annotations?)|mypy|pyright)\b"
     ))
 });
+static RESHUFFLING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i-u)^(refactor|chore|deps|build|docs?|tests?|ci|typing)(\([\w/, -]*\))?!?:",
+        r"|^([\w()/*-]+: )?(move[sd]?|split|renamed?|refactor(ed|ing)?|reorgani[sz]e|extract|inline|clean-? ?up|polish(ing)?",
+        r"|simplify|bump|upgrade|switch to|migrate|(improve|add|fix|update) (typing|types))\b"
+    ))
+});
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?-u)(?<url>https?://[\w./-]+/(?:issues|pull|merge_requests|browse|ticket|advisories)/[\w-]+)",
@@ -103,6 +110,11 @@ impl Message {
 
     pub fn is_revert(&self) -> bool {
         self.reverted.is_some() || REVERT.is_match(&self.subject)
+    }
+
+    /// Its reasons are then about the code's arrangement, not about what it does.
+    pub fn is_reshuffling(&self) -> bool {
+        RESHUFFLING.is_match(&self.subject)
     }
 
     pub fn is_tidying(&self) -> bool {

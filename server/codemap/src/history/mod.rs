@@ -38,7 +38,11 @@ mod weight {
     /// Times the square root of its share of today's lines, so that a one-line fix still counts.
     pub const LINES: f32 = 3.0;
     /// Taken off for each doubling of the files that it changed.
-    pub const SPREAD: f32 = 0.4;
+    pub const SPREAD: f32 = 0.2;
+    /// Taken off for each doubling of its lines elsewhere, beyond what a test and a change log take.
+    pub const ELSEWHERE: f32 = 0.4;
+    pub const USUAL_LINES_ELSEWHERE: f32 = 60.0;
+    pub const RESHUFFLING: f32 = -2.5;
     /// Taken off when none of its lines is left as it wrote them.
     pub const REWRITTEN: f32 = 1.0;
     /// Below this a commit is shown only when there is no other.
@@ -187,7 +191,7 @@ impl Past<'_> {
         let mut remains = Remains { lines: HashMap::new(), words };
         let noise: Vec<&str> =
             candidates.iter().filter(|one| is_noise(one)).map(|one| one.logged.id.as_str()).collect();
-        for Blamed { commit, text, .. } in self.blame(&path, Some(lines), &noise) {
+        for Blamed { commit, text, .. } in self.blame(&path, lines, &noise) {
             if text.contains(char::is_alphanumeric) && !prose.contains(text.trim()) {
                 *remains.lines.entry(commit).or_default() += 1;
             }
@@ -212,6 +216,9 @@ impl Past<'_> {
             return candidates;
         }
         let sizes = self.sizes(&candidates.iter().map(|candidate| candidate.logged.id.as_str()).collect::<Vec<_>>());
+        let focused: Vec<&str> =
+            sizes.iter().filter(|(_, files)| **files <= BULK_FILES).map(|(id, _)| id.as_str()).collect();
+        let lines = self.lines_changed(&focused);
         let weigh = |candidate: Candidate| {
             let Candidate { message, logged, patch } = &candidate;
             let files =
@@ -229,9 +236,14 @@ impl Past<'_> {
                 (message.is_fix(), weight::FIX),
                 (!message.links.is_empty(), weight::LINK),
                 (names_it, weight::NAMES_IT),
+                (message.is_reshuffling(), weight::RESHUFFLING),
             ];
             let said: f32 = evidence.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum();
-            Some((left + said - weight::SPREAD * (files as f32).log2(), candidate))
+            let here = patch.as_ref().map_or(0, |patch| patch.added.lines().count() + patch.removed.lines().count());
+            let elsewhere = lines.get(&logged.id).map_or(0, |lines| lines.saturating_sub(here)) as f32;
+            let spread = weight::SPREAD * (files as f32).log2()
+                + weight::ELSEWHERE * (elsewhere / weight::USUAL_LINES_ELSEWHERE).max(1.0).log2();
+            Some((left + said - spread, candidate))
         };
         let mut weighed: Vec<(f32, Candidate)> = candidates.into_iter().filter_map(weigh).collect();
         weighed.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.logged.seconds.cmp(&a.1.logged.seconds)));
@@ -247,7 +259,9 @@ impl Past<'_> {
             message.links = Message::read(&merge, site).links;
         }
         Some(Commit {
-            explains: message.has_reason() || message.is_revert() || message.is_fix() && !message.links.is_empty(),
+            explains: message.has_reason() && !message.is_reshuffling()
+                || message.is_revert()
+                || message.is_fix() && !message.links.is_empty(),
             url: site.map(|site| format!("{site}/commit/{}", logged.id)),
             at: Timestamp::from_second(logged.seconds).ok()?,
             id: logged.id,

@@ -125,14 +125,21 @@ impl Past<'_> {
     }
 
     /// Who last changed each line of `HEAD`'s file, looking through layout, moved code and the `ignored` commits.
-    pub fn blame(&self, path: &RelPath, lines: Option<Lines>, ignored: &[&str]) -> Vec<Blamed> {
-        let range = lines.map(|lines| format!("-L{},{}", lines.first, lines.last));
+    pub(super) fn blame(&self, path: &RelPath, lines: Lines, ignored: &[&str]) -> Vec<Blamed> {
+        let range = format!("-L{},{}", lines.first, lines.last);
+        let ignored = ignored.iter().flat_map(|id| ["--ignore-rev", id]);
+        self.blame_with(path, &["-M", "-C", &range].into_iter().chain(ignored).collect::<Vec<_>>())
+    }
+
+    /// Who last changed each line of `HEAD`'s file, without the slow search for moves.
+    pub fn blame_in_file(&self, path: &RelPath) -> Vec<Blamed> {
+        self.blame_with(path, &[])
+    }
+
+    fn blame_with(&self, path: &RelPath, options: &[&str]) -> Vec<Blamed> {
         // A configured list of revisions may be missing or abbreviated, and git would then refuse.
-        let mut arguments = vec!["--porcelain", "-w", "-M", "-C", "--no-ignore-revs-file"];
-        arguments.extend(range.as_deref());
-        arguments.extend(ignored.iter().flat_map(|id| ["--ignore-rev", id]));
-        arguments.extend(["HEAD", "--", path.as_str()]);
-        let output = self.text("blame", &arguments).unwrap_or_default();
+        let arguments = [&["--porcelain", "-w", "--no-ignore-revs-file"], options, &["HEAD", "--", path.as_str()]];
+        let output = self.text("blame", &arguments.concat()).unwrap_or_default();
         let (mut blamed, mut header) = (Vec::new(), None);
         for line in output.lines() {
             if let Some(text) = line.strip_prefix('\t') {
@@ -150,6 +157,15 @@ impl Past<'_> {
         let logged =
             self.log(&[&["--no-walk=unsorted", "--name-only", "--no-renames", "--root"], ids, &["--"]].concat());
         logged.into_iter().map(|commit| (commit.id, commit.rest.trim().lines().count())).collect()
+    }
+
+    /// How many lines each commit added and removed. It costs a diff of each, so ask for no bulk commit.
+    pub(super) fn lines_changed(&self, ids: &[&str]) -> HashMap<String, usize> {
+        let arguments = [&["--no-walk=unsorted", "--numstat", "--no-renames", "--root"], ids, &["--"]].concat();
+        let counts = |commit: &Logged| {
+            commit.rest.lines().flat_map(|line| line.split('\t').take(2)).flat_map(str::parse::<usize>).sum()
+        };
+        self.log(&arguments).iter().map(|commit| (commit.id.clone(), counts(commit))).collect()
     }
 
     /// The oldest commits of a shallow clone, which seem to add every line.

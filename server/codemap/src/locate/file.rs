@@ -49,7 +49,7 @@ impl Checkout<'_> {
     pub(super) fn follow_folder(&self, anchor: &Anchor) -> Option<Location> {
         let past = self.past()?;
         let in_commit = |commit: &String| {
-            past.files_in(commit).filter(|files| files.iter().any(|file| file.is_within(&anchor.path)))
+            Some(self.files_in(commit)).filter(|files| files.iter().any(|file| file.is_within(&anchor.path)))
         };
         let before = anchor
             .commit

@@ -47,7 +47,7 @@ impl Location {
         Self { state, path: path.clone(), symbol: None, lines, twins: Vec::new() }
     }
 
-    fn of(state: AnchorState, path: &RelPath, symbol: &Symbol) -> Self {
+    pub fn of(state: AnchorState, path: &RelPath, symbol: &Symbol) -> Self {
         Self { symbol: Some(symbol.name.clone()), ..Self::at(state, path, Some(symbol.lines)) }
     }
 
@@ -100,6 +100,7 @@ pub struct Checkout<'a> {
     files: OnceLock<Arc<[RelPath]>>,
     changed: Memo<String, Option<Arc<[RelPath]>>>,
     renames: Memo<String, Arc<[(RelPath, RelPath)]>>,
+    listed: Memo<String, Arc<[RelPath]>>,
     committed: Memo<(String, RelPath), Option<Arc<Code>>>,
 }
 
@@ -111,8 +112,8 @@ impl<'a> Checkout<'a> {
         sources: &'a Sources,
         stop: &'a (dyn Fn() -> bool + Sync),
     ) -> Self {
-        let (changed, renames, committed) = (Memo::new(), Memo::new(), Memo::new());
-        Self { root, git, sources, stop, buffer: None, files: OnceLock::new(), changed, renames, committed }
+        let (changed, renames, listed, committed) = (Memo::new(), Memo::new(), Memo::new(), Memo::new());
+        Self { root, git, sources, stop, buffer: None, files: OnceLock::new(), changed, renames, listed, committed }
     }
 
     /// With an editor's text in place of one saved file.
@@ -130,18 +131,23 @@ impl<'a> Checkout<'a> {
 
     /// A file's text, without parsing it.
     pub fn text(&self, path: &RelPath) -> Option<String> {
+        self.text_within(path, LARGEST_FILE)
+    }
+
+    pub fn text_within(&self, path: &RelPath, most_bytes: u64) -> Option<String> {
         match self.buffer.as_ref().filter(|buffer| buffer.path == *path) {
             Some(buffer) => Some(buffer.file.text().to_owned()),
-            None => read_source(self.root, path, LARGEST_FILE).ok(),
+            None => read_source(self.root, path, most_bytes).ok(),
         }
+    }
+
+    /// Whether the caller no longer waits, so that answers may be partial.
+    pub fn is_stopped(&self) -> bool {
+        (self.stop)()
     }
 
     pub fn has(&self, path: &RelPath) -> bool {
         tacit_disk::confined(self.root, path).is_ok_and(|path| path.exists())
-    }
-
-    pub fn has_folder(&self, path: &RelPath) -> bool {
-        tacit_disk::confined(self.root, path).is_ok_and(|path| path.is_dir())
     }
 
     /// Every file that is not ignored.
@@ -164,6 +170,18 @@ impl<'a> Checkout<'a> {
         let paths: Vec<&RelPath> = paths.into_iter().collect();
         let passes = |path: &&RelPath| !(self.stop)() && self.text(path).is_some_and(|text| test(&text));
         paths.into_par_iter().filter(passes).filter_map(|path| self.code(path)).collect()
+    }
+
+    /// The files of a commit.
+    pub fn files_in(&self, commit: &str) -> Arc<[RelPath]> {
+        self.listed
+            .get(commit.to_owned(), || self.past().and_then(|past| past.files_in(commit)).unwrap_or_default().into())
+    }
+
+    /// Old and new path of each file that was renamed since a commit.
+    pub fn renames_since(&self, commit: &str) -> Arc<[(RelPath, RelPath)]> {
+        self.renames
+            .get(commit.to_owned(), || self.past().map(|past| past.renames_since(commit)).unwrap_or_default().into())
     }
 
     /// A file as a commit has it.
@@ -263,10 +281,7 @@ impl<'a> Checkout<'a> {
             self.changed.get(commit.clone(), || past.changed_since(&commit).map(Into::into))
         });
         let commit = commit.filter(|_| changed.is_some());
-        let renames = commit
-            .clone()
-            .zip(self.past())
-            .map(|(commit, past)| self.renames.get(commit.clone(), || past.renames_since(&commit).into()));
+        let renames = commit.as_ref().map(|commit| self.renames_since(commit));
         let files = changed.unwrap_or_else(|| self.files().clone());
         Since { checkout: self, commit, files, renames: renames.unwrap_or_default() }
     }
@@ -295,15 +310,19 @@ impl Since<'_> {
 
     /// The anchor's own file, and the others in its language.
     fn files_like<'p>(&'p self, path: &'p RelPath) -> impl Iterator<Item = &'p RelPath> {
-        let family = |path: &RelPath| match crate::Language::of(path).map(|language| language.id) {
-            Some("typescript" | "tsx") => "javascript".to_owned(),
-            Some("c") => "cpp".to_owned(),
-            id => id.map_or_else(|| path.extension(), str::to_owned),
-        };
         let (home, wanted) = (self.home(path), family(path));
         let is_like =
             move |other: &&RelPath| *other != home && family(other) == wanted && !other.as_str().starts_with(".tacit/");
         std::iter::once(home).chain(self.files.iter().filter(is_like))
+    }
+}
+
+/// The same for files between which code can move.
+pub fn family(path: &RelPath) -> String {
+    match crate::Language::of(path).map(|language| language.id) {
+        Some("typescript" | "tsx") => "javascript".to_owned(),
+        Some("c") => "cpp".to_owned(),
+        id => id.map_or_else(|| path.extension(), str::to_owned),
     }
 }
 

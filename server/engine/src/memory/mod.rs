@@ -9,6 +9,7 @@ mod remember;
 mod review;
 mod scopes;
 
+pub(crate) use edit::may_change;
 pub use edit::{Edit, PROPOSAL};
 pub use forget::Forgotten;
 pub(crate) use history::unified_diff;

@@ -59,6 +59,9 @@ pub struct Written {
     /// An earlier record that says nearly the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub twin: Option<Box<Item>>,
+    /// For a record without an anchor: the code that its text names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub suggested_anchors: Vec<String>,
 }
 
 /// Trimmed, without repeats, and split where one holds commas.
@@ -116,7 +119,7 @@ impl Engine {
         let view = View { scope: scope.clone(), ..self.view(call, Purpose::Search)? };
         if let Some(same) = self.same_text(call, &view, &store, &scope, &body)? {
             let same = self.add_to(call, same, anchors, &tags)?;
-            return Ok(Written { item: self.item(&same), created: false, twin: None });
+            return Ok(Written { item: self.item(&same), created: false, twin: None, suggested_anchors: Vec::new() });
         }
 
         let (id, title) = (Id::random()?, title.unwrap_or_else(|| title_from(&body)));
@@ -141,7 +144,14 @@ impl Engine {
         let written = self.create_record(call, &store, &Memories, file, &front)?;
         // The record is safe by now, so nothing after this may fail the call.
         let twin = self.embed_and_find_twin(call, &view, &written).ok().flatten();
-        Ok(Written { item: self.item(&written), created: true, twin: twin.map(|twin| Box::new(self.item(&twin))) })
+        let project = store.project.as_ref().filter(|_| anchors.is_empty());
+        let suggested_anchors = project.map(|project| self.suggest_anchors(call, project, &body)).unwrap_or_default();
+        Ok(Written {
+            item: self.item(&written),
+            created: true,
+            twin: twin.map(|twin| Box::new(self.item(&twin))),
+            suggested_anchors,
+        })
     }
 
     /// The store that keeps a scope of the site at `at`, and the scope as that store calls it.

@@ -35,6 +35,7 @@ pub(crate) use {
 
 use crate::{
     Call, Engine, Mode, SyncMode,
+    anchors::Patience,
     chat::sent_mark,
     search::{Hit, Probe, Reach},
 };
@@ -181,15 +182,17 @@ impl Engine {
         let mut restraint = feedback::Restraint::new(self, call)?;
         let sent = request.chat.as_deref().map(|chat| self.sent_to(chat)).unwrap_or_default();
         let (mut marks, mut said) = (Vec::new(), HashSet::new());
+        let patience = call.patience();
         for (passes, mut hit, probe) in hits {
-            let mut outcome = if passes { self.vet(&view, &mut hit) } else { Outcome::Weak };
+            let mut outcome = if passes { self.vet(call, patience, &view, &mut hit) } else { Outcome::Weak };
             let entry = &hit.located.entry;
             let opinion = opinions.get(&entry.id);
             if opinion.is_some_and(|opinion| opinion.vetoed) {
                 outcome = Outcome::Vetoed;
             }
             if outcome == Outcome::Sent {
-                let item = self.hit_item(&hit, probe);
+                let anchors = self.place(&hit.located, Patience::None).anchors();
+                let item = Item { anchors, ..self.hit_item(&hit, probe) };
                 let is_new = said.insert(sameness(&entry.overview));
                 outcome = match () {
                     () if sent.contains(&sent_mark(entry)) => Outcome::AlreadySent,
@@ -224,7 +227,7 @@ impl Engine {
     }
 
     /// Reads a relevant entry again, since the index may lag, and says whether it may still be sent.
-    fn vet(&self, view: &View, hit: &mut Hit) -> Outcome {
+    fn vet(&self, call: &Call, patience: Patience, view: &View, hit: &mut Hit) -> Outcome {
         let Some(current) = hit.located.reread(view) else { return Outcome::Withdrawn };
         let indexed = std::mem::replace(&mut hit.located, current);
         let entry = &hit.located.entry;
@@ -234,6 +237,8 @@ impl Engine {
         }
         match () {
             () if entry.is_expired(Timestamp::now()) => Outcome::Expired,
+            () if self.place(&hit.located, patience).is_all_gone() => Outcome::CodeGone,
+            () if self.is_superseded_adr(call, &hit.located) => Outcome::Superseded,
             () => Outcome::Sent,
         }
     }

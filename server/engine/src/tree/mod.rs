@@ -98,6 +98,7 @@ impl Engine {
                 crate::sessions::SessionsFolder.read(self, call, &site, &located.address())
             }
             Ok(located) => {
+                self.settle(call, [&located]);
                 let file = Some(located.file.under(located.store.shelf.base()));
                 Ok(Document {
                     file,

@@ -1,7 +1,7 @@
 //! Builds the card that every item has, and lets each feature add to it.
 
 use tacit_codemap::{IndexSettings, ParsedFile, read_source};
-use tacit_model::{Address, Anchor, Code, Folder, Item, Result, Root, Source, State};
+use tacit_model::{Address, Code, Folder, Item, Result, Root, Source, State};
 
 use super::{
     Block, Body, Card, Crumb, Field, Link, Scene, Section, Span, Target, Tone,
@@ -115,7 +115,7 @@ fn details(scene: &Scene, Document { item, file, .. }: &Document) -> Vec<Field> 
         Span::linked(name, Link::File { path, line: item.line })
     });
     let origin = [
-        ("Anchors", item.anchors.iter().map(|anchor| anchor_link(scene, anchor)).collect()),
+        ("Anchors", item.anchors.iter().map(|anchor| anchor.to_string().into()).collect()),
         ("Sources", item.sources.iter().flat_map(|source| source_links(scene, source)).collect()),
         ("Author", texts(author)),
         ("Updated", texts(item.updated.map(|at| at.strftime("%Y-%m-%d %H:%M UTC").to_string()))),
@@ -135,13 +135,6 @@ fn details(scene: &Scene, Document { item, file, .. }: &Document) -> Vec<Field> 
 pub(super) fn parsed(scene: &Scene, path: &tacit_model::RelPath) -> Option<ParsedFile> {
     let text = read_source(&scene.engine.project()?.root, path, IndexSettings::default().max_file_bytes()).ok()?;
     Some(ParsedFile::parse(path, text))
-}
-
-fn anchor_link(scene: &Scene, anchor: &Anchor) -> Span {
-    let Some(path) = scene.file(&anchor.path) else { return Span::toned(anchor.to_string(), Tone::Muted) };
-    let named =
-        anchor.symbol.as_ref().and_then(|name| Some(parsed(scene, &anchor.path)?.find(name).first()?.name_line));
-    Span::linked(anchor.to_string(), Link::File { path, line: named.or(anchor.lines.map(|lines| lines.first)) })
 }
 
 fn source_links(scene: &Scene, Source { resource, title, quote, .. }: &Source) -> Vec<Span> {

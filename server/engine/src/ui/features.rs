@@ -1,5 +1,6 @@
 //! The tables through which a feature reaches every editor. After a change to actions, run `scripts/generate`.
 
+mod anchor;
 mod chats;
 mod code;
 mod library;
@@ -9,6 +10,7 @@ mod proposals;
 mod recall;
 mod review;
 mod upkeep;
+mod why;
 mod workspaces;
 
 use tacit_model::Result;
@@ -24,6 +26,8 @@ const ACTIONS: &[&[Action]] = &[
     proposals::ACTIONS,
     chats::ACTIONS,
     recall::ACTIONS,
+    anchor::ACTIONS,
+    why::ACTIONS,
     upkeep::ACTIONS,
     workspaces::ACTIONS,
     code::ACTIONS,
@@ -39,6 +43,8 @@ pub(super) const CARD_PARTS: &[CardPart] = &[
     chats::card,
     recall::card,
     code::card_part,
+    anchor::card,
+    why::card,
     // One feature a line.
 ];
 

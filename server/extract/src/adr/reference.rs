@@ -57,6 +57,15 @@ pub enum Reference {
     Stem(String),
 }
 
+impl std::fmt::Display for Reference {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Number(number) => write!(f, "ADR {number}"),
+            Self::Stem(stem) => f.write_str(stem),
+        }
+    }
+}
+
 impl Reference {
     /// In order, each once.
     pub fn all_in(text: &str) -> Vec<Self> {
@@ -69,6 +78,13 @@ impl Reference {
             };
             references.extend(reference.filter(|reference| !references.contains(reference)));
         }
+        // A link to an ADR has its number in the text and its file as the target, and the file is the surer.
+        let linked = |reference: &Self| match reference {
+            Self::Stem(stem) => number(&format!("{stem}.md").parse().ok()?).map(Self::Number),
+            Self::Number(_) => None,
+        };
+        let linked: Vec<Self> = references.iter().filter_map(linked).collect();
+        references.retain(|reference| !linked.contains(reference));
         references
     }
 

@@ -36,8 +36,12 @@ pub(super) fn read<'a>(statements: impl IntoIterator<Item = &'a str>) -> Option<
         {
             continue;
         }
-        for clause in CLAUSE_END.split(&statement) {
-            let Some(found) = STATUS.captures(clause) else { continue };
+        let clauses = CLAUSE_END.split(&statement).filter(|clause| clause.contains(char::is_alphabetic));
+        for (index, clause) in clauses.enumerate() {
+            let Some(found) = STATUS.captures(clause) else {
+                // A remark that starts with something else, such as another ADR, goes on about that.
+                if index == 0 { break } else { continue }
+            };
             if !stages.is_empty() && !GOES_ON.is_match(&found["rest"]) {
                 continue;
             }
@@ -73,6 +77,7 @@ mod tests {
             (&["~~Accepted~~ Deprecated"], Some(Deprecated)),
             (&["Proposed -> rejected"], Some(Deprecated)),
             (&["This decision has been replaced by ADR-4."], Some(Deprecated)),
+            (&["Accepted", "Extended by ADR 7. Superseded by ADR 9."], Some(Stable)),
             (&["In review"], Some(Draft)),
             (&["Partly superseded"], None),
             (&["{proposed | accepted | deprecated}"], None),

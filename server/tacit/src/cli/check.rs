@@ -1,14 +1,31 @@
 //! `tacit check`.
 
+use console::style;
+use tacit_engine::{Checked, Finding, Severity};
 use tacit_model::{AnchorState, Result};
 
-use super::{Outcome, Shell, output};
+use super::{
+    Outcome, Shell,
+    output::{self, bold, counted, dim, safe},
+};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+}
 
 #[derive(clap::Args)]
 pub struct Check {
     /// First join the merge conflicts that lie only in a record's reviews
     #[arg(long)]
     fix: bool,
+    /// Fail also for an anchor whose code has changed
+    #[arg(long)]
+    strict: bool,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
 }
 
 impl Check {
@@ -19,14 +36,41 @@ impl Check {
             }
         }
         let checked = shell.engine.check(&shell.call)?;
-        let gone = checked.anchors.iter().filter(|anchor| anchor.state == AnchorState::Gone);
-        let gone = gone.map(|anchor| format!("{}: the code that {} is anchored to is gone", anchor.path, anchor.id));
-        let problems = checked
-            .problems
-            .iter()
-            .map(|problem| format!("{}: {}\n    {}", problem.path, problem.message, problem.hint));
-        let lines: Vec<String> = problems.chain(gone).map(output::safe).collect();
-        shell.show(&checked, |_| if lines.is_empty() { "No problems.".to_owned() } else { lines.join("\n") })?;
-        Ok(if lines.is_empty() { Outcome::Success } else { Outcome::Failure })
+        let checked = if self.strict { checked.strict() } else { checked };
+        match self.format {
+            Format::Text => shell.show(&checked, report).map(drop)?,
+            Format::Json => output::print(&serde_json::json!(checked).to_string())?,
+            Format::Sarif => output::print(&checked.sarif().to_string())?,
+        }
+        Ok(if checked.problems.is_empty() { Outcome::Success } else { Outcome::Failure })
     }
+}
+
+fn report(checked: &Checked) -> String {
+    let states = [AnchorState::Intact, AnchorState::Moved, AnchorState::Changed, AnchorState::Gone].map(|state| {
+        let count = checked.anchors.iter().filter(|anchor| anchor.state == state).count();
+        (count > 0).then(|| format!("{count} {state}"))
+    });
+    let states = states.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let anchors = if states.is_empty() { states } else { format!(" Anchors: {states}.") };
+    let verdict = match checked.problems.len() {
+        0 => "No problems".to_owned(),
+        count => counted(count, "problem"),
+    };
+    format!("{}{verdict}.{anchors}", checked.problems.iter().chain(&checked.hints).map(finding).collect::<String>())
+}
+
+fn finding(Finding { problem, severity, .. }: &Finding) -> String {
+    let label = match severity {
+        Severity::Error => style("error").red(),
+        Severity::Warning => style("warning").yellow(),
+        Severity::Hint => style("hint").cyan(),
+    };
+    let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
+    format!(
+        "{}: {label}: {}\n    {}\n",
+        bold(format!("{}{line}", problem.path)),
+        safe(&problem.message),
+        dim(&problem.hint)
+    )
 }

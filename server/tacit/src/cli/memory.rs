@@ -79,6 +79,13 @@ impl Remember {
             if let Some(twin) = &written.twin {
                 text += &format!("It says nearly the same as {}\n", items::heading(twin));
             }
+            for anchor in &written.suggested_anchors {
+                text += &format!(
+                    "To tie it to the code it names: tacit anchor add {} {}\n",
+                    written.item.id,
+                    output::safe(anchor)
+                );
+            }
             text
         })
     }

@@ -1,5 +1,6 @@
 //! The command line: parses arguments, runs one command and turns its outcome into an exit code.
 
+mod anchor;
 mod arrange;
 mod brief;
 mod browse;
@@ -69,7 +70,7 @@ enum Command {
     Recall(search::Recall),
     /// Show what an agent should know before it starts
     Brief(brief::Brief),
-    /// Show what is known about a file, a line or a symbol
+    /// Show the decisions and commits that explain a file, a line or a symbol
     Why(why::Why),
     /// Outline the code that matters most, within a budget
     Map(code::Map),
@@ -114,7 +115,10 @@ enum Command {
     /// List and choose profiles
     #[command(subcommand)]
     Profile(arrange::Profile),
-    /// Name broken records and anchors whose code has changed
+    /// Show, confirm or change what a record is anchored to
+    #[command(subcommand)]
+    Anchor(anchor::Command),
+    /// Name broken records, anchors whose code has changed, and dead paths in agents' instructions
     Check(check::Check),
     /// Index and embed everything now
     Index(status::Index),
@@ -186,6 +190,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Workspace(command) => command.run(&shell()?),
         Command::Project(command) => command.run(&shell()?),
         Command::Profile(command) => command.run(&shell()?),
+        Command::Anchor(command) => command.run(&shell()?),
         Command::Check(command) => command.run(&shell()?),
         Command::Index(command) => command.run(&shell()?),
         Command::Status(command) => command.run(&shell()?),

@@ -1,19 +1,63 @@
 //! `tacit why`.
 
-use tacit_model::Result;
+use console::style;
+use tacit_engine::caption;
+use tacit_model::{Item, Result};
+use tacit_text::{clip, one_line};
 
-use super::{Outcome, Shell, items};
+use super::{
+    Outcome, Shell,
+    output::{self, bold, dim, safe},
+};
+
+/// Enough for the reason. The whole text is one command away.
+const TEXT_CHARS: usize = 600;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("question").required(true))]
 pub struct Why {
-    /// PATH, PATH:LINE or PATH#Symbol
-    target: String,
+    /// PATH, PATH#Symbol, PATH:LINE, PATH:FIRST-LAST, PATH:LINE:COLUMN or a symbol's name
+    #[arg(group = "question")]
+    target: Option<String>,
+    /// List, as Markdown, the decisions touched by the changes since BASE (by default, the main branch)
+    #[arg(long, value_name = "BASE", group = "question")]
+    diff: Option<Option<String>>,
 }
 
 impl Why {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        shell.show(&shell.engine.why(&shell.call, &self.target)?, |why| {
-            if why.items.is_empty() { "Nothing is known about this yet.".to_owned() } else { items::rows(&why.items) }
+        let Some(target) = self.target else {
+            return shell.show(&shell.engine.why_changed(&shell.call, self.diff.flatten().as_deref())?, |touched| {
+                if touched.items.is_empty() {
+                    output::note(format!("The changes since {:.10} touch no recorded decision.", touched.base));
+                }
+                touched.markdown()
+            });
+        };
+        shell.show(&shell.engine.why(&shell.call, &target)?, |why| {
+            why.notice.iter().for_each(output::note);
+            if why.items.is_empty() {
+                let advice = format!("To record why it is there: tacit remember --anchor {} TEXT", why.about);
+                return format!("Nothing is known about {}.\n{}", safe(&why.about), dim(advice));
+            }
+            [dim(&why.about)].into_iter().chain(why.items.iter().map(block)).collect::<Vec<_>>().join("\n\n")
         })
     }
+}
+
+fn block(item: &Item) -> String {
+    let handle = match (item.details.contains_key("adr"), item.scope.is_some()) {
+        (true, _) => item.path.as_ref().map(ToString::to_string),
+        (false, true) => Some(item.id.to_string()),
+        (false, false) => item.details.get("links").cloned(),
+    };
+    let mut lines = vec![dim([caption(item)].into_iter().chain(handle).collect::<Vec<_>>().join(" · "))];
+    if let Some(reason) = &item.stale {
+        lines.push(
+            style(safe(format!("May be stale: {reason}. See `tacit anchor show {}`.", item.id))).yellow().to_string(),
+        );
+    }
+    let text = item.snippet.as_deref().filter(|text| text.trim().trim_end_matches('.') != item.title).unwrap_or("");
+    lines.extend(clip(text.trim(), TEXT_CHARS).lines().filter(|line| !line.trim().is_empty()).map(safe));
+    format!("{}\n    {}", bold(one_line(&item.title)), lines.join("\n    "))
 }

@@ -122,6 +122,11 @@ fn remember(scene: &Scene, values: &Values) -> Result<Outcome> {
             .offering(Button::new("Forget the New One…", Invocation::new("memory.forget", (&written.item).into()))),
         None => Outcome::said(format!("Remembered “{}”.", written.item.title)),
     };
+    let tie = |anchor: &String| {
+        let invocation = Invocation::new("anchor.add", (&written.item).into()).with("to", anchor.as_str());
+        Button::new(format!("Anchor to {anchor}"), invocation)
+    };
+    let outcome = written.suggested_anchors.iter().take(2).map(tie).fold(outcome, Outcome::offering);
     // Someone in the middle of their code stays there.
     Ok(if scene.target.lines.is_some() { outcome } else { outcome.opening(written.item.address) })
 }

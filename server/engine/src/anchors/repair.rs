@@ -1,0 +1,118 @@
+//! Confirms that a record still holds for its code, or ties it to other code.
+
+use serde::Deserialize;
+use tacit_model::{Anchor, AnchorState, Code, Error, Item, Result, Revision};
+use tacit_store::anchor_value;
+use tacit_text::Value;
+
+use super::{Patience, Placed, short};
+use crate::{Call, Engine, memory::may_change, records::OpenRecord};
+
+/// With only `to`, it takes the place of the record's one anchor that is gone, else of its only anchor.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Reanchor {
+    /// An id or an address.
+    pub id: String,
+    pub revision: Option<Revision>,
+    /// The anchor to replace or remove, as the record has it or where its code is now.
+    pub from: Option<String>,
+    /// As typed. None removes `from`.
+    pub to: Option<String>,
+    /// Keeps every anchor that the record has.
+    pub add: bool,
+}
+
+impl Engine {
+    /// Pins each anchor that changed or moved to its code as it is now.
+    pub fn confirm_anchors(&self, call: &Call, reference: &str, revision: Option<&Revision>) -> Result<Item> {
+        let (open, placed) = self.open_anchored(call, reference, revision)?;
+        if placed.places.is_empty() || placed.is_all_gone() {
+            let hint = format!("Tie it to code with `tacit anchor move {} PATH#Symbol`.", open.record.id);
+            return Err(Error::new(
+                Code::NotFound,
+                format!("{} has no code to be confirmed against", open.record.id),
+                hint,
+            ));
+        }
+        let mut anchors = open.record.anchors.clone();
+        for (anchor, place) in anchors.iter_mut().zip(&placed.places) {
+            let Some((project, place)) = open.located.store.project.as_ref().zip(place.as_ref()) else { continue };
+            let is_pinned = anchor.fingerprint.is_some() && place.state == AnchorState::Intact;
+            if !is_pinned && place.state != AnchorState::Gone {
+                *anchor = project.tracker.checkout(&|| false).pin(&place.anchor())?;
+            }
+        }
+        self.save_anchors(call, open, anchors, "confirmed")
+    }
+
+    pub fn reanchor(&self, call: &Call, request: Reanchor) -> Result<Item> {
+        let (open, placed) = self.open_anchored(call, &request.id, request.revision.as_ref())?;
+        let new = self.make_anchors(&open.located.store, request.to.as_slice())?;
+        let mut anchors = open.record.anchors.clone();
+        let replaced = if request.add || anchors.is_empty() && !new.is_empty() {
+            None
+        } else {
+            Some(self.meant(&placed, request.from.as_deref())?)
+        };
+        let at = replaced.map_or(anchors.len()..anchors.len(), |index| index..index + 1);
+        let mut others: Vec<Anchor> = anchors.split_off(at.end);
+        anchors.truncate(at.start);
+        for kept in [&mut anchors, &mut others] {
+            kept.retain(|kept| new.iter().all(|new| new.to_string() != kept.to_string()));
+        }
+        self.save_anchors(call, open, [anchors, new, others].concat(), "re-anchored")
+    }
+
+    /// The index of the anchor that is to go.
+    fn meant(&self, placed: &Placed, from: Option<&str>) -> Result<usize> {
+        let anchors = &placed.located.entry.anchors;
+        let typed = from
+            .zip(placed.located.store.project.as_ref())
+            .map(|(from, project)| project.typed_anchor(&self.folder, from));
+        let typed = typed.transpose()?.map(|anchor| anchor.to_string());
+        let is_meant = |index: &usize| match (&typed, &placed.places[*index]) {
+            (Some(typed), place) => {
+                place.iter().map(short).chain([anchors[*index].clone()]).any(|anchor| anchor.to_string() == *typed)
+            }
+            (None, place) => anchors.len() == 1 || place.as_ref().is_some_and(|place| place.state == AnchorState::Gone),
+        };
+        match (0..anchors.len()).filter(is_meant).collect::<Vec<_>>()[..] {
+            [index] => Ok(index),
+            _ if anchors.is_empty() => {
+                Err(Error::invalid("the record has no anchor", "Add one with `tacit anchor add`."))
+            }
+            _ => {
+                let all: Vec<String> = anchors.iter().map(ToString::to_string).collect();
+                Err(Error::invalid(
+                    "it is not clear which anchor is meant",
+                    format!("Name one of: {}.", all.join(", ")),
+                ))
+            }
+        }
+    }
+
+    fn open_anchored(&self, call: &Call, reference: &str, revision: Option<&Revision>) -> Result<(OpenRecord, Placed)> {
+        let open = match self.locate(call, reference)? {
+            located if located.entry.anchors.is_empty() => self.open_memory(call, reference, revision)?,
+            located => self.open_record(located, revision)?,
+        };
+        if !may_change(call, &open.located.entry) {
+            call.require_person("change the anchors of what a person wrote or reviewed")?;
+        }
+        let placed = self.place(&open.located, Patience::Full);
+        call.check().map(|()| (open, placed))
+    }
+
+    fn save_anchors(&self, call: &Call, mut open: OpenRecord, anchors: Vec<Anchor>, action: &str) -> Result<Item> {
+        if anchors == open.record.anchors {
+            return Ok(self.item(&open.located));
+        }
+        open.front.remove("anchor");
+        match anchors.is_empty() {
+            true => open.front.remove("anchors"),
+            false => open.front.set("anchors", Value::List(anchors.iter().map(anchor_value).collect())),
+        }
+        Ok(self.item(&self.save_record(call, open, action)?))
+    }
+}

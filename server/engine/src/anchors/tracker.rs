@@ -1,0 +1,193 @@
+//! Remembers where anchors are and what explains code, and asks git on a thread of its own when a caller cannot wait.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    fs,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+    time::Instant,
+};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tacit_codemap::locate::{Checkout, Location, Sources};
+use tacit_disk::{Git, Stamp};
+use tacit_model::{Anchor, AnchorState, Digest, RelPath};
+
+use crate::engine::locked;
+
+/// Raise its number when fingerprints or the weighing of commits change.
+const FOLDER: &str = "provenance-1";
+/// Code that is gone may come back in any file, which no stamp would show.
+const GONE_SECONDS: i64 = 60;
+/// Older jobs are for files that nobody looks at any more.
+const MOST_WAITING: usize = 200;
+
+type Job = Box<dyn FnOnce(&Tracker) + Send>;
+
+/// Answers by key, in memory and as one small file each, so that a hook reads only those that it needs.
+pub(crate) struct Kept<T> {
+    folder: PathBuf,
+    known: Mutex<HashMap<String, Option<Arc<T>>>>,
+}
+
+impl<T: Serialize + DeserializeOwned> Kept<T> {
+    fn new(folder: PathBuf) -> Self {
+        Self { folder, known: Mutex::default() }
+    }
+
+    pub fn get(&self, key: &str) -> Option<Arc<T>> {
+        let read = || serde_json::from_slice(&fs::read(self.folder.join(Digest::of(key).short())).ok()?).ok();
+        let known = locked(&self.known).get(key).cloned();
+        known.unwrap_or_else(|| locked(&self.known).entry(key.to_owned()).or_insert_with(read).clone())
+    }
+
+    /// A torn or missing file only costs the work again, so nothing is synced and no failure is reported.
+    pub fn put(&self, key: &str, answer: T) {
+        if let (Ok(json), Ok(())) = (serde_json::to_vec(&answer), fs::create_dir_all(&self.folder)) {
+            let _ = fs::write(self.folder.join(Digest::of(key).short()), json);
+        }
+        locked(&self.known).insert(key.to_owned(), Some(Arc::new(answer)));
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Sighting {
+    location: Location,
+    /// Of the anchor's own file, and of the one that the code was found in.
+    stamps: [i64; 2],
+    searched: bool,
+    at: i64,
+}
+
+#[derive(Default)]
+struct Queue {
+    waiting: VecDeque<(String, Job)>,
+    has_worker: bool,
+}
+
+/// How long a caller waits for code that is not where its anchor says.
+#[derive(Clone, Copy)]
+pub(crate) enum Patience {
+    /// It searches anew, to the end.
+    Full,
+    /// It takes an earlier search's answer, else searches until then.
+    Until(Instant),
+    /// It takes an earlier search's answer, else none. The search is made in the background.
+    None,
+}
+
+/// One for each checkout that a process has open.
+pub(crate) struct Tracker {
+    root: PathBuf,
+    git: Option<Git>,
+    sources: Sources,
+    sightings: Kept<Sighting>,
+    pub histories: Kept<crate::why::Explained>,
+    pub decisions: crate::adr::Decisions,
+    queue: Mutex<Queue>,
+}
+
+impl std::fmt::Debug for Tracker {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Tracker").field(&self.root).finish()
+    }
+}
+
+impl Tracker {
+    pub fn new(root: PathBuf, git: Option<Git>, cache: &std::path::Path) -> Self {
+        let folder = cache.join(FOLDER);
+        Self {
+            root,
+            git,
+            sources: Sources::default(),
+            sightings: Kept::new(folder.join("anchors")),
+            histories: Kept::new(folder.join("history")),
+            decisions: crate::adr::Decisions::new(folder),
+            queue: Mutex::default(),
+        }
+    }
+
+    pub fn checkout<'a>(&'a self, stop: &'a (dyn Fn() -> bool + Sync)) -> Checkout<'a> {
+        Checkout::new(&self.root, self.git.as_ref(), &self.sources, stop)
+    }
+
+    /// Changes when a commit is made, checked out or fetched into a shallow clone. It does not run git.
+    pub fn head_stamp(&self) -> Stamp {
+        let Some(git) = &self.git else { return Stamp::MISSING };
+        let branch = git.branch().map(|branch| git.common_dir.join("refs/heads").join(branch));
+        let shared = ["packed-refs", "reftable/tables.list", "shallow"].map(|name| git.common_dir.join(name));
+        let own = [git.git_dir.join("HEAD"), self.root.join(".git-blame-ignore-revs")];
+        Stamp::of_all(own.iter().chain(&shared).chain(&branch).map(|path| Stamp::at(path)))
+    }
+
+    fn stamp(&self, path: &RelPath) -> Stamp {
+        Stamp::at(&path.under(&self.root))
+    }
+
+    /// Where each anchor's code is in the saved files. `None` for one that was not found in time.
+    pub fn locate(
+        self: &Arc<Self>,
+        anchors: &[&Anchor],
+        patience: Patience,
+        stop: &(dyn Fn() -> bool + Sync),
+    ) -> Vec<Option<Location>> {
+        let stop = || stop() || matches!(patience, Patience::Until(end) if Instant::now() > end);
+        let checkout = self.checkout(&stop);
+        let locate = |anchor: &&Anchor| {
+            let key = format!("{anchor} {:?} {:?}", anchor.fingerprint, anchor.commit);
+            let (own, earlier) = (self.stamp(&anchor.path), self.sightings.get(&key));
+            let holds = |seen: &&Arc<Sighting>| {
+                let is_aged =
+                    seen.location.state == AnchorState::Gone && Timestamp::now().as_second() - seen.at > GONE_SECONDS;
+                own.vouches_for(Stamp(seen.stamps[0]))
+                    && (!seen.searched
+                        || !is_aged
+                            && !matches!(patience, Patience::Full)
+                            && self.stamp(&seen.location.path).vouches_for(Stamp(seen.stamps[1])))
+            };
+            if let Some(seen) = earlier.as_ref().filter(holds) {
+                return Some(seen.location.clone());
+            }
+            let in_place = checkout.locate_in_place(anchor);
+            if in_place.is_none() && matches!(patience, Patience::None) {
+                let (anchor, tracker) = ((*anchor).clone(), self.clone());
+                self.later(key, true, move |_| drop(tracker.locate(&[&anchor], Patience::Full, &|| false)));
+                return earlier.filter(|seen| seen.searched).map(|seen| seen.location.clone());
+            }
+            let (searched, location) = (in_place.is_none(), in_place.or_else(|| checkout.locate(anchor))?);
+            let stamps = [own.0, self.stamp(&location.path).0];
+            self.sightings
+                .put(&key, Sighting { location: location.clone(), stamps, searched, at: Timestamp::now().as_second() });
+            Some(location)
+        };
+        anchors.iter().map(locate).collect()
+    }
+
+    /// Runs a job in the background, once however often it is asked for meanwhile. The thread ends when idle.
+    pub fn later(self: &Arc<Self>, key: String, urgent: bool, job: impl FnOnce(&Self) + Send + 'static) {
+        let mut queue = locked(&self.queue);
+        queue.waiting.retain(|(waiting, _)| *waiting != key);
+        let place = if urgent { 0 } else { queue.waiting.len() };
+        queue.waiting.insert(place, (key, Box::new(job)));
+        queue.waiting.truncate(MOST_WAITING);
+        if !queue.has_worker {
+            let tracker = self.clone();
+            queue.has_worker =
+                std::thread::Builder::new().name("provenance".into()).spawn(move || tracker.work()).is_ok();
+        }
+    }
+
+    fn work(&self) {
+        let next = || {
+            let mut queue = locked(&self.queue);
+            let job = queue.waiting.pop_front();
+            queue.has_worker = job.is_some();
+            job
+        };
+        while let Some((_, job)) = next() {
+            // A panic costs one answer, not all that follow.
+            let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| job(self)));
+        }
+    }
+}

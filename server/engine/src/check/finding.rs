@@ -1,0 +1,180 @@
+//! One thing that `check` found, and how each kind is worded.
+
+use serde::Serialize;
+use tacit_codemap::locate::Location;
+use tacit_model::{Anchor, AnchorState, Id, Problem};
+
+use super::rot::Rot;
+use crate::{
+    anchors::short,
+    catalog::Located,
+    ui::{Button, Invocation, Target},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rule {
+    BrokenRecord,
+    AnchorGone,
+    AnchorChanged,
+    MissingPath,
+    MissingSymbol,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Error,
+    Warning,
+    /// It fails only a strict check.
+    Hint,
+}
+
+impl Rule {
+    pub const ALL: [Self; 5] =
+        [Self::BrokenRecord, Self::AnchorGone, Self::AnchorChanged, Self::MissingPath, Self::MissingSymbol];
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::BrokenRecord => "A record or a settings file cannot be read in full",
+            Self::AnchorGone => "The code that a record is anchored to is gone",
+            Self::AnchorChanged => "The code that a record is anchored to has changed",
+            Self::MissingPath => "A file that agents obey names a path that no longer exists",
+            Self::MissingSymbol => "A file that agents obey names a symbol that no longer exists",
+        }
+    }
+
+    fn severity(self) -> Severity {
+        match self {
+            Self::BrokenRecord => Severity::Error,
+            Self::AnchorChanged => Severity::Hint,
+            Self::AnchorGone | Self::MissingPath | Self::MissingSymbol => Severity::Warning,
+        }
+    }
+}
+
+impl std::fmt::Display for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A quick fix in an editor.
+#[derive(Clone, Debug)]
+pub enum Fix {
+    /// Puts `with` in the place of the finding's `name`.
+    Replace {
+        title: String,
+        with: String,
+    },
+    Run(Button),
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    #[serde(flatten)]
+    pub problem: Problem,
+    pub rule: Rule,
+    pub severity: Severity,
+    /// The record that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<Id>,
+    /// The text on its line that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip)]
+    pub fixes: Vec<Fix>,
+    /// Whether it quotes a record that is not in the checkout.
+    #[serde(skip)]
+    pub(super) private: bool,
+}
+
+impl Finding {
+    pub(super) fn new(rule: Rule, problem: Problem) -> Self {
+        Self { problem, rule, severity: rule.severity(), id: None, name: None, fixes: Vec::new(), private: false }
+    }
+
+    pub(super) fn of_rot(Rot { path, line, name, is_symbol, now }: Rot) -> Self {
+        let (rule, what) = if is_symbol {
+            (Rule::MissingSymbol, "is no longer in the code")
+        } else {
+            (Rule::MissingPath, "does not exist")
+        };
+        let hint = now.as_ref().map_or_else(
+            || "Correct it or take it out: agents will look for it.".to_owned(),
+            |now| format!("It is now `{now}`."),
+        );
+        let problem = Problem { path: path.to_string(), line: Some(line), message: format!("`{name}` {what}"), hint };
+        let fixes = now.map(|with| Fix::Replace { title: format!("Change to {with}"), with }).into_iter().collect();
+        Self { name: Some(name), fixes, ..Self::new(rule, problem) }
+    }
+
+    /// A changed anchor is shown at its code, whose author can judge it. One that is gone has only its record.
+    pub(super) fn of_anchor(
+        located: &Located,
+        anchor: &Anchor,
+        now: &Location,
+        name_line: Option<u32>,
+    ) -> Option<Self> {
+        let (id, title) = (&located.entry.id, &located.entry.title);
+        let run =
+            |label: String, action: &str| Button::new(label, Invocation::new(action, Target::from(&located.item())));
+        let reanchor = |label: String, to: Option<&Anchor>| {
+            let Button { invocation, .. } = run(String::new(), "anchor.move");
+            let invocation = invocation.with("from", anchor.to_string());
+            Fix::Run(Button::new(
+                label,
+                to.into_iter().fold(invocation, |invocation, to| invocation.with("to", to.to_string())),
+            ))
+        };
+        let name = |place: &Anchor| place.symbol.as_deref().and_then(|name| name.rsplit('.').next()).map(str::to_owned);
+        let finding = match now.state {
+            AnchorState::Intact | AnchorState::Moved => return None,
+            AnchorState::Changed => {
+                let place = short(now);
+                let message = format!(
+                    "{} has changed since \"{title}\" was written",
+                    place.symbol.clone().unwrap_or_else(|| place.to_string())
+                );
+                let hint = format!(
+                    "`tacit anchor show {id}` gives the diff. If the record still holds: `tacit anchor confirm {id}`."
+                );
+                let line = name_line.or(now.lines.map(|lines| lines.first));
+                let fixes = vec![
+                    Fix::Run(run(format!("Confirm that \"{title}\" still holds"), "anchor.confirm")),
+                    Fix::Run(run(format!("Show what changed since \"{title}\""), "anchor.diff")),
+                    reanchor(format!("Re-anchor \"{title}\"…"), None),
+                ];
+                Self {
+                    name: name(&place),
+                    fixes,
+                    ..Self::new(Rule::AnchorChanged, Problem { path: now.path.to_string(), line, message, hint })
+                }
+            }
+            AnchorState::Gone => {
+                let twins: Vec<String> = now.twins.iter().map(ToString::to_string).collect();
+                let advice = if twins.is_empty() {
+                    "Forget the record, or tie".to_owned()
+                } else {
+                    format!("The same code is at {}. Tie", twins.join(" and "))
+                };
+                let hint = format!("{advice} it to other code with `tacit anchor move {id} PATH#Symbol`.");
+                let text = located.store.shelf.text(&located.file).unwrap_or_default();
+                let has_it = |line: &str| {
+                    line.contains(anchor.path.as_str()) && anchor.symbol.as_ref().is_none_or(|name| line.contains(name))
+                };
+                let line = text.lines().position(has_it).map(|index| index as u32 + 1);
+                let problem = located.store.problem(
+                    &located.file,
+                    line,
+                    &format!("\"{title}\" is anchored to {anchor}, which is gone"),
+                    &hint,
+                );
+                let to_twins = now.twins.iter().map(|twin| reanchor(format!("Re-anchor to {twin}"), Some(twin)));
+                let fixes = to_twins.chain([reanchor("Re-anchor…".to_owned(), None)]).collect();
+                Self { name: name(anchor), fixes, ..Self::new(Rule::AnchorGone, problem) }
+            }
+        };
+        Some(Self { id: Some(id.clone()), private: located.entry.path.is_none(), ..finding })
+    }
+}

@@ -1,0 +1,147 @@
+//! Names what needs a person: broken records, anchors whose code changed or is gone, and rot in what agents obey.
+
+mod finding;
+mod rot;
+mod sarif;
+
+pub use finding::{Finding, Fix, Rule, Severity};
+use rot::Document;
+use serde::Serialize;
+use tacit_codemap::locate::Checkout;
+use tacit_extract::adr::Adr;
+use tacit_model::{Anchor, AnchorState, Folder, Id, Lines, Origin, Problem, Purpose, RelPath, Result, View};
+
+use crate::{
+    Call, Engine,
+    adr::Log,
+    anchors::{Patience, Placed},
+};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AnchorReport {
+    /// The record's.
+    pub id: Id,
+    pub state: AnchorState,
+    /// Where the code is now, or where it was if it is gone.
+    pub path: RelPath,
+    pub symbol: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Lines>,
+    /// As the record has it.
+    pub anchor: Anchor,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Checked {
+    pub anchors: Vec<AnchorReport>,
+    /// Any of these fails the check.
+    pub problems: Vec<Finding>,
+    pub hints: Vec<Finding>,
+}
+
+impl Checked {
+    /// With its hints as problems.
+    pub fn strict(mut self) -> Self {
+        self.problems.extend(self.hints.drain(..).map(|hint| Finding { severity: Severity::Warning, ..hint }));
+        self
+    }
+}
+
+impl Engine {
+    pub fn check(&self, call: &Call) -> Result<Checked> {
+        let broken = self.file_problems(call)?.into_iter().map(|problem| Finding::new(Rule::BrokenRecord, problem));
+        let (mut anchors, mut findings) = (Vec::new(), broken.collect::<Vec<_>>());
+        if let Some(project) = self.project() {
+            let (stop, view) = (call.stopper(), self.view(call, Purpose::List)?);
+            let (checkout, log) = (project.tracker.checkout(&stop), self.decision_log(call, &self.own.team));
+            let records = self.place_all(call, &view, Patience::Full)?;
+            for placed in &records {
+                anchors.extend(placed.pairs().map(|(anchor, now)| AnchorReport {
+                    id: placed.located.entry.id.clone(),
+                    state: now.state,
+                    path: now.path.clone(),
+                    symbol: now.symbol.clone(),
+                    lines: now.lines,
+                    anchor: anchor.clone(),
+                }));
+            }
+            findings.extend(anchor_findings(&checkout, &records));
+            let documents: Vec<Document> =
+                checkout.files().iter().filter_map(|path| obeyed(&checkout, &view, &log, path)).collect();
+            findings.extend(rot::rot(&checkout, &documents).into_iter().map(Finding::of_rot));
+        }
+        findings.sort_by(|a, b| (&a.problem.path, a.problem.line).cmp(&(&b.problem.path, b.problem.line)));
+        let (hints, problems) = findings.into_iter().partition(|finding| finding.severity == Severity::Hint);
+        call.check().map(|()| Checked { anchors, problems, hints })
+    }
+
+    /// What `check` says of one file, with `text` as the editor has it. It may run git.
+    pub fn check_file(&self, call: &Call, path: &RelPath, text: &str) -> Result<Vec<Finding>> {
+        let (Some(project), stop) = (self.project(), call.stopper()) else { return Ok(Vec::new()) };
+        let (checkout, view) =
+            (project.tracker.checkout(&stop).with_buffer(path, text), self.view(call, Purpose::List)?);
+        let mut findings: Vec<Finding> =
+            self.file_problems(call)?.into_iter().map(|problem| Finding::new(Rule::BrokenRecord, problem)).collect();
+        findings
+            .extend(anchor_findings(&checkout, &self.place_in_buffer(call, &view, &checkout, path, call.patience())?));
+        findings.retain(|finding| finding.problem.path == path.as_str());
+        let document = obeyed(&checkout, &view, &self.decision_log(call, &self.own.team), path);
+        findings.extend(rot::rot(&checkout, document.as_slice()).into_iter().map(Finding::of_rot));
+        call.check().map(|()| findings)
+    }
+
+    /// Files that are withheld or were read only in part. An agent hears only of those in the checkout.
+    pub(crate) fn file_problems(&self, call: &Call) -> Result<Vec<Problem>> {
+        let mut problems = Vec::new();
+        let stores = if call.viewer.is_person() {
+            self.own_stores()
+        } else {
+            self.project().map(|_| self.own.team.clone()).into_iter().collect()
+        };
+        for store in stores {
+            problems.extend(self.ask(call, &store, |index| index.problems())?);
+            for twin in self.ask(call, &store, |index| index.twins())? {
+                let message = format!("shares its id {} with another file, so both are withheld", twin.entry.id);
+                problems.push(store.problem(&twin.file, None, &message, "Delete the copy, or take out its `id` line."));
+            }
+        }
+        if let Some(Err(cause)) =
+            self.project().map(|project| project.settings()?.section::<tacit_model::Disclosure>("disclose"))
+        {
+            problems.push(self.own.team.problem(
+                &self.own.team.shelf.own("config.toml")?,
+                None,
+                &cause.message,
+                &cause.hint,
+            ));
+        }
+        problems.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+        Ok(problems)
+    }
+}
+
+fn anchor_findings(checkout: &Checkout, records: &[Placed]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for placed in records {
+        for (anchor, now) in placed.pairs().filter(|(_, now)| now.state >= AnchorState::Changed) {
+            let name_line = now.symbol.as_ref().and_then(|name| {
+                checkout
+                    .code(&now.path)?
+                    .named(name)
+                    .find(|symbol| Some(symbol.lines) == now.lines)
+                    .map(|symbol| symbol.name_line)
+            });
+            findings.extend(Finding::of_anchor(&placed.located, anchor, now, name_line));
+        }
+    }
+    findings
+}
+
+/// The file, if it is instructions, a rule or a current ADR.
+fn obeyed(checkout: &Checkout, view: &View, log: &Log, path: &RelPath) -> Option<Document> {
+    let is_adr = log.at(path).is_some_and(|decision| log.is_current(decision));
+    let folder = if is_adr { Folder::Memories } else { Folder::Instructions };
+    let text =
+        ((is_adr || rot::is_instructions(path)) && view.enters(Origin::Own, folder)).then(|| checkout.text(path))??;
+    Some(Document { path: path.clone(), markdown: if is_adr { Adr::read(path, &text).markdown } else { text }, is_adr })
+}

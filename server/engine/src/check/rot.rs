@@ -1,0 +1,272 @@
+//! Finds the paths and symbols that a document names and that no longer exist.
+//!
+//! Most missing names are examples, build products or other projects' files. So a name is rot only on evidence: git
+//! shows that it was here, or it is stated plainly and would lie among files like it.
+
+use std::{collections::HashSet, sync::LazyLock};
+
+use rayon::prelude::*;
+use regex::Regex;
+use tacit_codemap::{
+    Language,
+    history::{Past, moved_folder},
+    locate::Checkout,
+};
+use tacit_extract::mentions::{Form, Hedge, Mention, Named, has_extension, is_distinctive, mentions};
+use tacit_model::{Anchor, AnchorState, RelPath};
+
+/// A word in more files than this was never one symbol's name.
+const MOST_DEFINING_FILES: usize = 40;
+/// The search for names ends with the round in which the last is found.
+const FILES_A_ROUND: usize = 500;
+/// Larger files are data.
+const LARGEST_SEARCHED: u64 = 512 << 10;
+const PROSE: [&str; 6] = ["md", "mdx", "mdc", "rst", "adoc", "txt"];
+const INSTRUCTION_NAMES: [&str; 9] = [
+    "AGENTS.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "GEMINI.md",
+    "copilot-instructions.md",
+    ".cursorrules",
+    ".windsurfrules",
+    ".clinerules",
+    ".rules",
+];
+const RULE_FOLDERS: [&str; 5] =
+    [".claude/rules", ".cursor/rules", ".github/instructions", ".windsurf/rules", ".clinerules"];
+const SAMPLE_FOLDERS: [&str; 7] = ["fixture", "testdata", "template", "scaffold", "example", "vendor", "third_party"];
+/// An ADR's other sections tell how things were or might have been.
+const DECIDING_SECTIONS: [&str; 3] = ["decision", "outcome", "what"];
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    let words = r"(^|[/_.-])(?i:foo|bar|baz|my|your|some|examples?|sample|name|path|file|new|feature|local|x+|n+|y{4})([A-Z/_.-]|$)";
+    Regex::new(&format!("(?-u){words}")).expect("a constant pattern")
+});
+
+/// Whether agents read this file unasked. One among a project's tests or templates is meant for another project.
+pub(super) fn is_instructions(path: &RelPath) -> bool {
+    let (name, folder) = (path.name(), path.parent());
+    let is_rule = RULE_FOLDERS.iter().any(|rules| format!("/{folder}/").contains(&format!("/{rules}/")));
+    let is_sample = |part: &str| SAMPLE_FOLDERS.iter().any(|word| part.to_ascii_lowercase().contains(word));
+    (INSTRUCTION_NAMES.contains(&name) || is_rule && matches!(path.extension().as_str(), "md" | "mdc"))
+        && !folder.parts().any(is_sample)
+}
+
+/// A file that agents obey.
+pub(super) struct Document {
+    pub path: RelPath,
+    pub markdown: String,
+    /// An ADR also names what is planned and what it does away with.
+    pub is_adr: bool,
+}
+
+pub(super) struct Rot {
+    pub path: RelPath,
+    pub line: u32,
+    /// As the document has it.
+    pub name: String,
+    pub is_symbol: bool,
+    /// What it is called now, if that is certain.
+    pub now: Option<String>,
+}
+
+pub(super) fn rot(checkout: &Checkout, documents: &[Document]) -> Vec<Rot> {
+    let claims = |document: &Document| {
+        let is_claim = |mention: &Mention| match document.is_adr {
+            true => mention.hedge == Hedge::None && DECIDING_SECTIONS.iter().any(|name| mention.section.contains(name)),
+            false => mention.hedge != Hedge::Past,
+        };
+        mentions(&document.markdown).into_iter().filter(is_claim).collect::<Vec<_>>()
+    };
+    let claims: Vec<Vec<Mention>> = documents.iter().map(claims).collect();
+    let lost = lost_words(checkout, claims.iter().flatten().filter_map(symbol_of).collect());
+    let of_document = |(document, claims): (&Document, &Vec<Mention>)| {
+        let is_missing = |mention: &&Mention| match &mention.named {
+            Named::Path { path, symbol: None } => !exists(checkout, &document.path, path),
+            Named::Path { path, symbol: Some(_) } => {
+                !exists(checkout, &document.path, path) || lacks(checkout, mention)
+            }
+            Named::Symbol(_) => symbol_of(mention).is_some_and(|word| lost.contains(word)),
+        };
+        judge(checkout, document, claims.iter().filter(is_missing).collect())
+    };
+    documents.par_iter().zip(&claims).flat_map_iter(of_document).collect()
+}
+
+fn judge(checkout: &Checkout, document: &Document, missing: Vec<&Mention>) -> Vec<Rot> {
+    let past = checkout.past().filter(|_| !missing.is_empty());
+    let blamed = past.map(|past| past.blame_in_file(&document.path)).unwrap_or_default();
+    let saved = past.and_then(|_| checkout.text(&document.path)).unwrap_or_default();
+    let mut found: Vec<Rot> = Vec::new();
+    for mention in missing {
+        // The commit that wrote the line, when the name was presumably right.
+        let line = saved.lines().nth(mention.line as usize - 1).unwrap_or_default().trim();
+        let written =
+            blamed.iter().filter(|blamed| blamed.text.trim() == line).min_by_key(|it| it.line.abs_diff(mention.line));
+        let then = past.map(|past| (past, written.map_or("HEAD", |blamed| blamed.commit.as_str())));
+        let (name, is_symbol, verdict) = match &mention.named {
+            Named::Path { path, symbol: Some(symbol) } if exists(checkout, &document.path, path) => {
+                let renamed = then.and_then(|then| lost_symbol(checkout, then, own_name(symbol)));
+                (own_name(symbol), true, renamed.or((!document.is_adr && mention.hedge == Hedge::None).then_some(None)))
+            }
+            Named::Path { path, .. } => (path.as_str(), false, lost_path(checkout, document, mention, path, then)),
+            Named::Symbol(symbol) => {
+                (own_name(symbol), true, then.and_then(|then| lost_symbol(checkout, then, own_name(symbol))))
+            }
+        };
+        if let Some(now) = verdict.filter(|_| !found.iter().any(|rot| rot.line == mention.line && rot.name == name)) {
+            found.push(Rot { path: document.path.clone(), line: mention.line, name: name.to_owned(), is_symbol, now });
+        }
+    }
+    found
+}
+
+fn own_name(symbol: &str) -> &str {
+    symbol.rsplit('.').next().unwrap_or(symbol)
+}
+
+fn symbol_of(mention: &Mention) -> Option<&str> {
+    let Named::Symbol(symbol) = &mention.named else { return None };
+    Some(own_name(symbol)).filter(|name| mention.form == Form::Code && is_distinctive(name))
+}
+
+/// Those of `words` that no file has, documents aside.
+fn lost_words<'a>(checkout: &Checkout, mut words: HashSet<&'a str>) -> HashSet<&'a str> {
+    if words.is_empty() || checkout.past().is_none() {
+        return HashSet::new();
+    }
+    let code = checkout.files().iter().filter(|path| !PROSE.contains(&path.extension().as_str()));
+    // Nearly every name is in the source, and the rest of a repository may be mostly data.
+    let (source, rest): (Vec<&RelPath>, Vec<&RelPath>) = code.partition(|path| Language::of(path).is_some());
+    for files in source.chunks(FILES_A_ROUND).chain(rest.chunks(FILES_A_ROUND)) {
+        let Ok(any) = Regex::new(&format!(r"(?-u)\b(?:{})\b", Vec::from_iter(words.iter().copied()).join("|"))) else {
+            return HashSet::new();
+        };
+        let in_file = |path: &&RelPath| {
+            let text = checkout.text_within(path, LARGEST_SEARCHED).unwrap_or_default();
+            any.find_iter(&text).filter_map(|word| words.get(word.as_str()).copied()).collect::<HashSet<&str>>()
+        };
+        let present: HashSet<&str> = files.par_iter().flat_map_iter(in_file).collect();
+        words.retain(|word| !present.contains(word));
+        if words.is_empty() {
+            break;
+        }
+    }
+    words
+}
+
+/// Whether the file of `path#Symbol` does not even have the word.
+fn lacks(checkout: &Checkout, mention: &Mention) -> bool {
+    let Named::Path { path, symbol: Some(symbol) } = &mention.named else { return false };
+    let code = path.parse().ok().and_then(|path| checkout.code(&path));
+    code.is_some_and(|code| code.file.language().is_some() && code.line_with(symbol).is_none())
+}
+
+/// `Some` if the project defined the symbol then, with its new name if it was only renamed.
+fn lost_symbol(checkout: &Checkout, (past, commit): (Past, &str), name: &str) -> Option<Option<String>> {
+    let files = past.files_with(commit, name);
+    let mut sources = files.iter().filter(|path| Language::of(path).is_some()).take(MOST_DEFINING_FILES);
+    let anchor = sources.find_map(|path| {
+        let code = checkout.committed(commit, path)?;
+        let symbol = code.file.find(name).into_iter().find(|symbol| !symbol.local)?;
+        let fingerprint = Some(code.tokens().of_symbol(symbol).to_string());
+        Some(Anchor {
+            path: path.clone(),
+            symbol: Some(symbol.name.clone()),
+            lines: None,
+            fingerprint,
+            commit: Some(commit.into()),
+        })
+    })?;
+    let moved = checkout.locate(&anchor).filter(|location| location.state == AnchorState::Moved);
+    Some(moved.and_then(|location| location.symbol).map(|now| own_name(&now).to_owned()).filter(|now| now != name))
+}
+
+/// The path from the top of the project, and from the document's own folder.
+fn readings(document: &RelPath, written: &str) -> Vec<RelPath> {
+    let mut readings: Vec<RelPath> = [written.parse(), document.parent().join(written)].into_iter().flatten().collect();
+    readings.dedup();
+    readings
+}
+
+/// The files or folders that `written` may mean: any whose path ends so, with or without its extension.
+fn meant(files: &[RelPath], written: &str) -> Vec<RelPath> {
+    let tail = written.trim_start_matches("./").trim_end_matches('/');
+    let ends_in = |file: &RelPath| {
+        let path = file.as_str();
+        let starts_part = |at: &usize| *at == 0 || path[..*at].ends_with('/');
+        let ends = path.match_indices(tail).map(|(at, _)| at).filter(starts_part).map(|at| at + tail.len());
+        ends.into_iter().find_map(|end| match &path[end..] {
+            rest if rest.is_empty() || rest.starts_with('/') => path[..end].parse().ok(),
+            rest if rest.starts_with('.') && !rest.contains('/') => Some(file.clone()),
+            _ => None,
+        })
+    };
+    let mut meant: Vec<RelPath> = files.iter().filter_map(ends_in).collect();
+    meant.dedup();
+    meant
+}
+
+fn exists(checkout: &Checkout, document: &RelPath, written: &str) -> bool {
+    let readings = readings(document, written);
+    // Git lists a submodule as it does a file, and what is in it may not be checked out.
+    let in_submodule = |path: &RelPath| checkout.files().iter().any(|file| path.is_within(file));
+    // TypeScript imports name the file that it compiles to.
+    let source = written.strip_suffix(".js").map(|stem| format!("{stem}.ts"));
+    readings.is_empty()
+        || readings.iter().any(|path| checkout.has(path) || in_submodule(path))
+        || [Some(written), source.as_deref()]
+            .into_iter()
+            .flatten()
+            .any(|path| !meant(checkout.files(), path).is_empty())
+}
+
+/// `Some` if a missing path is rot, with its new path if it was only renamed.
+fn lost_path(
+    checkout: &Checkout,
+    document: &Document,
+    mention: &Mention,
+    written: &str,
+    then: Option<(Past, &str)>,
+) -> Option<Option<String>> {
+    let readings = readings(&document.path, written);
+    let is_plain = !document.is_adr && mention.hedge == Hedge::None;
+    if let Some((past, commit)) = then {
+        if readings.iter().any(|path| past.ignores(path)) {
+            return None;
+        }
+        let before = checkout.files_in(commit);
+        let old = readings.iter().find(|path| before.iter().any(|file| file.is_within(path))).cloned();
+        let by_tail =
+            || Some(meant(&before, written)).filter(|meant| meant.len() == 1 && mention.form != Form::Bare)?.pop();
+        if let Some(old) = old.or_else(by_tail) {
+            let renamed =
+                checkout.renames_since(commit).iter().find(|(from, _)| *from == old).map(|(_, to)| to.clone());
+            let new = renamed.or_else(|| moved_folder(&old, &before, checkout.files()));
+            return Some(new.map(|new| respelled(&new, &document.path, mention, written)));
+        }
+        if is_plain && written.contains('/') && readings.iter().any(|path| !past.versions(path, 1).is_empty()) {
+            return Some(None);
+        }
+    }
+    let is_among_its_like = |path: &RelPath| {
+        checkout.files().iter().any(|file| file.parent() == path.parent() && file.extension() == path.extension())
+    };
+    let is_set_off = mention.form == Form::Link || mention.form == Form::Code && written.contains('/');
+    (is_plain
+        && is_set_off
+        && has_extension(written)
+        && !PLACEHOLDER.is_match(written)
+        && readings.iter().any(is_among_its_like))
+    .then_some(None)
+}
+
+/// A link goes from its document's folder; any other path from the top of the project.
+fn respelled(new: &RelPath, document: &RelPath, mention: &Mention, written: &str) -> String {
+    let folder = if mention.form == Form::Link { document.parent() } else { RelPath::default() };
+    let shared = new.parts().zip(folder.parts()).take_while(|(ours, theirs)| ours == theirs).count();
+    let parts: Vec<&str> = folder.parts().skip(shared).map(|_| "..").chain(new.parts().skip(shared)).collect();
+    let start = if mention.form == Form::Command && written.starts_with("./") { "./" } else { "" };
+    format!("{start}{}{}", parts.join("/"), if written.ends_with('/') { "/" } else { "" })
+}

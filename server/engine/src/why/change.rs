@@ -1,0 +1,182 @@
+//! The decisions that a change touches, for its pull request.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use serde::Serialize;
+use tacit_codemap::{
+    history::{Past, hunks},
+    locate::{Checkout, Code, Location},
+};
+use tacit_model::{Anchor, AnchorState, Error, Id, Item, Purpose, RelPath, Result, State};
+use tacit_text::{markdown_text, one_line};
+
+use super::{
+    hover::caption,
+    subject::{Nearness, Subject},
+};
+use crate::{
+    Call, Engine,
+    anchors::{Patience, short},
+    store::StoreKind,
+};
+
+/// Where a branch is taken to start from when none is named.
+const USUAL_BASES: [&str; 6] = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "HEAD"];
+const MOST_PLACES: usize = 5;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Touched {
+    /// The commit that the work tree was compared with.
+    pub base: String,
+    /// Only what is in the checkout, since this is made to be posted. `location` lists the code that was touched.
+    pub items: Vec<Item>,
+}
+
+/// A file whose code, and not only its layout, differs from the base.
+struct Edited {
+    path: RelPath,
+    before: Option<Arc<Code>>,
+    after: Option<Arc<Code>>,
+}
+
+impl Edited {
+    fn read(checkout: &Checkout, base: &str, path: RelPath) -> Option<Self> {
+        let (before, after) = (checkout.committed(base, &path), checkout.code(&path));
+        let is_same = before
+            .as_ref()
+            .zip(after.as_ref())
+            .is_some_and(|(old, new)| old.tokens().of_file() == new.tokens().of_file());
+        (!is_same).then_some(Self { path, before, after })
+    }
+
+    fn has_changed(&self, name: &str) -> bool {
+        let prints = |code: &Option<Arc<Code>>| {
+            code.iter()
+                .flat_map(|code| code.named(name).map(|symbol| code.tokens().of_symbol(symbol)))
+                .collect::<Vec<_>>()
+        };
+        prints(&self.before) != prints(&self.after)
+    }
+
+    /// Each symbol that was edited, added or removed.
+    fn symbols(&self) -> Vec<Subject> {
+        let mut subjects: Vec<Subject> = Vec::new();
+        for code in self.after.iter().chain(&self.before) {
+            let changed = code.file.symbols().iter().enumerate().filter(|(_, symbol)| self.has_changed(&symbol.name));
+            subjects.extend(changed.map(|(index, _)| Subject::of_symbol(code, index)));
+        }
+        subjects
+    }
+
+    fn touches(&self, anchor: &Anchor, now: &Location) -> bool {
+        let by_name = |path: &RelPath, name: &Option<String>| {
+            *path == self.path && name.as_ref().is_some_and(|name| self.has_changed(name))
+        };
+        match (&anchor.symbol, anchor.lines) {
+            (Some(_), _) if self.before.iter().chain(&self.after).any(|code| code.file.language().is_some()) => {
+                by_name(&anchor.path, &anchor.symbol) || by_name(&now.path, &now.symbol)
+            }
+            (None, Some(_)) if now.path == self.path && now.state != AnchorState::Gone => {
+                let [before, after] =
+                    [&self.before, &self.after].map(|code| code.as_ref().map_or("", |code| code.file.text()));
+                hunks(before, after).iter().any(|hunk| now.lines.is_some_and(|lines| hunk.touches(lines)))
+            }
+            _ => self.path.is_within(&anchor.path) || self.path.is_within(&now.path),
+        }
+    }
+}
+
+fn base_of(past: Past, named: Option<&str>) -> Result<String> {
+    let found =
+        named.map_or_else(|| USUAL_BASES.iter().find_map(|name| past.fork_point(name)), |name| past.fork_point(name));
+    found.ok_or_else(|| {
+        let hint = "Name a branch, tag or commit that this clone has. In CI, fetch the base branch first.";
+        Error::new(
+            tacit_model::Code::NotFound,
+            format!("there is no commit {}", named.unwrap_or("to compare with")),
+            hint,
+        )
+    })
+}
+
+impl Engine {
+    /// Compares the work tree with the point where it parted from `base`, by default the main branch.
+    pub fn why_changed(&self, call: &Call, base: Option<&str>) -> Result<Touched> {
+        let (project, stop) = (self.require_project()?, call.stopper());
+        let (checkout, view) = (project.tracker.checkout(&stop), self.view(call, Purpose::Search)?);
+        let no_git =
+            || Error::invalid("this folder is not a git repository", "Ask about one place with `tacit why PATH`.");
+        let past = checkout.past().ok_or_else(no_git)?;
+        let base = base_of(past, base)?;
+        let (records, log) = (self.place_all(call, &view, Patience::Full)?, self.decision_log(call, &self.own.team));
+        let is_code = |path: &RelPath| path.parts().next() != Some(".tacit") && log.at(path).is_none();
+        let changed = past.changed_since(&base).unwrap_or_default().into_iter().filter(is_code);
+        let definitions = self.definitions(&checkout, true);
+
+        let mut found: BTreeMap<(bool, Id), (Item, Vec<String>)> = BTreeMap::new();
+        let mut note = |item: Item, place: String| {
+            let (_, places) =
+                found.entry((item.details.contains_key("adr"), item.id.clone())).or_insert((item, Vec::new()));
+            places.extend((!places.contains(&place)).then_some(place));
+        };
+        for edited in changed.filter_map(|path| Edited::read(&checkout, &base, path)) {
+            call.check()?;
+            for placed in records.iter().filter(|placed| placed.located.store.kind == StoreKind::Checkout) {
+                for (anchor, now) in placed.pairs().filter(|(anchor, now)| edited.touches(anchor, now)) {
+                    let place =
+                        if now.state == AnchorState::Gone { anchor.to_string() } else { short(now).to_string() };
+                    note(placed.item(), place);
+                }
+            }
+            let mut subjects = if log.all.is_empty() { Vec::new() } else { edited.symbols() };
+            if subjects.is_empty() {
+                subjects.push(Subject::of_file(
+                    &edited.path,
+                    edited.after.clone().filter(|code| code.file.symbols().is_empty()),
+                ));
+            }
+            for subject in &subjects {
+                for (nearness, decision, _) in subject.adrs(&log, &definitions) {
+                    let place = match nearness {
+                        Nearness::Here => subject.to_string(),
+                        Nearness::File => edited.path.to_string(),
+                        _ => continue,
+                    };
+                    log.item(&self.own.team, &view, &decision).into_iter().for_each(|item| note(item, place.clone()));
+                }
+            }
+        }
+        let with_places = |(item, mut places): (Item, Vec<String>)| {
+            let more = places.len().saturating_sub(MOST_PLACES);
+            places.truncate(MOST_PLACES);
+            places.extend((more > 0).then(|| format!("{more} more")));
+            Item { location: Some(places.join(", ")), ..item }
+        };
+        let mut items: Vec<Item> =
+            found.into_values().map(with_places).filter(|item| item.state == Some(State::Live)).collect();
+        items.sort_by_key(|item| (item.stale.is_none(), item.details.contains_key("adr"), item.path.clone()));
+        Ok(Touched { base, items })
+    }
+}
+
+impl Touched {
+    /// Empty if nothing was touched, so that a script posts no comment.
+    pub fn markdown(&self) -> String {
+        // An `@name` in a posted text would notify that person.
+        let inert = |text: &str| markdown_text(&one_line(text)).replace('@', "@\u{200b}");
+        let entry = |item: &Item| {
+            let about = caption(&Item { location: None, ..item.clone() });
+            let file = item.path.as_ref().map(|path| format!(" · {}", inert(path.as_str()))).unwrap_or_default();
+            let lines = [
+                Some(format!("- **{}**", inert(&item.title))),
+                Some(inert(&item.summary)).filter(|summary| summary.trim_end_matches('.') != inert(&item.title)),
+                item.location.as_ref().map(|places| format!("Touches: {}", inert(places))),
+                item.stale.as_ref().map(|reason| format!("⚠ Check that it still holds: {}.", inert(reason))),
+                Some(format!("<sub>{}{file}</sub>", inert(&about))),
+            ];
+            lines.into_iter().flatten().collect::<Vec<_>>().join("  \n  ") + "\n"
+        };
+        let entries: String = self.items.iter().map(entry).collect();
+        if entries.is_empty() { entries } else { format!("### Decisions that this change touches\n\n{entries}") }
+    }
+}

@@ -1,0 +1,145 @@
+//! Finds where a name is defined, and which definition a use of it means.
+
+use std::{cell::RefCell, collections::HashMap, ops::Range, sync::Arc};
+
+use tacit_codemap::{
+    Language,
+    locate::{Checkout, Code, word_in},
+};
+use tacit_extract::mentions::is_distinctive;
+use tacit_index::code::Snapshot;
+use tacit_model::RelPath;
+
+use crate::Engine;
+
+/// A file, and a dotted name in it.
+pub(crate) type Definition = (RelPath, String);
+
+/// Look-ups by name for the length of one call.
+pub(crate) struct Definitions<'a> {
+    pub checkout: &'a Checkout<'a>,
+    index: Option<Arc<Snapshot>>,
+    may_read_all: bool,
+    known: RefCell<HashMap<String, Option<Vec<Definition>>>>,
+}
+
+impl Engine {
+    /// Where there is no code index, `may_read_all` has the files read instead. This never builds the index.
+    pub(crate) fn definitions<'a>(&self, checkout: &'a Checkout<'a>, may_read_all: bool) -> Definitions<'a> {
+        Definitions { checkout, index: self.code_as_indexed(), may_read_all, known: RefCell::default() }
+    }
+}
+
+impl Definitions<'_> {
+    /// Those with this name, or whose name ends with these parts. `None` if there is no way to know in time.
+    pub fn of(&self, name: &str) -> Option<Vec<Definition>> {
+        self.known.borrow_mut().entry(name.to_owned()).or_insert_with(|| self.look_up(name)).clone()
+    }
+
+    fn look_up(&self, name: &str) -> Option<Vec<Definition>> {
+        let indexed = self.index.as_ref().and_then(|index| index.symbols_named(name).ok()).map(|found| {
+            let found = found.into_iter().filter(|found| !found.symbol.local);
+            found.map(|found| (found.file.path.clone(), found.symbol.name)).collect::<Vec<_>>()
+        });
+        // The index may be older than the files.
+        let is_there =
+            |(path, name): &Definition| self.checkout.code(path).is_some_and(|code| code.named(name).next().is_some());
+        let mut found = match indexed {
+            Some(found) if !self.may_read_all || !found.is_empty() && found.iter().all(is_there) => found,
+            _ if !self.may_read_all => return None,
+            _ => {
+                let own = name.rsplit('.').next().unwrap_or(name);
+                let sources = self.checkout.files().iter().filter(|path| Language::of(path).is_some());
+                let mut found = Vec::new();
+                for code in self.checkout.code_where(sources, |text| word_in(text, own).is_some()) {
+                    let symbols = code.file.symbols().iter().filter(|symbol| !symbol.local && symbol.answers_to(name));
+                    found.extend(symbols.map(|symbol| (code.path.clone(), symbol.name.clone())));
+                }
+                Some(found).filter(|_| !self.checkout.is_stopped())?
+            }
+        };
+        found.dedup();
+        Some(found)
+    }
+
+    /// The definition that the name at `range` uses. `fallback` stands in where definitions cannot be listed.
+    /// Types are not inferred, so where the text leaves two meanings, the answer is none.
+    pub fn used_at(&self, code: &Code, range: Range<usize>, fallback: &[Definition]) -> Option<Definition> {
+        let (text, name) = (code.file.text(), &code.file.text()[range.clone()]);
+        let before = text[..range.start].trim_end();
+        let receiver =
+            ["::", "->", "."].iter().find_map(|mark| before.strip_suffix(mark)).filter(|rest| !rest.ends_with('.'));
+        // In a signature `->` leads to the result's type.
+        let receiver = receiver.filter(|_| !before.ends_with("->") || before.len() == range.start);
+        let qualifier = receiver.map(|rest| rest.trim_end().rsplit(|c| !is_name(c)).next().unwrap_or(""));
+        let around = code.file.symbol_at(range.start).map_or("", |symbol| symbol.name.as_str());
+        let is_called = text[range.end..].starts_with(['(', '<', '!']);
+        let is_code_name = is_called || is_distinctive(name) || name.starts_with(char::is_uppercase);
+
+        let own = code.file.symbols().iter().filter(|symbol| symbol.short_name() == name);
+        let mut all: Vec<Definition> = own.map(|symbol| (code.path.clone(), symbol.name.clone())).collect();
+        let others = self.of(name).unwrap_or_else(|| fallback.to_vec());
+        all.extend(
+            others.into_iter().filter(|(path, full)| *path != code.path && full.rsplit('.').next() == Some(name)),
+        );
+        all.dedup();
+        let is_only = all.len() == 1;
+        let evidence = |(path, full): &Definition| {
+            let (is_here, owner) = (*path == code.path, full.rsplit_once('.').map(|(owner, _)| owner));
+            let is_around = owner.is_some_and(|owner| {
+                around.strip_prefix(owner).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            });
+            let owner = owner.and_then(|owner| owner.rsplit('.').next());
+            let is_module = |word: &str| word == path.stem() || word == path.parent().name();
+            let is_near = is_here || word_in(text, path.stem()).is_some();
+            match (qualifier, owner) {
+                (Some("self" | "this" | "Self" | "cls"), _) if is_around => 5,
+                (Some(qualifier), Some(owner)) if qualifier.replace('_', "").eq_ignore_ascii_case(owner) => {
+                    4 + u8::from(is_near)
+                }
+                (Some(qualifier), None) if is_module(qualifier) => 4,
+                (Some(_), Some(owner)) if is_code_name && word_in(text, owner).is_some() && !before.ends_with("::") => {
+                    3
+                }
+                (Some(_), _) => u8::from(is_only && is_distinctive(name)),
+                (None, _) if !is_code_name && !code.file.references().contains(&name) => 0,
+                (None, None) if is_here => 5,
+                (None, Some(_)) if is_here && is_around => 4,
+                (None, Some(_)) if !name.starts_with(char::is_uppercase) => 0,
+                (None, _) if is_near => 3,
+                (None, _) if path.parent() == code.path.parent() => 2,
+                (None, _) => {
+                    u8::from(is_only && (is_distinctive(name) || word_in(text, path.parent().name()).is_some()))
+                }
+            }
+        };
+        let is_kin = |path: &RelPath| tacit_codemap::locate::family(path) == tacit_codemap::locate::family(&code.path);
+        let mut weighed: Vec<(u8, Definition)> =
+            all.iter().filter(|(path, _)| is_kin(path)).map(|one| (evidence(one), one.clone())).collect();
+        weighed.sort();
+        let (best, definition) = weighed.pop()?;
+        (best > weighed.last().map_or(0, |(next, _)| *next)).then_some(definition)
+    }
+}
+
+fn is_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The name in code that holds a byte. A word in a comment or a string is none.
+pub(super) fn name_at(code: &Code, byte: usize) -> Option<Range<usize>> {
+    let node = code.file.tree()?.root_node().descendant_for_byte_range(byte, byte + 1)?;
+    let is_name = node.kind().ends_with("identifier") || matches!(node.kind(), "name" | "constant");
+    Some(node.byte_range())
+        .filter(|range| is_name && node.child_count() == 0 && code.file.text().get(range.clone()).is_some())
+}
+
+/// Each name in code within these bytes.
+pub(super) fn names_in(code: &Code, bytes: Range<usize>) -> Vec<Range<usize>> {
+    let text = code.file.text();
+    let starts = text[bytes.clone()].char_indices().map(|(at, c)| (bytes.start + at, c));
+    starts
+        .filter(|(at, c)| is_name(*c) && !text[..*at].ends_with(is_name))
+        .filter_map(|(at, _)| name_at(code, at))
+        .collect()
+}

@@ -1,0 +1,126 @@
+//! The commits that explain a place, kept so that a hover never waits for git.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tacit_codemap::{
+    history::{Commit, History, Part},
+    locate::Checkout,
+};
+use tacit_disk::Stamp;
+use tacit_model::{Digest, Folder, Id, Item, RelPath, Result};
+use tacit_text::{OVERVIEW_CHARS, clip, first_sentence, secrets::redact};
+
+use super::Subject;
+use crate::{Engine, Project, anchors::Tracker};
+
+/// Each costs a few runs of git, so a long file's later definitions wait until they are hovered.
+const MOST_WARMED: usize = 40;
+pub(super) const COMMIT: &str = "git-commit";
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Explained {
+    history: History,
+    /// Of the code that was asked about.
+    code: Digest,
+    head: i64,
+}
+
+impl Subject {
+    /// It stays the same while the code is edited, so that the last answer serves until the next is there.
+    fn key(&self) -> String {
+        match (self.symbol(), self.lines) {
+            (Some(symbol), Some(lines)) if lines == symbol.lines => {
+                format!("{}#{} {}", self.path, symbol.name, symbol.signature)
+            }
+            (_, lines) => format!("{} {lines:?}", self.path),
+        }
+    }
+
+    fn digest(&self) -> Digest {
+        Digest::of(self.code.as_ref().zip(self.lines).map(|(code, lines)| code.text_of(lines)).unwrap_or_default())
+    }
+
+    /// What was kept, and whether it is up to date.
+    fn kept(&self, tracker: &Tracker) -> Option<(Arc<Explained>, bool)> {
+        let kept = tracker.histories.get(&self.key())?;
+        let is_current = tracker.head_stamp().vouches_for(Stamp(kept.head)) && kept.code == self.digest();
+        Some((kept, is_current))
+    }
+
+    /// Waits for git unless the answer is kept.
+    pub(super) fn history(&self, tracker: &Tracker, checkout: &Checkout) -> History {
+        let (Some(past), head) = (checkout.past(), tracker.head_stamp()) else { return History::default() };
+        if let Some((kept, true)) = self.kept(tracker) {
+            return kept.history.clone();
+        }
+        let mut history = match self.code.as_ref().zip(self.lines) {
+            Some((code, lines)) => {
+                let (name, prose) = (self.symbol().map(|symbol| symbol.short_name()), code.tokens().prose_lines(lines));
+                past.history(&self.path, Some(Part { text: code.file.text(), lines, name, prose: &prose }))
+            }
+            None => past.history(&self.path, None),
+        };
+        for text in history.commits.iter_mut().flat_map(|commit| [&mut commit.subject, &mut commit.body]) {
+            *text = clip(&redact(text), OVERVIEW_CHARS);
+        }
+        if !checkout.is_stopped() {
+            tracker
+                .histories
+                .put(&self.key(), Explained { history: history.clone(), code: self.digest(), head: head.0 });
+        }
+        history
+    }
+
+    /// The last answer, which is brought up to date in the background.
+    pub(super) fn history_so_far(&self, tracker: &Arc<Tracker>) -> History {
+        let kept = self.kept(tracker);
+        if !matches!(kept, Some((_, true))) {
+            self.ask_later(tracker, true);
+        }
+        kept.map(|(kept, _)| kept.history.clone()).unwrap_or_default()
+    }
+
+    fn ask_later(&self, tracker: &Arc<Tracker>, urgent: bool) {
+        let subject = self.clone();
+        tracker.later(self.key(), urgent, move |tracker| drop(subject.history(tracker, &tracker.checkout(&|| false))));
+    }
+}
+
+impl Engine {
+    /// Starts on the history of a file that was just opened, so that its first hovers have it. Returns at once.
+    pub fn warm_history(&self, path: &RelPath, text: &str) {
+        let Some(Project { tracker, git: Some(_), .. }) = self.project() else { return };
+        let Some(code) = tracker.checkout(&|| false).with_buffer(path, text).code(path) else { return };
+        let callables =
+            code.file.symbols().iter().enumerate().filter(|(_, symbol)| symbol.kind.is_callable() && !symbol.local);
+        let subjects = callables.take(MOST_WARMED).map(|(index, _)| Subject::of_symbol(&code, index));
+        subjects
+            .filter(|subject| tracker.histories.get(&subject.key()).is_none())
+            .for_each(|subject| subject.ask_later(tracker, false));
+    }
+
+    /// Its address is the file's, since a commit has no place in the tree.
+    pub(super) fn commit_item(&self, project: &Project, path: &RelPath, commit: &Commit) -> Result<Item> {
+        let address = self.root().at(format!("{}/{}/{path}", Folder::Code, project.checkout_name()).parse()?);
+        let short: String = commit.id.chars().take(10).collect();
+        let links: Vec<&str> = commit.links.iter().map(|link| link.label.as_str()).collect();
+        let details = [
+            ("commit", Some(commit.id.clone())),
+            ("url", commit.url.clone()),
+            ("links", (!links.is_empty()).then(|| links.join(", "))),
+        ];
+        Ok(Item {
+            summary: if commit.body.is_empty() { commit.subject.clone() } else { first_sentence(&commit.body) },
+            revision: short.as_str().into(),
+            snippet: (!commit.body.is_empty()).then(|| commit.body.clone()),
+            author: Some(commit.author.clone()),
+            updated: Some(commit.at),
+            sources: (commit.links.iter().filter_map(|link| Some((link.url.clone()?, Some(link.label.clone())))))
+                .map(|(resource, title)| tacit_model::Source { resource, title, ..Default::default() })
+                .collect(),
+            details: details.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect(),
+            ..Item::new(address, short.parse::<Id>()?, COMMIT, &commit.subject)
+        })
+    }
+}

@@ -1,0 +1,144 @@
+//! The short form of `why`, for a name under the pointer.
+
+use std::ops::Range;
+
+use tacit_model::{Folder, Item, Lines, Origin, Purpose, RelPath, Result, Status};
+use tacit_text::{clip, markdown_text, one_line};
+
+use super::{
+    Knowledge,
+    definitions::{Definition, name_at},
+    history::COMMIT,
+    subject::{Nearness, Subject},
+};
+use crate::{Call, Engine, anchors::Patience};
+
+/// A hover shares its box with the language's own, and must not need scrolling.
+const MOST_KNOWN: usize = 3;
+const MOST_COMMITS: usize = 2;
+const TEXT_CHARS: usize = 320;
+
+#[derive(Clone, Debug)]
+pub struct Hover {
+    /// The bytes of the text that it is about.
+    pub range: Range<usize>,
+    /// Never empty. One that is about this very place has the text to show as its `snippet`.
+    pub items: Vec<Item>,
+    /// How many more records and ADRs `why` has.
+    pub more: usize,
+}
+
+impl Engine {
+    /// What to show at byte `offset` of `text`, which is the file at `path` as the editor has it. It never waits for git.
+    pub fn hover(&self, call: &Call, path: &RelPath, text: &str, offset: usize) -> Result<Option<Hover>> {
+        let (Some(project), stop) = (self.project(), call.stopper()) else { return Ok(None) };
+        let (checkout, view) =
+            (project.tracker.checkout(&stop).with_buffer(path, text), self.view(call, Purpose::Search)?);
+        let (Some(code), Some(before)) = (checkout.code(path), text.get(..offset)) else { return Ok(None) };
+        let known = Knowledge {
+            records: self.place_in_buffer(call, &view, &checkout, path, Patience::None)?,
+            log: self.decision_log(call, &self.own.team),
+            definitions: self.definitions(&checkout, false),
+            view,
+        };
+        let defined = code.file.symbols().iter().position(|symbol| symbol.name_bytes.contains(&offset));
+        let (mut range, mut found, mut commits) = (offset..offset, Vec::new(), Vec::new());
+        if let Some(index) = defined {
+            let (subject, symbol) = (Subject::of_symbol(&code, index), &code.file.symbols()[index]);
+            (range, found) = (symbol.name_bytes.clone(), self.known_about(&known, &subject));
+            // What holds for a whole folder, or an ADR that only names the file, would be on every name in it.
+            found.retain(|(nearness, item)| {
+                *nearness < Nearness::File || *nearness == Nearness::File && !item.details.contains_key("adr")
+            });
+            if project.git.is_some() && known.view.enters(Origin::Own, Folder::Code) {
+                commits = subject.history_so_far(&project.tracker).commits;
+            }
+        } else if let Some(name) = name_at(&code, offset) {
+            let anchored = known.records.iter().flat_map(|placed| placed.pairs());
+            let anchored: Vec<Definition> =
+                anchored.filter_map(|(_, place)| Some((place.path.clone(), place.symbol.clone()?))).collect();
+            let used = (!anchored.is_empty() || !known.log.all.is_empty())
+                .then(|| known.definitions.used_at(&code, name.clone(), &anchored));
+            let used = used.flatten().and_then(|definition| Subject::of_definition(&known.definitions, &definition));
+            (range, found) = (name, used.map(|subject| self.known_about(&known, &subject)).unwrap_or_default());
+            found.retain(|(nearness, _)| *nearness == Nearness::Here);
+        }
+        if defined.is_none() {
+            let line = before.matches('\n').count() as u32 + 1;
+            let is_on_lines = |item: &Item| {
+                let mut ranges = item.anchors.iter().filter(|anchor| anchor.path == *path && anchor.symbol.is_none());
+                ranges.any(|anchor| anchor.lines.is_some_and(|lines| lines.contains(line)))
+            };
+            let is_cited_here =
+                |item: &Item| item.location.as_ref().is_some_and(|how| how.ends_with(&format!("on line {line}")));
+            let on_line =
+                self.known_about(&known, &Subject::of_lines(&code, Lines { first: line, last: line })).into_iter();
+            let on_line = on_line.filter(|(_, item)| is_on_lines(item) || is_cited_here(item));
+            let new: Vec<_> = on_line.filter(|(_, item)| found.iter().all(|(_, other)| other.id != item.id)).collect();
+            found.extend(new.into_iter().map(|(_, item)| (Nearness::Here, item)));
+        }
+
+        found.sort_by_key(|(nearness, _)| *nearness);
+        let more = found.len().saturating_sub(MOST_KNOWN);
+        let shorten = |(nearness, item): (Nearness, Item)| Item {
+            snippet: item.snippet.filter(|_| nearness == Nearness::Here),
+            ..item
+        };
+        let mut items: Vec<Item> = found.into_iter().take(MOST_KNOWN).map(shorten).collect();
+        let room = if items.is_empty() { MOST_COMMITS } else { 1 };
+        for commit in commits.iter().filter(|commit| commit.explains).take(room) {
+            items.push(self.commit_item(project, path, commit)?);
+        }
+        Ok((!items.is_empty()).then_some(Hover { range, items, more }))
+    }
+}
+
+impl Hover {
+    /// `link` gives the URL that opens a record or an ADR in this editor. No text of theirs becomes markup.
+    pub fn markdown(&self, link: &dyn Fn(&Item) -> Option<String>) -> String {
+        let inert = |text: &str| markdown_text(&one_line(text));
+        let linked =
+            |text: &str, url: Option<String>| url.map_or(inert(text), |url| format!("[{}](<{url}>)", inert(text)));
+        let block = |item: &Item| {
+            let is_commit = item.kind == COMMIT;
+            let url = if is_commit { item.details.get("url").cloned() } else { link(item) };
+            let mut head = format!("**{}**  \n{}", linked(&item.title, url.clone()), inert(&caption(item)));
+            for label in item.details.get("links").filter(|_| is_commit).into_iter().flat_map(|links| links.split(", "))
+            {
+                let source = item.sources.iter().find(|source| source.title.as_deref() == Some(label));
+                head.push_str(&format!(" · {}", linked(label, source.map(|source| source.resource.clone()))));
+            }
+            if let Some(reason) = &item.stale {
+                let diff = url.map(|url| format!(" · {}", linked("see what changed", Some(url)))).unwrap_or_default();
+                head.push_str(&format!("  \n⚠ {}{diff}", inert(&format!("May be stale: {reason}"))));
+            }
+            let text = item.snippet.as_deref().filter(|text| text.trim().trim_end_matches('.') != item.title);
+            text.map_or(head.clone(), |text| format!("{head}\n\n{}", inert(&clip(&one_line(text), TEXT_CHARS))))
+        };
+        let more = (self.more > 0).then(|| format!("{} more in `tacit why`", self.more));
+        self.items.iter().map(block).chain(more).collect::<Vec<_>>().join("\n\n---\n\n")
+    }
+}
+
+/// What an item of `why` is, who stands behind it and how it bears on the place.
+pub fn caption(item: &Item) -> String {
+    let date = item.updated.map(|at| at.strftime("%Y-%m-%d").to_string());
+    let parts = match item.details.get("adr") {
+        Some(name) => {
+            let status = match (item.details.get("superseded by"), item.status) {
+                (Some(successor), _) => format!("superseded by {successor}"),
+                (None, Some(Status::Draft)) => "proposed".to_owned(),
+                (None, Some(Status::Deprecated)) => "no longer in force".to_owned(),
+                (None, _) => "accepted".to_owned(),
+            };
+            [Some(name.parse::<u32>().map_or("ADR".to_owned(), |number| format!("ADR {number}"))), Some(status), date]
+        }
+        None if item.kind == COMMIT => [Some(format!("commit {}", item.id)), item.author.clone(), date],
+        None => [
+            Some(item.kind.clone()),
+            (item.status == Some(Status::Draft)).then(|| "draft".to_owned()),
+            Some(item.byline()),
+        ],
+    };
+    parts.into_iter().chain([item.location.clone()]).flatten().collect::<Vec<_>>().join(" · ")
+}

@@ -1,0 +1,126 @@
+//! What is known about one place in the code: its records, its ADRs and the commits that explain it.
+
+mod change;
+mod definitions;
+mod history;
+mod hover;
+mod subject;
+
+pub use change::Touched;
+pub(crate) use definitions::Definitions;
+pub(crate) use history::Explained;
+pub use hover::{Hover, caption};
+use serde::Serialize;
+use subject::{Nearness, Subject};
+use tacit_model::{Folder, Item, Origin, Purpose, Result, Status, View};
+
+use crate::{
+    Call, Engine,
+    adr::Log,
+    anchors::{Patience, Placed},
+};
+
+/// An ADR that only names the file says little about one function, and a central file is named by many.
+const MOST_DISTANT_ADRS: usize = 3;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Why {
+    /// The place that the answer is about: for a use of a name, its definition.
+    pub about: String,
+    /// Records, then ADRs, then commits. `location` says how one bears on the place, unless it is about just that.
+    pub items: Vec<Item>,
+    /// Why the history is short or missing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+}
+
+/// What one call knows, gathered once for all the places that it asks about.
+struct Knowledge<'a> {
+    view: View,
+    records: Vec<Placed>,
+    log: std::sync::Arc<Log>,
+    definitions: Definitions<'a>,
+}
+
+impl Engine {
+    /// `target` is `PATH`, `PATH#Symbol`, `PATH:LINE`, `PATH:FIRST-LAST`, `PATH:LINE:COLUMN` or a symbol's name.
+    pub fn why(&self, call: &Call, target: &str) -> Result<Why> {
+        let (project, stop) = (self.require_project()?, call.stopper());
+        let (checkout, view) = (project.tracker.checkout(&stop), self.view(call, Purpose::Search)?);
+        let known = Knowledge {
+            records: self.place_all(call, &view, Patience::Full)?,
+            log: self.decision_log(call, &self.own.team),
+            definitions: self.definitions(&checkout, true),
+            view,
+        };
+        let subject = self.typed_subject(project, &known.definitions, target)?;
+        let mut found = self.known_about(&known, &subject);
+        for used in subject.used(&known.definitions) {
+            let about = self.known_about(&known, &used).into_iter().filter(|(nearness, _)| *nearness == Nearness::Here);
+            let location = used.symbol().map(|symbol| format!("on {}, which is used here", symbol.name));
+            let new: Vec<_> = about.filter(|(_, item)| found.iter().all(|(_, known)| known.id != item.id)).collect();
+            found
+                .extend(new.into_iter().map(|(_, item)| (Nearness::Used, Item { location: location.clone(), ..item })));
+        }
+        found.sort_by_key(|(nearness, item)| (item.details.contains_key("adr"), *nearness));
+        let mut items: Vec<Item> = found.into_iter().map(|(_, item)| item).collect();
+
+        let mut history = Default::default();
+        if known.view.enters(Origin::Own, Folder::Code) {
+            history = subject.history(&project.tracker, &checkout);
+            if let Some(around) = subject.enclosing().filter(|_| history.commits.is_empty()) {
+                history = around.history(&project.tracker, &checkout);
+            }
+        }
+        call.cancel.check()?;
+        for commit in &history.commits {
+            items.push(self.commit_item(project, &subject.path, commit)?);
+        }
+        let notice = match () {
+            () if project.git.is_none() => Some("This folder is not a git repository, so it has no history."),
+            () if history.shallow => Some("This clone is shallow. `git fetch --unshallow` brings the older history."),
+            () if checkout.is_stopped() => Some("Git ran out of time, so older commits may be missing."),
+            () => None,
+        };
+        Ok(Why { about: subject.to_string(), items, notice: notice.map(str::to_owned) })
+    }
+
+    /// The records and then the ADRs that bear on a place, the nearest of each first.
+    fn known_about(&self, known: &Knowledge, subject: &Subject) -> Vec<(Nearness, Item)> {
+        let mut found = Vec::new();
+        for placed in &known.records {
+            let nearest = placed
+                .pairs()
+                .filter_map(|(_, place)| Some((subject.nearness(place)?, place)))
+                .min_by_key(|near| near.0);
+            let Some(((nearness, place), current)) =
+                nearest.and_then(|near| Some((near, placed.located.reread(&known.view)?)))
+            else {
+                continue;
+            };
+            let location = (nearness != Nearness::Here).then(|| format!("on {}", crate::anchors::short(place)));
+            let item = Item {
+                snippet: Some(current.entry.overview.clone()),
+                location,
+                anchors: placed.anchors(),
+                ..current.item()
+            };
+            found.push((nearness, placed.label(item)));
+        }
+        found.sort_by_key(|(nearness, item)| (*nearness, item.stale.is_some(), std::cmp::Reverse(item.updated)));
+
+        let mut adrs = Vec::new();
+        for (nearness, decision, reason) in subject.adrs(&known.log, &known.definitions) {
+            let item = known.log.item(&self.own.team, &known.view, &decision);
+            let is_new = |item: &Item| adrs.iter().all(|(_, other): &(Nearness, Item)| other.id != item.id);
+            let shown =
+                |item| (nearness, Item { snippet: Some(decision.adr.summary.clone()), location: Some(reason), ..item });
+            adrs.extend(item.filter(is_new).map(shown));
+        }
+        adrs.sort_by_key(|(nearness, item)| {
+            (*nearness, item.status != Some(Status::Stable), std::cmp::Reverse(item.path.clone()))
+        });
+        adrs.truncate(adrs.iter().filter(|(nearness, _)| *nearness < Nearness::File).count() + MOST_DISTANT_ADRS);
+        found.into_iter().chain(adrs).collect()
+    }
+}

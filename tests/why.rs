@@ -1,0 +1,101 @@
+//! `tacit why` in a repository that has ADRs and a history, and no notes yet.
+
+use crate::harness::{Checkout, column, field};
+
+const RETRY: &str = "def retry_delay(attempt):\n    return 1\n\n\ndef unrelated():\n    return 0\n\n\n\
+                     # One at a time, see ADR-2.\ndef send():\n    pass\n";
+const BACK_OFF: &str = "Back off on the gateway";
+const CAP: &str = "Cap the retry delay";
+
+fn adr(title: &str, status: &str, decision: &str) -> String {
+    format!("# 1. {title}\n\n## Status\n\n{status}\n\n## Decision\n\n{decision}\n")
+}
+
+fn shop() -> Checkout {
+    let shop = Checkout::lexical(&[
+        ("pay/retry.py", RETRY),
+        ("pay/charge.py", "from .retry import retry_delay\n\n\ndef charge():\n    return retry_delay(2)\n"),
+        (
+            "docs/adr/0001-back-off.md",
+            &adr(BACK_OFF, "Accepted", "`retry_delay` in `pay/retry.py` grows with each attempt."),
+        ),
+        ("docs/adr/0002-serial.md", &adr("Send serially", "Accepted", "`send_all` sends one parcel at a time.")),
+        ("docs/adr/0003-batch.md", &adr("Send in batches", "Accepted\n\nSupersedes ADR 2", "Parcels go out by tens.")),
+        ("docs/adr/0004-fixed.md", &adr("Wait a fixed time", "Rejected", "`retry_delay` is constant.")),
+        ("docs/adr/template.md", &adr("Title", "Accepted", "What we do.")),
+    ]);
+    shop.write("pay/retry.py", RETRY.replace("return 1", "return min(2**attempt,30)"));
+    shop.commit(&format!(
+        "{CAP}\n\nThe gateway forgets a payment after a minute, so longer waits charged twice.\n\nFixes #12"
+    ));
+    shop.write("pay/retry.py", RETRY.replace("return 1", "return min(2 ** attempt, 30)"));
+    shop.commit("Tidy the look of it");
+    shop
+}
+
+fn titles(shop: &Checkout, target: &str) -> Vec<String> {
+    column(&shop.ask(&["why", target]), "title").into_iter().map(str::to_owned).collect()
+}
+
+#[test]
+fn a_definition_and_its_uses_get_the_adr_and_the_explaining_commit() {
+    let shop = shop();
+    for target in
+        ["pay/retry.py#retry_delay", "pay/retry.py:1", "retry_delay", "pay/charge.py#retry_delay", "pay/charge.py:5:14"]
+    {
+        assert_eq!(titles(&shop, target), [BACK_OFF, CAP, "Start"], "{target}");
+    }
+    assert_eq!(titles(&shop, "pay/charge.py:5"), [BACK_OFF, "Start"]);
+    assert_eq!(titles(&shop, "pay/retry.py#unrelated"), ["Start"]);
+    let text = shop.text(&["why", "pay/retry.py:2"]);
+    assert!(text.contains("charged twice") && text.contains("#12") && text.contains("ADR 1 · accepted"), "{text}");
+    shop.refused("not-found", &["why", "pay/retry.py#missing"]);
+    shop.refused("invalid", &["why", "pay/retry.py:99"]);
+}
+
+#[test]
+fn a_superseded_adr_is_listed_and_cited_but_never_recalled() {
+    let shop = shop();
+    assert_eq!(
+        column(&shop.ask(&["list", "memories/decisions"]), "status"),
+        ["stable", "stable", "stable", "deprecated"]
+    );
+    assert_eq!(titles(&shop, "pay/retry.py#send"), ["Send in batches", "Send serially", "Start"]);
+    assert_eq!(titles(&shop.as_agent(), "pay/retry.py#send"), ["Send in batches", "Start"]);
+    assert_eq!(column(&shop.ask(&["recall", "retry_delay"]), "title"), [BACK_OFF]);
+    assert_eq!(shop.ask(&["recall", "send_all"])["left_out"][0]["reason"], "superseded by a later ADR");
+}
+
+#[test]
+fn adrs_are_found_in_packages_before_a_commit_and_without_git() {
+    let shop = Checkout::lexical(&[("services/pay/docs/decisions/0001-a.rst", "Nested\n======\n")]);
+    shop.write("doc/adr/0001-b.md", "# Untracked\n");
+    shop.write(".adr-dir", "notes/log\r\n");
+    shop.write("notes/log/0001-c.md", "# Chosen\n");
+    let listed = || column(&shop.ask(&["list", "memories/decisions"]), "title").join(", ");
+    assert_eq!(listed(), "Chosen, Nested, Untracked");
+    std::fs::rename(shop.root.join(".git"), shop.scratch("git")).unwrap();
+    assert_eq!(listed(), "Chosen, Nested, Untracked");
+    assert!(field(&shop.ask(&["why", "README.md"]), "notice").contains("not a git repository"));
+}
+
+#[test]
+fn a_diff_lists_the_teams_decisions_that_it_touches() {
+    let shop = shop();
+    shop.ask(&["remember", "--anchor", "pay/retry.py#retry_delay", "--title", "Ask @team <b>", "Thirty is the limit."]);
+    shop.ask(&["remember", "--anchor", "pay/retry.py#retry_delay", "--scope", "personal", "A private doubt."]);
+    shop.ask(&["remember", "--anchor", "pay/retry.py#unrelated", "Zero means free."]);
+    shop.commit("Remember");
+    shop.git(&["checkout", "-qb", "longer"]);
+    shop.write("pay/retry.py", shop.read("pay/retry.py").replace("return 0", "return (0)"));
+    assert_eq!(shop.text(&["why", "--diff"]), "");
+    shop.write("pay/retry.py", shop.read("pay/retry.py").replace("30", "90"));
+    shop.commit("Wait longer");
+    assert_eq!(column(&shop.ask(&["why", "--diff"]), "title"), ["Ask @team <b>", BACK_OFF]);
+    let markdown = shop.text(&["why", "--diff", "main"]);
+    assert!(
+        markdown.contains("Ask @\u{200b}team \\<b\\>") && markdown.contains("Check that it still holds"),
+        "{markdown}"
+    );
+    shop.refused("not-found", &["why", "--diff=--output=x"]);
+}
