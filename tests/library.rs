@@ -33,7 +33,10 @@ fn search_and_recall_cite_the_page() {
     shop.ask(&["index"]);
     assert_eq!(column(&shop.ask(&["search", "--in", "library", "backup retention"]), "location"), ["page 2"]);
     let recalled = shop.prompt_hook("chat", "how long are the backups kept?");
-    assert!(recalled.contains("at page 2") && recalled.contains("thirty-five days"), "{recalled}");
+    assert!(
+        recalled.contains("(extraction)") && recalled.contains("at page 2") && recalled.contains("thirty-five days"),
+        "{recalled}"
+    );
     let shown = shop.ask(&["library", "show", field(&item, "id")]);
     assert_eq!(fs::read(field(&shown, "original")).unwrap(), fixture("runbook.pdf"));
     assert_ne!(field(&shown["sections"][0], "digest"), field(&shown["sections"][1], "digest"));
@@ -123,6 +126,7 @@ fn a_folder_gives_what_it_can_and_names_the_rest() {
     assert_eq!(report["refused"][0]["code"], "encrypted");
     assert!(report["items"][1]["notices"][0].as_str().unwrap().contains("page 2"));
     assert_eq!(column(&shop.ask(&["list", "library/docs"]), "title"), ["old", "costs"]);
+    assert_eq!(report["items"][0]["abstract"], "A table of Service, Renewal, Euros.");
     assert_eq!(shop.ask(&["import", "resources/docs/costs.xlsx"])["id"], report["items"][0]["id"]);
 }
 

@@ -11,6 +11,9 @@ mod pdf_strings;
 mod render;
 mod sniff;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 pub use sniff::{is_document_name, is_media_name};
 use tacit_model::{Code, Error, Result};
@@ -26,6 +29,9 @@ pub const MAX_TEXT_BYTES: usize = 20 * 1024 * 1024;
 const TITLE_CHARS: usize = 120;
 /// What to do about a file whose words only a model can make out.
 pub const ASK_A_MODEL: &str = "Set a chat model that can read it (see `tacit model`), then import it with --model.";
+
+/// Saved logs are full of these.
+static COLOUR_CODE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[A-Za-z]").expect("a valid pattern"));
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Document {
@@ -68,6 +74,7 @@ impl Document {
 
     fn checked(mut self) -> Result<Self> {
         for section in &mut self.sections {
+            section.text = COLOUR_CODE.replace_all(&section.text, "").into_owned();
             section.text.retain(|letter| !letter.is_control() && letter != '\u{feff}' || matches!(letter, '\n' | '\t'));
             section.text = section.text.trim_matches('\n').trim_end().to_owned();
             section.location = section.location.as_deref().and_then(label);

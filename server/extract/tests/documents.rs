@@ -107,9 +107,9 @@ fn separated_values_read_alike_however_they_are_saved() {
 
 #[test]
 fn each_piece_of_a_long_table_has_its_header_and_no_row_is_lost() {
-    let rows: String = (2..=500).map(|row| format!("{row},some words\n")).collect();
-    let sections = Document::read("a.csv", format!("row,text\n{rows}").as_bytes(), None).unwrap().sections;
-    assert!(sections.len() > 1 && sections.iter().all(|section| section.text.starts_with("| row | text |")));
+    let rows: String = (3..=501).map(|row| format!("{row},some words\n")).collect();
+    let sections = Document::read("a.csv", format!("Report\nrow,text\n{rows}").as_bytes(), None).unwrap().sections;
+    assert!(sections.len() > 1 && sections[1..].iter().all(|section| section.text.starts_with("| row | text |")));
     assert_eq!(sections.iter().map(|section| section.text.matches("some words").count()).sum::<usize>(), 499);
     let first_row = sections[1].text.lines().nth(2).unwrap().split(' ').nth(1).unwrap();
     assert!(sections[1].location.as_ref().unwrap().starts_with(&format!("rows {first_row}-")));
@@ -121,7 +121,12 @@ fn markdown_stays_as_written() {
         "---\ntitle: Notes\n---\nFirst.\n\nSetup\n=====\n```sh\n# not a heading\n```\n## On `Linux`\n*Run* it.\n";
     let expected = "Notes\n@-\nFirst.\n@Setup\nSetup\n=====\n```sh\n# not a heading\n```\n@Setup > On Linux\n## On `Linux`\n*Run* it.";
     assert_eq!(outline("a.md", source.as_bytes()), expected);
-    assert_eq!(outline("notes", b"A PDF starts with %PDF-1.7.\x1b[2J\n"), "-\n@line 1\nA PDF starts with %PDF-1.7.[2J");
+    assert_eq!(outline("notes", b"A PDF starts with %PDF-1.7.\x1b[2J\n"), "-\n@line 1\nA PDF starts with %PDF-1.7.");
+}
+
+#[test]
+fn a_stray_nul_does_not_make_a_text_binary() {
+    assert_eq!(outline("a.txt", b"Open at\0 nine."), "-\n@line 1\nOpen at nine.");
 }
 
 #[test]

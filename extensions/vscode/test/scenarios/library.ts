@@ -11,7 +11,7 @@ export default {
     const box = code.page.locator(".quick-input-widget");
     await box.locator(".monaco-list-row").first().waitFor();
     await box.locator("input[type=text]").fill(path.join(FIXTURES, "partly-scanned.pdf"));
-    await box.locator(".monaco-list-row.focused", { hasText: "partly-scanned.pdf" }).waitFor();
+    await box.locator(".monaco-list-row", { hasText: "partly-scanned.pdf" }).waitFor();
     await box.getByRole("button", { name: "OK" }).click();
     await code.cardTitled("Operations runbook");
     await code.card.locator(".prose", { hasText: "promote the replica" }).waitFor();

@@ -4,7 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use tacit_extract::document::Document;
-use tacit_model::{Code, Digest, Error, Id, Item, Purpose, RelPath, Result, Revision, Scope, View, Viewer};
+use tacit_model::{
+    Actor, Code, Digest, Error, Folder, Id, Item, Purpose, RelPath, Result, Revision, Scope, Signature, Standing,
+    State, View, Viewer,
+};
 use tacit_store::signature_value;
 use tacit_text::{FrontMatter, Value, secrets, slug};
 
@@ -117,12 +120,7 @@ impl Engine {
         self.permit_write(call, &store, &store.scope())?;
         let view = self.view(call, Purpose::Open)?;
         let standing = slot.existing.as_ref().map(|existing| existing.entry.standing.clone()).unwrap_or_else(|| {
-            tacit_model::Standing {
-                folder: tacit_model::Folder::Library,
-                scope: store.scope(),
-                state: tacit_model::State::Live,
-                recallable: true,
-            }
+            Standing { folder: Folder::Library, scope: store.scope(), state: State::Live, recallable: true }
         });
         if !view.sees(store.origin, &standing) {
             call.require_person("import into a library that the profile does not disclose")?;
@@ -180,8 +178,9 @@ impl Engine {
         let redacted = if keeps_secrets { 0 } else { redact(&mut document) };
         let (body, digest) = (snapshot::body(&document.sections), Digest::of(&fetched.bytes).to_string());
         let title = clean_title(request.title.as_deref())?.map(|title| secrets::redact(&title).into_owned());
-        let title =
-            title.or_else(|| kept("title").map(str::to_owned)).or(document.title).unwrap_or_else(|| stem.into_owned());
+        // A title that someone gave outlives a new revision. The document's own follows the document.
+        let given = title.or_else(|| kept("title_given").and(kept("title")).map(str::to_owned));
+        let title = given.clone().or(document.title).unwrap_or_else(|| stem.into_owned());
 
         let archive = Archive::of(&store, &slot.id);
         // A page's bytes change with every visit, so only its text counts.
@@ -199,12 +198,16 @@ impl Engine {
         // Keys that a person added, such as tags, outlive a new revision.
         let mut front = before.clone().unwrap_or_else(|| FrontMatter::with_body(""));
         front.body = body;
+        let Signature { by, at } = self.signature(call);
         let pages = document.unread_pages.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
         for (key, value) in [
             ("type", Some(Value::text(if is_web { "web-page" } else { "document" }))),
             ("id", Some(Value::text(&slot.id))),
             ("title", Some(Value::text(&title))),
-            ("generated", Some(signature_value(&self.signature(call)))),
+            ("title_given", given.map(|_| Value::literal(true))),
+            // Whoever imports a document did not write it, and it must not carry their authority.
+            ("generated", Some(signature_value(&Signature { by: Actor::Extraction("import".into()), at }))),
+            ("imported_by", Some(Value::text(by))),
             ("origin", Some(Value::text(origin.shown(&store)))),
             ("final_url", fetched.final_url.as_ref().map(Value::text)),
             ("media", Some(Value::text(&document.format))),

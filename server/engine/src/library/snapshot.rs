@@ -14,8 +14,8 @@ use crate::{
 
 pub(super) const FOLDER: &str = "library";
 /// Front matter that items show as their details.
-pub(super) const DETAILS: [&str; 7] =
-    ["origin", "media", "original", "unread_pages", "redacted", "read_by", "final_url"];
+pub(super) const DETAILS: [&str; 8] =
+    ["origin", "imported_by", "media", "original", "unread_pages", "redacted", "read_by", "final_url"];
 const MARK: (&str, &str) = ("<!-- section: ", " -->");
 /// Of what lies before the first heading.
 const START: &str = "start";
@@ -53,7 +53,7 @@ impl Reader for Library {
             record_entry(&record, Folder::Library, store.scope(), place, record.kind.as_deref().unwrap_or("document"));
         entry.text = passages.iter().map(|passage| passage.text.as_str()).collect::<Vec<_>>().join("\n\n");
         let opening = &entry.text[..entry.text.floor_char_boundary(OPENING_BYTES)];
-        entry.summary = record.description.unwrap_or_else(|| first_sentence(opening));
+        entry.summary = record.description.unwrap_or_else(|| summary(opening));
         entry.overview = overview(opening);
         entry.path = store.checkout_path(file);
         entry.details.extend(DETAILS.into_iter().filter_map(|key| Some((key.to_owned(), front.str(key)?.to_owned()))));
@@ -61,6 +61,14 @@ impl Reader for Library {
         entry.passages = passages;
         Ok(Reading { entries: vec![entry], problems: Vec::new() })
     }
+}
+
+/// A table has no first sentence, but its first row says what it holds.
+fn summary(opening: &str) -> String {
+    let first = opening.lines().find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
+    let Some(row) = first.strip_prefix("| ") else { return first_sentence(opening) };
+    let cells: Vec<_> = row.split('|').map(str::trim).filter(|cell| !cell.is_empty()).collect();
+    first_sentence(&format!("A table of {}.", cells.join(", ")))
 }
 
 /// A snapshot may be far longer than other records.

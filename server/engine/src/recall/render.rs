@@ -40,7 +40,9 @@ impl Text {
         if rank > self.most_items {
             return Outcome::OverLimit;
         }
-        let bodies = (rank <= OVERVIEWS).then_some(overview).into_iter().chain([item.summary.as_str()]);
+        // A long document's abstract says nothing of the page that matched.
+        let short = item.location.as_ref().and(item.snippet.as_ref()).unwrap_or(&item.summary);
+        let bodies = (rank <= OVERVIEWS).then_some(overview).into_iter().chain([short.as_str()]);
         let is_by_people = item.address.folder() == Some(Folder::Contexts)
             && !matches!(item.author_kind, Some(AuthorKind::Agent | AuthorKind::Extraction));
         let part = usize::from(!is_by_people);

@@ -1,6 +1,6 @@
 //! Cuts running text into sections: at headings, and where there are none, by rows or lines.
 
-use std::{mem, ops::RangeInclusive};
+use std::{cmp::Reverse, mem, ops::RangeInclusive};
 
 use anydoc::model::{Block, Table};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
@@ -10,6 +10,8 @@ use super::{Document, MAX_SECTIONS, Section, render};
 
 /// About a screenful, so that a citation is easy to find.
 const PIECE_BYTES: usize = 2000;
+/// How far down a table its header is looked for.
+const HEADER_ROWS: usize = 6;
 /// A location names the innermost headings. The outer ones add little but length.
 const HEADINGS_NAMED: usize = 3;
 
@@ -102,11 +104,15 @@ pub(super) fn plain(text: &str) -> Document {
     Document { format: "text".into(), sections, ..Document::default() }
 }
 
-/// Runs of rows, each under the table's first row, so that a piece can be read alone.
+/// Runs of rows, each under the table's header, so that a piece can be read alone.
 pub(super) fn table_pieces(table: &Table) -> Vec<(RangeInclusive<usize>, String)> {
-    let mut rows = render::rows(table).into_iter().peekable();
-    let room = piece_bytes(rows.clone().map(|(_, row)| row.len()).sum());
-    let Some((mut first, head)) = rows.next() else { return Vec::new() };
+    let rows = render::rows(table);
+    let room = piece_bytes(rows.iter().map(|(_, row)| row.len()).sum());
+    // People put a title and remarks above the header, and those fill fewer cells.
+    let filled = |row: &&String| Reverse(row.split('|').filter(|cell| !cell.trim().is_empty()).count());
+    let header = rows.iter().take(HEADER_ROWS).map(|(_, row)| row).min_by_key(filled).cloned().unwrap_or_default();
+    let mut rows = rows.into_iter().peekable();
+    let Some((mut first, mut head)) = rows.next() else { return Vec::new() };
     let mut pieces = Vec::new();
     loop {
         let (mut body, mut bytes, mut last) = (Vec::new(), 0, first);
@@ -116,7 +122,7 @@ pub(super) fn table_pieces(table: &Table) -> Vec<(RangeInclusive<usize>, String)
         }
         pieces.push((first..=last, render::headed(table, &head, &body)));
         let Some((next, _)) = rows.peek() else { return pieces };
-        first = *next;
+        (first, head) = (*next, header.clone());
     }
 }
 

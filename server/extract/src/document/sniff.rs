@@ -82,7 +82,7 @@ pub(super) fn kind(name: &str, bytes: &[u8]) -> Result<Kind> {
         "doc" | "xls" if is_html => Kind::Html,
         "xls" if !is_binary(bytes) => Kind::Separated,
         _ if named.is_some() => return Err(damaged(format!("its content is not that of a .{extension} file"))),
-        _ if is_binary(bytes) => {
+        _ if is_binary(bytes) && !(is_document_name(name) && has_stray_nul_only(bytes)) => {
             let hint = "Tacit reads PDF, Office, OpenDocument, EPUB, HTML, CSV, Markdown and text.";
             return Err(Error::invalid("is not a kind of document that Tacit reads", hint));
         }
@@ -91,6 +91,11 @@ pub(super) fn kind(name: &str, bytes: &[u8]) -> Result<Kind> {
         known if HTML.contains(&known) || is_html => Kind::Html,
         _ => Kind::Text,
     })
+}
+
+/// Exports sometimes leave one in a text. Binary data, and UTF-16 without its mark, have many.
+fn has_stray_nul_only(bytes: &[u8]) -> bool {
+    bytes.iter().filter(|byte| **byte == 0).count() <= 1 + bytes.len() / 1000
 }
 
 /// A compound file lists its streams by name, in UTF-16.
