@@ -75,6 +75,9 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     command("tacit.installCommand", () => installCommand(binary)),
     command("tacit.connect", () => connect(binary)),
+    command("tacit.getStarted", () =>
+      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
+    ),
     command("tacit.restart", () => server.restart()),
     command("tacit.showLog", () => server.log.show()),
 

@@ -18,7 +18,8 @@ export function failure(thrown: unknown): Failure {
   const said = data?.message ?? (thrown instanceof Error ? thrown.message : String(thrown));
   return {
     code: cancelled ? "cancelled" : (data?.code ?? "internal"),
-    message: said.charAt(0).toUpperCase() + said.slice(1) + (/[.!?]$/.test(said) ? "" : "."),
+    // A path or an id keeps its case.
+    message: said.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()) + (/[.!?]$/.test(said) ? "" : "."),
     hint: data?.hint ?? "",
   };
 }

@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import * as os from "node:os";
+import { setImmediate } from "node:timers/promises";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { type Binary, MissingBinary } from "./binary";
@@ -40,6 +41,8 @@ export class Server implements vscode.Disposable {
 
   restart(): Promise<void> {
     this.started = this.started.then(async () => {
+      // After a crash the library first has to finish closing its side.
+      await setImmediate();
       await this.stop();
       await this.start().catch((thrown: unknown) => this.giveUp(thrown));
     });
@@ -121,14 +124,14 @@ export class Server implements vscode.Disposable {
       initializationOptions: { ui: { version: VERSION } },
       outputChannel: this.log,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
-      // Untrusted Markdown cannot hold a `command:` link.
-      markdown: { isTrusted: false, supportHtml: false },
+      // The server escapes a record's text. Should that ever fail, these two commands change nothing.
+      markdown: { isTrusted: { enabledCommands: ["tacit.open", "tacit.explain"] }, supportHtml: false },
       initializationFailedHandler: () => false,
       errorHandler: {
         error: () => ({ action: lsp.ErrorAction.Continue, handled: true }),
         closed: () => {
           if (this.state === "running") this.recover();
-          return { action: lsp.CloseAction.DoNotRestart, handled: true };
+          return { action: lsp.CloseAction.DoNotRestart, message: "The server ended.", handled: true };
         },
       },
       middleware: {
@@ -148,7 +151,6 @@ export class Server implements vscode.Disposable {
     const now = Date.now();
     this.crashes = [...this.crashes.filter((at) => now - at < CRASH_WINDOW_MS), now];
     if (this.crashes.length < MOST_CRASHES) {
-      this.log.appendLine("The server ended unexpectedly.");
       void this.restart();
     } else {
       this.crashes = [];

@@ -16,7 +16,7 @@ const SETTINGS = {
   "workbench.tips.enabled": false,
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
-  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.colorTheme": "Dark Modern",
   "security.workspace.trust.startupPrompt": "never",
   "security.workspace.trust.banner": "never",
   "editor.minimap.enabled": false,
@@ -25,6 +25,9 @@ const SETTINGS = {
   "editor.accessibilitySupport": "off",
   "extensions.autoUpdate": false,
   "git.enabled": false,
+  "remote.autoForwardPorts": false,
+  // So that a terminal's text is in the page.
+  "terminal.integrated.gpuAcceleration": "off",
   "telemetry.telemetryLevel": "off",
 };
 
@@ -44,7 +47,7 @@ export class Editor {
     EXTENSIONS_GALLERY: "{}",
     TACIT_HOME: path.join(this.home, "tacit-home"),
     TACIT_CACHE: path.join(this.home, "tacit-cache"),
-    TACIT_MODELS: process.env.TACIT_MODELS ?? path.join(this.home, "tacit-models"),
+    TACIT_MODELS: process.env.TACIT_MODELS ?? path.resolve("..", "..", ".tools", "models"),
     TACIT_OFFLINE: "1",
   };
   private process: ChildProcess | undefined;
@@ -53,7 +56,9 @@ export class Editor {
 
   install(): void {
     fs.cpSync(path.join("test", "model"), path.join(this.extensions, "tests.scripted-model-1.0.0"), { recursive: true });
-    this.configure({});
+    fs.mkdirSync(path.join(this.data, "User"), { recursive: true });
+    fs.writeFileSync(path.join(this.data, "User", "settings.json"), JSON.stringify(SETTINGS));
+    this.configureTacit();
     execFileSync(...this.codeServer("--install-extension", required("VSIX")), { env: this.env, stdio: "pipe" });
   }
 
@@ -67,10 +72,10 @@ export class Editor {
     return new Project(this.binary, this.env, this.home, name);
   }
 
-  /** Replaces the user's settings with the usual ones and these. */
-  configure(settings: Record<string, unknown>): void {
-    fs.mkdirSync(path.join(this.data, "User"), { recursive: true });
-    fs.writeFileSync(path.join(this.data, "User", "settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
+  /** Replaces Tacit's own `config.toml`. A busy test machine must not make a hook give up. */
+  configureTacit(toml = ""): void {
+    fs.mkdirSync(this.env.TACIT_HOME, { recursive: true });
+    fs.writeFileSync(path.join(this.env.TACIT_HOME, "config.toml"), `${toml}\n[recall]\ndeadline_ms = 60000\n`);
   }
 
   async start(): Promise<Page> {

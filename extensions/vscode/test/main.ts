@@ -5,13 +5,6 @@ import * as path from "node:path";
 import { Editor } from "./editor";
 import { type Scenarios, Workbench } from "./workbench";
 
-async function trust(code: Workbench): Promise<void> {
-  await code.page.locator(".activitybar").getByRole("tab", { name: "Tacit" }).click();
-  await code.sidebar.getByRole("button", { name: "Manage Workspace Trust" }).click();
-  await code.page.locator(".workspace-trust-editor").getByRole("button", { name: "Trust", exact: true }).click();
-  await code.row("Projects").waitFor();
-}
-
 /** Resolves to how many scenarios failed. */
 async function run(editor: Editor, names: string[]): Promise<number> {
   editor.install();
@@ -27,12 +20,12 @@ async function run(editor: Editor, names: string[]): Promise<number> {
       console.log(`ok    ${title} (${Math.round((Date.now() - began) / 1000)} s)`);
       return true;
     } catch (thrown) {
-      console.log(`FAIL  ${title}\n`, thrown);
+      console.log(`FAIL  ${title}\n${thrown instanceof Error ? (thrown.stack ?? "") : String(thrown)}`);
       await code.screenshot(`failed-${title.replace(/\W+/g, "-")}`);
       return false;
     }
   };
-  if (!(await passes("starts once the folder is trusted", () => trust(code)))) return 1;
+  if (!(await passes("starts once the folder is trusted", () => code.trust()))) return 1;
   let failed = 0;
   for (const name of names) {
     const { default: scenarios } = (await import(`./scenarios/${name}.ts`)) as { default: Scenarios };

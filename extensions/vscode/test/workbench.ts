@@ -25,6 +25,14 @@ export class Workbench {
     this.card = page.frameLocator("iframe.webview").frameLocator("#active-frame");
   }
 
+  /** A new window is in Restricted Mode, where the view says why it is empty. */
+  async trust(): Promise<void> {
+    await this.page.locator(".activitybar").getByRole("tab", { name: "Tacit" }).click();
+    await this.sidebar.getByRole("button", { name: "Manage Workspace Trust" }).click();
+    await this.page.locator(".workspace-trust-editor").getByRole("button", { name: "Trust", exact: true }).click();
+    await this.row("Projects").waitFor();
+  }
+
   /** Runs a command from the palette by its full title. */
   async command(title: string): Promise<void> {
     await this.page.keyboard.press("F1");
@@ -119,12 +127,24 @@ export class Workbench {
     await this.page.screenshot({ path: path.join(required("SCREENSHOTS"), `${name}.png`) });
   }
 
-  /** No tab, box or notification, and the Context view in sight. */
+  /** No tab, box or notification, and the tree open down to the project's folders. */
   async tidy(): Promise<void> {
-    await this.statusBar.click({ position: { x: 600, y: 10 }, force: true });
     await this.page.keyboard.press("Escape");
-    await this.command("View: Close All Editors");
-    await this.command("Notifications: Clear All Notifications");
-    await this.command("Tacit: Focus on Context View");
+    await this.arrange("F7");
+    await this.expand("Projects", "shop");
+  }
+
+  /** Changes a user setting, or with null removes it. */
+  async set(name: string, value: unknown): Promise<void> {
+    await this.page.evaluate(`navigator.clipboard.writeText(${JSON.stringify(JSON.stringify({ [name]: value }))})`);
+    await this.arrange("F6");
+  }
+
+  /** Presses a key of the extension in `model`, which counts what it has done. */
+  private async arrange(key: string): Promise<void> {
+    const count = this.statusBar.locator('[id$=".done"]');
+    const before = Number(await count.innerText());
+    await this.page.keyboard.press(key);
+    await count.filter({ hasText: exactly(String(before + 1)) }).waitFor();
   }
 }

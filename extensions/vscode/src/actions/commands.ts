@@ -14,6 +14,8 @@ import type { Runner } from "./runner";
 
 /** `tacit.<how>.<action>`: from the palette or the tree, on code, or on a file in the explorer. */
 const GENERATED = /^tacit\.(do|code|file)\.(.+)$/;
+/** The actions that a link in a hover may run. They only read. */
+const EXPLAINING = ["code.why", "anchor.diff"];
 
 export class ActionCommands {
   constructor(
@@ -34,6 +36,7 @@ export class ActionCommands {
     return [
       ...generated,
       command("tacit.invoke", (invocation: Invocation) => this.runner.invoke(invocation)),
+      command("tacit.explain", (asked: Invocation) => EXPLAINING.includes(asked.action) && this.runner.invoke(asked)),
       command("tacit.actions", () => this.choose()),
     ];
   }

@@ -5,6 +5,9 @@ import type { Children, Node } from "../protocol";
 import type { Server } from "../server";
 import type { Row } from "./row";
 
+/** A row cannot wrap, so a note is cut between words into lines that fit a side bar of the usual width. */
+const NOTE_LINE = /\S.{0,32}(?=\s|$)|\S+/g;
+
 export class Listing {
   rows: Row[] = [];
   /** Whether something may have changed since the last load began. */
@@ -85,7 +88,8 @@ export class Listing {
     const rows: Row[] = (shown?.nodes ?? []).map((node) => ({ type: "node", node, parent }));
     if (problem !== undefined) return [{ type: "failure", text: problem, parent }, ...rows];
     if (shown?.cursor) rows.push({ type: "more", parent });
-    if (shown?.empty) rows.push({ type: "note", text: shown.empty.text, parent });
+    const text = shown?.empty?.text ?? "";
+    for (const line of text.match(NOTE_LINE) ?? []) rows.push({ type: "note", line: line.trim(), text, parent });
     if (shown?.empty?.button) rows.push({ type: "button", button: shown.empty.button, parent });
     return rows;
   }

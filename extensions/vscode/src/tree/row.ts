@@ -6,7 +6,7 @@ import type { Badge, Button, Node, Tone } from "../protocol";
 export type Row = { parent: (Row & { type: "node" }) | undefined } & (
   | { type: "node"; node: Node; found?: true }
   | { type: "more" }
-  | { type: "note"; text: string }
+  | { type: "note"; line: string; text: string }
   | { type: "button"; button: Button }
   | { type: "failure"; text: string }
   | { type: "back" }
@@ -34,7 +34,7 @@ export function treeItem(row: Row): vscode.TreeItem {
         tooltip: row.text,
       });
     case "note":
-      return { label: "", description: row.text, tooltip: row.text, accessibilityInformation: { label: row.text } };
+      return { label: "", description: row.line, tooltip: row.text, accessibilityInformation: { label: row.line } };
   }
 }
 

@@ -7,6 +7,7 @@ import { Listing } from "./listing";
 import { badgeDecorations, type Row, treeItem } from "./row";
 
 const VIEW = "tacit.context";
+const TITLE = "Context";
 const ROOTS = "";
 /** A reload that is over sooner than this is not marked: the mark would only flicker. */
 const NOTICEABLE_MS = 150;
@@ -104,12 +105,13 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
   /** Marks the view while `work` runs. Its rows stay. */
   async updating<T>(work: Promise<T>): Promise<T> {
     this.busy += 1;
-    const mark = setTimeout(() => (this.view.description = "Updating…"), NOTICEABLE_MS);
+    // VS Code hides the description of a view that is alone in its side bar.
+    const mark = setTimeout(() => (this.view.title = "Updating…"), NOTICEABLE_MS);
     try {
       return await vscode.window.withProgress({ location: { viewId: VIEW } }, () => work);
     } finally {
       clearTimeout(mark);
-      if (--this.busy === 0) this.view.description = undefined;
+      if (--this.busy === 0) this.view.title = TITLE;
     }
   }
 

@@ -19,7 +19,7 @@ export default {
 
     await code.card.getByRole("link", { name: "src/billing.ts#Invoice.total" }).click();
     await code.statusBar.getByText("Ln 10, Col 1").waitFor();
-    await code.card.getByRole("link", { name: "Memories" }).click();
+    await code.card.getByRole("link", { name: "Memories", exact: true }).click();
     await code.cardTitled("Memories");
   },
 

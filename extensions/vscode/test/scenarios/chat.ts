@@ -2,6 +2,7 @@ import type { Scenarios, Workbench } from "../workbench";
 
 async function say(code: Workbench, text: string): Promise<void> {
   await code.page.locator(".interactive-input-editor .view-lines").click();
+  await code.page.keyboard.press("Control+A");
   await code.page.keyboard.type(text);
   await code.page.keyboard.press("Enter");
 }
@@ -19,13 +20,10 @@ export default {
   },
 
   async "agent mode's tools search, and write as an agent"({ code }) {
-    await code.command("Chat: New Chat");
-    await code.page.locator(".interactive-input-editor .view-lines").click();
-    await code.page.keyboard.press("Control+A");
+    await code.command("Chat: Open Chat");
     await say(code, 'tacit_remember {"text": "Receipts are rendered by the mailer."}');
     await code.page.locator(".interactive-response").last().getByText("The tool answered: Remembered").waitFor();
     await say(code, 'tacit_search {"query": "receipts mailer"}');
     await code.page.locator(".interactive-response").last().getByText(/\(agent\)/).first().waitFor();
-    await code.command("View: Toggle Secondary Side Bar Visibility");
   },
 } satisfies Scenarios;

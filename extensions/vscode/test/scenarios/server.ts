@@ -12,7 +12,7 @@ export default {
     process.kill(server, "SIGSTOP");
     try {
       await code.command("Tacit: Refresh");
-      await code.sidebar.getByText("Updating…").first().waitFor();
+      await code.sidebar.locator(".title-label", { hasText: "Updating…" }).waitFor();
       await code.card.getByText("Updating…").waitFor();
       await code.row("Staging resets on Mondays").waitFor();
       await code.screenshot("updating");
@@ -25,14 +25,43 @@ export default {
     await code.card.getByText("Updating…").waitFor({ state: "hidden" });
   },
 
+  async "a failure keeps the rows and offers Retry"({ code, editor }) {
+    editor.configureTacit("[broken");
+    try {
+      await code.command("Tacit: Refresh");
+      await code.row("Retry").getByText("config.toml").waitFor();
+      await code.row("Memories").waitFor();
+      await code.screenshot("retry");
+      await code.row("Retry").click();
+    } finally {
+      editor.configureTacit();
+    }
+    await code.command("Tacit: Refresh");
+    await code.row("Retry").waitFor({ state: "detached" });
+  },
+
+  async "a long action can be cancelled"({ code, editor }) {
+    editor.configureTacit('[chat]\nprovider = "command"\ncommand = ["sleep", "600"]');
+    try {
+      await code.command("Tacit: Test the Chat Model");
+      const cancel = code.page.locator(".notification-toast").getByRole("button", { name: "Cancel" });
+      await cancel.click();
+      await cancel.waitFor({ state: "detached" });
+      await code.goTo("memories", "Memories");
+      assert.equal(await code.page.locator(".notification-toast .codicon-error").count(), 0);
+    } finally {
+      editor.configureTacit();
+    }
+  },
+
   async "says so when the binary is missing"({ code, editor }) {
-    editor.configure({ "tacit.path": `${editor.home}/nowhere/tacit` });
+    await code.set("tacit.path", `${editor.home}/nowhere/tacit`);
     try {
       await code.notification("which is not a file").waitFor();
       await code.sidebar.getByText("The tacit program was not found").waitFor();
       await code.screenshot("missing");
     } finally {
-      editor.configure({});
+      await code.set("tacit.path", null);
     }
     await code.row("Projects").waitFor();
   },

@@ -50,7 +50,8 @@ impl Engine {
 
     pub fn ui_run(&self, call: &Call, invocation: &Invocation) -> Result<Outcome> {
         self.staged(call, invocation, |action, scene, inputs| {
-            let mut outcome = (action.run)(scene, &checked(&inputs, invocation.values.clone())?)?;
+            let outcome = (action.run)(scene, &checked(&inputs, invocation.values.clone())?);
+            let mut outcome = outcome.map_err(|cause| in_an_editors_words(cause, scene))?;
             // A report leads back to where it was asked for.
             if let Some(report) = outcome.report.as_mut().filter(|report| report.crumbs.is_empty()) {
                 let from = scene.focus().map_or(scene.engine.root(), |item| &item.address);
@@ -84,6 +85,17 @@ impl Engine {
             let inputs = action.asks.map_or(Ok(Vec::new()), |asks| asks(&scene))?;
             work(action, &scene, inputs)
         })
+    }
+}
+
+/// A person at an editor never saw a revision, only the item.
+fn in_an_editors_words(cause: Error, scene: &Scene) -> Error {
+    match scene.focus().filter(|item| scene.revision().as_ref() != Some(&item.revision)) {
+        Some(item) if cause.code == Code::Conflict => {
+            let message = format!("“{}” changed since you opened it, so nothing was saved", item.title);
+            Error::new(Code::Conflict, message, "Read what it says now before you try again.")
+        }
+        _ => cause,
     }
 }
 

@@ -8,7 +8,9 @@ use crate::{
 };
 
 pub const ACTIONS: &[Action] = &[
-    Action::item("item.open-file", "Open Item's File", has_file, open_file).button("Open File", "go-to-file"),
+    Action::item("item.open-file", "Open Item's File", has_file, open_file)
+        .button("Open File", "go-to-file")
+        .weight(Weight::Rare),
     Action::anywhere("recall.try", "Try a Recall", try_recall)
         .on(is_project)
         .asks(ask_prompt)
