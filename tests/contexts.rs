@@ -1,8 +1,11 @@
 //! Contexts: their lifecycle, journals, subtrees, tiers and attachments.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::harness::{CENTS, CENTS_PROMPT, Checkout, column, field};
+use crate::{
+    harness::{CENTS, CENTS_PROMPT, Checkout, column, field},
+    lsp_client::Editor,
+};
 
 const RELEASES: &str = "Releases go out on Tuesdays, after the canary has run for two hours.";
 
@@ -34,7 +37,7 @@ fn only_an_approved_context_reaches_an_agent() {
         "ops/ship",
     ]);
     assert_eq!((field(&added, "path"), field(&added, "status")), (".tacit/contexts/releases.md", "draft"));
-    assert_eq!(added["details"], serde_json::json!({"tier": "1", "type": "system", "taxonomy": "ops/ship"}));
+    assert_eq!(added["details"], json!({"tier": "1", "type": "system", "taxonomy": "ops/ship"}));
     let agent = shop.as_agent();
     let reaches = || {
         let seen = [
@@ -255,4 +258,37 @@ fn each_run_loads_the_current_text_of_what_is_attached() {
     shop.ask(&["context", "detach", "releases", "--automation", "nightly"]);
     shop.refused("not-found", &["context", "detach", "releases", "--automation", "nightly"]);
     assert_eq!(shop.read(".tacit/config.toml"), "# ours\nformat = 1\n");
+}
+
+#[test]
+fn an_editor_does_the_same_by_request_and_by_action() {
+    let shop = Checkout::lexical(&[]);
+    let mut editor = Editor::start(&shop);
+    let added =
+        editor.ask("tacit/context/add", json!({"name": "releases", "text": RELEASES, "tier": 3, "type": "system"}));
+    let mut run = |action: &str, address: &Value, values: Value| {
+        editor.ask(
+            "tacit/ui/run",
+            json!({"invocation": {"action": action, "target": {"address": address}, "values": values}}),
+        )
+    };
+    let address = &added["address"];
+    run("context.edit", address, json!({"text": "Mondays now."}));
+    run("context.approve", address, json!({}));
+    run("context.attach", address, json!({"automation": "nightly"}));
+    let journal = run("context.add-journal", &Value::Null, json!({"name": "Our Log"}))["open"]["address"].clone();
+    run("context.append", &journal, json!({"text": "The disk filled up.", "tags": "disk"}));
+    run("context.describe", &journal, json!({"tier": "1", "parent": "releases"}));
+    run("context.approve", &journal, json!({}));
+    assert!(run("brief.show", &Value::Null, json!({}))["report"].to_string().contains("The disk filled up."));
+
+    let brief = editor.ask("tacit/brief", json!({"automation": "nightly"}));
+    assert_eq!(brief, shop.ask(&["brief", "--automation", "nightly"]));
+    assert!(field(&brief, "text").contains("Mondays now."));
+    let card = editor.ask("tacit/ui/card", json!({"address": address})).to_string();
+    assert!(card.contains("contexts/our-log") && card.contains("to automation nightly"), "{card}");
+    let left = editor.ask("tacit/context/detach", json!({"names": ["releases"], "automation": "nightly"}));
+    assert_eq!(left, json!({"automation": "nightly", "contexts": []}));
+    let refused = editor.attempt("tacit/context/deprecate", json!({"name": "releases", "agent": "tester/1"}));
+    assert_eq!(refused["error"]["data"]["code"], "forbidden");
 }

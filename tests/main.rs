@@ -11,6 +11,7 @@ mod code_tree;
 mod contexts;
 mod editor_ui;
 mod faults;
+mod guidance;
 mod harness;
 mod hooks;
 mod library;

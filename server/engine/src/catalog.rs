@@ -54,7 +54,7 @@ impl Located {
 impl Engine {
     /// How every front shows an entry.
     pub(crate) fn item(&self, located: &Located) -> Item {
-        self.place(located, Patience::None).label(located.item())
+        self.with_precedence(located, self.place(located, Patience::None).label(located.item()))
     }
 
     /// Asks one store's index about what `view` sees.
@@ -67,6 +67,18 @@ impl Engine {
     ) -> Result<T> {
         let sees = |standing: &Standing| view.sees(store.origin, standing);
         self.ask(call, store, |index| question(index, Filter::seen_by(&sees)))
+    }
+
+    /// How many records `view` sees in a store. What is only read from other tools' files is none.
+    pub(crate) fn count_records(&self, call: &Call, view: &View, store: &Store) -> Result<usize> {
+        let is_record =
+            |standing: &Standing| !matches!(standing.folder, Folder::Skills | Folder::Instructions | Folder::Resources);
+        self.ask_visible(call, view, store, |index, filter| {
+            Ok(index
+                .counts(Filter::seen_by(&|standing| is_record(standing) && (filter.sees)(standing)))?
+                .values()
+                .sum())
+        })
     }
 
     /// The visible entries that a look-up finds in each of `stores`.

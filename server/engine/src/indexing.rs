@@ -38,11 +38,11 @@ impl Engine {
         }
         let view = self.view(call, Purpose::List)?;
         let (files, symbols) = self.index_code(call, request.rebuild)?;
+        self.read_documents(call)?;
         let mut indexed =
             Indexed { files, symbols, records: 0, mode: Mode::Lexical, notice: self.unsaved_code_notice() };
         for store in &stores {
-            indexed.records +=
-                self.ask_visible(call, &view, store, |index, filter| index.counts(filter))?.values().sum::<usize>();
+            indexed.records += self.count_records(call, &view, store)?;
         }
         if !request.lexical {
             match self
@@ -70,6 +70,7 @@ impl Engine {
 
     /// Embeds all knowledge that has no vector yet.
     pub fn embed(&self, call: &Call, threads: usize) -> Result<()> {
+        self.read_documents(call)?;
         self.own_stores().iter().try_for_each(|store| self.embed_store(call, store, threads, None))
     }
 

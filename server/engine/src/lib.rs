@@ -13,8 +13,10 @@ mod code;
 mod contexts;
 mod engine;
 mod environment;
+mod guidance;
 mod inbox;
 mod indexing;
+mod landmarks;
 mod library;
 mod meaning;
 mod memory;
@@ -26,6 +28,7 @@ mod readers;
 mod recall;
 mod records;
 mod repositories;
+mod resources;
 mod search;
 mod sessions;
 mod settings;
@@ -50,6 +53,7 @@ pub use contexts::{
 };
 pub use engine::Engine;
 pub use environment::Environment;
+pub use guidance::standing_of_skill;
 pub use inbox::{Awaits, Inbox, Waiting};
 pub use indexing::{Index, Indexed};
 pub use library::{

@@ -12,6 +12,9 @@ pub(crate) const READERS: &[&dyn Reader] = &[
     &crate::adr::Adrs,
     &crate::memory::Memories,
     &crate::contexts::Contexts,
+    &crate::guidance::Skills,
+    &crate::guidance::Instructions,
+    &crate::resources::Documents,
     &crate::library::Library,
     &crate::proposals::Proposals,
 ];
@@ -26,6 +29,11 @@ pub(crate) trait Reader: Sync {
 
     /// The few folders or files whose times a hook checks in place of calling `files`.
     fn watched(&self, store: &Store) -> Vec<RelPath>;
+
+    /// Where a file is on disk, if it is.
+    fn source(&self, store: &Store, file: &RelPath) -> Option<std::path::PathBuf> {
+        Some(file.under(store.shelf.base()))
+    }
 
     /// From this file alone, since it is read again only when it changes. An error withholds the file and names it.
     fn read(&self, store: &Store, file: &RelPath) -> Result<Reading>;

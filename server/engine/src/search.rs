@@ -183,6 +183,9 @@ impl Engine {
         if sites.is_empty() && address.root != tacit_model::Root::Projects {
             return Err(not_found(within));
         }
+        if let (Some(Folder::Resources), Some(project)) = (folder, self.project()) {
+            self.ask_code(call, project, |_| Ok(())).and_then(|()| self.read_documents(call))?;
+        }
         let stores: Vec<_> = sites.iter().flat_map(|site| site.stores()).collect();
         let reach = Reach {
             beside: self.contexts_below(call, &view, &stores, &address)?,
@@ -216,6 +219,7 @@ impl Engine {
             }
         }
         crate::code::drop_files_read_as_knowledge(&mut items);
+        items.retain(|item| folder.is_some() || !crate::guidance::is_built_in(item));
         items.sort_by(|a, b| b.score.unwrap_or(0.0).total_cmp(&a.score.unwrap_or(0.0)));
         items.truncate(limit);
         let notice = fallback.map(|cause| format!("Searched by words only: {}. {}", cause.message, cause.hint));
@@ -228,7 +232,8 @@ impl Engine {
             reach.narrowed(filter, |filter| index.newest(filter, limit))
         })?;
         found.sort_by_key(|located| std::cmp::Reverse(located.entry.generated.at));
-        Ok(found.iter().take(limit).map(|located| self.item(located)).collect())
+        let items = found.iter().map(|located| self.item(located));
+        Ok(items.filter(|item| reach.folder.is_some() || !crate::guidance::is_built_in(item)).take(limit).collect())
     }
 
     pub(crate) fn hit_item(&self, hit: &Hit, probe: &Probe) -> Item {

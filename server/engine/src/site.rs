@@ -55,5 +55,7 @@ fn private_store(
 ) -> Arc<Store> {
     let cache = environment.cache.join("stores").join(Digest::of(folder.as_os_str().as_encoded_bytes()).short());
     let (history, shelf) = (History(folder.join("history")), Shelf::new(folder, RelPath::default()));
-    Arc::new(Store::new(kind, root.clone(), origin, shelf, history, cache, project.cloned()))
+    let mut store = Store::new(kind, root.clone(), origin, shelf, history, cache, project.cloned());
+    store.user_home = environment.user_home.clone().filter(|_| kind == StoreKind::Shared);
+    Arc::new(store)
 }

@@ -46,8 +46,7 @@ impl Engine {
         let view = self.view(call, Purpose::List)?;
         let (mut records, mut passages, mut unembedded) = (0, 0, 0);
         for store in self.own_stores() {
-            records +=
-                self.ask_visible(call, &view, &store, |index, filter| index.counts(filter))?.values().sum::<usize>();
+            records += self.count_records(call, &view, &store)?;
             let totals = self.ask(call, &store, |index| index.totals())?;
             (passages, unembedded) = (passages + totals.passages, unembedded + totals.unembedded);
         }

@@ -47,6 +47,8 @@ pub(crate) struct Store {
     /// Its folder in `TACIT_CACHE`.
     pub cache: PathBuf,
     pub project: Option<Project>,
+    /// For Shared: the user's home folder, where agents keep the user's skills.
+    pub user_home: Option<PathBuf>,
     index: Mutex<Option<(PathBuf, KnowledgeIndex)>>,
 }
 
@@ -60,7 +62,7 @@ impl Store {
         cache: PathBuf,
         project: Option<Project>,
     ) -> Self {
-        Self { kind, root, origin, shelf, history, cache, project, index: Mutex::default() }
+        Self { kind, root, origin, shelf, history, cache, project, user_home: None, index: Mutex::default() }
     }
 
     /// The scope of what it holds outside `scopes/`.

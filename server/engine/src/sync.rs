@@ -149,10 +149,7 @@ impl Engine {
 
     fn records_for_agents(&self, call: &Call) -> Result<usize> {
         let view = self.view(call, Purpose::Recall)?;
-        let count = |store| {
-            Ok(self.ask_visible(call, &view, store, |index, filter| index.counts(filter))?.values().sum::<usize>())
-        };
-        self.own_stores().iter().map(|store| count(store)).sum()
+        self.own_stores().iter().map(|store| self.count_records(call, &view, store)).sum()
     }
 
     /// Every read by an agent asks here.

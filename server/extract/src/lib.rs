@@ -2,5 +2,6 @@
 
 pub mod adr;
 pub mod document;
+pub mod guidance;
 pub mod mentions;
 pub mod transcript;

@@ -1,6 +1,7 @@
 //! `tacit lsp`: the language server, on standard input and output.
 
 mod abilities;
+mod contexts;
 mod dispatch;
 mod documents;
 mod guard;
@@ -51,7 +52,7 @@ pub fn serve(options: &Options) -> Result<()> {
             .custom_method("tacit/search", Server::search)
             .custom_method("tacit/recall", Server::recall)
             .custom_method("tacit/idle", Server::idle);
-        let (service, socket) = ui::register(service).finish();
+        let (service, socket) = ui::register(contexts::register(service)).finish();
         let (ended, end) = oneshot::channel();
         let input = Input { reader: tokio::io::stdin(), ended: Some(ended) };
         let transport = tower_lsp_server::Server::new(input, tokio::io::stdout(), socket);

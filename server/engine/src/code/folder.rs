@@ -20,6 +20,8 @@ pub(crate) struct CodeFolder;
 /// A project's code as it lies in the tree.
 pub(super) struct Shown<'a> {
     pub project: &'a Project,
+    /// Which files a search takes in.
+    pub only: fn(&RelPath) -> bool,
     /// Of `code/<checkout>`.
     top: Address,
 }
@@ -99,10 +101,10 @@ impl Branch for CodeFolder {
 }
 
 impl<'a> Shown<'a> {
-    fn of(site: &'a Site) -> Option<Self> {
+    pub(super) fn of(site: &'a Site) -> Option<Self> {
         let project = site.project.as_ref().filter(|project| project.root.is_dir())?;
         let place = format!("{}/{}", Folder::Code, project.checkout_name().replace('\\', "-")).parse().ok()?;
-        Some(Self { project, top: site.root.at(place) })
+        Some(Self { project, only: |_| true, top: site.root.at(place) })
     }
 
     /// The checkout's name may be left out, as in `code/src/billing.rs`.

@@ -66,6 +66,7 @@ impl Engine {
         let walk = |places: &[RelPath]| {
             let mut found = walk_within(&project.root, places, &settings, &call.cancel)?;
             found.retain(|found| !own.iter().any(|folder| found.path.is_within(folder)));
+            project.note_walk(places, &found);
             Ok(found)
         };
         let attempt =

@@ -5,7 +5,7 @@ use tacit_model::{Id, Item, RelPath, Result};
 use tacit_text::{clip, secrets};
 
 use super::{KIND, folder::Shown};
-use crate::{Call, Engine, search::Probe};
+use crate::{Call, Engine, search::Probe, site::Site};
 
 const SNIPPET_LINES: usize = 4;
 const SNIPPET_LINE_CHARS: usize = 160;
@@ -17,6 +17,23 @@ const CROWDING: f32 = 0.92;
 const EARNED_BY_WORDS: f32 = 0.35;
 
 impl Engine {
+    /// Searches the files at or below `within` that `only` takes.
+    pub(crate) fn search_files(
+        &self,
+        call: &Call,
+        site: &Site,
+        within: &RelPath,
+        only: fn(&RelPath) -> bool,
+        probe: &Probe,
+        limit: usize,
+    ) -> Result<Vec<Item>> {
+        let Some(mut shown) = Shown::of(site) else { return Ok(Vec::new()) };
+        shown.only = only;
+        self.ask_code(call, shown.project, |snapshot| {
+            self.search_code(call, &shown, snapshot, Some(within), probe, limit)
+        })
+    }
+
     /// `within` is None if the search is over everything.
     pub(super) fn search_code(
         &self,
@@ -32,6 +49,7 @@ impl Engine {
             text: &probe.text,
             vector: probe.vector.as_deref(),
             within: within.unwrap_or(&everywhere),
+            only: shown.only,
             in_play: &probe.files,
             limit,
         };

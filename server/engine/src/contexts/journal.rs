@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 use tacit_disk::Stamp;
-use tacit_model::{Actor, Error, Id, Item, Purpose, Result, Signature, Status, View};
+use tacit_model::{Actor, Error, Folder, Id, Item, Purpose, Result, Signature, Status, View};
 use tacit_text::{FrontMatter, Value, slug, title_from};
 
 use super::{
@@ -99,11 +99,13 @@ impl Engine {
         Ok(entries)
     }
 
-    /// An entry's text, and for a journal that of all its entries below it.
+    /// An entry's text, with a journal's entries or an instruction file's imports below it.
     pub(crate) fn whole_text(&self, call: &Call, purpose: Purpose, located: &Located) -> Result<String> {
         let entry = &located.entry;
-        if entry.kind != JOURNAL {
-            return Ok(entry.text.clone());
+        match entry.standing.folder {
+            Folder::Instructions => return Ok(self.with_imports(located)),
+            Folder::Contexts if entry.kind == JOURNAL => {}
+            _ => return Ok(entry.text.clone()),
         }
         let introduction = Some(entry.text.clone()).filter(|text| *text != entry.title);
         let entries = self.journal_entries(call, &self.view(call, purpose)?, located)?;

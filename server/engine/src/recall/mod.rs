@@ -185,6 +185,9 @@ impl Engine {
         let patience = call.patience();
         for (passes, mut hit, probe) in hits {
             let mut outcome = if passes { self.vet(call, patience, &view, &mut hit) } else { Outcome::Weak };
+            if outcome == Outcome::Sent {
+                outcome = self.vet_guidance(call, &hit, &probe.files);
+            }
             let entry = &hit.located.entry;
             let opinion = opinions.get(&entry.id);
             if opinion.is_some_and(|opinion| opinion.vetoed) {
@@ -224,6 +227,14 @@ impl Engine {
         }
         trace.chars = recalled.text.chars().count();
         Ok(recalled)
+    }
+
+    fn vet_guidance(&self, call: &Call, hit: &Hit, in_play: &[tacit_model::RelPath]) -> Outcome {
+        match () {
+            () if !self.applies(&hit.located, in_play) => Outcome::Inapplicable,
+            () if self.host_loads(call, hit) => Outcome::LoadedByHost,
+            () => Outcome::Sent,
+        }
     }
 
     /// Reads a relevant entry again, since the index may lag, and says whether it may still be sent.

@@ -19,6 +19,9 @@ const FOLDERS: &[(&str, &str, &str)] = &[
     ("memories/entities", "Entities", "The services, teams and terms that the project speaks of."),
     ("memories/events", "Events", "Incidents, releases and migrations, with what they taught."),
     ("contexts", "Contexts", "Named texts and journals that people write for agents."),
+    ("skills", "Skills", "Procedures that an agent reads when it needs one, each a folder with a SKILL.md."),
+    ("instructions", "Instructions", "AGENTS.md, CLAUDE.md and the other rule files that agents follow."),
+    ("resources", "Resources", "The checkout's text and document files."),
     ("library", "Library", "Documents and web pages that were imported, to be searched and cited by page."),
     ("code", "Code", "Every indexed file of the checkout, with its outline."),
     (
@@ -32,6 +35,7 @@ const BRANCHES: &[&dyn Branch] = &[
     // One branch a line.
     &crate::sessions::SessionsFolder,
     &crate::recall::RecallFolder,
+    &crate::resources::Resources,
     &crate::code::CodeFolder,
 ];
 

@@ -99,7 +99,7 @@ impl Engine {
             }
             Ok(located) => {
                 self.settle(call, [&located]);
-                let file = Some(located.file.under(located.store.shelf.base()));
+                let file = located.reader.source(&located.store, &located.file);
                 Ok(Document {
                     file,
                     ..Document::new(self.item(&located), self.whole_text(call, Purpose::List, &located)?)

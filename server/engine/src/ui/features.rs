@@ -1,8 +1,10 @@
 //! The tables through which a feature reaches every editor. After a change to actions, run `scripts/generate`.
 
 mod anchor;
+mod brief;
 mod chats;
 mod code;
+mod contexts;
 mod library;
 mod memory;
 mod models;
@@ -20,6 +22,8 @@ use super::{Action, Card, Scene};
 /// Buttons of equal weight come in this order.
 const ACTIONS: &[&[Action]] = &[
     memory::ACTIONS,
+    contexts::ACTIONS,
+    brief::ACTIONS,
     library::ACTIONS,
     models::ACTIONS,
     review::ACTIONS,
@@ -38,6 +42,7 @@ const ACTIONS: &[&[Action]] = &[
 pub(super) type CardPart = fn(&Scene, &mut Card) -> Result<()>;
 
 pub(super) const CARD_PARTS: &[CardPart] = &[
+    contexts::card_part,
     library::card_part,
     review::reviews,
     chats::card,

@@ -52,6 +52,8 @@ pub struct CodeQuery<'a> {
     pub vector: Option<&'a [f32]>,
     /// A file or a folder; empty for all.
     pub within: &'a RelPath,
+    /// Which of the files there are wanted.
+    pub only: fn(&RelPath) -> bool,
     /// Files that the user is working on.
     pub in_play: &'a [RelPath],
     pub limit: usize,
@@ -94,7 +96,8 @@ impl Snapshot {
         let mut asked =
             Some(key_words(query.text)).filter(|asked| !asked.is_empty()).unwrap_or_else(|| words(query.text));
         asked.truncate(MOST_WORDS);
-        let files: Vec<_> = self.files().filter(|file| file.path.is_within(query.within)).collect();
+        let files: Vec<_> =
+            self.files().filter(|file| file.path.is_within(query.within) && (query.only)(&file.path)).collect();
         let wanted: HashSet<FileId> = files.iter().map(|file| file.id).collect();
         let (mut by_words, mut named) = (self.word_scores(&asked)?, self.named(query.text)?);
         by_words.scores.retain(|key, _| wanted.contains(&key.file()));

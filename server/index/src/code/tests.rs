@@ -37,7 +37,7 @@ fn write(index: &CodeIndex, files: &[(&str, &str)]) {
 }
 
 fn found(index: &CodeIndex, text: &str) -> Vec<String> {
-    let query = CodeQuery { text, vector: None, within: &RelPath::default(), in_play: &[], limit: 10 };
+    let query = CodeQuery { text, vector: None, within: &RelPath::default(), only: |_| true, in_play: &[], limit: 10 };
     let snapshot = index.snapshot().unwrap().unwrap();
     snapshot.search(query, None).unwrap().iter().map(|hit| hit.file.path.to_string()).collect()
 }
@@ -112,8 +112,14 @@ fn files_are_embedded_before_chunks_and_the_bit_index_respects_a_folder() {
     vectors.put(&snapshot, &keys.iter().map(vector).collect::<Vec<_>>()).unwrap();
     assert_eq!(vectors.missing(&snapshot).unwrap(), (8202, Vec::new()));
     for (within, expected) in [("", "x/a:4000 y/b:4000 "), ("y", "y/b:4000 ")] {
-        let query =
-            CodeQuery { text: "other", vector: Some(&[1.0, 0.0]), within: &path(within), in_play: &[], limit: 5 };
+        let query = CodeQuery {
+            text: "other",
+            vector: Some(&[1.0, 0.0]),
+            within: &path(within),
+            only: |_| true,
+            in_play: &[],
+            limit: 5,
+        };
         let hits = snapshot.search(query, Some(&mut vectors)).unwrap();
         assert_eq!(hits.iter().map(|hit| format!("{}:{} ", hit.file.path, hit.line)).collect::<String>(), expected);
     }

@@ -21,6 +21,7 @@ mod search;
 mod session;
 mod setup;
 mod shell;
+mod skill;
 mod status;
 mod sync;
 mod why;
@@ -87,6 +88,9 @@ enum Command {
     /// Write, approve and attach named texts for agents
     #[command(subcommand)]
     Context(context::Command),
+    /// List and read the skills that this project has or inherits
+    #[command(subcommand)]
+    Skill(skill::Command),
     /// Put a document, a folder of them or a web page in the library
     Import(library::Import),
     /// Look into, refresh, share or remove a library item
@@ -172,6 +176,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Search(command) => command.run(&shell()?),
         Command::Recall(command) => command.run(&shell()?),
         Command::Brief(command) => command.run(&shell()?),
+        Command::Skill(command) => command.run(&shell()?),
         Command::Context(command) => command.run(&shell()?),
         Command::Why(command) => command.run(&shell()?),
         Command::Map(command) => command.run(&shell()?),

@@ -21,7 +21,7 @@ pub struct Params<Arguments> {
     agent: Option<String>,
     work_done_token: Option<ProgressToken>,
     #[serde(flatten)]
-    arguments: Arguments,
+    pub(super) arguments: Arguments,
 }
 
 #[derive(Deserialize)]
@@ -30,7 +30,7 @@ pub struct Read {
 }
 
 impl<Arguments> Params<Arguments> {
-    fn route(&self, address: Option<&str>, files: &[String]) -> Route {
+    pub(super) fn route(&self, address: Option<&str>, files: &[String]) -> Route {
         let in_play = || files.iter().map(PathBuf::from).find(|file| Path::is_absolute(file));
         let file = self.uri.as_ref().and_then(uri::to_path).or_else(in_play);
         let route = Route::new(address.and_then(|address| address.parse().ok()), file.as_deref());

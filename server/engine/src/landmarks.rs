@@ -1,0 +1,78 @@
+//! The files of a checkout that are read in place, listed once for all readers and not again for every command.
+
+use std::{collections::BTreeSet, fs, path::PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tacit_codemap::Found;
+use tacit_disk::Stamp;
+use tacit_extract::{adr::is_adr, guidance::hosts_of};
+use tacit_model::RelPath;
+
+use crate::Project;
+
+/// Without git's index to say that files came or went, the checkout is walked this often.
+const WALK_SECONDS: i64 = 60;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Listed {
+    /// The stamp of git's index, else the period of time.
+    version: i64,
+    tracked: BTreeSet<RelPath>,
+    /// From the last walk for the code index, which also sees files that git has not been told of.
+    walked: BTreeSet<RelPath>,
+}
+
+fn is_landmark(path: &&RelPath) -> bool {
+    is_adr(path) || hosts_of(path).is_some()
+}
+
+impl Project {
+    /// ADRs and files of instructions. Some may be gone, and a new one that git does not track may be missing.
+    pub(crate) fn landmarks(&self) -> BTreeSet<RelPath> {
+        let mut listed = self.listed();
+        let version = match &self.git {
+            Some(git) => Stamp::at(&git.git_dir.join("index")).0,
+            None => Timestamp::now().as_second() / WALK_SECONDS,
+        };
+        if !Stamp(version).vouches_for(Stamp(listed.version)) {
+            let files = self.tracked_files().unwrap_or_else(|| {
+                let found = tacit_codemap::walk(&self.root, &Default::default(), &Default::default());
+                found.into_iter().flatten().map(|found| found.path).collect()
+            });
+            listed = Listed { version, tracked: files.iter().filter(is_landmark).cloned().collect(), ..listed };
+            self.keep_listed(&listed);
+        }
+        &listed.tracked | &listed.walked
+    }
+
+    /// `found` is all that lies at or below `places`.
+    pub(crate) fn note_walk(&self, places: &[RelPath], found: &[Found]) {
+        let earlier = self.listed();
+        let elsewhere = earlier.walked.iter().filter(|path| !places.iter().any(|place| path.is_within(place)));
+        let walked = found.iter().map(|found| &found.path).filter(is_landmark).chain(elsewhere).cloned().collect();
+        if walked != earlier.walked {
+            self.keep_listed(&Listed { walked, ..earlier });
+        }
+    }
+
+    fn tracked_files(&self) -> Option<Vec<RelPath>> {
+        let paths = self.git.as_ref()?.run("ls-files", ["-z", "--cached"]).ok()?;
+        Some(paths.split(|byte| *byte == 0).filter_map(|path| str::from_utf8(path).ok()?.parse().ok()).collect())
+    }
+
+    fn landmarks_file(&self) -> PathBuf {
+        self.cache.join("landmarks.json")
+    }
+
+    fn listed(&self) -> Listed {
+        fs::read(self.landmarks_file()).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
+    }
+
+    /// Best effort: a list that is torn or missing is made again.
+    fn keep_listed(&self, listed: &Listed) {
+        if let (Ok(json), Ok(())) = (serde_json::to_vec(listed), fs::create_dir_all(&self.cache)) {
+            let _ = fs::write(self.landmarks_file(), json);
+        }
+    }
+}

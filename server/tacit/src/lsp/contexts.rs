@@ -1,0 +1,64 @@
+//! The public `tacit/*` requests for contexts, the brief and skills. They answer with the same JSON as the commands.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tacit_engine::{AddContext, AppendToJournal, Brief, EditContext, Holder};
+use tacit_model::{Error, Revision};
+use tower_lsp_server::{LspServiceBuilder, jsonrpc::Result};
+
+use super::{Server, failure, methods::Params};
+
+#[derive(Deserialize)]
+struct Nothing {}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+    revision: Option<Revision>,
+}
+
+#[derive(Deserialize)]
+struct Attach {
+    names: Vec<String>,
+    #[serde(flatten)]
+    holder: Holder,
+}
+
+#[derive(Deserialize)]
+struct SkillFile {
+    name: String,
+    file: Option<String>,
+}
+
+/// Each row is a method's name, the type of its arguments and the engine's call.
+macro_rules! methods {
+    ($($name:literal, $arguments:ty, |$engine:ident, $call:ident, $given:pat_param| $work:expr;)*) => {
+        pub fn register(service: LspServiceBuilder<Server>) -> LspServiceBuilder<Server> {
+            service $(.custom_method($name, {
+                async fn answer(server: &Server, params: Params<$arguments>) -> Result<Value> {
+                    let (route, $given) = (params.route(None, &[]), params.arguments);
+                    let answered = server.run(route, move |$engine, $call| serde_json::to_value($work).map_err(Error::internal));
+                    answered.await.map_err(failure)
+                }
+                answer
+            }))*
+        }
+    };
+}
+
+methods! {
+    "tacit/brief", Brief, |engine, call, request| engine.brief(call, &request)?;
+    "tacit/brief/write", Brief, |engine, call, request| engine.write_brief(call, &request)?;
+    "tacit/context/list", Nothing, |engine, call, _| json!({ "items": engine.contexts(call)? });
+    "tacit/context/add", AddContext, |engine, call, request| engine.add_context(call, request)?;
+    "tacit/context/edit", EditContext, |engine, call, request| engine.edit_context(call, request)?;
+    "tacit/context/append", AppendToJournal, |engine, call, request| engine.append_to_journal(call, request)?;
+    "tacit/context/approve", Named, |engine, call, it| engine.approve_context(call, &it.name, it.revision.as_ref())?;
+    "tacit/context/deprecate", Named, |engine, call, it| engine.deprecate_context(call, &it.name, it.revision.as_ref())?;
+    "tacit/context/delete", Named, |engine, call, it| engine.delete_context(call, &it.name, it.revision.as_ref())?;
+    "tacit/context/attach", Attach, |engine, call, it| engine.attach_contexts(call, &it.holder, &it.names)?;
+    "tacit/context/detach", Attach, |engine, call, it| engine.detach_contexts(call, &it.holder, &it.names)?;
+    "tacit/context/attached", Nothing, |engine, call, _| json!({ "attachments": engine.all_attachments(call)? });
+    "tacit/skill/list", Nothing, |engine, call, _| json!({ "items": engine.skills(call)? });
+    "tacit/skill/read", SkillFile, |engine, call, it| engine.read_skill(call, &it.name, it.file.as_deref())?;
+}
