@@ -16,6 +16,7 @@ pub struct Overview {
     pub root: Option<PathBuf>,
     pub branch: Option<String>,
     pub profile: Option<String>,
+    pub sync: crate::SyncMode,
     pub records: usize,
     /// Record files that differ from the last commit, and that `git clean` or a checkout could take.
     pub uncommitted: Option<usize>,
@@ -57,6 +58,7 @@ impl Engine {
             root: self.project().map(|project| project.root.clone()),
             branch: self.project().and_then(|project| project.git.as_ref()?.branch()),
             profile: self.settings()?.profile().map(str::to_owned),
+            sync: self.sync_mode(),
             records,
             uncommitted: self.uncommitted_records(),
             lost: self.lost_memories(call)?.len(),

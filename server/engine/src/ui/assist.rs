@@ -21,7 +21,7 @@ impl Engine {
         let mode =
             if self.has_model() { "Searches by words and meaning" } else { "Searches by words only: no model yet" };
         Ok(Status {
-            lines: [mode.to_owned()]
+            lines: [mode.to_owned(), format!("Sync with agents is {}", self.sync_mode().label())]
                 .into_iter()
                 .chain(trouble.map(|cause| format!("In the last recall: {cause}")))
                 .collect(),

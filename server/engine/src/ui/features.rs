@@ -11,6 +11,7 @@ mod models;
 mod proposals;
 mod recall;
 mod review;
+mod sync;
 mod upkeep;
 mod why;
 mod workspaces;
@@ -32,6 +33,7 @@ const ACTIONS: &[&[Action]] = &[
     recall::ACTIONS,
     anchor::ACTIONS,
     why::ACTIONS,
+    sync::ACTIONS,
     upkeep::ACTIONS,
     workspaces::ACTIONS,
     code::ACTIONS,

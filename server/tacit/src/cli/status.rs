@@ -59,6 +59,7 @@ fn rows(status: &Overview) -> Vec<(&'static str, String)> {
     ];
     rows.extend(status.profile.clone().map(|profile| ("Profile", profile)));
     let uncommitted = status.uncommitted.filter(|count| *count > 0).map(|count| format!(", {count} not committed"));
+    rows.push(("Sync", format!("{}: {}", status.sync, status.sync.meaning())));
     rows.push(("Records", format!("{}{}", status.records, uncommitted.unwrap_or_default())));
     if status.lost > 0 {
         rows.push(("Vanished", format!("{} before a commit: see `tacit inbox`", status.lost)));
