@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::{
     harness::{CENTS, CENTS_PROMPT, Checkout, field},
-    hooks::{REMINDER, shop},
+    hooks::{REMINDER, saved_turns, shop},
 };
 
 struct Proxy {
@@ -82,6 +82,12 @@ fn a_prompt_gets_the_recall_and_the_editor_sees_it() {
         assert_eq!(proxy.exchange(&untouched), untouched);
     }
     assert!(field(&proxy.recalled(CENTS_PROMPT).1, "text").contains(CENTS));
+
+    proxy
+        .exchange(&update(json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": "No."}})));
+    proxy.exchange(&json!({"id": 2, "result": {"stopReason": "end_turn"}}));
+    let saved = saved_turns(&shop);
+    assert!(saved[0].starts_with(CENTS_PROMPT) && !saved[0].contains(CENTS) && saved[1] == "No.", "{saved:?}");
 
     // A replay of our block is dropped, and a line that is not JSON passes.
     let replay = update(json!({"sessionUpdate": "user_message_chunk", "content": added}));

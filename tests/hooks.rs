@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::harness::{BILLING, CENTS, CENTS_PROMPT, Checkout, field};
+use crate::harness::{BILLING, CENTS, CENTS_PROMPT, Checkout, column, field};
 
 pub const REMINDER: &str = "one fact a write";
 const TRAP: &str = "The linker error about an undefined symbol SSL_ctrl means that libssl-dev is not installed.";
@@ -64,6 +64,15 @@ impl<'a> Chat<'a> {
     pub fn stop(&self) -> Said {
         self.send("Stop", json!({"last_assistant_message": "Done."}))
     }
+}
+
+/// The turns of every chat that is saved in a project.
+pub fn saved_turns(checkout: &Checkout) -> Vec<String> {
+    let chats = checkout.ask(&["list", "sessions"]);
+    let turns = column(&chats, "id")
+        .into_iter()
+        .flat_map(|id| checkout.ask(&["read", id])["turns"].as_array().unwrap().clone());
+    turns.map(|turn| field(&turn, "text").to_owned()).collect()
 }
 
 /// A shop that knows one thing about its billing code.
@@ -199,6 +208,43 @@ fn compaction_forgets_what_was_sent_however_it_is_told() {
         )
     };
     assert_eq!([1, 2].map(|n| ask(n).text.contains(CENTS)), [true, false]);
+}
+
+#[test]
+fn the_brief_opens_each_context_and_leaves_recall_room() {
+    let shop = shop();
+    let rule = "Ask before a migration.";
+    shop.ask(&["context", "add", "house", rule, "--tier", "1", "--approve"]);
+    shop.ask(&["context", "add", "runbook", &"Drain the queue first. ".repeat(280), "--tier", "1", "--approve"]);
+    let chat = Chat::with_claude(&shop, "a");
+    let opening = chat.start("startup").text;
+    assert!(opening.contains(rule) && opening.matches("Drain the queue").count() >= 280, "{opening}");
+    assert_eq!(chat.start("startup"), Said::default(), "a second hook's start was answered too");
+    assert!(!chat.prompt(CENTS_PROMPT).text.contains(rule));
+    assert!(chat.send("SubagentStart", json!({"agent_id": "one"})).text.contains(rule));
+
+    chat.send("PreCompact", json!({}));
+    let said = chat.prompt(CENTS_PROMPT);
+    assert!(said.text.contains(rule) && said.text.contains(CENTS) && said.line.contains("runbook"), "{said:?}");
+}
+
+#[test]
+fn a_turn_is_saved_from_the_transcript_or_else_from_the_hooks() {
+    let shop = Checkout::lexical(&[]);
+    let line = |role: &str, text: &str| json!({"type": role, "message": {"content": text}});
+    let log = shop.scratch("user/log.jsonl");
+    std::fs::write(&log, format!("{}\n{}\n", line("user", "Fix the mailer"), line("assistant", "Looking."))).unwrap();
+    let claude = Chat::with_claude(&shop, "a");
+    claude.prompt("Fix the mailer");
+    claude.send("Stop", json!({"transcript_path": log, "last_assistant_message": "Done."}));
+    assert_eq!(saved_turns(&shop), ["Fix the mailer", "Looking.\n\nDone."]);
+
+    let other = shop.sibling("other", &[]);
+    let cursor = Chat { shop: &other, agent: "cursor", id: "b" };
+    cursor.send("beforeSubmitPrompt", json!({"prompt": "Log in with password=hunter2024"}));
+    assert!(shop.files_holding("hunter2024").is_empty());
+    cursor.send("afterAgentResponse", json!({"transcript_path": other.root.join("README.md"), "text": "No."}));
+    assert_eq!(saved_turns(&other), ["Log in with password=[redacted password]", "No."]);
 }
 
 #[test]

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::{
     harness::{BILLING, CENTS, CENTS_PROMPT, Checkout, field},
-    hooks::{Chat, REMINDER, Said, shop},
+    hooks::{Chat, REMINDER, Said, saved_turns, shop},
+    lsp_client::Editor,
 };
 
 const NOTE: &str = "Releases go out on Tuesdays.";
@@ -47,6 +48,33 @@ fn off_recalls_nothing_keeps_nothing_and_says_so() {
     shop.as_agent().refused("unavailable", &["remember", "--scope", "scratch", NOTE]);
     assert_eq!(shop.ask(&["recall", CENTS_PROMPT])["text"], "");
     assert_ne!(shop.ask(&["search", "cents"])["items"], json!([]));
+}
+
+#[test]
+fn what_was_said_while_off_is_not_saved_later() {
+    let shop = Checkout::lexical(&[]);
+    let (chat, log) = (Chat::with_claude(&shop, "a"), shop.scratch("user/log.jsonl"));
+    let mut lines = String::new();
+    for (mode, prompt) in [("full", "First"), ("off", "Private"), ("readonly", "Third")] {
+        shop.ask(&["sync", mode]);
+        chat.prompt(prompt);
+        lines += &format!("{}\n", json!({"type": "user", "message": {"content": prompt}}));
+        std::fs::write(&log, &lines).unwrap();
+        chat.send("Stop", json!({"transcript_path": log, "last_assistant_message": "Done."}));
+    }
+    assert_eq!(saved_turns(&shop), ["First", "Done.", "Third", "Done."]);
+}
+
+#[test]
+fn an_editor_shows_and_sets_the_mode() {
+    let shop = Checkout::lexical(&[]);
+    let mut editor = Editor::start(&shop);
+    editor.ask(
+        "tacit/ui/run",
+        json!({"invocation": {"action": "sync.set", "target": {}, "values": {"mode": "readonly"}}}),
+    );
+    assert_eq!(shop.ask(&["status"])["sync"], "readonly");
+    assert!(editor.ask("tacit/ui/status", json!({}))["lines"].to_string().contains("read-only"));
 }
 
 #[test]
@@ -93,7 +121,9 @@ fn above_several_repositories_each_keeps_its_own_store_and_mode() {
     let chat = Chat::with_claude(&above, "a");
     assert_eq!(heard(chat.read("api/README.md")), (false, false));
     assert_eq!(heard(chat.prompt(CENTS_PROMPT)), (true, false));
+    chat.stop();
     assert_eq!(heard(chat.read("apps/web/cart.ts")), (false, true));
+    assert_eq!((saved_turns(&api), saved_turns(&web)), (vec![CENTS_PROMPT.to_owned(), "Done.".to_owned()], vec![]));
 
     assert!(Chat::with_claude(&above, "b").prompt("context-stop-sync").line.contains("ambiguous"));
     Chat::with_claude(&above, "c").prompt("context-stop-sync web");

@@ -80,6 +80,12 @@ class RealAgents(unittest.TestCase):
             [request.count(text) for text in (REMINDER, ON_PROMPT, ON_READ, ON_FAILURE)] for request in model.requests
         ]
         self.assertEqual(counts, [[1, 1, 0, 0], [1, 1, 1, 0], [1, 1, 1, 1]])
+        self.check_the_chat_is_saved_without_our_text()
+
+    def check_the_chat_is_saved_without_our_text(self) -> None:
+        (chat,) = json.loads(self.call(self.tacit, "list", "sessions", "--json"))["items"]
+        turns = json.loads(self.call(self.tacit, "read", chat["id"], "--json"))["turns"]
+        self.assertEqual([turn["text"] for turn in turns], [PROMPT, ANSWER])
 
     def test_gemini(self) -> None:
         model = self.model([("read_file", {"file_path": "mailer.py"}), ("run_shell_command", {"command": FAILING})])
@@ -127,6 +133,7 @@ class RealAgents(unittest.TestCase):
             request("session/prompt", sessionId=chat, prompt=[{"type": "text", "text": PROMPT}])
         self.assertEqual(model.requests[0].count(ON_PROMPT), 1)
         self.assertIn("tacit: 1 recalled", [update.get("title") for update in updates])
+        self.check_the_chat_is_saved_without_our_text()
 
 
 unittest.main(argv=sys.argv[:1] + sys.argv[4:])

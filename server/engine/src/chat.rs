@@ -1,4 +1,4 @@
-//! What each chat has been sent and told. It holds no text, and is never synced: losing it costs only a repeat.
+//! What each chat has been sent and told. It is never synced: losing it costs only a repeat.
 
 use std::{collections::HashSet, fs, path::PathBuf, time::Duration};
 
@@ -13,6 +13,8 @@ use crate::{Engine, Environment};
 const FOLDER: &str = "chat-state";
 /// About as long as agents keep a chat that can be resumed.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+/// No turn lasts this long, so its chat was closed in the middle of it.
+const PROMPT_KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Names an entry's text without holding any of it. A corrected text is news, so it gets a new mark.
 pub(crate) fn sent_mark(entry: &Entry) -> String {
@@ -25,8 +27,13 @@ pub(crate) struct ChatState {
     pub prompts: u32,
     /// To know the same event when a second hook brings it.
     pub last_event: Option<(Digest, Timestamp)>,
-    /// Whether the context has still to be sent what it starts with.
-    pub opening_due: bool,
+    /// The projects whose brief the context holds. None if its start was not seen, when it gets none.
+    pub briefed: Option<Vec<String>>,
+    pub reminder_due: bool,
+    /// The address of the last event's project.
+    pub project: Option<String>,
+    /// Whether only some of the chat may be saved there.
+    pub is_piecemeal: bool,
     pub compacted_at: Option<u64>,
     /// In a folder above several, the one that the chat was last about.
     pub repository: Option<PathBuf>,
@@ -66,6 +73,18 @@ impl ChatFiles {
         drop(serde_json::to_vec(state).map(|json| fs::write(self.0.with_extension("json"), json)));
     }
 
+    /// The only text here, until its turn ends. The prompt of an interrupted turn stays for the next.
+    pub fn hold_prompt(&self, prompt: &str) {
+        drop(tacit_disk::append_line(&self.0.with_extension("prompt"), &format!("{prompt}\n")));
+    }
+
+    pub fn take_prompt(&self) -> Option<String> {
+        let file = self.0.with_extension("prompt");
+        let prompt = fs::read_to_string(&file).ok();
+        drop(fs::remove_file(file));
+        prompt
+    }
+
     pub fn forget_sent(&self) {
         drop(fs::remove_file(self.0.with_extension("sent")));
     }
@@ -81,7 +100,8 @@ impl ChatFiles {
     pub fn prune(environment: &Environment) {
         for file in fs::read_dir(environment.home.join(FOLDER)).into_iter().flatten().flatten() {
             let age = file.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
-            if age.is_some_and(|age| age > KEPT_FOR) {
+            let is_prompt = file.path().extension().is_some_and(|ending| ending == "prompt");
+            if age.is_some_and(|age| age > if is_prompt { PROMPT_KEPT_FOR } else { KEPT_FOR }) {
                 drop(fs::remove_file(file.path()));
             }
         }

@@ -83,13 +83,17 @@ impl Engine {
         })
     }
 
-    /// Refuses what could be meant for any of several repositories, unless this folder has a `.tacit/` of its own.
-    /// `what` completes "each ...".
+    /// Whether this folder only holds repositories. With a `.tacit/` of its own it is a project too.
+    pub fn is_above_several(&self) -> bool {
+        self.repositories().len() > 1 && !self.own.team.shelf.base().join(".tacit").is_dir()
+    }
+
+    /// Refuses what could be meant for any of several repositories. `what` completes "each ...".
     pub(crate) fn require_one_repository(&self, what: &str) -> Result<()> {
-        let repositories = self.repositories();
-        if repositories.len() < 2 || self.own.team.shelf.base().join(".tacit").is_dir() {
+        if !self.is_above_several() {
             return Ok(());
         }
+        let repositories = self.repositories();
         let hint = format!("Name the project, or give -C: {}.", self.names_of(&repositories));
         Err(Error::invalid(
             format!("the project is ambiguous: this folder is above several repositories, and each {what}"),

@@ -16,6 +16,8 @@ use crate::{Call, Engine, Environment, Recall, RecallSettings, chat::ChatFiles};
 
 /// Work that met its deadline gets this long to hand its reply over, as it has by then counted as sent.
 const HANDOVER: Duration = Duration::from_millis(40);
+/// The answer is on the screen by then, and the first save of a long chat reads all of its transcript.
+const FOR_SAVING: Duration = Duration::from_secs(3);
 /// How long recording a failure may take.
 const RECORDING: Duration = Duration::from_millis(60);
 /// After a timeout, events get only this part of the deadline for a while, which is too short for a person to notice.
@@ -76,7 +78,9 @@ impl Attempt {
     fn run(&self, started: Instant, set_deadline: impl Fn(Instant)) -> Result<Reply> {
         let stalls = self.stalls();
         let share = if stalls.is_recent() && self.event.moment != Moment::Probed { AFTER_A_STALL } else { 1 };
-        let deadline = |settings: RecallSettings| started + Duration::from_millis(settings.deadline_ms) / share;
+        let least = if self.is_turns_end() { FOR_SAVING } else { Duration::ZERO };
+        let deadline =
+            |settings: RecallSettings| started + Duration::from_millis(settings.deadline_ms).max(least) / share;
         set_deadline(deadline(RecallSettings::default()));
         let opened = Engine::open(self.environment.clone(), &self.event.folder)?;
         let engine = self.engine.get_or_init(|| opened);
@@ -92,7 +96,8 @@ impl Attempt {
 
     /// Records a failure, and tells the person unless this chat has been told of it.
     fn fail(&self, cause: &Error, is_abandoned: bool) -> Reply {
-        let said = Reply::saying(&format!("nothing recalled: {}. {}", cause.message, cause.hint));
+        let loss = if self.is_turns_end() { "the chat was not saved" } else { "nothing recalled" };
+        let said = Reply::saying(&format!("{loss}: {}. {}", cause.message, cause.hint));
         if self.event.moment == Moment::Probed {
             return said;
         }
@@ -108,6 +113,10 @@ impl Attempt {
         }
         let chat = ChatFiles::of(&self.environment, self.event.chat.as_deref().unwrap_or_default());
         if chat.first_time(if is_slow { "slow" } else { &cause.message }) { said } else { Reply::default() }
+    }
+
+    fn is_turns_end(&self) -> bool {
+        matches!(self.event.moment, Moment::Answered { .. })
     }
 
     fn stalls(&self) -> Stalls {

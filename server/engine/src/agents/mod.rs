@@ -4,6 +4,9 @@ mod attend;
 mod event;
 mod failure;
 mod mentions;
+mod opening;
+mod route;
+mod saving;
 mod switch;
 mod turn;
 

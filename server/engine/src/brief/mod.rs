@@ -85,9 +85,13 @@ impl Engine {
         Ok(briefed)
     }
 
+    pub(crate) fn brief_chars(&self) -> Result<usize> {
+        Ok(self.settings()?.section::<BriefSettings>("brief")?.max_chars)
+    }
+
     fn compose(&self, call: &Call, request: &Brief, survey: bool) -> Result<Briefed> {
         let view = self.view(call, Purpose::Brief)?;
-        let budget = request.max_chars.unwrap_or(self.settings()?.section::<BriefSettings>("brief")?.max_chars);
+        let budget = request.max_chars.unwrap_or(self.brief_chars()?);
         let mut briefed = Briefed::default();
         let (leading, on_request) = self.brief_contexts(call, &view, request, &mut briefed.notices)?;
         let records = self.brief_records(call, &view, request, survey)?;

@@ -45,6 +45,11 @@ pub(crate) fn chat_id(context: &str) -> Id {
 }
 
 impl Engine {
+    /// Whether hooks may save chats here.
+    pub(crate) fn saves_chats(&self) -> bool {
+        self.sync_mode() != crate::SyncMode::Off && self.chat_keeping().is_ok_and(|keeping| keeping.save)
+    }
+
     fn chat_keeping(&self) -> Result<Keeping> {
         self.settings()?.section("chats")
     }

@@ -18,7 +18,7 @@ use super::{
     reader::chat_entry,
     tail,
 };
-use crate::{Call, Engine, SyncMode};
+use crate::{Call, Engine};
 
 const MOST_TRANSCRIPT_BYTES: u64 = 512 << 20;
 /// Some twenty pages. What goes beyond is a pasted log, which would only crowd the index.
@@ -62,7 +62,7 @@ impl Engine {
     pub fn save_chat(&self, call: &Call, request: SaveChat) -> Result<()> {
         let id = chat_id(&request.chat);
         let saved = Saved { store: &self.own.private, id: &id };
-        if self.sync_mode() == SyncMode::Off || !self.chat_keeping()?.save || saved.tombstone().exists() {
+        if !self.saves_chats() || saved.tombstone().exists() {
             return Ok(());
         }
         let known = saved.header().ok();
@@ -70,7 +70,9 @@ impl Engine {
             known.as_ref().filter(|known| known.source == request.transcript).and_then(|known| known.bookmark);
         let tail = request.transcript.as_deref().and_then(|path| tail::read(path, bookmark).ok());
         let read = tail.as_ref().map(|tail| cleaned(&tail.transcript.turns)).unwrap_or_default();
-        let said = [(Role::User, request.prompt.as_deref().map(typed)), (Role::Assistant, request.answer)];
+        // A transcript has the prompt already, and perhaps in other words, as for a slash command.
+        let prompt = request.prompt.filter(|_| tail.is_none());
+        let said = [(Role::User, prompt.as_deref().map(typed)), (Role::Assistant, request.answer)];
         let said = said.into_iter().filter_map(|(role, text)| Some(clean(role, &text?, Some(Timestamp::now()))));
         let said: Vec<Turn> = said.filter(|turn| !turn.text.is_empty()).collect();
         self.change_chat(saved, Damage::Stops, |header, turns| {

@@ -66,7 +66,7 @@ impl Setup {
         if asks {
             shell.confirm("Make these changes?")?;
             // A folder above several repositories has no mode of its own.
-            if !self.undo && mode.is_none() && shell.engine.repositories().len() < 2 {
+            if !self.undo && mode.is_none() && !shell.engine.is_above_several() {
                 mode = Some(ask_mode(shell.engine.sync_mode()));
             }
         }

@@ -87,7 +87,7 @@ impl Message {
             // Gemini CLI sends `auto` before every request, whether or not it then compresses.
             "precompress" if self.text(&["trigger"]) == Some("auto") => return None,
             "precompact" | "postcompact" | "precompress" => Moment::Compacting,
-            "stop" | "afteragent" | "afteragentresponse" => {
+            "stop" | "sessionend" | "afteragent" | "afteragentresponse" => {
                 let text = self.text(&["last_assistant_message", "prompt_response", "text"]);
                 Moment::Answered { text: text.map(str::to_owned) }
             }

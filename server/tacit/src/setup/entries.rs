@@ -103,6 +103,8 @@ fn claude_hooks(program: &Program) -> Edit {
         ("PostToolUse", "Read|Edit|MultiEdit|Write|NotebookEdit"),
         ("PostToolUseFailure", "Bash|PowerShell"),
         ("Stop", ""),
+        // An interrupted turn has no `Stop`.
+        ("SessionEnd", ""),
     ];
     Edit::Json(grouped(Agent::Claude, &handler(Agent::Claude, program), &events))
 }

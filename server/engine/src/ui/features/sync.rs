@@ -15,7 +15,8 @@ pub const ACTIONS: &[Action] = &[Action::anywhere("sync.set", "Set the Sync Mode
     .weight(Weight::Rare)];
 
 fn ask_mode(scene: &Scene) -> Result<Vec<Input>> {
-    let choices = SyncMode::ALL.map(|mode| Choice::new(mode, sentence_case(&mode.to_string()), sentence_case(mode.meaning())));
+    let choices =
+        SyncMode::ALL.map(|mode| Choice::new(mode, sentence_case(&mode.to_string()), sentence_case(mode.meaning())));
     let current = scene.engine.sync_mode().to_string();
     Ok(vec![Input::choice("mode", "What may agents do in this repository?", choices).default(current)])
 }
