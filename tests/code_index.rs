@@ -166,3 +166,34 @@ fn processes_that_start_at_once_all_answer() {
     });
     assert_eq!(shop.ask(&["index", "--lexical"])["files"], 6);
 }
+
+#[test]
+fn another_versions_index_is_kept_until_it_has_long_been_unused() {
+    let shop = Checkout::lexical(&[]);
+    shop.ask(&["index"]);
+    let lock = files_below(&shop.scratch("cache")).into_iter().find(|file| file.ends_with("write.lock")).unwrap();
+    let (old, recent) = (lock.with_file_name("vectors-old.sqlite"), lock.parent().unwrap().with_file_name("code-0"));
+    fs::File::create(&old).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    fs::create_dir(&recent).unwrap();
+    shop.ask(&["index"]);
+    assert!(!old.exists() && recent.exists());
+}
+
+#[test]
+fn a_kill_at_any_moment_leaves_an_index_that_needs_no_cleanup() {
+    let shop = Checkout::lexical(&[("a.py", "walrus = 1\n")]);
+    assert!(finds(&shop, "walrus"));
+    // Each round is killed once the update has made that many more files, unless it ends first.
+    for round in 1..8 {
+        shop.write("a.py", format!("falcon{round} = 1\n"));
+        let before = files_below(&shop.scratch("cache"));
+        let made = || files_below(&shop.scratch("cache")).iter().filter(|file| !before.contains(file)).count();
+        let mut indexer = shop.command(&["index", "--lexical"]).spawn().unwrap();
+        while indexer.try_wait().unwrap().is_none() && made() < 2 * round {
+            std::thread::yield_now();
+        }
+        indexer.kill().unwrap();
+        indexer.wait().unwrap();
+        assert!(finds(&shop, &format!("falcon{round}")) && !finds(&shop, &format!("falcon{}", round - 1)));
+    }
+}

@@ -276,6 +276,8 @@ fn signature(definition: &Definition<'_>, whole: Node<'_>, text: &str) -> String
         None => slice(text, start..end).chars().take(SIGNATURE_CHARS * 8).collect(),
     };
     let head = one_line(&head).replace("( ", "(").replace(", )", ")").replace(" )", ")");
+    // Bounds on type parameters are long, and say little of what a definition is for.
+    let head = head.split(" where ").next().filter(|_| body.is_some()).unwrap_or(&head);
     tacit_text::clip(head.trim_end_matches(['{', ':', ';', ',', ' ']).trim_end_matches(" ="), SIGNATURE_CHARS)
 }
 

@@ -75,6 +75,7 @@ impl Engine {
     }
 
     fn collect_unused(&self) {
+        self.collect_code_indexes(is_unused);
         let in_use: Vec<_> = self.own_stores().iter().map(|store| store.cache.clone()).collect();
         let current: Vec<_> = self.own_stores().iter().filter_map(|store| self.index_file(store).ok()).collect();
         for folder in

@@ -12,7 +12,7 @@ mod settings;
 
 use std::{
     collections::HashMap,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
 
@@ -62,6 +62,18 @@ impl Engine {
     /// so a hook or a hover may ask.
     pub fn code_as_indexed(&self) -> Option<Arc<Snapshot>> {
         self.code_indexes(self.project()?).ok()?.words.snapshot().ok()?
+    }
+
+    /// Removes the code indexes of other versions and models that `is_unused`.
+    pub(crate) fn collect_code_indexes(&self, is_unused: impl Fn(&Path) -> bool) {
+        let indexes = self.project().and_then(|project| self.code_indexes(project).ok());
+        let others =
+            indexes.zip(self.embedding().ok()).map(|(indexes, embedding)| indexes.words.others(&embedding.identity));
+        for other in others.into_iter().flatten().filter(|other| is_unused(other)) {
+            if std::fs::remove_dir_all(&other).is_err() {
+                tacit_index::database::delete(&other);
+            }
+        }
     }
 
     fn code_indexes(&self, project: &Project) -> Result<Arc<Indexes>> {

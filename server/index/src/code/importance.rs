@@ -88,10 +88,9 @@ impl Snapshot {
 
     fn uses(&self, symbols: &[Important<'_>], check: &dyn Fn() -> Result<()>) -> Result<Vec<Use>> {
         let mut by_name: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        symbols
-            .iter()
-            .enumerate()
-            .for_each(|(place, it)| by_name.entry(it.symbol.short_name()).or_default().push(place));
+        for (place, it) in symbols.iter().enumerate().filter(|(_, it)| is_reachable(it)) {
+            by_name.entry(it.symbol.short_name()).or_default().push(place);
+        }
         let mut owner_users: HashMap<&str, HashSet<FileId>> = HashMap::new();
         let mut uses = Vec::new();
         for (name, places) in by_name {
@@ -121,6 +120,17 @@ impl Snapshot {
             }
         }
         Ok(uses)
+    }
+}
+
+/// Whether another file can mean this symbol when it uses the name.
+fn is_reachable(Important { file, symbol, .. }: &Important<'_>) -> bool {
+    let (head, is_top) = (symbol.signature.as_str(), !symbol.name.contains('.'));
+    match family(file) {
+        Some("Rust") if symbol.kind == "module" => false,
+        Some("Rust") if is_top => head.starts_with("pub") || symbol.kind == "macro",
+        Some("C") if is_top => !head.starts_with("static ") || file.path.extension().starts_with('h'),
+        _ => !head.starts_with("private "),
     }
 }
 

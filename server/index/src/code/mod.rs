@@ -160,9 +160,29 @@ impl CodeIndex {
         held(&self.stores).words.is_overlaid()
     }
 
+    /// The indexes of other versions, and the vectors of identities other than this one.
+    pub fn others(&self, identity: &str) -> Vec<PathBuf> {
+        let named = |folder: &Path, start: &'static str| {
+            let children = folder.read_dir().into_iter().flatten().flatten();
+            children
+                .filter(move |child| child.file_name().to_string_lossy().starts_with(start))
+                .map(|child| child.path())
+        };
+        let own_vectors = self.vectors_file(identity);
+        let versions =
+            self.folder.parent().into_iter().flat_map(|cache| named(cache, "code-")).filter(|it| *it != self.folder);
+        let is_other =
+            |file: &PathBuf| *file != own_vectors && file.extension().is_some_and(|ending| ending == "sqlite");
+        versions.chain(named(&self.folder, "vectors-").filter(is_other)).collect()
+    }
+
+    fn vectors_file(&self, identity: &str) -> PathBuf {
+        self.folder.join(format!("vectors-{identity}.sqlite"))
+    }
+
     /// The vectors of one embedding identity, whose name is safe in a file name.
     pub fn vectors(&self, identity: &str, dimensions: usize) -> Result<CodeVectors> {
-        CodeVectors::open(&self.folder.join(format!("vectors-{identity}.sqlite")), dimensions)
+        CodeVectors::open(&self.vectors_file(identity), dimensions)
     }
 }
 

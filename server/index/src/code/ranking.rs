@@ -14,12 +14,21 @@ use crate::rank::{self, Ranker, Signals};
 
 /// A chunk is judged partly by its file: the right file is about the topic in many places.
 const FILE_SHARE: f32 = 0.4;
+/// A file means half what its outline means, and half what this many of its nearest chunks do.
+const TELLING_CHUNKS: usize = 3;
+/// More happens in a larger file. A score grows with this power of the file's chunks over `USUAL_CHUNKS`, up to
+/// `MOST_CHUNKS`: by 10% for ten times the size.
+const SIZE_POWER: f32 = 0.04;
+const USUAL_CHUNKS: f32 = 10.0;
+const MOST_CHUNKS: u32 = 200;
 /// A word in a name that the chunk defines adds this much of its rarity, which repeated uses cannot match.
-const NAME_WEIGHT: f32 = 1.0;
+const NAME_WEIGHT: f32 = 0.5;
 /// A word of the path adds this much of its rarity to the file, however long the file is.
 const PATH_WEIGHT: f32 = 1.5;
 /// Goes to the definitions of a name that a sentence mentions, shared among the files that define it.
-const MENTION_BONUS: f32 = 0.15;
+const MENTION_BONUS: f32 = 0.08;
+/// The same, for a name that the whole query spells out in words.
+const SPELLED_OUT_BONUS: f32 = 0.25;
 /// A field, a local function or a name in another letter case is less likely to be the one meant.
 const WEAK_DEFINITION: f32 = 0.9;
 /// Each further hit in one file keeps this much, so that other files get their turn.
@@ -116,6 +125,7 @@ impl Snapshot {
         keys.sort_unstable();
         keys.dedup();
 
+        let cosines = with_files_rounded_out(self, cosines);
         let ranker = |whole: bool| {
             let scores = by_words.scores.iter().filter(|(key, _)| (key.ordinal() == 0) == whole);
             Ranker::new(query.text, query.vector.is_some(), scores.map(|(_, score)| *score).fold(0.0, f32::max))
@@ -135,7 +145,8 @@ impl Snapshot {
             let blend = named.map_or(blend, |named| blend * named.weight + named.bonus);
             let role = file.role().of_symbol(chunk.symbol.as_deref().unwrap_or(""));
             let in_play = if query.in_play.contains(&file.path) { rank::FILE_IN_PLAY_BOOST } else { 1.0 };
-            scored.push((blend * weight(role, &asked) * in_play, file, key, chunk));
+            let size = (file.chunks.min(MOST_CHUNKS) as f32 / USUAL_CHUNKS).powf(SIZE_POWER);
+            scored.push((blend * weight(role, &asked) * size * in_play, file, key, chunk));
         }
         let hit = |(score, file, key, chunk)| {
             let line = named.get(&key).map(|named| named.line);
@@ -209,6 +220,14 @@ impl Snapshot {
                 }
             }
         }
+        // "refresh access token" spells `refreshAccessToken` and `refresh_access_token`.
+        for joint in ["", "_"].into_iter().filter(|_| !exact) {
+            let definitions = self.symbols_in_any_case(&tokens.join(joint))?;
+            let bonus = SPELLED_OUT_BONUS / definitions.chunk_by(|a, b| a.file.id == b.file.id).count().max(1) as f32;
+            named.extend(
+                definitions.iter().map(|it| (it.chunk, Named { exact, weight: 1.0, bonus, line: it.symbol.line })),
+            );
+        }
         Ok(named)
     }
 
@@ -249,6 +268,22 @@ impl Snapshot {
         let coverage = worth(&format!("{} {}", file.path, chunk.text)) / rarity.values().sum::<f32>().max(f32::EPSILON);
         Ok(CodeHit { file, score: 0.0, line, symbol, text: chunk.text, text_line: chunk.line, coverage, cosine: None })
     }
+}
+
+/// Blends each file's cosine with those of its nearest chunks. One that was not measured counts as the file's own.
+fn with_files_rounded_out(snapshot: &Snapshot, mut cosines: HashMap<Key, f32>) -> HashMap<Key, f32> {
+    let mut by_file: HashMap<FileId, Vec<f32>> = HashMap::new();
+    for (key, cosine) in cosines.iter().filter(|(key, _)| key.ordinal() > 0) {
+        by_file.entry(key.file()).or_default().push(*cosine);
+    }
+    for (id, mut nearest) in by_file {
+        if let Some((file, own)) = snapshot.by_id(id).zip(cosines.get_mut(&id.key(0))) {
+            nearest.sort_by(|a, b| b.total_cmp(a));
+            nearest.resize(TELLING_CHUNKS.min(file.chunks as usize), *own);
+            *own = (*own + nearest.iter().sum::<f32>() / nearest.len() as f32) / 2.0;
+        }
+    }
+    cosines
 }
 
 /// The `count` highest, and any that tie with the last, so that the order of indexing decides nothing.

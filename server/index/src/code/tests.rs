@@ -25,7 +25,7 @@ fn put(update: &Update<'_>, name: &str, text: &str) {
         data: false,
     };
     let chunks = vec![SourceChunk { text, line: 1, symbol: Some(first) }];
-    let (language, references) = (Some("Rust"), rest.split(' ').collect());
+    let (language, references) = (Some("Python"), rest.split(' ').collect());
     let source = Source { text, language, symbols: vec![symbol], chunks, references, summary: String::new() };
     update.put(&path(name), Stamp(1), Digest::of(text), source).unwrap();
 }
