@@ -125,3 +125,22 @@ fn the_hook_refreshes_the_file_and_leaves_another_hook_working() {
     shop.git(&["config", "core.hooksPath", ".husky"]);
     shop.refused("conflict", &["brief", "--install-hook"]);
 }
+
+#[test]
+fn it_holds_back_what_recall_would() {
+    let shop = Checkout::lexical(&[
+        (
+            "docs/adr/0001-one-queue.md",
+            "# 1. One queue\n\n## Status\n\nAccepted\n\n## Decision\n\nAll jobs share one queue.\n",
+        ),
+        (
+            "docs/adr/0002-two-queues.md",
+            "# 2. Two queues\n\n## Status\n\nAccepted\n\nSupersedes [1. One queue](0001-one-queue.md)\n\n## Decision\n\nMail has its own.\n",
+        ),
+        (
+            ".tacit/memories/facts/old.md",
+            "---\npinned: true\nstale_after: 2020-01-01\n---\nThe freeze lasts until spring.\n",
+        ),
+    ]);
+    assert_eq!(column(&shop.ask(&["brief"]), "title"), ["Two queues"]);
+}

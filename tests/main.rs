@@ -19,6 +19,7 @@ mod loopback;
 mod lsp;
 mod lsp_client;
 mod models;
+mod moving;
 mod projects;
 mod recall;
 mod recall_folder;

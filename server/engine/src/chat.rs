@@ -10,7 +10,7 @@ use tacit_model::{Code, Digest, Entry, Result};
 use crate::{Engine, Environment};
 
 /// Outside any project, as one chat can visit several.
-const FOLDER: &str = "chat-state";
+pub(crate) const FOLDER: &str = "chat-state";
 /// About as long as agents keep a chat that can be resumed.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// No turn lasts this long, so its chat was closed in the middle of it.

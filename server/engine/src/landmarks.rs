@@ -36,10 +36,9 @@ impl Project {
             None => Timestamp::now().as_second() / WALK_SECONDS,
         };
         if !Stamp(version).vouches_for(Stamp(listed.version)) {
-            let files = self.tracked_files().unwrap_or_else(|| {
-                let found = tacit_codemap::walk(&self.root, &Default::default(), &Default::default());
-                found.into_iter().flatten().map(|found| found.path).collect()
-            });
+            let checkout = self.tracker.checkout(&|| false);
+            let files =
+                checkout.past().and_then(|past| past.tracked_files()).unwrap_or_else(|| checkout.files().to_vec());
             listed = Listed { version, tracked: files.iter().filter(is_landmark).cloned().collect(), ..listed };
             self.keep_listed(&listed);
         }
@@ -54,11 +53,6 @@ impl Project {
         if walked != earlier.walked {
             self.keep_listed(&Listed { walked, ..earlier });
         }
-    }
-
-    fn tracked_files(&self) -> Option<Vec<RelPath>> {
-        let paths = self.git.as_ref()?.run("ls-files", ["-z", "--cached"]).ok()?;
-        Some(paths.split(|byte| *byte == 0).filter_map(|path| str::from_utf8(path).ok()?.parse().ok()).collect())
     }
 
     fn landmarks_file(&self) -> PathBuf {

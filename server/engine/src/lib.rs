@@ -20,7 +20,9 @@ mod landmarks;
 mod library;
 mod meaning;
 mod memory;
+mod migrate;
 mod models;
+mod moving;
 mod places;
 mod project;
 mod proposals;
@@ -65,7 +67,9 @@ pub use memory::{
     AddReview, Edit, Forgotten, Isolate, Isolated, Merge, Merged, MergedGroup, PROPOSAL, PastVersion, RecordHistory,
     Remember, ScopeCount, Written,
 };
+pub use migrate::{Migrate, Migrated, SourceFormat};
 pub use models::{ChatSettings, ChatTrial, DeciderSettings, EmbedderKind, EmbeddingSettings, Models, Provider, Usage};
+pub use moving::{Export, Exported, Restore, Restored};
 pub use places::Places;
 pub use project::Project;
 pub use proposals::Decide;

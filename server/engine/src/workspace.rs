@@ -16,7 +16,7 @@ use crate::{Environment, Project};
 const DEFAULT: &str = "default";
 /// The workspace of a project that was removed from its own.
 pub(crate) const NONE: &str = "";
-const MEMBERSHIP_FILE: &str = "project.json";
+pub(crate) const MEMBERSHIP_FILE: &str = "project.json";
 const CURRENT_FILE: &str = "workspace";
 const PATIENCE: Duration = Duration::from_secs(2);
 

@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeSet, fs, path::PathBuf, sync::Mutex};
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_disk::{Stamp, confined};
 use tacit_extract::adr::is_adr;
@@ -12,8 +11,6 @@ use crate::{Project, engine::locked};
 
 /// Larger than a record may be, since some hold their diagrams inline.
 pub(super) const LARGEST_ADR: u64 = 4 << 20;
-/// Without git's index to say that files came or went, the checkout is walked this often.
-const WALK_SECONDS: i64 = 60;
 /// As deep as `docs/architecture/decisions/billing`.
 const DEEPEST: usize = 4;
 /// The file in which adr-tools keeps its folder's path.
@@ -22,8 +19,6 @@ const SETTING: &str = ".adr-dir";
 /// The folders that had ADRs when every file was last listed.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Listed {
-    /// The stamp of git's index, else the period of time.
-    version: i64,
     folders: BTreeSet<RelPath>,
 }
 
@@ -53,17 +48,8 @@ impl Folders {
 
     pub fn files(&self, project: &Project) -> Vec<(RelPath, Stamp)> {
         let (earlier, root) = (self.listed(), &project.root);
-        let version = project
-            .git
-            .as_ref()
-            .map_or(Timestamp::now().as_second() / WALK_SECONDS, |git| Stamp::at(&git.git_dir.join("index")).0);
-        let mut folders = earlier.folders.clone();
-        if !Stamp(version).vouches_for(Stamp(earlier.version)) {
-            let checkout = project.tracker.checkout(&|| false);
-            let files =
-                checkout.past().and_then(|past| past.tracked_files()).unwrap_or_else(|| checkout.files().to_vec());
-            folders.extend(files.iter().filter(|path| is_adr(path)).map(RelPath::parent));
-        }
+        let landmarks = project.landmarks();
+        let folders = landmarks.iter().filter(|path| is_adr(path)).map(RelPath::parent).chain(earlier.folders.clone());
         let setting =
             SETTING.parse().ok().and_then(|path| tacit_disk::read_bounded(&confined(root, &path).ok()?, 1024).ok());
         let chosen = setting.and_then(|bytes| tacit_text::decode(&bytes).trim().parse::<RelPath>().ok());
@@ -76,8 +62,7 @@ impl Folders {
         };
 
         // The usual places are looked at every time, so that a first ADR is read before git knows of it.
-        let mut waiting: BTreeSet<RelPath> =
-            folders.into_iter().chain(chosen.clone()).chain([RelPath::default()]).collect();
+        let mut waiting: BTreeSet<RelPath> = folders.chain(chosen.clone()).chain([RelPath::default()]).collect();
         let mut files = Vec::new();
         while let Some(folder) = waiting.pop_first() {
             let entries = confined(root, &folder).ok().and_then(|folder| fs::read_dir(folder).ok());
@@ -90,7 +75,7 @@ impl Folders {
                 }
             }
         }
-        let listed = Listed { version, folders: files.iter().map(|(path, _)| path.parent()).collect() };
+        let listed = Listed { folders: files.iter().map(|(path, _)| path.parent()).collect() };
         if listed != earlier {
             if let (Ok(json), Ok(())) = (serde_json::to_vec(&listed), fs::create_dir_all(&self.cache)) {
                 let _ = fs::write(self.file(), json);

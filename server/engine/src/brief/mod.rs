@@ -7,14 +7,14 @@ mod sheet;
 
 pub use file::BriefFile;
 pub use git_hook::GitHook;
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sheet::{Group, Sheet, Slot, indented};
 use tacit_model::{Entry, Item, Purpose, Result, View};
 use tacit_text::{clip, one_line};
 
 use crate::{
-    AttachmentState, Call, ContextType, Engine, Holder, Tier, catalog::Located, chat::sent_mark, contexts::JOURNAL,
+    AttachmentState, Call, ContextType, Engine, Holder, Tier, anchors::Patience, catalog::Located, chat::sent_mark,
+    contexts::JOURNAL,
 };
 
 /// A record up to this long is given whole. Of a longer one that is not pinned, the abstract is.
@@ -94,20 +94,18 @@ impl Engine {
         let budget = request.max_chars.unwrap_or(self.brief_chars()?);
         let mut briefed = Briefed::default();
         let (leading, on_request) = self.brief_contexts(call, &view, request, &mut briefed.notices)?;
-        let records = self.brief_records(call, &view, request, survey)?;
+        let current = |found: Vec<Located>| found.iter().filter_map(|found| found.reread(&view)).collect::<Vec<_>>();
+        let mut records = current(self.brief_records(call, &view, request, survey)?);
+        // A chat's start does not wait for git to find code that has moved.
+        self.keep_current(call, if survey { call.patience() } else { Patience::None }, &mut records)?;
 
-        let now = Timestamp::now();
-        let current = |found: Vec<Located>| {
-            let reread = found.into_iter().filter_map(|found| found.reread(&view));
-            reread.filter(|found| !found.entry.is_expired(now)).collect::<Vec<_>>()
-        };
         let mut sheet = Sheet::default();
         let mut slots = |found: Vec<Located>, group: fn(&Entry) -> Group| -> Vec<(Slot, Located)> {
-            current(found).into_iter().map(|found| (sheet.slot(group(&found.entry)), found)).collect()
+            found.into_iter().map(|found| (sheet.slot(group(&found.entry)), found)).collect()
         };
-        let leading = slots(leading, |_| Group::Contexts);
+        let leading = slots(current(leading), |_| Group::Contexts);
         let records = slots(records, records::group_of);
-        let on_request = slots(on_request, |_| Group::Index);
+        let on_request = slots(current(on_request), |_| Group::Index);
         self.fill_contexts(call, &view, &mut sheet, &leading, budget, &mut briefed)?;
 
         let index: Vec<String> = on_request.iter().map(|(_, found)| index_line(&found.entry)).collect();

@@ -141,7 +141,7 @@ fn anchor_findings(checkout: &Checkout, records: &[Placed]) -> Vec<Finding> {
 fn obeyed(checkout: &Checkout, view: &View, log: &Log, path: &RelPath) -> Option<Document> {
     let is_adr = log.at(path).is_some_and(|decision| log.is_current(decision));
     let folder = if is_adr { Folder::Memories } else { Folder::Instructions };
-    let text =
-        ((is_adr || rot::is_instructions(path)) && view.enters(Origin::Own, folder)).then(|| checkout.text(path))??;
+    let text = ((is_adr || tacit_extract::guidance::hosts_of(path).is_some()) && view.enters(Origin::Own, folder))
+        .then(|| checkout.text(path))??;
     Some(Document { path: path.clone(), markdown: if is_adr { Adr::read(path, &text).markdown } else { text }, is_adr })
 }

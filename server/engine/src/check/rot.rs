@@ -22,20 +22,6 @@ const FILES_A_ROUND: usize = 500;
 /// Larger files are data.
 const LARGEST_SEARCHED: u64 = 512 << 10;
 const PROSE: [&str; 6] = ["md", "mdx", "mdc", "rst", "adoc", "txt"];
-const INSTRUCTION_NAMES: [&str; 9] = [
-    "AGENTS.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    "GEMINI.md",
-    "copilot-instructions.md",
-    ".cursorrules",
-    ".windsurfrules",
-    ".clinerules",
-    ".rules",
-];
-const RULE_FOLDERS: [&str; 5] =
-    [".claude/rules", ".cursor/rules", ".github/instructions", ".windsurf/rules", ".clinerules"];
-const SAMPLE_FOLDERS: [&str; 7] = ["fixture", "testdata", "template", "scaffold", "example", "vendor", "third_party"];
 /// An ADR's other sections tell how things were or might have been.
 const DECIDING_SECTIONS: [&str; 3] = ["decision", "outcome", "what"];
 
@@ -43,15 +29,6 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     let words = r"(^|[/_.-])(?i:foo|bar|baz|my|your|some|examples?|sample|name|path|file|new|feature|local|x+|n+|y{4})([A-Z/_.-]|$)";
     Regex::new(&format!("(?-u){words}")).expect("a constant pattern")
 });
-
-/// Whether agents read this file unasked. One among a project's tests or templates is meant for another project.
-pub(super) fn is_instructions(path: &RelPath) -> bool {
-    let (name, folder) = (path.name(), path.parent());
-    let is_rule = RULE_FOLDERS.iter().any(|rules| format!("/{folder}/").contains(&format!("/{rules}/")));
-    let is_sample = |part: &str| SAMPLE_FOLDERS.iter().any(|word| part.to_ascii_lowercase().contains(word));
-    (INSTRUCTION_NAMES.contains(&name) || is_rule && matches!(path.extension().as_str(), "md" | "mdc"))
-        && !folder.parts().any(is_sample)
-}
 
 /// A file that agents obey.
 pub(super) struct Document {

@@ -7,7 +7,7 @@ use tacit_model::{Code, Digest, Error, Item, Purpose, Result, State};
 use toml_edit::{Array, DocumentMut, Table};
 
 use super::{ContextName, JOURNAL_ENTRY};
-use crate::{Call, Engine, Settings};
+use crate::{Call, Engine, Settings, store::Store, tree::Structure};
 
 /// The most that an attached context's text may have, since every run of its chat or automation pays for it.
 const MOST_BYTES: usize = 16 * 1024;
@@ -134,14 +134,17 @@ impl Engine {
         automations.chain(chats.into_iter().map(Holder::Chat)).map(|holder| self.attachments(call, &holder)).collect()
     }
 
-    /// For a chat that is deleted.
-    pub fn end_attachments(&self, chat: &str) -> Result<()> {
-        tacit_disk::remove(&self.chat_file(chat))
+    /// A person may name a chat by its id in `sessions`.
+    pub fn holder_for_chat(&self, call: &Call, reference: &str) -> Holder {
+        Holder::Chat(match self.read(call, reference).map(|read| read.structure) {
+            Ok(Some(Structure::Chat(saved))) => saved.chat,
+            _ => reference.to_owned(),
+        })
     }
 
     /// Notes that a chat ran, which keeps its attachments from ending.
     pub(crate) fn renew_attachments(&self, chat: &str) {
-        let file = fs::File::options().append(true).open(self.chat_file(chat));
+        let file = fs::File::options().append(true).open(chat_file(&self.own.private, chat));
         let _ = file.and_then(|file| file.set_modified(std::time::SystemTime::now()));
     }
 
@@ -170,7 +173,7 @@ impl Engine {
 
     fn attached(&self, holder: &Holder) -> Result<Vec<String>> {
         Ok(match holder {
-            Holder::Chat(chat) => read_chat(&self.chat_file(chat)).contexts,
+            Holder::Chat(chat) => read_chat(&chat_file(&self.own.private, chat)).contexts,
             Holder::Automation(name) => self.automations()?.remove(name).unwrap_or_default().contexts,
         })
     }
@@ -194,7 +197,7 @@ impl Engine {
         let changed = || self.attached(holder).and_then(|mut names| change(&mut names).map(|()| names));
         match (holder, self.project()) {
             (Holder::Chat(chat), _) => {
-                let file = self.chat_file(chat);
+                let file = chat_file(&self.own.private, chat);
                 let _turn = tacit_disk::Lock::acquire(&file.with_file_name("write.lock"), PATIENCE)?;
                 let contexts = changed()?;
                 if contexts.is_empty() {
@@ -213,18 +216,24 @@ impl Engine {
         self.attachments(call, holder)
     }
 
-    fn chats_folder(&self) -> PathBuf {
-        self.own.private.shelf.base().join("attachments")
-    }
-
-    fn chat_file(&self, chat: &str) -> PathBuf {
-        self.chats_folder().join(format!("{}.json", Digest::of(chat).short()))
-    }
-
     fn chat_files(&self) -> Vec<PathBuf> {
-        let files = fs::read_dir(self.chats_folder()).into_iter().flatten().flatten().map(|file| file.path());
+        let files =
+            fs::read_dir(chats_folder(&self.own.private)).into_iter().flatten().flatten().map(|file| file.path());
         files.filter(|file| file.extension().is_some_and(|extension| extension == "json")).collect()
     }
+}
+
+fn chats_folder(store: &Store) -> PathBuf {
+    store.shelf.base().join("attachments")
+}
+
+fn chat_file(store: &Store, chat: &str) -> PathBuf {
+    chats_folder(store).join(format!("{}.json", Digest::of(chat).short()))
+}
+
+/// For a chat of this private store that is deleted or has expired.
+pub(crate) fn end_attachments(store: &Store, chat: &str) -> Result<()> {
+    tacit_disk::remove(&chat_file(store, chat))
 }
 
 /// Nothing, if there is no such file or its chat has ended.

@@ -9,6 +9,7 @@ mod write;
 
 use std::sync::Arc;
 
+pub(crate) use attach::end_attachments;
 pub use attach::{Attachment, AttachmentState, Attachments, Holder};
 pub use describe::{ContextType, Described, Tier};
 pub use journal::AppendToJournal;

@@ -36,6 +36,7 @@ pub(crate) use {
 use crate::{
     Call, Engine, Mode, SyncMode,
     anchors::Patience,
+    catalog::Located,
     chat::sent_mark,
     search::{Hit, Probe, Reach},
 };
@@ -246,10 +247,22 @@ impl Engine {
             self.reindex_file(&indexed.store, indexed.reader, &indexed.file);
             hit.passage.text.clone_from(&entry.overview);
         }
+        self.validity(call, patience, &hit.located)
+    }
+
+    /// Takes out what recall would hold back however relevant it was: for the brief.
+    pub(crate) fn keep_current(&self, call: &Call, patience: Patience, found: &mut Vec<Located>) -> Result<()> {
+        let wishes = feedback::Wishes::of(&self.own.private)?;
+        found
+            .retain(|located| !wishes.mutes(&located.entry) && self.validity(call, patience, located) == Outcome::Sent);
+        Ok(())
+    }
+
+    fn validity(&self, call: &Call, patience: Patience, located: &Located) -> Outcome {
         match () {
-            () if entry.is_expired(Timestamp::now()) => Outcome::Expired,
-            () if self.place(&hit.located, patience).is_all_gone() => Outcome::CodeGone,
-            () if self.is_superseded_adr(call, &hit.located) => Outcome::Superseded,
+            () if located.entry.is_expired(Timestamp::now()) => Outcome::Expired,
+            () if self.place(located, patience).is_all_gone() => Outcome::CodeGone,
+            () if self.is_superseded_adr(call, located) => Outcome::Superseded,
             () => Outcome::Sent,
         }
     }

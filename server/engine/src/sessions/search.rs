@@ -124,10 +124,18 @@ impl Engine {
     /// How many of `all` passages a search of `reach` looks among. Saving chats must not raise the bar for records.
     pub(crate) fn searched_among(&self, call: &Call, reach: &Reach, all: u64) -> Result<u64> {
         let is_chat = |standing: &Standing| standing.folder == Folder::Sessions;
-        let counts =
-            reach.stores.iter().map(|store| self.ask(call, store, |index| index.passages(Filter::seen_by(&is_chat))));
-        let chats: u64 = counts.sum::<Result<_>>()?;
-        Ok(if reach.folder == Some(Folder::Sessions) { chats } else { all.saturating_sub(chats) })
+        let count = |counts: &(dyn Fn(&Standing) -> bool + Sync)| -> Result<u64> {
+            reach
+                .stores
+                .iter()
+                .map(|store| self.ask(call, store, |index| index.passages(Filter::seen_by(counts))))
+                .sum()
+        };
+        // Nor may a checkout's PDFs, which recall never offers, raise its bar.
+        match reach.folder {
+            Some(Folder::Sessions) => count(&is_chat),
+            _ => Ok(all.saturating_sub(count(&|standing| is_chat(standing) || standing.folder == Folder::Resources)?)),
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod contexts;
 mod library;
 mod memory;
 mod models;
+mod moving;
 mod proposals;
 mod recall;
 mod review;
@@ -25,6 +26,7 @@ const ACTIONS: &[&[Action]] = &[
     memory::ACTIONS,
     contexts::ACTIONS,
     brief::ACTIONS,
+    moving::ACTIONS,
     library::ACTIONS,
     models::ACTIONS,
     review::ACTIONS,

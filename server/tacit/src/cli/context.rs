@@ -145,7 +145,7 @@ pub struct Append {
 #[derive(clap::Args)]
 #[group(multiple = false)]
 pub struct Holders {
-    /// A chat, by its agent's id for it
+    /// A chat, by its id in `tacit list sessions` or its agent's id for it
     #[arg(long, value_name = "ID")]
     chat: Option<String>,
     /// A scripted run, by the name that it gives in TACIT_AUTOMATION
@@ -154,8 +154,10 @@ pub struct Holders {
 }
 
 impl Holders {
-    fn named(self) -> Option<Holder> {
-        self.chat.map(Holder::Chat).or(self.automation.map(Holder::Automation))
+    fn named(self, shell: &Shell) -> Option<Holder> {
+        self.chat
+            .map(|chat| shell.engine.holder_for_chat(&shell.call, &chat))
+            .or(self.automation.map(Holder::Automation))
     }
 }
 
@@ -170,7 +172,7 @@ pub struct Attach {
 
 impl Attach {
     fn run(self, shell: &Shell, change: impl FnOnce(&Holder, &[String]) -> Result<Attachments>) -> Result<Outcome> {
-        let holder = self.holders.named().unwrap_or(Holder::Chat(String::new()));
+        let holder = self.holders.named(shell).unwrap_or(Holder::Chat(String::new()));
         shell.show(&change(&holder, &self.names)?, attached)
     }
 }
@@ -217,7 +219,7 @@ impl Command {
             }
             Self::Attach(attach) => attach.run(shell, |holder, names| engine.attach_contexts(call, holder, names)),
             Self::Detach(detach) => detach.run(shell, |holder, names| engine.detach_contexts(call, holder, names)),
-            Self::Attached(holders) => match holders.named() {
+            Self::Attached(holders) => match holders.named(shell) {
                 Some(holder) => shell.show(&engine.attachments(call, &holder)?, attached),
                 None => {
                     let all = engine.all_attachments(call)?;

@@ -14,6 +14,7 @@ mod items;
 mod library;
 mod memory;
 mod models;
+mod moving;
 mod output;
 mod progress;
 mod review;
@@ -122,6 +123,12 @@ enum Command {
     /// Show, confirm or change what a record is anchored to
     #[command(subcommand)]
     Anchor(anchor::Command),
+    /// Bring in notes from fornix, an Open Knowledge Format bundle or a folder of Markdown
+    Migrate(moving::Migrate),
+    /// Write all of your data, or a template for a new project, to a folder
+    Export(moving::Export),
+    /// Read an export or a template back
+    Restore(moving::Restore),
     /// Name broken records, anchors whose code has changed, and dead paths in agents' instructions
     Check(check::Check),
     /// Index and embed everything now
@@ -177,6 +184,9 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Recall(command) => command.run(&shell()?),
         Command::Brief(command) => command.run(&shell()?),
         Command::Skill(command) => command.run(&shell()?),
+        Command::Migrate(command) => command.run(&shell()?),
+        Command::Export(command) => command.run(&shell()?),
+        Command::Restore(command) => command.run(&shell()?),
         Command::Context(command) => command.run(&shell()?),
         Command::Why(command) => command.run(&shell()?),
         Command::Map(command) => command.run(&shell()?),

@@ -1,8 +1,8 @@
-//! The public `tacit/*` requests for contexts, the brief and skills. They answer with the same JSON as the commands.
+//! The public `tacit/*` requests for contexts, the brief, skills and moving data, with the commands' JSON.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tacit_engine::{AddContext, AppendToJournal, Brief, EditContext, Holder};
+use tacit_engine::{AddContext, AppendToJournal, Brief, EditContext, Export, Holder, Migrate, Restore};
 use tacit_model::{Error, Revision};
 use tower_lsp_server::{LspServiceBuilder, jsonrpc::Result};
 
@@ -59,6 +59,9 @@ methods! {
     "tacit/context/attach", Attach, |engine, call, it| engine.attach_contexts(call, &it.holder, &it.names)?;
     "tacit/context/detach", Attach, |engine, call, it| engine.detach_contexts(call, &it.holder, &it.names)?;
     "tacit/context/attached", Nothing, |engine, call, _| json!({ "attachments": engine.all_attachments(call)? });
+    "tacit/migrate", Migrate, |engine, call, request| engine.migrate(call, request)?;
+    "tacit/export", Export, |engine, call, request| engine.export(call, &request)?;
+    "tacit/restore", Restore, |engine, call, request| engine.restore(call, &request)?;
     "tacit/skill/list", Nothing, |engine, call, _| json!({ "items": engine.skills(call)? });
     "tacit/skill/read", SkillFile, |engine, call, it| engine.read_skill(call, &it.name, it.file.as_deref())?;
 }

@@ -31,7 +31,7 @@ pub const ACTIONS: &[Action] = &[
         .weight(Weight::Destructive),
 ];
 
-fn is_chat(item: &Item) -> bool {
+pub(super) fn is_chat(item: &Item) -> bool {
     item.kind == CHAT && item.address.folder() == Some(Folder::Sessions)
 }
 

@@ -2,6 +2,7 @@
 
 use tacit_model::{Folder, Item, Result, Root, Scope, State, Status};
 
+use super::chats::is_chat;
 use crate::{
     AddContext, AppendToJournal, AttachmentState, Attachments, ContextType, Described, EditContext, Holder, Tier,
     contexts::{DOCUMENT, JOURNAL},
@@ -36,6 +37,10 @@ pub const ACTIONS: &[Action] = &[
             Ok(vec![Input::text("automation", "The automation's name").hint("As its runs give it in TACIT_AUTOMATION")])
         })
         .button("Attach to an Automation", "link")
+        .weight(Weight::Rare),
+    Action::item("context.attach-chat", "Attach a Context to a Chat", is_chat, attach_to_chat)
+        .asks(ask_contexts)
+        .button("Attach a Context", "link")
         .weight(Weight::Rare),
     Action::anywhere("context.detach", "Detach a Context", detach).asks(ask_detach),
     Action::item("context.deprecate", "Deprecate Context", is_approved, deprecate)
@@ -209,6 +214,28 @@ fn attach(scene: &Scene, values: &Values) -> Result<Outcome> {
     Ok(Outcome::said(format!("Attached to {holder}.")))
 }
 
+fn ask_contexts(scene: &Scene) -> Result<Vec<Input>> {
+    let all = scene.engine.contexts(scene.call)?;
+    let choices: Vec<_> = all
+        .iter()
+        .filter(|item| is_approved(item))
+        .map(|item| Choice::new(name(item), name(item), &item.summary))
+        .collect();
+    if choices.is_empty() {
+        return Err(tacit_model::Error::invalid(
+            "there is no approved context",
+            "Write one in Contexts, and approve it.",
+        ));
+    }
+    Ok(vec![Input::choice("context", "Which context should this chat's runs load?", choices)])
+}
+
+fn attach_to_chat(scene: &Scene, values: &Values) -> Result<Outcome> {
+    let holder = scene.engine.holder_for_chat(scene.call, &scene.reference()?);
+    scene.engine.attach_contexts(scene.call, &holder, &[values.text("context")?.to_owned()])?;
+    Ok(Outcome::said("Attached. The chat loads it when it is next resumed or compacted.").important())
+}
+
 /// Each context of each holder, with the value that names the pair in a choice.
 fn pairs(all: &[Attachments]) -> impl Iterator<Item = (String, &Holder, &crate::Attachment)> {
     all.iter().flat_map(|one| {
@@ -256,7 +283,8 @@ fn delete(scene: &Scene, _: &Values) -> Result<Outcome> {
 /// A context's tier, children and holders. The folder's card lists every attachment, with those that were deleted.
 pub fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
     let item = scene.item()?;
-    if !is_context(item) && !(is_contexts(item) && item.address.root == scene.engine.root().root) {
+    let chat = is_chat(item).then(|| scene.engine.holder_for_chat(scene.call, &item.address.to_string()));
+    if chat.is_none() && !is_context(item) && !(is_contexts(item) && item.address.root == scene.engine.root().root) {
         return Ok(());
     }
     if let Some(tier) = item.details.get("tier").and_then(|tier| tier.parse::<Tier>().ok()) {
@@ -266,8 +294,12 @@ pub fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
         card.sections.extend((!below.is_empty()).then(|| Section::new("Below it", vec![Block::items(&below)])));
     }
     let all = scene.engine.all_attachments(scene.call)?;
-    let rows = pairs(&all).filter(|(.., context)| item.is_folder() || context.name == name(item)).map(
-        |(value, holder, context)| {
+    let rows = pairs(&all)
+        .filter(|(_, holder, context)| match &chat {
+            Some(chat) => chat == *holder,
+            None => item.is_folder() || context.name == name(item),
+        })
+        .map(|(value, holder, context)| {
             let detach =
                 Invocation::new("context.detach", Target { address: Some(item.address.clone()), ..Target::default() });
             let title = match context.state {
@@ -276,8 +308,7 @@ pub fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
             };
             let buttons = vec![Button::new("Detach", detach.with("attachment", value))];
             Row { description: format!("to {holder}"), buttons, ..Row::new(title) }
-        },
-    );
+        });
     let rows: Vec<Row> = rows.collect();
     card.sections.extend((!rows.is_empty()).then(|| Section::new("Attached", vec![Block::List { rows }])));
     Ok(())

@@ -1,0 +1,102 @@
+//! Writes all of a user's data to a folder.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tacit_model::{Code, Error, Problem, RelPath, Result};
+
+use super::{CHECKOUTS, ExportedProject, HOME, Staged, bytes_at, files_below, first_commit, keep_runnable, problem};
+use crate::{Call, Engine, Project, workspace};
+
+/// Folders of `TACIT_HOME` that mean something on this machine alone.
+const MACHINES_OWN: [&str; 4] = ["paths", "setup", "chat-command", crate::chat::FOLDER];
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Export {
+    /// A new or empty folder.
+    pub path: PathBuf,
+    /// Only this project's settings and skills, for a new project.
+    pub template: bool,
+    /// In a template: the headings of each of the team's contexts.
+    pub scaffolds: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Exported {
+    pub path: PathBuf,
+    pub template: bool,
+    pub files: usize,
+    pub bytes: u64,
+    pub projects: Vec<String>,
+    /// What was left out or changed, and why.
+    pub problems: Vec<Problem>,
+}
+
+/// Locks, and files that a writer has not finished. A scope or a skill may itself be named `tmp`.
+fn is_passing(path: &RelPath) -> bool {
+    let parts: Vec<&str> = path.parts().collect();
+    let in_staging = matches!(
+        parts[..],
+        ["tmp", _] | [".tacit", "tmp", _] | ["projects", _, "tmp", _] | ["workspaces", _, _, "tmp", _]
+    );
+    in_staging || path.extension() == "lock" && !parts.contains(&"skills") || path.name().starts_with(".tacit-")
+}
+
+impl Engine {
+    pub fn export(&self, call: &Call, request: &Export) -> Result<Exported> {
+        call.require_person("export")?;
+        let mut staged = Staged::new(&self.folder.join(&request.path))?;
+        let real = |folder: &Path| tacit_disk::canonical(folder).unwrap_or_else(|_| folder.to_owned());
+        let home = real(&self.environment.home);
+        if staged.target.starts_with(&home) || staged.target.components().any(|part| part.as_os_str() == ".tacit") {
+            return Err(Error::invalid(
+                "an export cannot lie among the data that it holds",
+                "Name a folder elsewhere.",
+            ));
+        }
+        if request.template {
+            self.stage_template(call, &mut staged, request.scaffolds)?;
+            return staged.finish(true, Vec::new());
+        }
+
+        let rebuilt =
+            [&self.environment.cache, &self.environment.models].map(|folder| RelPath::below(&home, &real(folder)));
+        let is_data = |path: &RelPath| {
+            !path.parts().next().is_some_and(|top| MACHINES_OWN.contains(&top))
+                && !rebuilt.iter().flatten().any(|folder| !folder.is_empty() && path.is_within(folder))
+        };
+        let private = files_below(&home, &RelPath::default()).into_iter().filter(is_data);
+        let mut wanted: Vec<(PathBuf, RelPath, String)> =
+            private.map(|path| (home.clone(), path, HOME.to_owned())).collect();
+        let mut projects = Vec::new();
+        for member in workspace::all_members(&self.environment) {
+            let own = self.project().filter(|own| own.key == member.key).cloned();
+            let project =
+                own.unwrap_or_else(|| Project::with_key(&self.environment, member.path.clone(), member.key.clone()));
+            if !project.root.is_dir() {
+                staged.problems.push(problem(
+                    project.root.display(),
+                    "is gone, so only its private data is exported",
+                    "Its team's records are in git.",
+                ));
+            }
+            let files = files_below(&project.root, &project.shelf().own("")?).into_iter();
+            wanted.extend(files.map(|path| (project.root.clone(), path, format!("{CHECKOUTS}/{}", member.key))));
+            projects.push(ExportedProject { first_commit: first_commit(&project), member });
+        }
+        wanted.retain(|(_, path, _)| !is_passing(path));
+        // It holds private records, and may have been put inside a checkout.
+        tacit_disk::write_atomic(&staged.folder.path().join(".gitignore"), b"*\n")?;
+        for (done, (base, path, top)) in wanted.iter().enumerate() {
+            call.check()?;
+            call.progress.count("Exporting", done + 1, wanted.len());
+            match bytes_at(base, path) {
+                Ok(bytes) => keep_runnable(&path.under(base), &staged.put(format!("{top}/{path}").parse()?, &bytes)?)?,
+                Err(cause) if cause.code == Code::NotFound => {}
+                Err(cause) => staged.problems.push(problem(path.under(base).display(), cause.message, cause.hint)),
+            }
+        }
+        staged.finish(false, projects)
+    }
+}

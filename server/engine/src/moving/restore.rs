@@ -1,0 +1,257 @@
+//! Reads an export back. It adds what is missing, and replaces nothing unless it is told to.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use tacit_model::{Code, Digest, Error, Id, Problem, RelPath, Result};
+use tacit_store::{FORMAT, Shelf};
+
+use super::{
+    CHECKOUTS, ExportedProject, HOME, MANIFEST, Manifest, bytes_at, files_below, first_commit, keep_runnable, problem,
+    template,
+};
+use crate::{
+    Call, Engine, Project,
+    settings::newer_format,
+    workspace::{self, Membership},
+};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Restore {
+    pub path: PathBuf,
+    /// The name of the exported project that the current one is, where git cannot tell.
+    pub project: Option<String>,
+    /// Replace files that differ.
+    pub overwrite: bool,
+    pub dry_run: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Restored {
+    pub template: bool,
+    pub dry_run: bool,
+    pub restored: usize,
+    /// Already here, or known to the checkout's git.
+    pub unchanged: usize,
+    /// What was passed over, and why.
+    pub problems: Vec<Problem>,
+}
+
+/// An exported project's checkout on this machine.
+struct Found {
+    project: Project,
+    /// The files of `.tacit/` that git has ever had. Their branches decide whether they exist.
+    committed: HashSet<String>,
+}
+
+struct Restoring<'a> {
+    request: &'a Restore,
+    /// The export's folder.
+    from: PathBuf,
+    report: Restored,
+}
+
+impl Restoring<'_> {
+    /// Puts the exported file `source` at `path` on a shelf.
+    fn place(&mut self, source: &RelPath, expected: Option<&Digest>, shelf: &Shelf, path: &RelPath) -> Result<()> {
+        let read = bytes_at(&self.from, source)
+            .ok()
+            .filter(|bytes| expected.is_none_or(|digest| *digest == Digest::of(bytes)));
+        let Some(bytes) = read else {
+            self.report.problems.push(problem(
+                source,
+                "is missing from the export, or damaged",
+                "Export again if you can.",
+            ));
+            return Ok(());
+        };
+        let writer = (!self.request.dry_run).then(|| shelf.writer()).transpose()?;
+        let new = match bytes_at(shelf.base(), path) {
+            Err(cause) if cause.code == Code::NotFound => Some(bytes),
+            Err(cause) => {
+                self.report.problems.push(problem(path.under(shelf.base()).display(), cause.message, cause.hint));
+                return Ok(());
+            }
+            Ok(here) if here == bytes => None,
+            Ok(here) if path.extension() == "jsonl" => joined(&here, &bytes),
+            Ok(_) if self.request.overwrite => Some(bytes),
+            Ok(_) => {
+                let hint = "Add --overwrite to take the export's.";
+                self.report.problems.push(problem(
+                    path.under(shelf.base()).display(),
+                    "differs from the export's, and is kept",
+                    hint,
+                ));
+                return Ok(());
+            }
+        };
+        *if new.is_some() { &mut self.report.restored } else { &mut self.report.unchanged } += 1;
+        match writer.zip(new) {
+            Some((writer, new)) => writer
+                .put(path, &new)
+                .and_then(|()| keep_runnable(&source.under(&self.from), &path.under(shelf.base()))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A log with the exported lines that it lacks before its own, or None if it lacks none.
+fn joined(here: &[u8], exported: &[u8]) -> Option<Vec<u8>> {
+    let has: HashSet<&[u8]> = here.split(|byte| *byte == b'\n').collect();
+    let lacking = exported.split(|byte| *byte == b'\n').filter(|line| !line.is_empty() && !has.contains(line));
+    let lacking: Vec<u8> = lacking.flat_map(|line| [line, b"\n"].concat()).collect();
+    (!lacking.is_empty()).then(|| [&lacking, here].concat())
+}
+
+fn manifest(folder: &Path) -> Result<Manifest> {
+    let hint = "Name a folder that `tacit export` wrote. Other tools' notes come in with `tacit migrate`.";
+    let unreadable =
+        |why: String| Error::new(Code::Malformed, format!("{} is not an export: {why}", folder.display()), hint);
+    let bytes = bytes_at(folder, &MANIFEST.parse()?).map_err(|_| unreadable(format!("it has no {MANIFEST}")))?;
+    let json: serde_json::Value =
+        serde_json::from_str(&tacit_text::decode(&bytes)).map_err(|cause| unreadable(cause.to_string()))?;
+    if json["format"].as_u64().is_some_and(|format| format > u64::from(FORMAT)) {
+        return Err(Error { hint: "Upgrade Tacit to restore it.".to_owned(), ..newer_format("the export") });
+    }
+    Manifest::deserialize(json).map_err(|cause| unreadable(cause.to_string()))
+}
+
+impl Engine {
+    pub fn restore(&self, call: &Call, request: &Restore) -> Result<Restored> {
+        call.require_person("restore an export")?;
+        let from = tacit_disk::canonical(&self.folder.join(&request.path))?;
+        let manifest = manifest(&from)?;
+        let report = Restored { template: manifest.template, dry_run: request.dry_run, ..Restored::default() };
+        let mut restoring = Restoring { request, from, report };
+        if manifest.template {
+            let project = self.require_project()?;
+            project.settings()?.require_known_format()?;
+            for path in files_below(&restoring.from, &RelPath::default()).iter().filter(|path| template::may_hold(path))
+            {
+                restoring.place(path, None, &project.shelf(), path)?;
+            }
+        } else {
+            self.settings()?.require_known_format()?;
+            self.restore_all(call, &manifest, &mut restoring)?;
+        }
+        Ok(restoring.report)
+    }
+
+    fn restore_all(&self, call: &Call, manifest: &Manifest, restoring: &mut Restoring<'_>) -> Result<()> {
+        let named = restoring.request.project.as_deref();
+        let is_named = |exported: &ExportedProject| {
+            named.is_some_and(|name| exported.member.alias == name || exported.member.key.as_str() == name)
+        };
+        if let Some(name) = named.filter(|_| !manifest.projects.iter().any(is_named)) {
+            let names: Vec<&str> = manifest.projects.iter().map(|exported| exported.member.alias.as_str()).collect();
+            return Err(Error::new(
+                Code::NotFound,
+                format!("the export has no project {name:?}"),
+                format!("It has: {}.", names.join(", ")),
+            ));
+        }
+        let mut found = HashMap::<&str, Found>::new();
+        for exported in &manifest.projects {
+            let project = if is_named(exported) {
+                Some(self.require_project()?.clone())
+            } else {
+                self.checkout_of(exported, manifest, named.is_none())
+            };
+            if !restoring.request.dry_run {
+                self.enrol(&exported.member, project.as_ref())?;
+            }
+            let Some(project) = project else {
+                let Membership { alias, path, .. } = &exported.member;
+                let hint = format!(
+                    "In a clone of it, run `tacit project link {alias}`, then restore again for records that were never committed."
+                );
+                restoring.report.problems.push(problem(
+                    path.display(),
+                    format!("is not here, so only {alias}'s private data is restored"),
+                    hint,
+                ));
+                continue;
+            };
+            let log = project
+                .git
+                .as_ref()
+                .and_then(|git| git.text("log", ["--all", "--format=", "--name-only", "--", ".tacit"]).ok());
+            let committed = log.unwrap_or_default().lines().map(str::to_owned).collect();
+            found.insert(exported.member.key.as_str(), Found { project, committed });
+        }
+
+        let home = Shelf::new(self.environment.home.clone(), RelPath::default());
+        for (done, (source, digest)) in manifest.files.iter().enumerate() {
+            call.check()?;
+            call.progress.count("Restoring", done + 1, manifest.files.len());
+            let parts: Vec<&str> = source.parts().collect();
+            match parts[..] {
+                [HOME, "projects", _, workspace::MEMBERSHIP_FILE] => {}
+                [HOME, "projects", key, ref rest @ ..] => {
+                    let key = found.get(key).map_or(key, |found| found.project.key.as_str());
+                    let shelf =
+                        Shelf::new(home.base().join("projects").join(key.parse::<Id>()?.as_str()), RelPath::default());
+                    restoring.place(source, Some(digest), &shelf, &rest.join("/").parse()?)?;
+                }
+                [HOME, ref rest @ ..] => restoring.place(source, Some(digest), &home, &rest.join("/").parse()?)?,
+                [CHECKOUTS, key, ".tacit", ..] => {
+                    let Some(Found { project, committed }) = found.get(key) else { continue };
+                    let path: RelPath = parts[2..].join("/").parse()?;
+                    if committed.contains(path.as_str())
+                        && !path.under(&project.root).exists()
+                        && !restoring.request.overwrite
+                    {
+                        restoring.report.unchanged += 1;
+                    } else {
+                        restoring.place(source, Some(digest), &project.shelf(), &path)?;
+                    }
+                }
+                _ => restoring.report.problems.push(problem(
+                    source,
+                    "is nothing that an export holds",
+                    "It was passed over.",
+                )),
+            }
+        }
+        Ok(())
+    }
+
+    /// The current checkout or the one at the exported path, if it has the project's key or its history.
+    fn checkout_of(&self, exported: &ExportedProject, manifest: &Manifest, may_be_current: bool) -> Option<Project> {
+        let ExportedProject { member, first_commit: first } = exported;
+        // Forks and copies share a first commit, so it tells one project only if no other in the export has it.
+        let is_unique =
+            first.is_some() && manifest.projects.iter().filter(|other| other.first_commit == *first).count() == 1;
+        let is_it = |project: &Project| {
+            project.key == member.key || (is_unique || project.root == member.path) && first_commit(project) == *first
+        };
+        let at_path = || Project::around(&self.environment, &member.path).filter(|project| project.root == member.path);
+        let is_current = |project: &Project| self.project().is_some_and(|own| own.key == project.key);
+        let candidates = self.project().cloned().into_iter().chain(member.path.is_dir().then(at_path).flatten());
+        candidates.filter(|project| may_be_current || !is_current(project)).find(is_it)
+    }
+
+    /// Gives a project its exported workspace and name, unless it has been at work here under others.
+    fn enrol(&self, exported: &Membership, checkout: Option<&Project>) -> Result<()> {
+        let absent = Project::with_key(&self.environment, exported.path.clone(), exported.key.clone());
+        let project = checkout.unwrap_or(&absent);
+        let holds_data = files_below(&project.private, &RelPath::default()).len() > 1;
+        if workspace::recorded(project).is_some() && holds_data {
+            return Ok(());
+        }
+        if exported.workspace != workspace::NONE {
+            tacit_disk::create_private_folder(&workspace::folder(
+                &self.environment,
+                exported.workspace.parse::<Id>()?.as_str(),
+            ))?;
+        }
+        let _arranging = workspace::lock(&self.environment)?;
+        let alias = workspace::free_alias(&self.environment, &exported.workspace, &exported.alias, &project.key);
+        let (key, path) = (project.key.clone(), project.main_root().to_owned());
+        workspace::save(&self.environment, &Membership { key, alias, path, workspace: exported.workspace.clone() })
+    }
+}

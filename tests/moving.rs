@@ -1,0 +1,200 @@
+//! Migrating other tools' notes, exporting and restoring.
+
+use serde_json::{Value, json};
+
+use crate::{
+    harness::{CENTS, Checkout, column, field, files_below},
+    lsp_client::Editor,
+};
+
+const LOG: &str = ".fornix/memories/main.jsonl";
+
+fn counts(report: &Value) -> [u64; 3] {
+    ["added", "updated", "unchanged"].map(|name| report[name].as_u64().unwrap())
+}
+
+fn lines(memories: &[Value]) -> String {
+    memories.iter().map(|memory| format!("{memory}\n")).collect()
+}
+
+fn token() -> String {
+    format!("ghp_{}", "a1B2c3D4e5F6".repeat(3))
+}
+
+fn scratch(machine: &Checkout, name: &str) -> String {
+    machine.scratch(name).to_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_fornix_store_comes_in_past_its_bad_lines() {
+    let good = lines(&[
+        json!({"id": "aaaaaaaaaaa1", "ts": "2026-01-01T09:00:00+00:00", "text": "The port is 5432.", "tags": [], "source": ""}),
+        json!({"id": "aaaaaaaaaaa1", "ts": "2026-02-01T09:00:00+00:00", "text": "The port is 6543.", "tags": ["db"], "source": "chat"}),
+        json!({"id": 7, "ts": 1_770_000_000, "text": CENTS, "tags": "decision, billing"}),
+    ]);
+    let bad =
+        lines(&[json!({"id": "b"}), json!({"text": "No id."}), json!({"id": "c", "text": format!("Use {}", token())})]);
+    let shop = Checkout::lexical(&[]);
+    shop.write(LOG, format!("<<<<<<< HEAD\n{good}\n{bad}{{\"id\": \"cut"));
+    shop.write(".fornix/memories/spike.jsonl", lines(&[json!({"id": "d", "text": "Try a walrus queue."})]));
+    assert_eq!(counts(&shop.ask(&["migrate", "--dry-run"])), [3, 0, 0]);
+    assert!(!shop.root.join(".tacit").exists());
+    shop.as_agent().refused("forbidden", &["migrate"]);
+
+    let report = shop.ask(&["migrate"]);
+    let bad_lines: Vec<&Value> =
+        report["problems"].as_array().unwrap().iter().map(|problem| &problem["line"]).collect();
+    assert_eq!((counts(&report), json!(bad_lines)), ([3, 0, 0], json!([1, 6, 7, 8, 9])));
+    assert!(!report.to_string().contains(&token()) && shop.files_holding(&token()).len() == 1);
+    let port = shop.ask(&["read", "aaaaaaaaaaa1"]);
+    assert_eq!(
+        [&port["text"], &port["updated"], &port["tags"][0], &port["sources"][0]["resource"], &port["author_kind"]],
+        ["The port is 6543.", "2026-02-01T09:00:00Z", "db", "chat", "agent"]
+    );
+    assert_eq!(column(&shop.ask(&["list", "memories/decisions"]), "abstract"), [CENTS]);
+    assert_eq!(column(&shop.ask(&["list", "memories/facts", "--scope", "spike"]), "title"), ["Try a walrus queue"]);
+    shop.commit("Migrate");
+    assert_eq!(counts(&shop.ask(&["migrate"])), [0, 0, 3]);
+    assert_eq!(shop.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn a_second_run_follows_the_source_but_undoes_nothing_done_here() {
+    let ids = ["follows-source", "edited-here", "forgotten-here"];
+    let store = |ending: &str| lines(&ids.map(|id| json!({"id": id, "text": format!("The note {id} {ending}.")})));
+    let shop = Checkout::lexical(&[(LOG, &store("is old"))]);
+    shop.ask(&["migrate"]);
+    let revision = |id: &str| field(&shop.ask(&["read", id]), "revision").to_owned();
+    shop.ask(&["memory", "edit", ids[1], "Ours.", "--revision", &revision(ids[1])]);
+    shop.ask(&["memory", "forget", ids[2], "--revision", &revision(ids[2])]);
+    assert_eq!(counts(&shop.ask(&["migrate"])), [0, 0, 3]);
+
+    shop.write(LOG, store("is new"));
+    let report = shop.ask(&["migrate"]);
+    assert_eq!((counts(&report), &report["problems"][0]["line"]), ([0, 1, 1], &json!(2)));
+    assert_eq!(
+        [&shop.ask(&["read", ids[0]])["text"], &shop.ask(&["read", ids[1]])["text"]],
+        ["The note follows-source is new.", "Ours."]
+    );
+    shop.refused("not-found", &["read", ids[2]]);
+}
+
+#[test]
+fn a_bundle_keeps_its_keys_and_an_agents_notes_stay_private() {
+    let shop = Checkout::lexical(&[]);
+    let outside = shop.at(shop.scratch(""));
+    let table = "---\ntype: Warehouse Table\ntitle: Orders\nresource: https://example.com/orders\nstatus: deprecated\n\
+        generated: { by: human:Test, at: 2026-04-12T09:00:00Z }\n---\nOne row for each order.\n";
+    outside.write("bundle/tables/orders.md", table);
+    outside.write("bundle/decisions/cents.md", format!("---\ntype: Note\n---\n{CENTS}\n"));
+    outside.write("bundle/index.md", "* [Orders](tables/orders.md)\n");
+    outside.write("bundle/broken.md", "---\ntype: Note\ntags: [a\n---\nText.\n");
+    let report = shop.ask(&["migrate", &scratch(&shop, "bundle")]);
+    assert_eq!(
+        (field(&report, "from"), counts(&report), report["problems"].as_array().unwrap().len()),
+        ("okf", [2, 0, 0], 1)
+    );
+    let orders = &shop.ask(&["list", "memories/facts", "--deprecated"])["items"][0];
+    let file = shop.read(field(orders, "path"));
+    assert!(
+        orders["author"] == "Test"
+            && file.contains("source_type: Warehouse Table")
+            && file.contains("resource: https://"),
+        "{file}"
+    );
+
+    outside.write("memory/MEMORY.md", "# Memory\n- [Tests](feedback_tests.md) - how to run them\n");
+    outside.write(
+        "memory/feedback_tests.md",
+        "---\nname: Real database\ndescription: No mocks\ntype: feedback\n---\nTests use a real database.\n",
+    );
+    outside.write("memory/suggested_commands.md", "Run make check before a commit.\n");
+    for expected in [[2, 0, 0], [0, 0, 2]] {
+        let report = shop.ask(&["migrate", &scratch(&shop, "memory")]);
+        assert_eq!((field(&report, "from"), field(&report, "scope"), counts(&report)), ("notes", "personal", expected));
+    }
+    assert_eq!(column(&shop.ask(&["list", "memories/preferences"]), "title"), ["Real database"]);
+    std::fs::rename(shop.scratch("memory"), shop.scratch("moved")).unwrap();
+    assert_eq!(counts(&shop.ask(&["migrate", &scratch(&shop, "moved")])), [0, 0, 2]);
+    shop.refused("not-found", &["migrate"]);
+    shop.refused("invalid", &["migrate", ".tacit/memories"]);
+}
+
+#[test]
+fn an_export_comes_back_on_another_machine() {
+    let shop = Checkout::lexical(&[]);
+    let dropped = shop.ask(&["remember", "The team drops this note later."]);
+    shop.commit("Remember");
+    let kept = [["main", CENTS], ["personal", "Mine alone."], ["shared", "Mine everywhere."], ["tmp", "In a scope."]];
+    let kept =
+        kept.map(|[scope, text]| (field(&shop.ask(&["remember", "--scope", scope, text]), "id").to_owned(), text));
+    shop.sibling("payroll", &[]).ask(&["remember", "--scope", "personal", "Payday is the last Friday."]);
+    let export = scratch(&shop, "export");
+    shop.as_agent().refused("forbidden", &["export", &export]);
+    shop.refused("invalid", &["export", &scratch(&shop, "home/export")]);
+    assert_eq!(shop.ask(&["export", &export])["projects"], json!(["payroll", "shop"]));
+    shop.refused("conflict", &["export", &export]);
+
+    let machine = Checkout::lexical(&[]);
+    machine.git(&["clone", "-q", shop.root.to_str().unwrap(), &scratch(&machine, "clone")]);
+    let clone = machine.at(machine.scratch("clone"));
+    clone.git(&["rm", "-q", field(&dropped, "path")]);
+    clone.commit("Drop the note");
+    [&shop.root, &shop.scratch("payroll")].iter().for_each(|root| std::fs::remove_dir_all(root).unwrap());
+    clone.ask(&["restore", &export, "--dry-run"]);
+    clone.refused("not-found", &["read", &kept[1].0]);
+    assert!(clone.ask(&["restore", &export])["problems"].to_string().contains("tacit project link payroll"));
+    for (id, text) in &kept {
+        assert_eq!(clone.ask(&["read", id])["text"], *text);
+    }
+    clone.refused("not-found", &["read", field(&dropped, "id")]);
+    let found = clone.ask(&["search", "payday", "--in", "tacit://context/workspaces/default/projects/payroll"]);
+    assert_eq!(column(&found, "title"), ["Payday is the last Friday"]);
+    assert_eq!(clone.ask(&["restore", &export])["restored"], 0);
+
+    let mine = &kept[1].0;
+    clone.ask(&["memory", "edit", mine, "Changed here.", "--revision", field(&clone.ask(&["read", mine]), "revision")]);
+    assert!(clone.ask(&["restore", &export])["problems"].to_string().contains("is kept"));
+    assert_eq!(clone.ask(&["read", mine])["text"], "Changed here.");
+    let exported = shop.files_holding("Mine everywhere.").into_iter().filter(|file| file.starts_with(&export));
+    exported.for_each(|file| std::fs::write(file, "cut").unwrap());
+    assert!(clone.ask(&["restore", &export, "--overwrite"])["problems"].to_string().contains("damaged"));
+    assert_eq!(
+        [&clone.ask(&["read", mine])["text"], &clone.ask(&["read", &kept[2].0])["text"]],
+        ["Mine alone.", "Mine everywhere."]
+    );
+    clone.refused("malformed", &["restore", "."]);
+}
+
+#[test]
+fn a_template_has_settings_and_skills_and_no_context() {
+    let shop = Checkout::lexical(&[
+        (".tacit/config.toml", "format = 1\n[index]\nexclude = [\"gen/\"]\n"),
+        (".claude/skills/ship/SKILL.md", "---\ndescription: Ship.\n---\nRead .tacit/contexts/falcon.md. Then tag.\n"),
+        (".claude/skills/ship/.env", "A=1\n"),
+    ]);
+    shop.ask(&[
+        "context",
+        "add",
+        "falcon",
+        "# Goals\nBeat the rival.\n```\n# rival code\n```\n## Risks\nMany.",
+        "--approve",
+    ]);
+    shop.ask(&["context", "attach", "falcon", "--automation", "nightly"]);
+    shop.ask(&["remember", CENTS]);
+    let mut editor = Editor::start(&shop);
+    editor.ask("tacit/export", json!({"path": shop.scratch("plain"), "template": true}));
+    let all: String =
+        files_below(&shop.scratch("plain")).iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    assert!(all.contains("gen/") && all.contains(". Then tag."), "{all}");
+    assert!(["falcon", "Goals", "nightly", "cents", "A=1"].iter().all(|word| !all.contains(word)), "{all}");
+
+    let template = shop.scratch("template");
+    editor.ask("tacit/ui/run", json!({"invocation": {"action": "data.export-template", "values": {"path": template, "contexts": "scaffolds"}}}));
+    shop.at(&template).write("src/main.rs", "fn main() {}\n");
+    let new = shop.sibling("new", &[]);
+    assert_eq!(new.ask(&["restore", template.to_str().unwrap()])["restored"], 3);
+    let scaffold = new.ask(&["read", "contexts/falcon"]);
+    assert_eq!([&scaffold["text"], &scaffold["status"]], ["# Goals\n\n## Risks", "draft"]);
+    assert_eq!(column(&new.ask(&["list", "skills"]), "title"), ["ship"]);
+}
