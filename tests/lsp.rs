@@ -176,3 +176,12 @@ fn real_neovim_uses_the_server() {
     let output = neovim.arg(env!("CARGO_BIN_EXE_tacit")).output().expect("scripts/test installs Neovim");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
+
+#[test]
+fn the_keeper_indexes_and_embeds_a_saved_file_before_anyone_asks() {
+    let checkout = Checkout::new(&[(FILE, BILLING)]);
+    let mut editor = Editor::start(&checkout);
+    editor.notices(|| checkout.write("src/new/refund.rs", "pub fn issue_refund() {}\n"));
+    let code = checkout.ask(&["status"])["code"].take();
+    assert_eq!((&code["files"], &code["unembedded"]), (&json!(3), &json!(0)), "{code}");
+}

@@ -33,6 +33,10 @@ pub fn uri(path: &Path) -> String {
     Url::from_file_path(path).unwrap().into()
 }
 
+pub fn path(uri: &Value) -> PathBuf {
+    Url::parse(uri.as_str().unwrap()).unwrap().to_file_path().unwrap()
+}
+
 impl Editor {
     /// A client that has all of standard LSP, with the checkout as its folder. The server is idle on return.
     pub fn start(checkout: &Checkout) -> Self {
@@ -98,7 +102,7 @@ impl Editor {
         std::iter::repeat_with(|| self.receive()).find(|it| it.get("method").is_none() && it["id"] == *id).unwrap()
     }
 
-    /// Waits until the server has done, and sent, all that follows from what it knows.
+    /// Waits until the server has done, and sent, all that follows from our messages and from changes on disk.
     pub fn idle(&mut self) {
         self.ask("tacit/idle", json!({}));
     }
@@ -136,6 +140,43 @@ impl Editor {
     pub fn hover(&mut self, path: impl AsRef<Path>, line: u32, character: u32) -> String {
         let at = json!({"textDocument": self.document(path), "position": {"line": line, "character": character}});
         self.ask("textDocument/hover", at)["contents"]["value"].as_str().unwrap_or("").to_owned()
+    }
+
+    /// Opens a file as it is on disk, and gives its path and text.
+    pub fn load(&mut self, path: PathBuf) -> (PathBuf, String) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        self.open(&path, &text);
+        self.idle();
+        (path, text)
+    }
+
+    /// Opens the last file that the server asked to show.
+    #[track_caller]
+    pub fn shown(&mut self) -> (PathBuf, String) {
+        let last = self.heard("window/showDocument").pop();
+        self.load(path(&last.unwrap_or_else(|| panic!("nothing was shown: {:?}", self.heard))["uri"]))
+    }
+
+    /// The code actions at the start of a line.
+    pub fn actions(&mut self, path: impl AsRef<Path>, line: u32) -> Vec<Value> {
+        let at = json!({"line": line, "character": 0});
+        let (range, context) = (json!({"start": at, "end": at}), json!({"diagnostics": []}));
+        let params = json!({"textDocument": self.document(path), "range": range, "context": context});
+        self.ask("textDocument/codeAction", params).as_array().cloned().unwrap_or_default()
+    }
+
+    /// Runs the first code action on a line whose title starts with `title`, as far as it goes without a draft.
+    #[track_caller]
+    pub fn act(&mut self, path: impl AsRef<Path>, line: u32, title: &str) {
+        let actions = self.actions(path, line);
+        let action = actions.iter().find(|action| action["title"].as_str().unwrap().starts_with(title));
+        let action = action.unwrap_or_else(|| panic!("no {title:?} in {actions:?}"));
+        self.execute(if action["command"].is_object() { &action["command"] } else { action });
+    }
+
+    pub fn execute(&mut self, command: &Value) {
+        self.ask("workspace/executeCommand", command.clone());
+        self.idle();
     }
 
     #[track_caller]

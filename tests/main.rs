@@ -18,6 +18,8 @@ mod library;
 mod loopback;
 mod lsp;
 mod lsp_client;
+mod lsp_marks;
+mod lsp_pages;
 mod models;
 mod moving;
 mod projects;

@@ -27,5 +27,33 @@ assert(hover:find('spring audit', 1, true), hover)
 local found = client:request_sync('tacit/search', { query = 'float', ['in'] = 'memories' }, PATIENCE_MS).result
 assert(found.items[1].kind == 'decision', vim.inspect(found))
 
-client:stop()
+local function run(title)
+  vim.lsp.buf.code_action({ apply = true, filter = function(action) return vim.startswith(action.title, title) end })
+end
+
+local function wait_for_buffer(pattern)
+  wait_for(pattern, function()
+    return vim.api.nvim_buf_get_name(0):find(pattern) ~= nil and #vim.lsp.get_clients({ bufnr = 0 }) > 0
+  end)
+end
+
+-- The tree, a record's page, and an edit through a draft.
+run('Tacit: Open Context Tree')
+wait_for_buffer('context%.md$')
+assert(vim.fn.search('Invoice amounts') > 0, text_of(0))
+vim.lsp.buf.definition()
+wait_for_buffer('invoice%-amounts')
+assert(text_of(0):find('spring audit', 1, true), text_of(0))
+run('Edit')
+wait_for_buffer('draft%-edit')
+vim.cmd('%substitute/spring/autumn/')
+-- With no screen, these stand in for the person who picks the first answer, which is Submit.
+vim.fn.inputlist = function() return 1 end
+vim.ui.select = function(choices, _, choose) choose(choices[1], 1) end
+vim.cmd.write()
+wait_for_buffer('invoice%-amounts')
+local edited = client:request_sync('tacit/read', { address = found.items[1].id }, PATIENCE_MS).result
+assert(edited.text:find('autumn audit', 1, true), edited.text)
+
+vim.lsp.enable('tacit', false)
 wait_for('the server to end', function() return #vim.lsp.get_clients() == 0 end)

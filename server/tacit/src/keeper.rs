@@ -8,8 +8,9 @@ mod chores;
 mod watch;
 
 use std::{
+    collections::HashMap,
     fs,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{
         Arc,
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
@@ -22,7 +23,7 @@ pub use activity::{Activity, Busy};
 use chores::Chores;
 use tacit_disk::Lock;
 use tacit_engine::{Call, Engine};
-use tacit_model::{Cancel, Code, Error, Progress, Viewer};
+use tacit_model::{Cancel, Code, Error, Id, Progress, Viewer};
 use watch::{Change, Watch};
 
 /// An editor's save is a burst of events; this much quiet ends it.
@@ -53,6 +54,7 @@ struct Inbox(Sender<(Hint, Busy)>, Activity);
 enum Hint {
     Event(notify::Result<notify::Event>),
     Saved(PathBuf),
+    CatchUp,
     /// The lease is ours. Where the cache cannot be written there is none, and each process keeps its own indexes.
     Lease(Option<Lock>),
     Stop,
@@ -70,6 +72,11 @@ impl Keeper {
     /// The editor's word on a file, which counts where watching fails.
     pub fn saved(&self, path: PathBuf) {
         self.inbox.send(Hint::Saved(path));
+    }
+
+    /// Keeps the process busy until every change made so far has been heard of and dealt with.
+    pub fn catch_up(&self) {
+        self.inbox.send(Hint::CatchUp);
     }
 }
 
@@ -97,6 +104,8 @@ struct Rounds {
     /// Written by the lease's holder after each change to the checkout.
     pulse: PathBuf,
     holding: Option<(Chores, Option<Lock>)>,
+    /// Files that we wrote to see their events arrive, after all earlier ones.
+    markers: HashMap<PathBuf, Busy>,
     warned: bool,
 }
 
@@ -115,7 +124,8 @@ impl Rounds {
         places.knowledge.push(pulses.clone());
         let events = inbox.clone();
         let watch = Watch::new(places, move |event| events.send(Hint::Event(event)));
-        Self { engine, listener, inbox, stop, watch, pulse: pulses.join("pulse"), holding: None, warned: false }
+        let (pulse, markers) = (pulses.join("pulse"), HashMap::new());
+        Self { engine, listener, inbox, stop, watch, pulse, holding: None, markers, warned: false }
     }
 
     fn run(mut self, hints: &Receiver<(Hint, Busy)>, starting: Busy) {
@@ -140,16 +150,24 @@ impl Rounds {
 
     fn sort(&mut self, hint: Hint) -> Change {
         match hint {
-            Hint::Event(Ok(event)) if self.holding.is_some() && event.paths == [self.pulse.as_path()] => {
-                Change::default()
+            Hint::Event(Ok(event)) if event.paths.len() == 1 && self.is_message(&event.paths[0]) => Change::default(),
+            Hint::Event(event) => {
+                if !event.as_ref().is_ok_and(|event| !event.need_rescan()) {
+                    self.markers.clear();
+                }
+                self.watch.sort(event)
             }
-            // Clients show the last recall, but no index depends on it.
-            Hint::Event(Ok(event)) if matches!(&*event.paths, [path] if path.parent() == Some(&self.engine.recall_folder())) =>
-            {
-                self.listener.changed();
-                Change::default()
+            Hint::CatchUp => {
+                let marker = Id::random().ok().map(|id| self.pulse.with_file_name(id.as_str()));
+                match marker.filter(|marker| self.watch.gap.is_none() && fs::write(marker, "").is_ok()) {
+                    Some(marker) => {
+                        let _ = fs::remove_file(&marker);
+                        self.markers.insert(marker, self.inbox.1.begin());
+                        Change::default()
+                    }
+                    None => Change::everything(),
+                }
             }
-            Hint::Event(event) => self.watch.sort(event),
             // Without the lease no checkout is watched, but what our client shows depends on it all the same.
             Hint::Saved(_) if self.holding.is_none() => Change { knowledge: true, ..Change::default() },
             Hint::Saved(path) => self.watch.sort_path(&path),
@@ -164,6 +182,17 @@ impl Rounds {
         }
     }
 
+    /// Deals with an event that no index depends on.
+    fn is_message(&mut self, path: &Path) -> bool {
+        if path.parent() == Some(&self.engine.recall_folder()) {
+            // Clients show the last recall.
+            self.listener.changed();
+            return true;
+        }
+        self.markers.remove(path);
+        path.parent() == self.pulse.parent() && (path != self.pulse || self.holding.is_some())
+    }
+
     fn act(&mut self, change: Change, busy: Busy) {
         if let Some(gap) = self.watch.gap.as_ref().filter(|_| !self.warned) {
             self.warned = true;
@@ -171,7 +200,7 @@ impl Rounds {
                 "not every folder can be watched ({gap}), so other programs' changes may show {} s late",
                 POLL.as_secs()
             );
-            self.listener.warn(&Error::new(Code::Unavailable, message, "On Linux, raise fs.inotify.max_user_watches."));
+            self.listener.warn(&Error::new(Code::Unavailable, message, "On Linux, raise the fs.inotify limits."));
         }
         let in_checkout = !change.code.is_empty();
         if let Some((chores, _)) = &self.holding {

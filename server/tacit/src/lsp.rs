@@ -1,18 +1,26 @@
 //! `tacit lsp`: the language server, on standard input and output.
 
 mod abilities;
+mod actions;
+mod code_action;
+mod commands;
 mod contexts;
+mod definition;
+mod diagnostics;
 mod dispatch;
 mod documents;
 mod guard;
 mod hover;
 mod lifecycle;
+mod marks;
 mod methods;
+mod pages;
 mod position;
 mod progress;
 mod projects;
 mod server;
 mod switches;
+mod symbols;
 mod sync;
 mod ui;
 mod updates;

@@ -6,7 +6,6 @@ mod cli;
 mod environment;
 mod hook;
 mod keeper;
-#[expect(dead_code, reason = "lenses, diagnostics and pages use the rest")]
 mod lsp;
 mod setup;
 

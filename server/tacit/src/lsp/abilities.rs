@@ -26,6 +26,8 @@ impl Abilities {
         let declared = serde_json::to_value(&params.capabilities).unwrap_or_default();
         let has = |pointer: &str| !matches!(declared.pointer(pointer), None | Some(Value::Null | Value::Bool(false)));
         let formats = declared.pointer("/textDocument/hover/contentFormat").and_then(Value::as_array);
+        // Helix 25.07 shows documents without declaring it, and hides those that an edit opens.
+        let is_helix = params.client_info.as_ref().is_some_and(|client| client.name == "helix");
         Self {
             cards: params.initialization_options.as_ref().is_some_and(|options| options["ui"].is_object()),
             change_signal: has("/experimental/tacitChanged"),
@@ -35,7 +37,7 @@ impl Abilities {
             lens_refresh: has("/workspace/codeLens/refreshSupport"),
             hint_refresh: has("/workspace/inlayHint/refreshSupport"),
             action_literals: has("/textDocument/codeAction/codeActionLiteralSupport"),
-            show_document: has("/window/showDocument/support"),
+            show_document: has("/window/showDocument/support") || is_helix,
             questions: has("/window/showMessage"),
             apply_edit: has("/workspace/applyEdit"),
         }

@@ -4,7 +4,7 @@
 
 use tower_lsp_server::{LanguageServer, jsonrpc::Result, ls_types::*};
 
-use super::{Server, failure, hover, lifecycle, locked, sync};
+use super::{Server, code_action, commands, definition, failure, hover, lifecycle, locked, marks, symbols, sync};
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
@@ -12,7 +12,7 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        lifecycle::configure(self, &LSPAny::Null);
+        lifecycle::start(self);
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -28,7 +28,7 @@ impl LanguageServer for Server {
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        locked(&self.documents).open(params.text_document);
+        sync::opened(self, params.text_document);
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
@@ -41,10 +41,35 @@ impl LanguageServer for Server {
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        locked(&self.documents).close(&params.text_document.uri);
+        sync::closed(self, &params.text_document.uri);
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         hover::answer(self, params).await.map_err(failure)
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        marks::lenses(self, params).await.map_err(failure)
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        marks::hints(self, params).await.map_err(failure)
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        code_action::answer(self, params).await.map_err(failure)
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        definition::answer(self, params).await.map_err(failure)
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<WorkspaceSymbolResponse>> {
+        symbols::answer(self, params).await.map_err(failure)
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
+        commands::execute(self, params);
+        Ok(None)
     }
 }

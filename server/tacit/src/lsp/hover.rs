@@ -1,61 +1,64 @@
-//! `textDocument/hover`: what is known about the symbol under the cursor.
+//! `textDocument/hover`: what is known about the name under the cursor.
 
+use pulldown_cmark::{Event, Parser, TagEnd};
+use serde_json::json;
 use tacit_model::{Item, Result};
-use tacit_text::{markdown_text, one_line, printable};
 use tower_lsp_server::ls_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
+use url::form_urlencoded;
 
-use super::{Server, position};
+use super::{Route, Server, pages::Subject, position, uri};
 
-/// A hover shares its box with the language's own.
-const MOST_ITEMS: usize = 5;
+/// The kind of item that has no page.
+const COMMIT: &str = "git-commit";
 
 pub async fn answer(server: &Server, params: HoverParams) -> Result<Option<Hover>> {
     let at = params.text_document_position_params;
     let document = server.document(&at.text_document.uri).filter(|_| server.switches().hover);
-    let abilities = server.abilities();
-    server
-        .on_code(document, move |project, call, path, document| {
-            let text = &document.text;
-            let Some(found) = project.hover(call, path, text, position::offset(text, at.position))? else {
-                return Ok(None);
-            };
-            let (kind, separator) = match abilities.markdown_hover {
-                true => (MarkupKind::Markdown, "\n\n---\n\n"),
-                false => (MarkupKind::PlainText, "\n\n"),
-            };
-            let shown = |item| if abilities.markdown_hover { markdown(item, None) } else { plain(item) };
-            let mut parts: Vec<String> = found.items.iter().take(MOST_ITEMS).map(shown).collect();
-            parts.extend(
-                (found.items.len() > MOST_ITEMS).then(|| format!("and {} more", found.items.len() - MOST_ITEMS)),
-            );
-            let contents = HoverContents::Markup(MarkupContent { kind, value: parts.join(separator) });
-            Ok(Some(Hover { contents, range: Some(position::range(text, found.range)) }))
-        })
-        .await
+    let (abilities, writer) = (server.abilities(), server.clone());
+    let hover = server.on_code(document, move |project, call, path, document| {
+        let text = &document.text;
+        let Some(found) = project.hover(call, path, text, position::offset(text, at.position))? else {
+            return Ok(None);
+        };
+        let page = |item: &Item| Subject::Item(item.address.clone());
+        let value = found.markdown(&|item| match abilities.cards {
+            true => Some(card_link(item)),
+            false => uri::from_path(&project.page_path(&page(item))).map(|uri| uri.as_str().to_owned()),
+        });
+        if !abilities.cards {
+            // After the answer, and long before anyone can click.
+            let pages: Vec<Subject> = found.items.iter().filter(|item| item.kind != COMMIT).map(page).collect();
+            let route = Route::file(&document.path).quick();
+            writer.clone().spawn(async move {
+                let written = writer.run(route, |project, call| {
+                    project.write_missing(call, pages.into_iter());
+                    Ok(())
+                });
+                let _ = written.await;
+            });
+        }
+        let contents = match abilities.markdown_hover {
+            true => MarkupContent { kind: MarkupKind::Markdown, value },
+            false => MarkupContent { kind: MarkupKind::PlainText, value: plain(&value) },
+        };
+        Ok(Some(Hover { contents: HoverContents::Markup(contents), range: Some(position::range(text, found.range)) }))
+    });
+    hover.await
 }
 
-fn markdown(item: &Item, link: Option<String>) -> String {
-    let title = markdown_text(&one_line(&item.title));
-    let title = link.map_or_else(|| format!("**{title}**"), |link| format!("**[{title}]({link})**"));
-    let warning = item.stale.as_ref().map(|why| format!("**Stale:** {}", markdown_text(&one_line(why))));
-    // An indented line would be a code block, where the escapes show.
-    let body = body(item).map(|body| markdown_text(&body.lines().map(str::trim).collect::<Vec<_>>().join("\n")));
-    let footer = format!("*{}*", markdown_text(&footer(item)));
-    [Some(title), warning, body, Some(footer)].into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+fn card_link(item: &Item) -> String {
+    let arguments = json!([item.address]).to_string();
+    format!("command:tacit.open?{}", form_urlencoded::byte_serialize(arguments.as_bytes()).collect::<String>())
 }
 
-fn plain(item: &Item) -> String {
-    let warning = item.stale.as_ref().map(|why| format!("Stale: {why}"));
-    let lines = [Some(item.title.clone()), warning, body(item).map(str::to_owned), Some(footer(item))];
-    printable(&lines.into_iter().flatten().collect::<Vec<_>>().join("\n")).into_owned()
-}
-
-/// Nothing if the title has said it all.
-fn body(item: &Item) -> Option<&str> {
-    let text = item.snippet.as_deref().unwrap_or(&item.summary).trim();
-    Some(text).filter(|text| !text.is_empty() && text.trim_end_matches('.') != item.title)
-}
-
-fn footer(item: &Item) -> String {
-    one_line(&format!("Tacit {} {}", item.kind.replace('-', " "), item.byline()))
+fn plain(markdown: &str) -> String {
+    let mut text = String::new();
+    for event in Parser::new(markdown) {
+        match event {
+            Event::Text(piece) | Event::Code(piece) => text.push_str(&piece),
+            Event::SoftBreak | Event::HardBreak | Event::Rule | Event::End(TagEnd::Paragraph) => text.push('\n'),
+            _ => {}
+        }
+    }
+    text.trim_end().to_owned()
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use tacit_engine::ui;
 use tower_lsp_server::ls_types::*;
 
-use super::{Server, abilities::Abilities, locked, uri};
+use super::{Server, abilities::Abilities, code_action, commands, locked, uri};
 
 pub fn initialize(server: &Server, params: &InitializeParams) -> InitializeResult {
     let abilities = *server.abilities.get_or_init(|| Abilities::of(params));
@@ -21,6 +21,13 @@ pub fn initialize(server: &Server, params: &InitializeParams) -> InitializeResul
     InitializeResult { capabilities: capabilities(abilities), server_info: Some(server_info), ..Default::default() }
 }
 
+/// Each project's keeper starts as it opens, and says when there is something to show.
+pub fn start(server: &Server) {
+    let opener = server.clone();
+    server.spawn(async move { drop(opener.clone().blocking(move || opener.projects()).await) });
+    configure(server, &LSPAny::Null);
+}
+
 pub fn change_folders(server: &Server, event: &WorkspaceFoldersChangeEvent) {
     let (removed, mut folders) = (paths(&event.removed), locked(&server.folders));
     folders.retain(|folder| !removed.contains(folder));
@@ -30,23 +37,27 @@ pub fn change_folders(server: &Server, event: &WorkspaceFoldersChangeEvent) {
 
 /// Some clients send their settings, and others only say that it is time to ask.
 pub fn configure(server: &Server, settings: &LSPAny) {
-    switch(server, settings);
-    server.changed();
+    if switch(server, settings) {
+        server.changed();
+    }
     if settings.is_null() && server.abilities().configuration {
         let asker = server.clone();
         server.spawn(async move {
             let section = ConfigurationItem { scope_uri: None, section: Some("tacit".to_owned()) };
             for settings in asker.client.configuration(vec![section]).await.unwrap_or_default() {
-                switch(&asker, &settings);
-                asker.changed();
+                if switch(&asker, &settings) {
+                    asker.changed();
+                }
             }
         });
     }
 }
 
-fn switch(server: &Server, settings: &LSPAny) {
+/// Whether that changed any.
+fn switch(server: &Server, settings: &LSPAny) -> bool {
     let mut switches = locked(&server.switches);
-    *switches = switches.with(settings);
+    let new = switches.with(settings);
+    std::mem::replace(&mut *switches, new) != new
 }
 
 fn paths(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
@@ -62,10 +73,20 @@ fn capabilities(abilities: Abilities) -> ServerCapabilities {
     };
     let folders =
         WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+    let standard = !abilities.cards;
+    let kinds = [CodeActionKind::QUICKFIX].into_iter().chain(standard.then_some(code_action::OURS));
+    let actions = CodeActionOptions { code_action_kinds: Some(kinds.collect()), ..Default::default() };
+    let commands = ExecuteCommandOptions { commands: commands::ALL.map(str::to_owned).into(), ..Default::default() };
     ServerCapabilities {
         position_encoding: Some(PositionEncodingKind::UTF16),
         text_document_sync: Some(sync.into()),
         hover_provider: Some(true.into()),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+        code_action_provider: Some(actions.into()),
+        inlay_hint_provider: standard.then_some(OneOf::Left(true)),
+        definition_provider: standard.then_some(OneOf::Left(true)),
+        workspace_symbol_provider: standard.then_some(OneOf::Left(true)),
+        execute_command_provider: standard.then_some(commands),
         workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
         experimental: abilities.cards.then(|| json!({"tacitUi": {"version": ui::VERSION}})),
         ..Default::default()

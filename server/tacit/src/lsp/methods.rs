@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tacit_engine::{Document, Found, List, Page, Recall, Recalled, Search};
 use tower_lsp_server::{
     jsonrpc::Result,
-    ls_types::{ProgressToken, Uri},
+    ls_types::{ProgressToken, Uri, notification::Notification},
 };
 
 use super::{Route, Server, failure, uri};
@@ -27,6 +27,13 @@ pub struct Params<Arguments> {
 #[derive(Deserialize)]
 pub struct Read {
     address: String,
+}
+
+enum Flush {}
+
+impl Notification for Flush {
+    type Params = ();
+    const METHOD: &str = "$/flush";
 }
 
 impl<Arguments> Params<Arguments> {
@@ -59,9 +66,14 @@ impl Server {
         self.run(route, |engine, call| engine.recall(call, params.arguments)).await.map_err(failure)
     }
 
-    /// Answers once all work that the server knows of is done and its results are sent.
+    /// Answers once every message and every change on disk before it has been dealt with, and the results are sent.
     pub async fn idle(&self, _: serde_json::Value) -> Result<()> {
+        let server = self.clone();
+        let asked = self.blocking(move || server.projects().iter().for_each(|project| project.keeper.catch_up()));
+        asked.await.map_err(failure)?;
         self.activity.idle().await;
+        // The transport may let an answer overtake the last notification, so let that be one without meaning.
+        self.client.send_notification::<Flush>(()).await;
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use tacit_engine::{Engine, ui::Target};
 use tacit_model::{Address, Code, Error, Progress, RelPath, Result, Viewer};
 use tower_lsp_server::ls_types::{MessageType, ProgressToken};
 
-use super::{Server, locked, server::State, uri};
+use super::{Server, locked, pages, server::State, uri};
 use crate::keeper::{Keeper, Listener};
 
 /// Which project a request is for, and on whose behalf. By default the first project, for the person.
@@ -61,6 +61,9 @@ pub struct Project {
     /// The top of its checkout, or the folder that it was opened in.
     pub top: PathBuf,
     pub keeper: Keeper,
+    /// The folder of its pages and drafts.
+    pub pages: PathBuf,
+    pub shown: pages::Shown,
 }
 
 impl Deref for Project {
@@ -116,17 +119,20 @@ impl Server {
 
     /// Closes projects that have been renamed, moved to another workspace or made a repository, so that they open anew.
     pub(super) fn drop_outdated_projects(&self) {
-        let is_outdated = |project: &Arc<Project>| {
-            let identity = |engine: &Engine| (engine.root().clone(), engine.project().map(|it| it.git.clone()));
-            Engine::open(self.environment.clone(), &project.top).is_ok_and(|now| identity(&now) != identity(project))
-        };
-        for project in self.projects().into_iter().filter(is_outdated) {
-            locked(&self.opened).retain(|(_, open)| !Arc::ptr_eq(open, &project));
-        }
+        let got_git = |it: &Project| it.project().is_some_and(|it| it.git.is_none()) && Git::at(&it.top).is_some();
+        locked(&self.opened).retain(|(_, project)| !project.is_outdated() && !got_git(project));
     }
 
-    /// A repository inside a folder is a project of its own, which opens when one of its files does.
+    /// A repository inside a folder is a project of its own. It opens when one of its files does, as a page's does.
     fn project_around(&self, projects: &[Arc<Project>], file: &Path) -> Option<Arc<Project>> {
+        if let Some(owner) = projects.iter().find(|project| project.has_page(file)) {
+            return Some(owner.clone());
+        }
+        if let Some(top) = pages::project_of(&self.environment, file) {
+            let mut opened = locked(&self.opened);
+            let (folder, _) = opened.first()?.clone();
+            return self.open(&mut opened, &folder, &top).ok();
+        }
         let around = projects.iter().filter(|project| file.starts_with(&project.top));
         let outer = around.max_by_key(|project| project.top.as_os_str().len());
         let mut below = file.ancestors().take_while(|folder| outer.is_some_and(|outer| *folder != outer.top));
@@ -144,6 +150,9 @@ impl Server {
 
     /// A stray file's folder, or the one that an editor happened to start in, is not made a project and indexed.
     fn start_of(&self, folder: &Path) -> PathBuf {
+        if let Some(top) = pages::project_of(&self.environment, folder) {
+            return top;
+        }
         let is_chosen = folder.is_dir() && locked(&self.folders).iter().any(|chosen| chosen == folder);
         let is_project = |folder: &&Path| Git::at(folder).is_some() || folder.join(".tacit").is_dir();
         let around = || folder.ancestors().find(is_project).or(folder.ancestors().last());
@@ -156,7 +165,8 @@ impl Server {
         let known = opened.iter().map(|(_, project)| project).find(|project| project.top == top).cloned();
         let project = known.unwrap_or_else(|| {
             let keeper = Keeper::start(engine.clone(), Arc::new(Relay(Arc::downgrade(&self.0))), &self.activity);
-            Arc::new(Project { engine, top, keeper })
+            let pages = uri::real(&engine.pages_folder()).join(engine.cache_folder().file_name().unwrap_or_default());
+            Arc::new(Project { engine, top, keeper, pages, shown: pages::Shown::default() })
         });
         opened.push((folder.to_owned(), project.clone()));
         Ok(project)
@@ -185,8 +195,9 @@ impl Listener for Relay {
     }
 
     fn warn(&self, trouble: &Error) {
-        let Some(server) = self.server() else { return };
-        let (client, message) = (server.client.clone(), format!("Tacit: {trouble}. {}", trouble.hint));
-        server.spawn(async move { client.show_message(MessageType::WARNING, message).await });
+        let message = format!("Tacit: {trouble}. {}", trouble.hint);
+        if let Some(server) = self.server() {
+            server.clone().spawn(async move { server.say(MessageType::WARNING, &message).await });
+        }
     }
 }

@@ -14,6 +14,7 @@ use tower_lsp_server::{Client, ls_types::Uri};
 use super::{
     Project, Route,
     abilities::Abilities,
+    diagnostics::Published,
     documents::{Document, Documents},
     locked,
     projects::Opened,
@@ -37,6 +38,7 @@ pub struct State {
     pub folders: Mutex<Vec<PathBuf>>,
     pub opened: Mutex<Opened>,
     pub updates: Updates,
+    pub published: Mutex<Published>,
     runtime: Handle,
 }
 
@@ -70,6 +72,7 @@ impl Server {
             folders: Mutex::default(),
             opened: Mutex::default(),
             updates: Updates::default(),
+            published: Mutex::default(),
             runtime: Handle::current(),
         }))
     }
@@ -122,6 +125,19 @@ impl Server {
 
     pub async fn blocking<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         self.runtime.spawn_blocking(work).await.map_err(Error::internal)
+    }
+
+    /// As `spawn`, for work that the person asked for, and whose failure they must hear of.
+    pub fn spawn_for_person<Work>(&self, work: impl FnOnce(Self) -> Work)
+    where
+        Work: Future<Output = Result<()>> + Send + 'static,
+    {
+        let (server, work) = (self.clone(), work(self.clone()));
+        self.spawn(async move {
+            if let Err(error) = work.await {
+                server.complain(&error).await;
+            }
+        });
     }
 
     /// Starts work that no request waits for, from any thread. The server is not idle until it ends.

@@ -1,17 +1,46 @@
-//! What follows when the editor opens, changes, saves or closes a file.
+//! What follows when the editor opens, saves or closes a file.
 
-use tower_lsp_server::ls_types::Uri;
+use tower_lsp_server::ls_types::{TextDocumentItem, Uri};
 
-use super::{Route, Server, uri};
+use super::{
+    Route, Server,
+    actions::{Draft, Submit},
+    locked, pages, uri,
+};
+
+pub fn opened(server: &Server, item: TextDocumentItem) {
+    let Some(document) = locked(&server.documents).open(item) else { return };
+    let worker = server.clone();
+    server.spawn(async move {
+        let warmed = worker.on_code(Some(document.clone()), |project, _, place, document| {
+            project.warm_history(place, &document.text);
+            Ok(())
+        });
+        let _ = warmed.await;
+        worker.renew(&document.uri).await;
+    });
+}
 
 pub fn saved(server: &Server, uri: &Uri) {
     let Some(path) = uri::to_path(uri) else { return };
-    let worker = server.clone();
-    server.spawn(async move {
-        let told = worker.run(Route::file(&path), |project, _| {
+    let is_draft = Draft::is_at(&path) && pages::project_of(&server.environment, &path).is_some();
+    server.spawn_for_person(|server| async move {
+        if is_draft {
+            return server.submit(path, Submit::Saved).await;
+        }
+        let told = server.run(Route::file(&path), |project, _| {
             project.keeper.saved(path);
             Ok(())
         });
-        let _ = told.await;
+        told.await
     });
+}
+
+pub fn closed(server: &Server, uri: &Uri) {
+    let Some(document) = locked(&server.documents).close(uri) else { return };
+    // What was said of its unsaved text no longer holds.
+    if locked(&server.published).contains_key(&document.path) {
+        server.changed();
+    }
+    locked(&server.opened).iter().for_each(|(_, project)| project.close_page(&document.path));
 }

@@ -4,13 +4,23 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tacit_engine::ui;
 use tokio::sync::Mutex;
-use tower_lsp_server::ls_types::notification::Notification;
+use tower_lsp_server::ls_types::{Uri, notification::Notification};
 
-use super::Server;
+use super::{Route, Server, locked, pages::Subject};
+
+/// Each kind has its own lane, so that a slow one holds up no other.
+#[derive(Default)]
+pub struct Updates {
+    signals: Lane,
+    open_files: Lane,
+    closed_files: Lane,
+    /// Held while one file is renewed, so that an older answer never overtakes a newer one.
+    renewing: Mutex<()>,
+}
 
 /// One update runs at a time, and all changes that come meanwhile share the next.
 #[derive(Default)]
-pub struct Updates {
+struct Lane {
     waiting: AtomicBool,
     turn: Mutex<()>,
 }
@@ -32,18 +42,53 @@ impl Notification for CardsChanged {
 impl Server {
     /// Knowledge, code or settings may have changed.
     pub fn changed(&self) {
-        if self.updates.waiting.swap(true, Ordering::SeqCst) {
-            return;
-        }
-        let server = self.clone();
-        self.spawn(async move {
-            let _turn = server.updates.turn.lock().await;
-            server.updates.waiting.store(false, Ordering::SeqCst);
-            server.update().await;
-        });
+        self.queue(|updates| &updates.signals, |server| async move { server.signal().await });
+        self.queue(|updates| &updates.closed_files, |server| async move { server.check_closed_files().await });
+        self.queue(
+            |updates| &updates.open_files,
+            |server| async move {
+                let documents = locked(&server.documents).all();
+                for document in documents {
+                    server.renew(&document.uri).await;
+                }
+            },
+        );
     }
 
-    async fn update(&self) {
+    /// Checks an open file, and writes the pages that it is or leads to. What fails is tried again at the next change.
+    pub async fn renew(&self, uri: &Uri) {
+        let _turn = self.updates.renewing.lock().await;
+        let Some(document) = self.document(uri) else { return };
+        self.check_open_file(document.clone()).await;
+        if self.abilities().cards {
+            return;
+        }
+        let written = self.run(Route::file(&document.path).quick(), move |project, call| {
+            let place = project.place_of(&document.path).filter(|_| !project.has_page(&document.path));
+            let Some(place) = place else { return project.renew_page(call, &document) };
+            let ties = project.tied_to(call, &place, &document.text)?;
+            project.write_missing(call, ties.into_iter().map(|tie| Subject::Item(tie.item.address)));
+            Ok(())
+        });
+        let _ = written.await;
+    }
+
+    fn queue<Update>(&self, lane: fn(&Updates) -> &Lane, update: fn(Server) -> Update)
+    where
+        Update: Future<Output = ()> + Send + 'static,
+    {
+        if !lane(&self.updates).waiting.swap(true, Ordering::SeqCst) {
+            let server = self.clone();
+            self.spawn(async move {
+                let lane = lane(&server.updates);
+                let _turn = lane.turn.lock().await;
+                lane.waiting.store(false, Ordering::SeqCst);
+                update(server.clone()).await;
+            });
+        }
+    }
+
+    async fn signal(&self) {
         let server = self.clone();
         let _ = self.blocking(move || (server.drop_outdated_projects(), server.projects())).await;
         let abilities = self.abilities();
@@ -53,5 +98,13 @@ impl Server {
         if abilities.change_signal {
             self.client.send_notification::<Changed>(Default::default()).await;
         }
+        // Not awaited here: a client that never answers must still hear of the next change.
+        let client = self.client.clone();
+        self.spawn(async move {
+            let lenses = async { abilities.lens_refresh && client.code_lens_refresh().await.is_ok() };
+            let hints =
+                async { abilities.hint_refresh && !abilities.cards && client.inlay_hint_refresh().await.is_ok() };
+            tokio::join!(lenses, hints);
+        });
     }
 }

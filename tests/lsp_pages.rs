@@ -1,0 +1,169 @@
+//! The tree as pages, and actions through standard LSP, for editors without our extension.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde_json::{Value, json};
+
+use crate::{
+    harness::{BILLING, Checkout, column, field},
+    lsp::{FILE, shop},
+    lsp_client::{Editor, path, uri},
+};
+
+fn line_with(text: &str, wanted: &str) -> u32 {
+    text.lines().position(|line| line.contains(wanted)).unwrap_or_else(|| panic!("no {wanted:?} in {text}")) as u32
+}
+
+/// Goes to the definition on the line that holds `wanted`, and opens what that leads to.
+fn follow(editor: &mut Editor, (page, text): &(PathBuf, String), wanted: &str) -> (PathBuf, String) {
+    let at =
+        json!({"textDocument": editor.document(page), "position": {"line": line_with(text, wanted), "character": 0}});
+    let target = path(&editor.ask("textDocument/definition", at)["uri"]);
+    editor.load(target)
+}
+
+fn record_page(editor: &mut Editor) -> (PathBuf, String) {
+    let symbols = editor.ask("workspace/symbol", json!({"query": "invoice amou"}));
+    editor.load(path(&symbols[0]["location"]["uri"]))
+}
+
+fn save(editor: &mut Editor, draft: &Path, text: &str) {
+    fs::write(draft, text).unwrap();
+    editor.open(draft, text);
+    editor.notify("textDocument/didSave", json!({"textDocument": editor.document(draft)}));
+    editor.idle();
+}
+
+fn messages(editor: &mut Editor) -> String {
+    Value::from(editor.heard("window/showMessage")).to_string()
+}
+
+#[test]
+fn the_tree_is_linked_pages_outside_the_work_tree_that_follow_changes() {
+    let (checkout, _) = shop();
+    checkout.commit("Decide");
+    let mut editor = Editor::start(&checkout);
+    editor.open(FILE, BILLING);
+    editor.act(FILE, 0, "Tacit: Open Context Tree");
+    let tree = editor.shown();
+    assert!(line_with(&tree.1, "## [shop]") < line_with(&tree.1, "## [Shared]"), "{}", tree.1);
+    let card = follow(&mut editor, &tree, "Invoice amounts");
+    assert!(card.1.contains("spring audit") && card.1.contains("Test (person)"), "{}", card.1);
+    assert_eq!(follow(&mut editor, &card, "Invoice.total").0, checkout.root.join(FILE));
+    assert_eq!(checkout.git(&["status", "--porcelain"]), "");
+
+    for target in tree.1.lines().filter_map(|line| line.split_once("]: <")?.1.strip_suffix('>')) {
+        assert!(tree.0.with_file_name(target).is_file(), "{target} is not written");
+    }
+    editor.notices(|| checkout.ask(&["remember", "The till closes at nine."]));
+    assert!(fs::read_to_string(&tree.0).unwrap().contains("till closes"));
+    // An editor that has not reloaded can still follow what it shows.
+    assert_eq!(follow(&mut editor, &tree, "Invoice amounts").0, card.0);
+}
+
+#[test]
+fn a_long_folders_page_goes_beyond_the_first_hundred() {
+    let checkout = Checkout::lexical(&[]);
+    (0..105)
+        .for_each(|number| checkout.write(&format!(".tacit/memories/facts/{number}.md"), format!("# Lore {number}")));
+    let mut editor = Editor::start(&checkout);
+    let folder = checkout.ask(&["read", "memories/facts"]);
+    editor.execute(&json!({"command": "tacit.show", "arguments": [folder["address"]]}));
+    let page = path(&editor.heard("window/showDocument")[0]["uri"]);
+    assert_eq!(fs::read_to_string(page).unwrap().matches("- [Lore").count(), 105);
+}
+
+#[test]
+fn remembering_takes_a_draft_that_survives_a_refusal_and_a_restart() {
+    let (checkout, _) = shop();
+    let mut editor = Editor::start(&checkout);
+    editor.open(FILE, BILLING);
+    editor.act(FILE, 8, "Tacit: Remember This");
+    let (draft, blank) = editor.shown();
+    let typed = |text: &str| blank.replacen(" -->\n\n\n", &format!(" -->\n{text}\n\n"), 1);
+
+    save(&mut editor, &draft, &blank);
+    assert!(messages(&mut editor).contains("needs an answer"));
+    editor.presses.push_back("Submit");
+    save(&mut editor, &draft, &typed(&format!("Log in with ghp_{}.", "a1B2c3D4e".repeat(4))));
+    assert!(messages(&mut editor).contains("token") && draft.exists());
+    editor.presses.push_back("Keep editing");
+    save(&mut editor, &draft, &typed("Half a thou"));
+    assert_eq!(
+        checkout.ask(&["why", "src/billing.rs#banner"])["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| it["kind"] != "git-commit")
+            .count(),
+        0
+    );
+
+    // Zed starts a server in the folder of a file that is outside its project.
+    let folder = json!([{"uri": uri(draft.parent().unwrap()), "name": ""}]);
+    let mut editor = Editor::with(&checkout.at(draft.parent().unwrap()), json!({"workspaceFolders": folder}));
+    editor.presses.push_back("Submit");
+    let text =
+        typed("The banner is a trademark.").replace("[x] Decision", "[ ] Decision").replace("[ ] Fact", "[x] Fact");
+    save(&mut editor, &draft, &text);
+    assert!(messages(&mut editor).contains("Remembered") && !draft.exists());
+    let facts = checkout.ask(&["list", "memories/facts"]);
+    assert_eq!(column(&facts, "abstract"), ["The banner is a trademark."]);
+    assert_eq!(facts["items"][0]["anchors"][0]["symbol"], "banner");
+}
+
+#[test]
+fn an_edit_of_what_has_changed_meanwhile_is_refused_and_kept() {
+    let (checkout, record) = shop();
+    let (id, revision) = (field(&record, "id"), field(&record, "revision"));
+    let mut editor = Editor::start(&checkout);
+    let (page, _) = record_page(&mut editor);
+    editor.act(&page, 0, "Edit");
+    let (draft, text) = editor.shown();
+    checkout.ask(&["memory", "edit", id, "Someone else's words.", "--revision", revision]);
+    editor.presses.push_back("Submit");
+    save(&mut editor, &draft, &text.replace("spring", "autumn"));
+    assert!(messages(&mut editor).contains("changed since"));
+    assert_eq!(checkout.ask(&["read", id])["text"].as_str().unwrap().trim(), "Someone else's words.");
+    assert!(fs::read_to_string(&draft).unwrap().contains("autumn"));
+    editor.act(&draft, 0, "Discard");
+    assert!(!draft.exists());
+
+    editor.execute(&json!({"command": "tacit.discard", "arguments": [checkout.root.join(FILE)]}));
+    assert_eq!(checkout.read(FILE), BILLING);
+}
+
+#[test]
+fn forgetting_asks_first_and_leaves_no_page_with_the_text() {
+    let (checkout, record) = shop();
+    let mut editor = Editor::start(&checkout);
+    editor.execute(&json!({"command": "tacit.show"}));
+    let (tree, text) = editor.shown();
+    let (page, _) = record_page(&mut editor);
+    editor.presses.extend(["Cancel", "Forget"]);
+    editor.act(&page, 0, "Forget");
+    checkout.ask(&["read", field(&record, "id")]);
+    editor.act(&tree, line_with(&text, "Invoice amounts"), "Forget");
+    checkout.refused("not-found", &["read", field(&record, "id")]);
+    assert_eq!(checkout.files_holding("whole cents"), [] as [PathBuf; 0]);
+    assert!(tree.exists() && !page.exists());
+}
+
+#[test]
+fn an_editor_that_can_neither_show_nor_ask_gets_an_edit_and_boxes() {
+    let (checkout, record) = shop();
+    let mut editor = Editor::with(&checkout, json!({"capabilities": {"workspace": {"applyEdit": true}}}));
+    let (page, _) = record_page(&mut editor);
+    editor.act(&page, 0, "Forget");
+    let edit = editor.heard("workspace/applyEdit").remove(0);
+    let (draft, edits) = edit["edit"]["changes"].as_object().unwrap().iter().next().unwrap();
+    let (draft, text) = (path(&json!(draft)), field(&edits[0], "newText"));
+    save(&mut editor, &draft, text);
+    assert!(messages(&mut editor).contains("is not marked"));
+    save(&mut editor, &draft, &text.replace("[ ]", "[x]"));
+    checkout.refused("not-found", &["read", field(&record, "id")]);
+    assert!(editor.heard("window/showMessageRequest").is_empty() && editor.heard("window/showDocument").is_empty());
+}
