@@ -9,6 +9,7 @@ mod code_index;
 mod code_search;
 mod code_tree;
 mod contexts;
+mod distill;
 mod editor_ui;
 mod faults;
 mod guidance;

@@ -54,7 +54,7 @@ impl Located {
 impl Engine {
     /// How every front shows an entry.
     pub(crate) fn item(&self, located: &Located) -> Item {
-        self.with_precedence(located, self.place(located, Patience::None).label(located.item()))
+        self.with_precedence(located, self.place(located, Patience::None).label(self.with_summary(located.item())))
     }
 
     /// Asks one store's index about what `view` sees.

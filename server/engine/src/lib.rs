@@ -11,6 +11,7 @@ mod chat;
 mod check;
 mod code;
 mod contexts;
+mod distill;
 mod engine;
 mod environment;
 mod guidance;
@@ -53,6 +54,7 @@ pub use contexts::{
     AddContext, AppendToJournal, Attachment, AttachmentState, Attachments, ContextName, ContextType, Described,
     EditContext, Holder, Tier, parent_of,
 };
+pub use distill::{Committed, Drafts, Summary};
 pub use engine::Engine;
 pub use environment::Environment;
 pub use guidance::standing_of_skill;

@@ -56,6 +56,11 @@ impl Document {
     /// `name` is a file name, which matters only where the content does not tell its format. `charset` is what a
     /// server declared. Fails with `encrypted`, `no-text`, `malformed`, `too-large`, or `invalid` for no document.
     pub fn read(name: &str, bytes: &[u8], charset: Option<&str>) -> Result<Self> {
+        Self::read_even_scanned(name, bytes, charset)?.with_text(name)
+    }
+
+    /// As `read`, but a PDF with nothing but scans is a document with no sections, for a model to fill.
+    pub fn read_even_scanned(name: &str, bytes: &[u8], charset: Option<&str>) -> Result<Self> {
         let read = || match sniff::kind(name, bytes)? {
             Kind::Pdf => pdf::read(bytes),
             Kind::Office(format) => office::read(bytes, format),
@@ -64,12 +69,27 @@ impl Document {
             Kind::Markdown => Ok(outline::markdown(&decode_declared(bytes, charset))),
             Kind::Text => Ok(outline::plain(&decode_declared(bytes, charset))),
         };
-        read().and_then(Self::checked).map_err(|error| Error { message: format!("{name} {}", error.message), ..error })
+        read().map_err(|error| named(name, error))?.tidied(name)
     }
 
     /// For text that is known to be Markdown, which needs no child process.
     pub fn markdown(text: &str) -> Result<Self> {
         outline::markdown(text).checked()
+    }
+
+    /// Refuses a document with no section.
+    pub fn with_text(self, name: &str) -> Result<Self> {
+        let (fault, hint) = match (self.sections.is_empty(), self.unread_pages.is_empty()) {
+            (true, false) => ("has no text layer: its pages are scans or pictures", ASK_A_MODEL),
+            (true, true) => ("has no text", "Check that it is the right file."),
+            _ => return Ok(self),
+        };
+        Err(named(name, Error::new(Code::NoText, fault, hint)))
+    }
+
+    /// Drops control characters and empty sections, and refuses what is over the limits.
+    pub fn tidied(self, name: &str) -> Result<Self> {
+        self.checked().map_err(|error| named(name, error))
     }
 
     fn checked(mut self) -> Result<Self> {
@@ -87,14 +107,12 @@ impl Document {
         if self.sections.iter().map(|section| section.text.len()).sum::<usize>() > MAX_TEXT_BYTES {
             return Err(too_large(format!("holds more than {} MiB of text", MAX_TEXT_BYTES >> 20)));
         }
-        match (self.sections.is_empty(), self.unread_pages.is_empty()) {
-            (true, false) => {
-                Err(Error::new(Code::NoText, "has no text layer: its pages are scans or pictures", ASK_A_MODEL))
-            }
-            (true, true) => Err(Error::new(Code::NoText, "has no text", "Check that it is the right file.")),
-            _ => Ok(self),
-        }
+        Ok(self)
     }
+}
+
+fn named(name: &str, error: Error) -> Error {
+    Error { message: format!("{name} {}", error.message), ..error }
 }
 
 fn label(text: &str) -> Option<String> {

@@ -214,6 +214,7 @@ impl Rounds {
             if in_checkout {
                 let _ = fs::write(&self.pulse, "changed");
             }
+            chores.distill(self.inbox.1.begin());
             chores.embed(change.knowledge, busy);
         }
     }

@@ -25,6 +25,28 @@ export default {
     await code.cardTitled("Library");
   },
 
+  async "commits a chat, and applies the commit"({ code, project, editor }) {
+    const [prompt, evidence] = ["Why did the nightly export stall?", "Exports lock the orders table"];
+    const turns = [["user", prompt], ["assistant", `${evidence}, so run them on the replica.`]];
+    const lines = turns.map(([role, content]) => JSON.stringify({ type: role, sessionId: "export", message: { role, content } }));
+    const transcript = path.join(editor.home, "export.jsonl");
+    fs.writeFileSync(transcript, `${lines.join("\n")}\n`);
+    const chat = project.tacit("session", "import", transcript);
+    const changes = [{ action: "add", evidence, kind: "fact", text: "Run exports on the replica." }];
+    const answer = JSON.stringify({ summary: "Found why the export stalled.", changes });
+    project.run(["model", "chat", "--", process.execPath, "-p", JSON.stringify(answer)]);
+
+    await code.goTo(`sessions/${chat.id}`, prompt);
+    await code.press("Commit");
+    await code.card.getByText("Found why the export stalled.").first().waitFor();
+    await code.screenshot("commit");
+    await code.press("Apply…");
+    await code.card.getByRole("button", { name: "Revert" }).first().waitFor();
+    await code.goTo(`sessions/${chat.id}`, prompt);
+    await code.card.getByText("1 saved, 0 waiting").waitFor();
+    project.tacit("model", "chat", "--off");
+  },
+
   async "imports from the explorer's menu"({ code, project }) {
     const file = path.join(project.root, "guide.docx");
     fs.copyFileSync(path.join(FIXTURES, "guide.docx"), file);

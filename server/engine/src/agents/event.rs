@@ -40,6 +40,8 @@ pub enum Moment {
     /// The turn is over. Text would make the agent go on, so a reply has none.
     Answered {
         text: Option<String>,
+        /// The host says that the whole chat is over.
+        ends_chat: bool,
     },
     /// `tacit doctor` asks whether a prompt would be served. Nothing is kept of it.
     Probed,

@@ -50,11 +50,14 @@ impl Turn<'_> {
                     self.add(self.engine.recall_by(self.call, request, searches)?);
                 }
             }
-            Moment::Answered { text } => {
+            Moment::Answered { text, ends_chat } => {
                 self.end_turn();
                 // A chat's last save must be closed even if this fails.
                 self.keep_state();
                 self.save(text.as_deref())?;
+                if let Some(chat) = self.event.chat.as_deref().filter(|_| !self.is_subagent()) {
+                    self.engine.queue_commit(chat, *ends_chat);
+                }
             }
             Moment::Touched { .. } | Moment::Failed { .. } | Moment::Probed => {}
         }

@@ -10,7 +10,7 @@ use std::{
 
 use rayon::prelude::*;
 use serde::Serialize;
-use tacit_extract::document::is_document_name;
+use tacit_extract::document::{is_document_name, is_media_name};
 use tacit_model::{Code, Error, RelPath, Result};
 use tacit_text::slug;
 
@@ -50,7 +50,10 @@ impl Engine {
         if request.title.is_some() {
             return Err(Error::invalid("a folder's documents cannot share one title", "Leave the title out."));
         }
-        let (files, mut report) = documents(call, root)?;
+        if request.model {
+            self.chat_model()?;
+        }
+        let (files, mut report) = documents(call, root, request.model)?;
         let import = |path: &PathBuf| {
             call.check()?;
             let below = path.parent().and_then(|parent| parent.strip_prefix(root.parent().unwrap_or(root)).ok());
@@ -78,7 +81,7 @@ impl Engine {
 }
 
 /// Hidden and ignored files are left out, as they are from the index, and links are not followed.
-fn documents(call: &Call, root: &Path) -> Result<(Vec<PathBuf>, ImportedFolder)> {
+fn documents(call: &Call, root: &Path, with_media: bool) -> Result<(Vec<PathBuf>, ImportedFolder)> {
     let (mut files, mut report) =
         (Vec::new(), ImportedFolder { items: Vec::new(), refused: Vec::new(), passed_over: 0 });
     // A folder that was named is wanted even if a parent ignores all that is in it.
@@ -88,7 +91,9 @@ fn documents(call: &Call, root: &Path) -> Result<(Vec<PathBuf>, ImportedFolder)>
             Ok(found) if found.file_type().is_none_or(|kind| !kind.is_file()) => {}
             // Office leaves a `~$` file beside each open document.
             Ok(found) => match found.file_name().to_string_lossy() {
-                name if is_document_name(&name) && !name.starts_with("~$") => files.push(found.path().to_owned()),
+                name if (is_document_name(&name) || with_media && is_media_name(&name)) && !name.starts_with("~$") => {
+                    files.push(found.path().to_owned())
+                }
                 _ => report.passed_over += 1,
             },
             Err(cause) => {

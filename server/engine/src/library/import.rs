@@ -32,6 +32,8 @@ pub struct Import {
     pub team: bool,
     /// Keeps it in Shared, for every project of the workspace.
     pub shared: bool,
+    /// Has the chat model read pictures, recordings and scanned pages.
+    pub model: bool,
     /// A person's word that what looks like a secret is none. Otherwise it is redacted.
     pub allow_secret: bool,
     /// An address in the project, Shared or Chats to import into. By default, the current one.
@@ -125,9 +127,29 @@ impl Engine {
         if !view.sees(store.origin, &standing) {
             call.require_person("import into a library that the profile does not disclose")?;
         }
+        if request.model {
+            call.require_person("have the chat model read a file")?;
+        }
         let fetched = origin.fetch(self, call)?;
-        let document = self.extract_document(call, &fetched.name, &fetched.bytes, fetched.charset.as_deref())?;
-        let (mut located, change) = self.keep_snapshot(call, slot, origin, &fetched, document, request)?;
+        // A reading was paid for, and stands until the file changes or another model is asked.
+        let asked = request.model.then(|| self.chat_model()).transpose()?;
+        let is_read = |existing: &Located| {
+            let detail = |key: &str| existing.entry.details.get(key);
+            detail("read_by").is_some_and(|reader| asked.as_ref().is_none_or(|model| model.name() == reader))
+                && detail("original") == Some(&Digest::of(&fetched.bytes).to_string())
+        };
+        let (mut located, change) = match slot.existing.clone().filter(is_read) {
+            Some(existing) => (existing, Change::Unchanged),
+            None => {
+                let read = match &asked {
+                    Some(model) => self.read_with_model(call, model, &fetched)?,
+                    None => {
+                        (self.extract_document(call, &fetched.name, &fetched.bytes, fetched.charset.as_deref())?, None)
+                    }
+                };
+                self.keep_snapshot(call, slot, origin, &fetched, read, request)?
+            }
+        };
         if request.team {
             located = self.move_snapshot(call, located, true)?;
         }
@@ -149,7 +171,7 @@ impl Engine {
         slot: Slot,
         origin: &Origin,
         fetched: &Fetched,
-        mut document: Document,
+        (mut document, read_by): (Document, Option<String>),
         request: &Import,
     ) -> Result<(Located, Change)> {
         let stem = fetched
@@ -211,6 +233,7 @@ impl Engine {
             ("origin", Some(Value::text(origin.shown(&store)))),
             ("final_url", fetched.final_url.as_ref().map(Value::text)),
             ("media", Some(Value::text(&document.format))),
+            ("read_by", read_by.map(Value::text)),
             ("original", Some(Value::text(&digest))),
             ("unread_pages", (!pages.is_empty()).then(|| Value::text(pages))),
             ("redacted", (redacted > 0).then(|| Value::literal(redacted))),

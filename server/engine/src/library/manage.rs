@@ -62,7 +62,13 @@ impl Engine {
     }
 
     /// Imports an item again from where it came, or from `source` if it has moved.
-    pub fn refresh_library_item(&self, call: &Call, reference: &str, source: Option<&str>) -> Result<Imported> {
+    pub fn refresh_library_item(
+        &self,
+        call: &Call,
+        reference: &str,
+        source: Option<&str>,
+        model: bool,
+    ) -> Result<Imported> {
         let located = self.library_item(call, reference, None)?;
         let origin = match source {
             Some(source) => Origin::typed(self, call, source)?,
@@ -75,7 +81,7 @@ impl Engine {
             folder: RelPath::default(),
             existing: Some(located),
         };
-        let imported = self.import_one(call, slot, &origin, &Import::default())?;
+        let imported = self.import_one(call, slot, &origin, &Import { model, ..Import::default() })?;
         self.embed_library(call, &store);
         Ok(imported)
     }

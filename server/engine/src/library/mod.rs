@@ -6,6 +6,7 @@ mod import;
 mod manage;
 mod origin;
 mod parser;
+mod reading;
 mod snapshot;
 
 pub use archive::KeptRevision;

@@ -31,7 +31,7 @@ pub fn serve_parser(name: &str, charset: Option<&str>, mut input: impl Read, out
     let mut bytes = Vec::new();
     input.read_to_end(&mut bytes)?;
     let mut output = io::BufWriter::new(output);
-    serde_json::to_writer(&mut output, &Document::read(name, &bytes, charset))?;
+    serde_json::to_writer(&mut output, &Document::read_even_scanned(name, &bytes, charset))?;
     output.flush()
 }
 
@@ -44,6 +44,10 @@ impl Engine {
         bytes: &[u8],
         charset: Option<&str>,
     ) -> Result<Document> {
+        self.run_parser(call, name, bytes, charset)?.with_text(name)
+    }
+
+    pub(super) fn run_parser(&self, call: &Call, name: &str, bytes: &[u8], charset: Option<&str>) -> Result<Document> {
         let time = call.deadline.map_or(TIME, |deadline| TIME.min(deadline.saturating_duration_since(Instant::now())));
         let mut command = Command::new(&self.environment.program);
         command.args([PARSER_COMMAND, "--", name]).args(charset);

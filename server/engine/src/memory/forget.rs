@@ -71,6 +71,7 @@ impl Engine {
             earlier.chain([entry.clone()]).flat_map(|entry| embedded_texts(&entry)).map(Digest::of).collect();
         store.history.purge(&entry.id)?;
         self.purge_from_proposals(&entry.id)?;
+        self.forget_summaries(&entry.id);
         let _ = fs::remove_dir_all(self.pages_folder());
         self.scrub_brief_file();
         let current = self.index_file(store)?;

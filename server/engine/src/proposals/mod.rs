@@ -130,7 +130,7 @@ impl Change {
 }
 
 impl Proposal {
-    fn file(id: &Id) -> Result<RelPath> {
+    pub fn file(id: &Id) -> Result<RelPath> {
         format!("commits/{id}.json").parse()
     }
 

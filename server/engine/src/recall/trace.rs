@@ -69,6 +69,7 @@ pub enum Outcome {
     Inapplicable,
     Withdrawn,
     Expired,
+    SourceChanged,
     CodeGone,
     Superseded,
     OverLimit,
@@ -84,6 +85,7 @@ impl Outcome {
         match self {
             Self::Sent => "sent",
             Self::Weak => "not relevant enough",
+            Self::SourceChanged => "its source has changed, is gone or is not disclosed",
             Self::Vetoed => "vetoed by the decider",
             Self::AlreadySent => "already sent to this chat",
             Self::Duplicate => "says the same as a better match",

@@ -68,6 +68,7 @@ impl Branch for SessionsFolder {
         };
         item.details.extend([("kept".to_owned(), kept), ("given by Tacit".to_owned(), given.to_string())]);
         item.details.extend(source.iter().map(|source| ("source".to_owned(), source.display().to_string())));
+        item.details.extend(engine.notes_from_chat(saved.store, &id).map(|notes| ("notes".to_owned(), notes)));
         let text = turns.iter().enumerate().map(|(n, turn)| format!("### {}\n\n{}\n", turn.heading(n + 1), turn.text));
         let text = text.collect::<Vec<_>>().join("\n");
         let structure = Some(Structure::Chat(Conversation { chat: header.name, turns, given, source }));

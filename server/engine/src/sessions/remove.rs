@@ -94,6 +94,7 @@ impl Engine {
             tacit_disk::remove(&given::folder(store).join(id.as_str()))?;
         }
         crate::recall::forget_traces(store, chats)?;
+        self.forget_commits(store, chats)?;
         let _ = fs::remove_dir_all(self.pages_folder());
         let current = self.index_file(store)?;
         knowledge_files(&store.cache)

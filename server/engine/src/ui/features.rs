@@ -5,6 +5,7 @@ mod brief;
 mod chats;
 mod code;
 mod contexts;
+mod distill;
 mod library;
 mod memory;
 mod models;
@@ -28,6 +29,7 @@ const ACTIONS: &[&[Action]] = &[
     brief::ACTIONS,
     moving::ACTIONS,
     library::ACTIONS,
+    distill::ACTIONS,
     models::ACTIONS,
     review::ACTIONS,
     proposals::ACTIONS,
@@ -48,6 +50,7 @@ pub(super) type CardPart = fn(&Scene, &mut Card) -> Result<()>;
 pub(super) const CARD_PARTS: &[CardPart] = &[
     contexts::card_part,
     library::card_part,
+    distill::card_part,
     review::reviews,
     chats::card,
     recall::card,

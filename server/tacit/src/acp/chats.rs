@@ -131,7 +131,7 @@ impl<F: Fn(ChatEvent) -> Reply> Chats<F> {
 
     fn end_turn(&self, chat: &str) {
         let text = self.state().chats.get_mut(chat).map(|chat| std::mem::take(&mut chat.answer));
-        self.show(chat, &self.tell(chat, Moment::Answered { text }));
+        self.show(chat, &self.tell(chat, Moment::Answered { text, ends_chat: false }));
     }
 
     fn update(&self, mut message: Value) -> Option<Vec<u8>> {

@@ -25,6 +25,9 @@ pub struct Import {
     /// Keep it in Shared, for every project of the workspace
     #[arg(long, conflicts_with = "team")]
     shared: bool,
+    /// Have the chat model read pictures, recordings and scanned pages
+    #[arg(long)]
+    model: bool,
     /// Keep what seems to be a secret, which is otherwise redacted
     #[arg(long)]
     allow_secret: bool,
@@ -32,8 +35,8 @@ pub struct Import {
 
 impl Import {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        let Self { source, title, team, shared, allow_secret } = self;
-        let request = tacit_engine::Import { source, title, team, shared, allow_secret, at: None };
+        let Self { source, title, team, shared, model, allow_secret } = self;
+        let request = tacit_engine::Import { source, title, team, shared, model, allow_secret, at: None };
         let imports = shell.engine.import(&shell.call, request)?;
         shell.show(&imports, |imports| match imports {
             Imports::One(one) => imported(one),
@@ -59,6 +62,9 @@ pub enum Command {
         /// Where it is now, if it has moved
         #[arg(value_name = "FILE-OR-URL")]
         source: Option<String>,
+        /// Have the chat model read pictures, recordings and scanned pages
+        #[arg(long)]
+        model: bool,
     },
     /// Move an item's snapshot into .tacit/library, for the team
     Share(Target),
@@ -88,8 +94,8 @@ impl Command {
         match self {
             Self::Show { id } => shell.show(&engine.library_sections(call, &id)?, sections),
             Self::History { id } => shell.show(&engine.library_sections(call, &id)?, history),
-            Self::Refresh { id, source } => {
-                shell.show(&engine.refresh_library_item(call, &id, source.as_deref())?, imported)
+            Self::Refresh { id, source, model } => {
+                shell.show(&engine.refresh_library_item(call, &id, source.as_deref(), model)?, imported)
             }
             Self::Share(target) => share(target, true),
             Self::Unshare(target) => share(target, false),

@@ -7,6 +7,7 @@ mod browse;
 mod check;
 mod code;
 mod context;
+mod distill;
 mod doctor;
 mod feedback;
 mod input;
@@ -97,6 +98,11 @@ enum Command {
     /// Look into, refresh, share or remove a library item
     #[command(subcommand)]
     Library(library::Command),
+    /// Have the chat model summarise an item or a folder
+    #[command(alias = "summarise")]
+    Summarize(distill::Summarize),
+    /// Have the chat model draft durable memories from a document
+    Extract(distill::Extract),
     /// Show or choose the models for chat, embedding and deciding
     Model(models::Model),
     /// Show how much each model was used
@@ -196,6 +202,8 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Memory(command) => command.run(&shell()?),
         Command::Import(command) => command.run(&shell()?),
         Command::Library(command) => command.run(&shell()?),
+        Command::Summarize(command) => command.run(&shell()?),
+        Command::Extract(command) => command.run(&shell()?),
         Command::Model(command) => command.run(&shell()?),
         Command::Usage(command) => command.run(&shell()?),
         Command::ParseDocument(command) => command.run(),

@@ -1,4 +1,4 @@
-//! `tacit session`: imports and deletes chats.
+//! `tacit session`: imports, commits and deletes chats.
 
 use std::path::PathBuf;
 
@@ -10,6 +10,8 @@ use super::{Outcome, Shell, items, output};
 pub enum Command {
     /// Keep a chat from a transcript of Claude Code, Codex or Gemini CLI, privately
     Import { file: PathBuf },
+    /// Have the chat model summarise a chat and propose changes to memories
+    Commit(super::distill::Commit),
     /// Remove a chat and its recall records for good
     Delete {
         /// Its id or address
@@ -26,6 +28,7 @@ impl Command {
             Self::Import { file } => shell.show(&shell.engine.import_chat(&shell.call, &file)?, |chat| {
                 format!("Imported {}", items::heading(chat))
             }),
+            Self::Commit(commit) => commit.run(shell),
             Self::Delete { chat, revision } => {
                 shell.confirm(&format!("Delete the chat {chat} for good?"))?;
                 let deleted =

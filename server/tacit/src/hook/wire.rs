@@ -89,7 +89,10 @@ impl Message {
             "precompact" | "postcompact" | "precompress" => Moment::Compacting,
             "stop" | "sessionend" | "afteragent" | "afteragentresponse" => {
                 let text = self.text(&["last_assistant_message", "prompt_response", "text"]);
-                Moment::Answered { text: text.map(str::to_owned) }
+                Moment::Answered {
+                    text: text.map(str::to_owned),
+                    ends_chat: self.event_name().eq_ignore_ascii_case("sessionend"),
+                }
             }
             _ => return None,
         })

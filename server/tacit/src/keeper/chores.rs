@@ -20,6 +20,7 @@ use super::{Busy, Listener};
 pub struct Chores {
     indexing: Sender<(BTreeSet<RelPath>, Busy)>,
     embedding: Sender<((), Busy)>,
+    distilling: Sender<((), Busy)>,
     /// Stops the embedding that is under way.
     interrupt: Arc<Mutex<Cancel>>,
 }
@@ -41,6 +42,13 @@ impl Chores {
                 attempt(&*listener, || stop.check().and_then(embed));
             })
         };
+        let distilling = {
+            let (engine, listener, stop) = (engine.clone(), listener.clone(), stop.clone());
+            worker(1, Some(ThreadPriority::Min), move |_, _| {
+                let call = Call::new(Viewer::Person).cancelled_by(stop.clone());
+                attempt(&*listener, || engine.distill_in_background(&call));
+            })
+        };
         let (engine, listener, stop, next) = (engine.clone(), listener.clone(), stop.clone(), embedding.clone());
         let indexing = worker(cores, None, move |places: Vec<BTreeSet<RelPath>>, busy| {
             let places: Vec<RelPath> = places.into_iter().flatten().collect::<BTreeSet<_>>().into_iter().collect();
@@ -48,7 +56,7 @@ impl Chores {
             attempt(&*listener, || engine.refresh_code(&call, &places));
             let _ = next.send(((), busy));
         });
-        Self { indexing, embedding, interrupt }
+        Self { indexing, embedding, distilling, interrupt }
     }
 
     pub fn index(&self, places: BTreeSet<RelPath>, busy: Busy) {
@@ -63,6 +71,10 @@ impl Chores {
             self.interrupt();
         }
         let _ = self.embedding.send(((), busy));
+    }
+
+    pub fn distill(&self, busy: Busy) {
+        let _ = self.distilling.send(((), busy));
     }
 
     fn interrupt(&self) {

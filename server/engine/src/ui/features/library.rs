@@ -11,6 +11,8 @@ use crate::{
     },
 };
 
+const MEDIA: [&str; 8] = ["png", "jpg", "jpeg", "gif", "webp", "wav", "mp3", "pdf"];
+
 pub const ACTIONS: &[Action] = &[
     Action::anywhere("library.import", "Import a Document", import)
         .on(is_library)
@@ -30,6 +32,17 @@ pub const ACTIONS: &[Action] = &[
         .asks(|_| Ok(vec![Input::text("source", "The page's address").hint("https://")]))
         .button("Import a Web Page", "globe")
         .working("Fetching the page"),
+    Action::anywhere("library.read", "Import a Picture, Recording or Scan with the Model", |scene, values| {
+        import_from(scene, values.text("source")?.to_owned(), true)
+    })
+    .on(is_library)
+    .asks(|_| Ok(vec![Input::file("source", "What should the model read?", Pick::File, &MEDIA)]))
+    .button("Import with the Model", "sparkle")
+    .working("The model is reading")
+    .in_explorer("Import into the Tacit Library with the Model", Pick::File),
+    Action::item("library.read-scans", "Read Scanned Pages with the Model", may_have_scans, read_scans)
+        .button("Read Scans with the Model", "sparkle")
+        .working("The model is reading"),
     Action::item("library.keep", "Keep a Snapshot in the Library", is_resource, keep)
         .button("Keep a Snapshot", "library")
         .working("Importing"),
@@ -75,26 +88,38 @@ fn is_resource(item: &Item) -> bool {
 }
 
 fn import(scene: &Scene, values: &Values) -> Result<Outcome> {
-    import_from(scene, values.text("source")?.to_owned())
+    import_from(scene, values.text("source")?.to_owned(), false)
 }
 
 fn keep(scene: &Scene, _: &Values) -> Result<Outcome> {
     let file = scene.item()?.path.as_ref().and_then(|path| scene.file(path));
     let file =
         file.ok_or_else(|| Error::new(Code::NotFound, "its file is not in the checkout", "Refresh the view."))?;
-    import_from(scene, file.display().to_string())
+    import_from(scene, file.display().to_string(), false)
 }
 
-fn import_from(scene: &Scene, source: String) -> Result<Outcome> {
+fn import_from(scene: &Scene, source: String, model: bool) -> Result<Outcome> {
     let at = scene.focus().map(|item| item.address.to_string());
-    Ok(match scene.engine.import(scene.call, Import { source, at, ..Import::default() })? {
+    Ok(match scene.engine.import(scene.call, Import { source, at, model, ..Import::default() })? {
         Imports::One(one) => imported(*one),
         Imports::Folder(folder) => Outcome::report(report(folder)),
     })
 }
 
 fn refresh(scene: &Scene, values: &Values) -> Result<Outcome> {
-    scene.engine.refresh_library_item(scene.call, &scene.reference()?, values.get("source")).map(imported)
+    scene.engine.refresh_library_item(scene.call, &scene.reference()?, values.get("source"), false).map(imported)
+}
+
+fn may_have_scans(item: &Item) -> bool {
+    is_snapshot(item) && item.details.contains_key("unread_pages")
+        || is_resource(item) && item.address.place.extension() == "pdf"
+}
+
+fn read_scans(scene: &Scene, _: &Values) -> Result<Outcome> {
+    match is_snapshot(scene.item()?) {
+        true => scene.engine.refresh_library_item(scene.call, &scene.reference()?, None, true).map(imported),
+        false => import_from(scene, scene.reference()?, true),
+    }
 }
 
 fn imported(Imported { item, change, notices }: Imported) -> Outcome {
@@ -161,6 +186,9 @@ pub fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
     let shown = scene.engine.library_sections(scene.call, &scene.reference()?)?;
     if let Some(pages) = shown.item.details.get("unread_pages") {
         card.notices.push(Span::toned(format!("Left out, with no text layer: page {pages}."), Tone::Warning));
+    }
+    if let Some(model) = shown.item.details.get("read_by") {
+        card.notices.push(Span::toned(format!("{model} read what had no text, and may have misread it."), Tone::Info));
     }
     let sections = shown.sections.iter().map(|section| {
         let location = section.location.clone().unwrap_or_default();

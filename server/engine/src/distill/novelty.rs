@@ -1,0 +1,80 @@
+//! Keeps a session commit from proposing what is already kept, was recalled, waits, or was dismissed.
+
+use std::collections::BTreeSet;
+
+use tacit_model::Id;
+use tacit_text::key_words;
+
+use crate::{Call, Engine, proposals::Change};
+
+/// A text with this share of its words in another adds nothing to it.
+const SAME_WORDS: f32 = 0.8;
+/// Two texts this close say the same in other words.
+const SAME_COSINE: f32 = 0.85;
+
+/// What has been said before.
+#[derive(Default)]
+pub(super) struct Known {
+    /// Each with the record that it would correct, if it is a correction.
+    texts: Vec<(Option<Id>, String)>,
+    retired: Vec<Id>,
+}
+
+impl Known {
+    pub fn add_text(&mut self, text: &str) {
+        self.texts.push((None, text.to_owned()));
+    }
+
+    pub fn add(&mut self, change: &Change) {
+        match change {
+            Change::Add(new) => self.add_text(&new.text),
+            Change::Correct { target, edit } => {
+                self.texts.extend(edit.text.clone().map(|text| (Some(target.id.clone()), text)))
+            }
+            Change::Retire { target } => self.retired.push(target.id.clone()),
+        }
+    }
+
+    pub fn has(&self, engine: &Engine, call: &Call, change: &Change) -> bool {
+        let said = |of: Option<&Id>| {
+            self.texts
+                .iter()
+                .filter(|(target, _)| target.as_ref() == of)
+                .map(|(_, text)| text.as_str())
+                .collect::<Vec<_>>()
+        };
+        match change {
+            Change::Retire { target } => self.retired.contains(&target.id),
+            // One changed number makes another correction, so only the same words count.
+            Change::Correct { target, edit } => {
+                let words = words(edit.text.as_deref().unwrap_or_default());
+                said(Some(&target.id)).into_iter().chain([target.text.as_str()]).any(|text| self::words(text) == words)
+            }
+            Change::Add(new) => {
+                let (ours, others) = (words(&new.text), said(None));
+                let shared = |text: &&str| ours.intersection(&words(text)).count() as f32;
+                others.iter().any(|text| shared(text) >= SAME_WORDS * ours.len() as f32)
+                    || is_paraphrase(engine, call, &new.text, &others)
+            }
+        }
+    }
+}
+
+fn words(text: &str) -> BTreeSet<String> {
+    key_words(text).into_iter().collect()
+}
+
+/// Without an embedder, words decide alone. The vectors are not cached, since no record would own them.
+fn is_paraphrase(engine: &Engine, call: &Call, text: &str, others: &[&str]) -> bool {
+    const COMPARED: usize = 12;
+    let (ours, mut others) = (words(text), others.to_vec());
+    others.sort_by_cached_key(|other| std::cmp::Reverse(ours.intersection(&words(other)).count()));
+    let Ok(embedder) = engine.embedder(&Call::new(call.viewer.clone())) else { return false };
+    let Ok(vector) = embedder.embed(text) else { return false };
+    let cosine = |other: Vec<f32>| vector.iter().zip(other).map(|(a, b)| a * b).sum::<f32>();
+    others
+        .iter()
+        .take(COMPARED)
+        .filter_map(|other| embedder.embed(other).ok())
+        .any(|other| cosine(other) >= SAME_COSINE)
+}
