@@ -96,6 +96,10 @@ fn an_agent_finds_pieces_and_never_opens_a_chat() {
     for reference in [field(&chat, "id"), field(&chat, "address"), column(&found, "address")[0]] {
         agent.refused("not-found", &["read", reference]);
     }
+    import(&shop, "long", "2026-03-03", &[CERTIFICATES; 10]);
+    let found =
+        |by: &Checkout| column(&by.ask(&["search", "staging", "--in", "sessions", "--limit", "99"]), "id").len();
+    assert_eq!((found(&shop), found(&agent)), (22, 2 + 6));
     agent.refused("not-found", &["list", "sessions"]);
     agent.refused("forbidden", &["session", "delete", field(&chat, "id")]);
 }

@@ -21,6 +21,8 @@ mod lsp;
 mod lsp_client;
 mod lsp_marks;
 mod lsp_pages;
+mod mcp;
+mod mcp_client;
 mod models;
 mod moving;
 mod projects;

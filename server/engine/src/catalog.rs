@@ -69,10 +69,11 @@ impl Engine {
         self.ask(call, store, |index| question(index, Filter::seen_by(&sees)))
     }
 
-    /// How many records `view` sees in a store. What is only read from other tools' files is none.
+    /// How many records `view` sees in a store. What is only read from other tools' files is none, nor is a chat.
     pub(crate) fn count_records(&self, call: &Call, view: &View, store: &Store) -> Result<usize> {
-        let is_record =
-            |standing: &Standing| !matches!(standing.folder, Folder::Skills | Folder::Instructions | Folder::Resources);
+        let is_record = |standing: &Standing| {
+            !matches!(standing.folder, Folder::Skills | Folder::Instructions | Folder::Resources | Folder::Sessions)
+        };
         self.ask_visible(call, view, store, |index, filter| {
             Ok(index
                 .counts(Filter::seen_by(&|standing| is_record(standing) && (filter.sees)(standing)))?

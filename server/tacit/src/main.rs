@@ -7,6 +7,7 @@ mod environment;
 mod hook;
 mod keeper;
 mod lsp;
+mod mcp;
 mod setup;
 
 use std::process::ExitCode;

@@ -31,6 +31,7 @@ pub struct BriefFile {
 impl Engine {
     pub fn write_brief(&self, call: &Call, request: &Brief) -> Result<BriefFile> {
         let project = self.require_project()?;
+        self.require_sync_to_write(call, &tacit_model::Scope::Personal)?;
         let (path, old) = existing(project)?;
         if old.as_ref().is_some_and(|old| !old.trim().is_empty() && !old.starts_with(MARK)) {
             return Err(Error::new(Code::Conflict, format!("{FILE} was not written by Tacit"), "Move it away first."));

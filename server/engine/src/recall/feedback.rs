@@ -25,6 +25,8 @@ const ALIKE_WORDS: f32 = 0.5;
 const VERDICTS_AN_ITEM: usize = 8;
 /// One prompt and its reply fill no more of a recall's slots than this.
 const SLOTS_AN_EXCHANGE: usize = 2;
+/// Nor all chats together more than this: a topic that many chats touched would fill every slot with echoes.
+const SLOTS_FOR_CHATS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Feedback {
@@ -91,6 +93,7 @@ impl<'a> Restraint<'a> {
             () if self.wishes.mutes(entry) => Outcome::Muted,
             () if self.was_not_useful(entry, probe) => Outcome::NotUseful,
             () if filled >= SLOTS_AN_EXCHANGE => Outcome::SameReply,
+            () if exchange.is_some() && self.exchanges.len() >= SLOTS_FOR_CHATS => Outcome::OverLimit,
             () => send(),
         };
         self.exchanges.extend(exchange.filter(|_| outcome == Outcome::Sent));

@@ -58,7 +58,10 @@ impl Reader for Sessions {
 pub(super) fn chat_entry(store: &Store, id: &Id, header: &Header) -> Result<Entry> {
     let place = format!("{TOP}/{id}").parse()?;
     let mut entry = Entry::new(Folder::Sessions, store.scope(), id.clone(), place, CHAT, &header.title);
-    (entry.summary, entry.overview) = (first_sentence(&header.opening), header.opening.clone());
+    let agent = header.agent.split('/').next().unwrap_or_default();
+    let day = header.updated.map(|at| at.strftime(", the last on %Y-%m-%d").to_string()).unwrap_or_default();
+    let summary = format!("{} with {agent}{day}.", crate::ui::counted(header.turns, "turn"));
+    (entry.summary, entry.overview) = (summary, header.opening.clone());
     entry.text.clone_from(&header.title);
     entry.revision = Revision::of(serde_json::to_vec(header).map_err(Error::internal)?);
     entry.generated = Signature { by: Actor::Agent(header.agent.clone()), at: header.updated };

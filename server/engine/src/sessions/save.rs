@@ -204,17 +204,20 @@ fn merge(saved: &mut Vec<Turn>, read: Vec<Turn>, is_whole: bool) {
 
 /// Adds what a hook was told, unless the transcript or another hook has brought it already.
 fn append(saved: &mut Vec<Turn>, said: Vec<Turn>) {
-    let has_answer = said.iter().any(|turn| turn.role == Role::Assistant);
-    for turn in said {
-        let known = saved.iter().rev().find(|known| !has_answer || known.role == turn.role);
-        let is_known_prompt =
-            turn.role == Role::User && known.is_some_and(|known| known.role == turn.role && known.text == turn.text);
+    let holds = |known: &Turn, turn: &Turn| match turn.role {
+        _ if known.role != turn.role => false,
+        Role::User => known.text == turn.text,
+        // A hook is told only the last message of a reply.
+        Role::Assistant => one_line(&known.text).ends_with(&one_line(&turn.text)),
+    };
+    let ends_with = |start: &[Turn]| {
+        start.len() <= saved.len() && saved.iter().rev().zip(start.iter().rev()).all(|(known, turn)| holds(known, turn))
+    };
+    let known = (1..=said.len()).rev().find(|count| ends_with(&said[..*count])).unwrap_or(0);
+    for turn in said.into_iter().skip(known) {
         match saved.last_mut() {
-            _ if is_known_prompt => {}
             Some(last) if last.role == Role::Assistant && turn.role == last.role => {
-                if !one_line(&last.text).ends_with(&one_line(&turn.text)) {
-                    last.text = clip(&format!("{}\n\n{}", last.text, turn.text), TURN_CHARS);
-                }
+                last.text = clip(&format!("{}\n\n{}", last.text, turn.text), TURN_CHARS);
             }
             _ => saved.push(turn),
         }
@@ -250,9 +253,13 @@ mod tests {
 
     #[test]
     fn what_a_hook_was_told_is_kept_once() {
-        for (saved, said, appended) in
-            [("q1 a1", "q1 a1", "q1 a1"), ("q1", "q1 a1", "q1 a1"), ("q1", "q1", "q1"), ("go a1", "go", "go a1 go")]
-        {
+        for (saved, said, appended) in [
+            ("q1 a1", "q1 a1", "q1 a1"),
+            ("q1", "q1 a1", "q1 a1"),
+            ("q1", "q1", "q1"),
+            ("go a1", "go", "go a1 go"),
+            ("go a1", "go a2", "go a1 go a2"),
+        ] {
             let mut found = turns(saved);
             append(&mut found, turns(said));
             assert_eq!(found, turns(appended), "{saved} + {said}");

@@ -8,7 +8,7 @@ use jiff::{
     tz::TimeZone,
 };
 use tacit_index::knowledge::Filter;
-use tacit_model::{Entry, Folder, Id, Result, Standing, View};
+use tacit_model::{Entry, Folder, Id, Purpose, Result, Standing, View};
 
 use super::{
     Role, chat_of,
@@ -33,6 +33,8 @@ const OTHER_SPEAKER: f32 = 0.7;
 const BESIDE_RECORDS: f32 = 0.75;
 /// So that one long reply does not fill the results.
 const HITS_AN_EXCHANGE: usize = 2;
+/// An agent gets pieces of a chat, and a large limit must not add them up to all of it.
+const AGENTS_HITS_A_CHAT: usize = 6;
 
 impl Engine {
     /// As `matching`, with pieces of chats if `reach` takes them in.
@@ -60,7 +62,14 @@ impl Engine {
             // A chat stands for itself only where no piece says more.
             None => chat_of(&hit.located.entry).is_some_and(|chat| !with_pieces.contains(&chat)),
         };
-        hits.extend(pieces.into_iter().filter(is_shown).map(|hit| Hit { score: weight * hit.score, ..hit }));
+        let mut of_chat = HashMap::new();
+        let is_allowed = |hit: &Hit| {
+            let count = of_chat.entry(chat_of(&hit.located.entry)).and_modify(|count| *count += 1).or_insert(1);
+            view.viewer.is_person() || *count <= AGENTS_HITS_A_CHAT
+        };
+        hits.extend(
+            pieces.into_iter().filter(is_shown).filter(is_allowed).map(|hit| Hit { score: weight * hit.score, ..hit }),
+        );
         Ok(hits)
     }
 
@@ -114,7 +123,10 @@ impl Engine {
                 during.as_ref().is_none_or(|during| entry.generated.at.is_some_and(|at| during.contains(&at)));
             let by_speaker =
                 cues.speaker.is_none_or(|role| entry.kind == if role == Role::User { PROMPT } else { REPLY });
-            hit.score = (1.0 - NEIGHBOUR_SHARES[0]) * hit.score + from_neighbours(entry, &best);
+            // Recall sends a piece without its neighbours, so there it must stand by itself.
+            if view.purpose != Purpose::Recall {
+                hit.score = (1.0 - NEIGHBOUR_SHARES[0]) * hit.score + from_neighbours(entry, &best);
+            }
             hit.score *= if in_time { 1.0 } else { OTHER_TIME } * if by_speaker { 1.0 } else { OTHER_SPEAKER };
         }
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));

@@ -10,13 +10,13 @@ mod context;
 mod distill;
 mod doctor;
 mod feedback;
-mod input;
+pub mod input;
 mod items;
 mod library;
 mod memory;
 mod models;
 mod moving;
-mod output;
+pub mod output;
 mod progress;
 mod review;
 mod search;
@@ -155,6 +155,8 @@ enum Command {
     Doctor(doctor::Doctor),
     /// Run an agent behind a proxy that adds recall to each prompt, for Zed and other ACP editors
     Acp(crate::acp::Acp),
+    /// Serve an agent's tools over the Model Context Protocol, on standard input and output
+    Mcp,
     /// Answer an agent's hook: its JSON on standard input
     Hook { agent: Option<String> },
     /// Print a completion script for a shell
@@ -222,6 +224,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Sync(command) => command.run(&shell()?),
         Command::Doctor(command) => command.run(&shell()?),
         Command::Acp(command) => command.run(options),
+        Command::Mcp => crate::mcp::serve(options).map(|()| Outcome::Success),
         // It is here for the help. `main` runs it before any parsing.
         Command::Hook { .. } => Ok(Outcome::Success),
         Command::Completions { shell } => {

@@ -1,0 +1,77 @@
+//! What a tool is. Its type holds its arguments, and that type's doc comments are what the model reads.
+
+use rmcp::{
+    model::{JsonObject, ToolAnnotations},
+    schemars::JsonSchema,
+};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tacit_engine::{Call, Engine};
+use tacit_model::{Error, Result};
+
+use super::arguments::{self, PROJECT};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    /// Adds, or replaces a text whose earlier version stays in its history.
+    Writes,
+    /// As `Writes`, and may reach the web.
+    Fetches,
+    /// Takes records out of use.
+    Removes,
+}
+
+pub trait Tool: DeserializeOwned + JsonSchema {
+    const NAME: &str;
+    /// For people.
+    const TITLE: &str;
+    const EFFECT: Effect;
+
+    /// The paths or anchors that pick a repository when no `project` is given.
+    fn paths(&mut self) -> &mut [String] {
+        &mut []
+    }
+
+    fn run(self, engine: &Engine, call: &Call) -> Result<String>;
+}
+
+/// A tool in the table.
+pub struct Listed {
+    pub name: &'static str,
+    title: &'static str,
+    effect: Effect,
+    schema: fn() -> JsonObject,
+    run: fn(&Engine, &Call, Option<&str>, JsonObject) -> Result<String>,
+}
+
+impl Listed {
+    pub const fn of<T: Tool>() -> Self {
+        Self { name: T::NAME, title: T::TITLE, effect: T::EFFECT, schema: arguments::schema::<T>, run: routed::<T> }
+    }
+
+    pub fn describe(&self) -> rmcp::model::Tool {
+        let mut schema = (self.schema)();
+        let description =
+            schema.shift_remove("description").as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
+        let annotations = ToolAnnotations::with_title(self.title)
+            .read_only(self.effect == Effect::Reads)
+            .destructive(self.effect == Effect::Removes)
+            .open_world(self.effect == Effect::Fetches);
+        rmcp::model::Tool::new(self.name, description, schema).with_annotations(annotations)
+    }
+
+    pub fn call(&self, engine: &Engine, call: &Call, given: JsonObject) -> Result<String> {
+        let mut given = arguments::fitted(&(self.schema)(), given)?;
+        let project = given.shift_remove(PROJECT);
+        (self.run)(engine, call, project.as_ref().and_then(Value::as_str), given)
+    }
+}
+
+fn routed<T: Tool>(engine: &Engine, call: &Call, project: Option<&str>, given: JsonObject) -> Result<String> {
+    let mut tool = T::deserialize(Value::Object(given))
+        .map_err(|cause| Error::invalid(cause.to_string(), "Follow the tool's input schema."))?;
+    let Some(routed) = engine.route(project, tool.paths())? else { return tool.run(engine, call) };
+    tool.paths().iter_mut().zip(routed.paths).for_each(|(path, rebased)| *path = rebased);
+    tool.run(&routed.engine, call)
+}

@@ -1,0 +1,152 @@
+//! The tools that browse, search and add to the context tree.
+
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+use serde_json::json;
+use tacit_engine::{Call, Document, Engine, Import, Imported, Imports};
+use tacit_model::{Error, Result};
+
+use super::{MOST_RESULTS, default_count, given};
+use crate::mcp::{
+    shown::{Shown, answer},
+    tool::{Effect, Tool},
+};
+
+/// Hosts cut a longer answer themselves, and say nothing of how to get the rest.
+const PAGE_CHARS: usize = 20_000;
+
+/// List a folder of the context tree: memories, contexts, code, skills, instructions, resources, library.
+#[derive(Deserialize, JsonSchema)]
+pub struct List {
+    /// An address, or a path such as `memories/decisions`. Empty is the project.
+    #[serde(default)]
+    address: String,
+    /// From the page before.
+    #[serde(default)]
+    cursor: String,
+}
+
+impl Tool for List {
+    const NAME: &str = "context_list";
+    const TITLE: &str = "List a folder";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, engine: &Engine, call: &Call) -> Result<String> {
+        let page = engine.list(
+            call,
+            tacit_engine::List { address: given(&self.address), cursor: given(&self.cursor), ..Default::default() },
+        )?;
+        answer(json!({"items": Shown::all(&page.items), "cursor": page.cursor}))
+    }
+}
+
+/// Read one item whole.
+#[derive(Deserialize, JsonSchema)]
+pub struct Open {
+    /// An address or an id.
+    address: String,
+    /// Where to go on in a long text.
+    #[serde(default)]
+    offset: usize,
+}
+
+impl Tool for Open {
+    const NAME: &str = "context_open";
+    const TITLE: &str = "Read an item";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, engine: &Engine, call: &Call) -> Result<String> {
+        page(&engine.read(call, &self.address)?, self.offset)
+    }
+}
+
+/// A line of JSON on the item, then its text as it is, from the character `offset`.
+pub fn page(Document { item, text, .. }: &Document, offset: usize) -> Result<String> {
+    let (total, end) = (text.chars().count(), offset.saturating_add(PAGE_CHARS));
+    if offset > total {
+        return Err(Error::invalid(
+            format!("the text has only {total} characters"),
+            "Use the `next_offset` of the page before.",
+        ));
+    }
+    let heading = answer(json!({"item": Shown::with_text(item, ""), "next_offset": (end < total).then_some(end)}))?;
+    Ok(format!("{heading}\n\n{}", text.chars().skip(offset).take(PAGE_CHARS).collect::<String>()))
+}
+
+/// Search all that is known here by meaning, words or symbol: memories, ADRs, documents, code and pieces of earlier
+/// chats. Gives the passages that match.
+#[derive(Deserialize, JsonSchema)]
+pub struct Search {
+    query: String,
+    /// Only in this folder or address, such as `code`, `library` or `sessions`.
+    #[serde(default)]
+    within: String,
+    #[serde(default = "default_count")]
+    k: usize,
+}
+
+impl Tool for Search {
+    const NAME: &str = "context_search";
+    const TITLE: &str = "Search everything";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, engine: &Engine, call: &Call) -> Result<String> {
+        let (within, limit) = (given(&self.within), Some(self.k.min(MOST_RESULTS)));
+        let found =
+            engine.search(call, tacit_engine::Search { query: self.query, within, limit, ..Default::default() })?;
+        answer(json!({"items": Shown::all(&found.items), "mode": found.mode, "notice": found.notice}))
+    }
+}
+
+/// Put a document in the user's library, to be searched and recalled.
+#[derive(Deserialize, JsonSchema)]
+pub struct Ingest {
+    /// A file or folder of this checkout, or a public HTTPS page.
+    path: String,
+    #[serde(default)]
+    title: String,
+}
+
+impl Tool for Ingest {
+    const NAME: &str = "context_ingest";
+    const TITLE: &str = "Import a document";
+    const EFFECT: Effect = Effect::Fetches;
+
+    fn paths(&mut self) -> &mut [String] {
+        std::slice::from_mut(&mut self.path)
+    }
+
+    fn run(self, engine: &Engine, call: &Call) -> Result<String> {
+        let (imported, refused) =
+            match engine.import(call, Import { source: self.path, title: given(&self.title), ..Import::default() })? {
+                Imports::One(imported) => (vec![*imported], Vec::new()),
+                Imports::Folder(folder) => (folder.items, folder.refused),
+            };
+        let shown = |Imported { item, change, notices, .. }: &Imported| json!({"outcome": change, "title": item.title, "address": item.address, "notices": notices});
+        let items: Vec<_> = imported.iter().take(MOST_RESULTS).map(shown).collect();
+        answer(json!({"count": imported.len(), "items": items, "refused": refused}))
+    }
+}
+
+/// Why is this code as it is? Gives the records, ADRs and commits behind it. Ask before you change or remove what looks
+/// odd.
+#[derive(Deserialize, JsonSchema)]
+pub struct Why {
+    /// `path`, `path#Class.method`, `path:line` or a symbol's name.
+    target: String,
+}
+
+impl Tool for Why {
+    const NAME: &str = "context_why";
+    const TITLE: &str = "Explain code";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn paths(&mut self) -> &mut [String] {
+        std::slice::from_mut(&mut self.target)
+    }
+
+    fn run(self, engine: &Engine, call: &Call) -> Result<String> {
+        let why = engine.why(call, &self.target)?;
+        answer(json!({"about": why.about, "items": Shown::all(&why.items), "notice": why.notice}))
+    }
+}

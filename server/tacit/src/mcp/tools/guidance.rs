@@ -1,0 +1,119 @@
+//! The tools for the brief, skills and journals.
+
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+use serde_json::json;
+use tacit_engine::{Call, Engine};
+use tacit_model::Result;
+
+use super::{context::page, given};
+use crate::mcp::{
+    shown::{Shown, answer},
+    tool::{Effect, Tool},
+};
+
+/// Get what to know before a task: the team's contexts, pinned records, and what bears on a topic and files.
+#[derive(Deserialize, JsonSchema)]
+pub struct Brief {
+    #[serde(default)]
+    topic: String,
+    #[serde(default)]
+    files: Vec<String>,
+    /// In characters. 0 is the user's setting.
+    #[serde(default)]
+    budget: usize,
+    /// Also rewrite `.tacit-context.md`, which git ignores.
+    #[serde(default)]
+    write_file: bool,
+}
+
+impl Tool for Brief {
+    const NAME: &str = "context_brief";
+    const TITLE: &str = "Get the brief";
+    const EFFECT: Effect = Effect::Writes;
+
+    fn paths(&mut self) -> &mut [String] {
+        &mut self.files
+    }
+
+    fn run(self, engine: &Engine, call: &Call) -> Result<String> {
+        let max_chars = Some(self.budget).filter(|budget| *budget > 0);
+        let request = tacit_engine::Brief { topic: self.topic, files: self.files, max_chars, ..Default::default() };
+        let (brief, wrote) = match self.write_file {
+            true => engine
+                .write_brief(call, &request)
+                .map(|written| (written.brief, format!("\n\nWrote {}.", written.file.display())))?,
+            false => (engine.brief(call, &request)?, String::new()),
+        };
+        Ok(given(&brief.text).unwrap_or_else(|| "There is nothing to brief you on within this budget.".to_owned())
+            + &wrote)
+    }
+}
+
+/// Read a skill: instructions for one kind of task. With no name, list the skills.
+#[derive(Deserialize, JsonSchema)]
+pub struct ReadSkill {
+    #[serde(default)]
+    name: String,
+    /// Another file of the skill, by its path there.
+    #[serde(default)]
+    file: String,
+    #[serde(default)]
+    offset: usize,
+}
+
+impl Tool for ReadSkill {
+    const NAME: &str = "skill_read";
+    const TITLE: &str = "Read a skill";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn run(self, engine: &Engine, call: &Call) -> Result<String> {
+        match given(&self.name) {
+            Some(name) => page(&engine.read_skill(call, &name, given(&self.file).as_deref())?, self.offset),
+            None => answer(json!({"items": Shown::all(&engine.skills(call)?)})),
+        }
+    }
+}
+
+/// Add an entry to a journal in `contexts`, such as a log of incidents.
+#[derive(Deserialize, JsonSchema)]
+pub struct AppendToJournal {
+    /// The journal's.
+    name: String,
+    text: String,
+    #[serde(default)]
+    title: String,
+    /// Any word, such as `incident`.
+    #[serde(default, rename = "type")]
+    entry_type: String,
+    #[serde(default)]
+    tags: Vec<String>,
+    #[serde(default)]
+    source: String,
+    /// A ticket's number or a URL there.
+    #[serde(default)]
+    source_ref: String,
+}
+
+impl Tool for AppendToJournal {
+    const NAME: &str = "journal_append";
+    const TITLE: &str = "Append to a journal";
+    const EFFECT: Effect = Effect::Writes;
+
+    fn run(self, engine: &Engine, call: &Call) -> Result<String> {
+        let [title, entry_type, source, source_ref] =
+            [self.title, self.entry_type, self.source, self.source_ref].map(|text| given(&text));
+        let Self { name, text, tags, .. } = self;
+        let request = tacit_engine::AppendToJournal {
+            name,
+            text,
+            title,
+            entry_type,
+            tags,
+            source,
+            source_ref,
+            ..Default::default()
+        };
+        answer(json!({"outcome": "written", "item": Shown::brief(&engine.append_to_journal(call, request)?)}))
+    }
+}
