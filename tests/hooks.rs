@@ -137,6 +137,15 @@ fn reading_or_editing_a_file_brings_its_records_once() {
 }
 
 #[test]
+fn a_renamed_file_still_brings_its_records() {
+    let shop = shop();
+    shop.git(&["mv", "src/billing.rs", "src/invoice.rs"]);
+    shop.commit("Rename");
+    let text = Chat::with_claude(&shop, "a").read("src/invoice.rs").text;
+    assert!(text.contains(CENTS) && text.contains("src/invoice.rs#Invoice.total"), "{text}");
+}
+
+#[test]
 fn only_a_failed_command_brings_its_gotcha() {
     let shop = Checkout::new(&[]);
     shop.ask(&["remember", TRAP]);

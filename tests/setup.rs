@@ -76,6 +76,46 @@ fn undo_keeps_what_was_changed_since() {
 }
 
 #[test]
+fn comments_layout_and_line_ends_survive_without_a_receipt() {
+    let json = "// mine\n{\n\t\"hooks\": {\n\t\t\"Stop\": [\n\t\t\t{\"hooks\": [{\"command\": \"ring\"}]}, // bell\n\t\t],\n\t},\n}\n";
+    let toml = "# mine\nmodel   = 'small'\n\n[mcp_servers.other] # theirs\ncommand = \"other\"\n";
+    for form in [|text: &str| text.to_owned(), |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+        let files = [(".codex/hooks.json", form(json)), (".codex/config.toml", form(toml))];
+        let shop = Checkout::lexical(&[]);
+        files.iter().for_each(|(path, text)| shop.write(path, text));
+        let before = snapshot(&shop);
+        AGENTS.iter().for_each(|agent| drop(set_up(&shop, &[agent])));
+        for (path, text) in &files {
+            let added = shop.read(path);
+            assert!(text.lines().all(|line| added.lines().any(|kept| kept == line)), "{added}");
+            assert_eq!(added.matches('\r').count(), if text.contains('\r') { added.matches('\n').count() } else { 0 });
+        }
+        fs::remove_dir_all(shop.scratch("home/setup")).unwrap();
+        AGENTS.iter().for_each(|agent| drop(set_up(&shop, &[agent, "--undo"])));
+        assert_eq!(snapshot(&shop), before);
+    }
+}
+
+#[test]
+fn only_our_own_entries_follow_a_moved_binary() {
+    let theirs = ["lint && tacit hook claude", "other hook claude", "tacit hook claude | tee log"];
+    let old = "'/old place/it'\\''s renamed' hook claude 2>/dev/null || cat >/dev/null";
+    let handlers: Vec<Value> = theirs.iter().chain([&old]).map(|command| json!({ "command": command })).collect();
+    let shop = Checkout::lexical(&[]);
+    shop.write(LOCAL, json!({"hooks": {"Stop": [{ "hooks": handlers }]}}).to_string());
+    shop.write(
+        ".mcp.json",
+        json!({"mcpServers": {"tacit": {"command": "/old place/tacit", "env": {"A": "1"}}}}).to_string(),
+    );
+    set_up(&shop, &["claude"]);
+    let [hooks, servers] = [LOCAL, ".mcp.json"].map(|path| serde_json::from_str::<Value>(&shop.read(path)).unwrap());
+    assert_eq!(hooks["hooks"]["Stop"][0]["hooks"], json!(handlers[..3]));
+    assert!(field(&hooks["hooks"]["Stop"][1]["hooks"][0], "command").contains("tacit"));
+    assert_eq!(servers["mcpServers"]["tacit"]["env"], json!({"A": "1"}));
+    assert!(!format!("{hooks}{servers}").contains("old place"));
+}
+
+#[test]
 fn nothing_changes_without_consent_or_when_a_file_is_unreadable() {
     let shop = Checkout::lexical(&[]);
     let before = snapshot(&shop);
@@ -83,7 +123,8 @@ fn nothing_changes_without_consent_or_when_a_file_is_unreadable() {
     assert!(shown.contains("+++ .claude/settings.local.json") && shown.contains("will be saved"), "{shown}");
     shop.as_agent().refused("forbidden", &["setup", "claude", "--yes", "--mode", "full"]);
     assert_eq!(snapshot(&shop), before);
-    for broken in [&b"{\"mcpServers\": "[..], b"{\"mcpServers\": []}", b"\xff\xfe{\0}\0"] {
+    for broken in [&b"{\"mcpServers\": "[..], b"{\"mcpServers\": []}", b"[]", b"{\"a\": 1 \"b\": 2}", b"\xff\xfe{\0}\0"]
+    {
         shop.write(".mcp.json", broken);
         let before = snapshot(&shop);
         assert!(field(&shop.refused("malformed", &["setup", "claude", "--yes"]), "message").contains(".mcp.json"));

@@ -23,6 +23,9 @@ fn read_only_binds_agents_but_for_a_private_scope() {
         agent.refused("read-only", &["remember", "--scope", scope, NOTE]);
     }
     agent.refused("read-only", &["memory", "forget", id, "--revision", revision]);
+    for change in [&["import", "README.md"][..], &["memory", "merge"], &["brief", "--write"]] {
+        agent.refused("read-only", change);
+    }
     agent.ask(&["remember", "--scope", "scratch", NOTE]);
     assert_eq!(shop.git(&["status", "--porcelain"]), "");
 

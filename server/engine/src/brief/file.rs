@@ -42,6 +42,10 @@ impl Engine {
         let kept = Brief { topic, files: files.collect::<Result<_>>()?, ..request.clone() };
         let brief = self.brief(call, request)?;
         let asked = serde_json::to_string(&kept).map_err(Error::internal)?.replace('>', "\\u003e");
+        // A refresh changes nothing that anyone chose, so it goes on in read-only mode.
+        if !old.as_ref().is_some_and(|old| old.starts_with(&format!("{MARK}{asked}{MARK_END}"))) {
+            self.require_sync_to_write(call, &tacit_model::Scope::Main)?;
+        }
         let text = if brief.text.is_empty() { "Tacit has nothing to brief you on yet." } else { &brief.text };
         let text = format!("{MARK}{asked}{MARK_END}\n{text}\n");
         // Ignored first: the brief holds personal records, which must never be one `git add` from a commit.

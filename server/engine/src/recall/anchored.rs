@@ -13,7 +13,8 @@ use crate::{
 
 impl Engine {
     pub(crate) fn recall_anchored(&self, call: &Call, request: Recall) -> Result<Recalled> {
-        let in_project = |typed: &String| self.project()?.typed_path(&self.folder, typed).ok();
+        let Some(project) = self.project() else { return Ok(Recalled::nothing()) };
+        let in_project = |typed: &String| project.typed_path(&self.folder, typed).ok();
         let files: Vec<RelPath> = request.files.iter().filter_map(in_project).collect();
         if files.is_empty() {
             return Ok(Recalled::nothing());
@@ -21,9 +22,15 @@ impl Engine {
         let view = self.view(call, Purpose::Recall)?;
         let mut tied = self.gather(call, &view, &self.own.stores(), |index, filter| index.anchored(filter))?;
         let sent = request.chat.as_deref().map(|chat| self.sent_to(chat)).unwrap_or_default();
-        tied.retain(|located| {
-            closeness(&located.entry, &files).is_some() && !sent.contains(&sent_mark(&located.entry))
-        });
+        tied.retain(|located| !sent.contains(&sent_mark(&located.entry)));
+        // Placing an anchor parses its file, so only those whose file has gone are followed to where their code is now.
+        let patience = call.patience();
+        for located in &mut tied {
+            if located.entry.anchors.iter().any(|anchor| !anchor.path.under(&project.root).exists()) {
+                located.entry.anchors = self.place(located, patience).anchors();
+            }
+        }
+        tied.retain(|located| closeness(&located.entry, &files).is_some());
         // Most files have nothing new, and an agent reads hundreds: those leave no trace.
         if tied.is_empty() {
             return Ok(Recalled::nothing());
@@ -34,7 +41,7 @@ impl Engine {
         });
         let names: Vec<&str> = files.iter().map(RelPath::as_str).collect();
         let request = Recall { prompt: format!("Opened {}", names.join(", ")), ..request };
-        let probe = Probe::new("", None);
+        let probe = Probe { files: files.clone(), ..Probe::new("", None) };
         let hits = tied.into_iter().map(|located| {
             let passage = Passage { text: located.entry.overview.clone(), location: None };
             let evidence = Evidence { file_in_play: true, ..Evidence::default() };

@@ -75,20 +75,3 @@ fn unquoted(word: &str) -> Option<String> {
     let plain = inside.map_or(word.to_owned(), |inside| inside.replace(r"'\''", "'"));
     (quoted(&plain) == word).then_some(plain)
 }
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn our_command_is_recognised_and_a_persons_own_is_not() {
-        for path in ["/bin/tacit", "/my tools/it's $HOME/renamed"] {
-            let program = Program::At(path.to_owned());
-            assert_eq!(Program::of_hook(&program.hook(Agent::Codex), Agent::Codex), Some(program));
-        }
-        assert_eq!(Program::of_hook("tacit hook claude", Agent::Claude), Some(Program::OnPath));
-        for theirs in ["lint && tacit hook claude", "other hook claude", "tacit hook claude | tee log"] {
-            assert_eq!(Program::of_hook(theirs, Agent::Claude), None);
-        }
-    }
-}
