@@ -142,9 +142,11 @@ fn zeds_agent_goes_into_the_users_own_settings() {
     std::os::unix::fs::symlink(user.root.join("dotfiles/zed.json"), user.root.join(".config/zed/settings.json"))
         .unwrap();
     set_up(&shop, &["zed", "--mode", "readonly", "--", "gemini", "--acp"]);
+    set_up(&shop, &["zed", "--", "npx", "-y", "@scope/other-acp@2"]);
     let settings: Value =
         serde_json::from_str(user.read("dotfiles/zed.json").strip_prefix("// mine").unwrap()).unwrap();
     assert_eq!(settings["agent_servers"]["gemini with Tacit"]["args"], json!(["acp", "--", "gemini", "--acp"]));
+    assert!(settings["agent_servers"]["other-acp with Tacit"].is_object());
     assert!(shop.read(".zed/tasks.json").contains("import"));
     assert_eq!(shop.ask(&["sync"])["mode"], "readonly");
     set_up(&shop, &["zed", "--undo"]);

@@ -68,7 +68,7 @@ pub fn next_step(agent: Agent) -> &'static str {
 
 /// Zed reads `agent_servers` only from the user's own settings.
 pub fn zed_agent(program: &Program, command: &[String]) -> Edit {
-    let name = command.first().map_or("", |path| path.rsplit(['/', '\\']).next().unwrap_or(path));
+    let name = crate::acp::agent_name(command);
     let arguments: Vec<&str> = ["acp", "--"].into_iter().chain(command.iter().map(String::as_str)).collect();
     let value = json!({"type": "custom", "command": program.path(), "args": arguments});
     Edit::Json(vec![Entry::ZedAgent { name: format!("{name} with Tacit"), value }])
