@@ -33,7 +33,10 @@ export function preview({ html }: Body): HTMLElement {
     if (!href) return;
     event.preventDefault();
     event.stopPropagation();
-    host.postMessage({ type: "open", link: href.startsWith("tacit:") ? { type: "item", address: href } : { type: "web", url: href } });
+    host.postMessage({
+      type: "open",
+      link: href.startsWith("tacit:") ? { type: "item", address: href } : { type: "web", url: href },
+    });
   });
   return made;
 }
@@ -53,7 +56,12 @@ export function block(block: Block): HTMLElement {
     case "markdown":
       return preview(block.body);
     case "quote":
-      return element("blockquote", "", element("p", "text", block.text), block.from && element("footer", "", span(block.from)));
+      return element(
+        "blockquote",
+        "",
+        element("p", "text", block.text),
+        block.from && element("footer", "", span(block.from)),
+      );
     case "code":
       return element("pre", "", block.text);
     case "diff":
@@ -77,7 +85,13 @@ function diffLine(line: string): HTMLElement {
 
 function row(row: Row): HTMLElement {
   const lead = row.number === null ? row.icon && icon(row.icon) : element("span", "number", String(row.number));
-  const heading = element("div", "heading", span(row.title), element("span", "muted", row.description), ...row.badges.map(badge));
+  const heading = element(
+    "div",
+    "heading",
+    span(row.title),
+    element("span", "muted", row.description),
+    ...row.badges.map(badge),
+  );
   const buttons = row.buttons.length > 0 && element("div", "actions small", ...row.buttons.map(action));
   return element("li", "", lead, element("div", "content", heading, ...row.blocks.map(block), buttons));
 }

@@ -57,7 +57,7 @@ function actions(buttons: Button[]): HTMLElement {
   const rest = buttons.filter((one) => !first.includes(one));
   // "More" would take the room of the one button that it hides.
   if (rest.length <= 1) return element("div", "actions", ...buttons.map(action));
-  const others = element("div", "actions", ...rest.map(action));
+  const others = element("div", "actions others", ...rest.map(action));
   const unfold = (open: boolean) => {
     choices.set("more", open);
     others.hidden = !open;

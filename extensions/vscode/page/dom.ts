@@ -35,7 +35,12 @@ export function button(className: string, click: FromPage | (() => void), ...con
 export const choices = new Map<string, boolean>();
 
 export function disclosure(title: string, open: boolean, ...content: Content[]): HTMLElement {
-  const made = element("details", "", element("summary", "", icon("chevron-right"), element("h2", "", title)), ...content);
+  const made = element(
+    "details",
+    "",
+    element("summary", "", icon("chevron-right"), element("h2", "", title)),
+    ...content,
+  );
   made.open = choices.get(`section ${title}`) ?? open;
   made.addEventListener("toggle", () => choices.set(`section ${title}`, made.open));
   return made;

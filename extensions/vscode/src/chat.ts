@@ -32,7 +32,9 @@ export function registerChat(server: Server, extension: vscode.Uri): vscode.Disp
       server.refresh();
     } catch (thrown) {
       // A failed recall never costs the answer.
-      stream.markdown(new vscode.MarkdownString().appendText(`Nothing was recalled. ${describe(thrown)}`).appendMarkdown("\n\n"));
+      stream.markdown(
+        new vscode.MarkdownString().appendText(`Nothing was recalled. ${describe(thrown)}`).appendMarkdown("\n\n"),
+      );
     }
 
     const texts = [notes, ...(await Promise.all(attached.map(quoted))), request.prompt].filter(Boolean);
@@ -79,9 +81,11 @@ export function registerTools(server: Server, declared: { name: string; displayN
     vscode.lm.registerTool<object>(name, {
       prepareInvocation: () => ({ invocationMessage: displayName }),
       async invoke({ input }, token) {
-        const text = await server.ask("tacit/ui/tool", { name, input, file: fileInFocus() }, token).catch((thrown: unknown) => {
-          throw new Error(describe(thrown));
-        });
+        const text = await server
+          .ask("tacit/ui/tool", { name, input, file: fileInFocus() }, token)
+          .catch((thrown: unknown) => {
+            throw new Error(describe(thrown));
+          });
         server.refresh();
         return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
       },

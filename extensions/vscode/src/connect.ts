@@ -1,4 +1,4 @@
-// Installs the tacit command, and runs `tacit setup` for an agent in a terminal.
+// The walkthrough: installs the tacit command, and runs `tacit setup` for an agent in a terminal.
 
 import { execFile } from "node:child_process";
 import * as path from "node:path";
@@ -21,10 +21,16 @@ async function install(binary: Binary): Promise<string> {
   return program;
 }
 
+export async function openWalkthrough(extension: string): Promise<void> {
+  // VS Code reads walkthroughs at their first use, too late for that use: it would open its own. This changes nothing.
+  await vscode.commands.executeCommand("welcome.markStepIncomplete", "none").then(undefined, () => undefined);
+  await vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extension}#start`);
+}
+
 export async function installCommand(binary: Binary): Promise<void> {
   const program = await install(binary);
   const advice = binary.isOnPath(program) ? "" : ` Add ${path.dirname(program)} to PATH to run it in a terminal.`;
-  void vscode.window.showInformationMessage(inert(`The tacit command is at ${program}.${advice}`));
+  void vscode.window.showInformationMessage(inert(`The tacit command is at ${program}.${advice}`), "OK");
 }
 
 export async function connect(binary: Binary): Promise<void> {
@@ -45,13 +51,20 @@ export async function connect(binary: Binary): Promise<void> {
       })),
   ];
   const items = [...group("found on this machine", true), ...group("not found", false)];
-  const agent = (await vscode.window.showQuickPick(items, { placeHolder: "You see the change before it is made" }))?.agent;
+  const agent = (await vscode.window.showQuickPick(items, { placeHolder: "You see the change before it is made" }))
+    ?.agent;
   if (!agent) return;
 
   // Set-up writes its own path into the agent's settings, so the stable copy runs it.
   // A task needs no shell quoting, and its terminal stays open to be read.
   const execution = new vscode.ProcessExecution(await install(binary), ["setup", agent.id], { cwd });
-  const task = new vscode.Task({ type: "process" }, vscode.TaskScope.Workspace, `Connect ${agent.name}`, "Tacit", execution);
+  const task = new vscode.Task(
+    { type: "process" },
+    vscode.TaskScope.Workspace,
+    `Connect ${agent.name}`,
+    "Tacit",
+    execution,
+  );
   task.presentationOptions = { focus: true, clear: true };
   await vscode.tasks.executeTask(task);
 }

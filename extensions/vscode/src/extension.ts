@@ -8,7 +8,7 @@ import { Runner } from "./actions/runner";
 import { Binary } from "./binary";
 import { CardPanel } from "./card/panel";
 import { registerChat, registerTools } from "./chat";
-import { connect, installCommand } from "./connect";
+import { connect, installCommand, openWalkthrough } from "./connect";
 import { command, describe } from "./failure";
 import type { Address } from "./protocol";
 import { Server } from "./server";
@@ -75,9 +75,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     command("tacit.installCommand", () => installCommand(binary)),
     command("tacit.connect", () => connect(binary)),
-    command("tacit.getStarted", () =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
-    ),
+    command("tacit.getStarted", () => openWalkthrough(context.extension.id)),
     command("tacit.restart", () => server.restart()),
     command("tacit.showLog", () => server.log.show()),
 
@@ -86,7 +84,9 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tacit") && server.restart()),
   );
   void server.restart();
-  binary.update().catch((thrown: unknown) => server.log.appendLine(`The tacit command was not updated. ${describe(thrown)}`));
+  binary
+    .update()
+    .catch((thrown: unknown) => server.log.appendLine(`The tacit command was not updated. ${describe(thrown)}`));
 }
 
 export async function deactivate(): Promise<void> {

@@ -14,7 +14,8 @@ export interface Failure {
 export function failure(thrown: unknown): Failure {
   const answered = thrown instanceof ResponseError;
   const data = (answered ? thrown.data : undefined) as Partial<Failure> | undefined;
-  const cancelled = thrown instanceof vscode.CancellationError || (answered && thrown.code === LSPErrorCodes.RequestCancelled);
+  const cancelled =
+    thrown instanceof vscode.CancellationError || (answered && thrown.code === LSPErrorCodes.RequestCancelled);
   const said = data?.message ?? (thrown instanceof Error ? thrown.message : String(thrown));
   return {
     code: cancelled ? "cancelled" : (data?.code ?? "internal"),

@@ -107,8 +107,7 @@ export class Server implements vscode.Disposable {
     this.client = client;
     await client.start();
     const experimental = client.initializeResult?.capabilities.experimental as
-      | { tacitUi?: { version?: number } }
-      | undefined;
+      { tacitUi?: { version?: number } } | undefined;
     const version = experimental?.tacitUi?.version ?? 0;
     if (version !== VERSION) {
       const older = version < VERSION ? command : "this extension";
@@ -124,8 +123,8 @@ export class Server implements vscode.Disposable {
       initializationOptions: { ui: { version: VERSION } },
       outputChannel: this.log,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
-      // The server escapes a record's text. Should that ever fail, these two commands change nothing.
-      markdown: { isTrusted: { enabledCommands: ["tacit.open", "tacit.explain"] }, supportHtml: false },
+      // The server escapes a record's text. Should that ever fail, this one command changes nothing.
+      markdown: { isTrusted: { enabledCommands: ["tacit.open"] }, supportHtml: false },
       initializationFailedHandler: () => false,
       errorHandler: {
         error: () => ({ action: lsp.ErrorAction.Continue, handled: true }),

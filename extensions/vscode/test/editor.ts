@@ -25,6 +25,7 @@ const SETTINGS = {
   "editor.accessibilitySupport": "off",
   "extensions.autoUpdate": false,
   "git.enabled": false,
+  "terminal.integrated.commandsToSkipShell": ["tests.tidy"],
   "remote.autoForwardPorts": false,
   // So that a terminal's text is in the page.
   "terminal.integrated.gpuAcceleration": "off",
@@ -47,7 +48,7 @@ export class Editor {
     EXTENSIONS_GALLERY: "{}",
     TACIT_HOME: path.join(this.home, "tacit-home"),
     TACIT_CACHE: path.join(this.home, "tacit-cache"),
-    TACIT_MODELS: process.env.TACIT_MODELS ?? path.resolve("..", "..", ".tools", "models"),
+    TACIT_MODELS: required("TACIT_MODELS"),
     TACIT_OFFLINE: "1",
   };
   private process: ChildProcess | undefined;
@@ -55,7 +56,9 @@ export class Editor {
   private url = "";
 
   install(): void {
-    fs.cpSync(path.join("test", "model"), path.join(this.extensions, "tests.scripted-model-1.0.0"), { recursive: true });
+    fs.cpSync(path.join("test", "model"), path.join(this.extensions, "tests.scripted-model-1.0.0"), {
+      recursive: true,
+    });
     fs.mkdirSync(path.join(this.data, "User"), { recursive: true });
     fs.writeFileSync(path.join(this.data, "User", "settings.json"), JSON.stringify(SETTINGS));
     this.configureTacit();
@@ -82,7 +85,11 @@ export class Editor {
     const flags = ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
     const command = this.codeServer(...flags, "--disable-getting-started-override", "--reconnection-grace-time", "5");
     // A group of its own, because the extension host outlives the browser.
-    const child = (this.process = spawn(...command, { env: this.env, detached: true, stdio: ["ignore", "pipe", "ignore"] }));
+    const child = (this.process = spawn(...command, {
+      env: this.env,
+      detached: true,
+      stdio: ["ignore", "pipe", "ignore"],
+    }));
     this.url = await new Promise((resolve, reject) => {
       let said = "";
       child.stdout.on("data", (chunk: Buffer) => {
@@ -113,7 +120,10 @@ export class Editor {
   /** What the extension wrote to its output channel. */
   log(): string {
     const files = fs.readdirSync(this.data, { recursive: true, encoding: "utf8" });
-    return files.filter((name) => name.endsWith("-Tacit.log")).map((name) => fs.readFileSync(path.join(this.data, name), "utf8")).join("");
+    return files
+      .filter((name) => name.endsWith("-Tacit.log"))
+      .map((name) => fs.readFileSync(path.join(this.data, name), "utf8"))
+      .join("");
   }
 
   async stop(): Promise<void> {
@@ -130,6 +140,9 @@ export class Editor {
   private codeServer(...args: string[]): [string, string[]] {
     const prefix = required("CODE_SERVER");
     const entry = path.join(prefix, "share", "code-server", "out", "node", "entry.js");
-    return [path.join(prefix, "bin", "node"), [entry, "--user-data-dir", this.data, "--extensions-dir", this.extensions, ...args]];
+    return [
+      path.join(prefix, "bin", "node"),
+      [entry, "--user-data-dir", this.data, "--extensions-dir", this.extensions, ...args],
+    ];
   }
 }

@@ -40,7 +40,8 @@ async function run(editor: Editor, names: string[]): Promise<number> {
 async function main(): Promise<void> {
   const all = fs.readdirSync(path.join("test", "scenarios")).map((file) => path.basename(file, ".ts"));
   const editor = new Editor();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void editor.stop().finally(() => process.exit(1)));
+  for (const signal of ["SIGINT", "SIGTERM"])
+    process.once(signal, () => void editor.stop().finally(() => process.exit(1)));
   try {
     if ((await run(editor, process.argv.length > 2 ? process.argv.slice(2) : all.sort())) > 0) {
       console.log(`The extension's log:\n${editor.log()}`);

@@ -42,7 +42,11 @@ export class Workbench {
 
   /** Picks from the open list. */
   async choose(label: string): Promise<void> {
-    await this.quickInput.locator(".monaco-list-row .label-name").filter({ hasText: exactly(label) }).first().click();
+    await this.quickInput
+      .locator(".monaco-list-row .label-name")
+      .filter({ hasText: exactly(label) })
+      .first()
+      .click();
   }
 
   /** Types into the input box once it shows `prompt`, and accepts. */
@@ -97,12 +101,18 @@ export class Workbench {
   }
 
   async cardTitled(title: string): Promise<void> {
-    await this.card.locator("main > h1").filter({ hasText: exactly(title) }).waitFor();
+    await this.card
+      .locator("main > h1")
+      .filter({ hasText: exactly(title) })
+      .waitFor();
   }
 
   /** Presses a card's button, under More if need be. */
   async press(label: string): Promise<void> {
-    const button = this.card.locator("button").filter({ hasText: exactly(label) }).first();
+    const button = this.card
+      .locator("button")
+      .filter({ hasText: exactly(label) })
+      .first();
     await button.waitFor({ state: "attached" });
     if (!(await button.isVisible())) await this.card.getByRole("button", { name: "More" }).click();
     await button.click();

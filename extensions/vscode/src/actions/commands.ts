@@ -14,8 +14,6 @@ import type { Runner } from "./runner";
 
 /** `tacit.<how>.<action>`: from the palette or the tree, on code, or on a file in the explorer. */
 const GENERATED = /^tacit\.(do|code|file)\.(.+)$/;
-/** The actions that a link in a hover may run. They only read. */
-const EXPLAINING = ["code.why", "anchor.diff"];
 
 export class ActionCommands {
   constructor(
@@ -30,13 +28,13 @@ export class ActionCommands {
       const [, how, action] = GENERATED.exec(id) ?? [];
       if (!action) return [];
       if (how === "code") return command(id, () => this.onCode(action));
-      if (how === "file") return command(id, (one: vscode.Uri, all?: vscode.Uri[]) => this.onFiles(action, all ?? [one]));
+      if (how === "file")
+        return command(id, (one: vscode.Uri, all?: vscode.Uri[]) => this.onFiles(action, all ?? [one]));
       return command(id, (row?: Row) => this.onItem(action, title, row));
     });
     return [
       ...generated,
       command("tacit.invoke", (invocation: Invocation) => this.runner.invoke(invocation)),
-      command("tacit.explain", (asked: Invocation) => EXPLAINING.includes(asked.action) && this.runner.invoke(asked)),
       command("tacit.actions", () => this.choose()),
     ];
   }

@@ -9,6 +9,7 @@ interface Draft {
   original: string;
   content: Uint8Array;
   version: number;
+  ended?: true;
   finish: (text: string | undefined) => void;
 }
 
@@ -27,7 +28,9 @@ export class Drafts implements vscode.FileSystemProvider, vscode.Disposable {
       command("tacit.submitDraft", () => this.end(active(), true)),
       command("tacit.discardDraft", () => this.end(active(), false)),
       // Auto save must not submit half a sentence.
-      vscode.workspace.onWillSaveTextDocument(({ reason }) => (byHand = reason === vscode.TextDocumentSaveReason.Manual)),
+      vscode.workspace.onWillSaveTextDocument(
+        ({ reason }) => (byHand = reason === vscode.TextDocumentSaveReason.Manual),
+      ),
       vscode.workspace.onDidSaveTextDocument((document) => byHand && this.end(document, true)),
       vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
         for (const { input } of closed) if (input instanceof vscode.TabInputText) void this.abandon(input.uri);
@@ -52,15 +55,13 @@ export class Drafts implements vscode.FileSystemProvider, vscode.Disposable {
 
   private async end(document: vscode.TextDocument | undefined, keep: boolean): Promise<void> {
     const draft = document?.uri.scheme === SCHEME ? this.open.get(document.uri.query) : undefined;
-    if (!document || !draft) return;
-    const { finish } = draft;
-    const text = document.getText();
+    if (!document || !draft || draft.ended) return;
     // The save and the close below come back as events, which must find nothing left to decide.
-    draft.finish = () => undefined;
-    draft.original = text;
+    draft.ended = true;
+    const text = document.getText();
     if (document.isDirty) await document.save();
     await vscode.window.tabGroups.close(tabsOf(document.uri));
-    finish(keep ? text : undefined);
+    draft.finish(keep ? text : undefined);
   }
 
   /** A tab that auto save has kept clean closes without VS Code's own question. */
@@ -68,6 +69,7 @@ export class Drafts implements vscode.FileSystemProvider, vscode.Disposable {
     const draft = uri.scheme === SCHEME && tabsOf(uri).length === 0 ? this.open.get(uri.query) : undefined;
     if (!draft) return;
     this.open.delete(uri.query);
+    if (draft.ended) return;
     const text = Buffer.from(draft.content).toString();
     const keep =
       text !== draft.original &&

@@ -84,7 +84,11 @@ function askChoice(question: Question, { options, many }: Control & { type: "cho
   list.placeholder = label;
   list.canSelectMany = many;
   list.matchOnDescription = true;
-  list.items = options.map(({ value, label, description }) => ({ value, label: inert(label), description: inert(description) }));
+  list.items = options.map(({ value, label, description }) => ({
+    value,
+    label: inert(label),
+    description: inert(description),
+  }));
   const preset = list.items.filter((item) => [question.value].flat().includes(item.value));
   if (many) list.selectedItems = preset;
   else if (preset.length > 0) list.activeItems = preset;
@@ -96,16 +100,26 @@ function askChoice(question: Question, { options, many }: Control & { type: "cho
   });
 }
 
-async function askFile({ input, value }: Question, { pick, extensions }: Control & { type: "file" }): Promise<string | undefined> {
+async function askFile(
+  { input, value }: Question,
+  { pick, extensions }: Control & { type: "file" },
+): Promise<string | undefined> {
   const options = {
     title: input.label,
-    defaultUri: typeof value === "string" && value ? vscode.Uri.file(value) : vscode.workspace.workspaceFolders?.[0]?.uri,
+    defaultUri:
+      typeof value === "string" && value ? vscode.Uri.file(value) : vscode.workspace.workspaceFolders?.[0]?.uri,
     filters: extensions.length > 0 ? { "Supported files": extensions, "All files": ["*"] } : undefined,
   };
   const picked =
     pick === "new-file"
       ? await vscode.window.showSaveDialog(options)
-      : (await vscode.window.showOpenDialog({ ...options, canSelectFiles: pick === "file", canSelectFolders: pick === "folder" }))?.[0];
+      : (
+          await vscode.window.showOpenDialog({
+            ...options,
+            canSelectFiles: pick === "file",
+            canSelectFolders: pick === "folder",
+          })
+        )?.[0];
   // A file dialog has no way to say "none" but to be dismissed.
   return picked?.fsPath ?? (input.required ? undefined : "");
 }

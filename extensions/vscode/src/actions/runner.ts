@@ -3,13 +3,14 @@
 import * as vscode from "vscode";
 import type { CardPanel } from "../card/panel";
 import { report } from "../failure";
-import type { Form, Invocation, Outcome, Values } from "../protocol";
+import type { Button, Form, Invocation, Outcome, Values } from "../protocol";
 import type { Server, Step } from "../server";
 import { inert } from "../text";
 import type { Drafts } from "./draft";
 import { ask } from "./inputs";
 
 const MESSAGE_MS = 5000;
+const ONE_LINE = 50;
 
 export class Runner {
   /** Text from a form that was left half done, by action. The next try starts from it. */
@@ -88,9 +89,11 @@ export class Runner {
       vscode.window.setStatusBarMessage(`$(check) ${inert(message)}`, MESSAGE_MS);
       return;
     }
-    const items = buttons.map((button) => ({ title: button.label, button }));
+    const items: { title: string; button?: Button }[] = buttons.map((button) => ({ title: button.label, button }));
+    // A notification without a button shows only its first line.
+    if (items.length === 0 && message.length > ONE_LINE) items.push({ title: "OK" });
     void vscode.window.showInformationMessage(inert(message), ...items).then(async (chosen) => {
-      if (chosen) await this.invoke(chosen.button.invocation).catch(report);
+      if (chosen?.button) await this.invoke(chosen.button.invocation).catch(report);
     });
   }
 }

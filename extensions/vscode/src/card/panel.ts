@@ -146,7 +146,9 @@ export class CardPanel implements vscode.Disposable {
   private reveal({ beside, preserveFocus }: Placement): void {
     const viewColumn = beside ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
     if (!this.panel) {
-      this.adopt(vscode.window.createWebviewPanel(TYPE, "Tacit", { viewColumn, preserveFocus }, { enableFindWidget: true }));
+      this.adopt(
+        vscode.window.createWebviewPanel(TYPE, "Tacit", { viewColumn, preserveFocus }, { enableFindWidget: true }),
+      );
     } else {
       this.panel.reveal(beside && !this.panel.visible ? viewColumn : this.panel.viewColumn, preserveFocus);
     }
@@ -161,7 +163,12 @@ export class CardPanel implements vscode.Disposable {
     const policy = `default-src 'none'; style-src ${webview.cspSource}; font-src ${webview.cspSource}; script-src 'nonce-${nonce}'`;
     const icon = (theme: string) => vscode.Uri.joinPath(this.extension, "media", `card-${theme}.svg`);
     panel.iconPath = { light: icon("light"), dark: icon("dark") };
-    webview.options = { enableScripts: true, enableForms: false, enableCommandUris: false, localResourceRoots: [built] };
+    webview.options = {
+      enableScripts: true,
+      enableForms: false,
+      enableCommandUris: false,
+      localResourceRoots: [built],
+    };
     webview.html = `<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">
       <meta http-equiv="Content-Security-Policy" content="${policy}">
       <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -190,7 +197,10 @@ export class CardPanel implements vscode.Disposable {
       case "copy":
         return execute("tacit.copyAddress");
       case "reveal":
-        return execute("tacit.reveal", [...(this.shown.card?.crumbs ?? []).map((crumb) => crumb.address), this.address]);
+        return execute("tacit.reveal", [
+          ...(this.shown.card?.crumbs ?? []).map((crumb) => crumb.address),
+          this.address,
+        ]);
     }
   }
 }

@@ -3,17 +3,15 @@
 import { describe, failure } from "../failure";
 import type { Children, Node } from "../protocol";
 import type { Server } from "../server";
-import type { Row } from "./row";
-
-/** A row cannot wrap, so a note is cut between words into lines that fit a side bar of the usual width. */
-const NOTE_LINE = /\S.{0,32}(?=\s|$)|\S+/g;
+import { failureRows, noteRows, type Row } from "./row";
 
 export class Listing {
   rows: Row[] = [];
   /** Whether something may have changed since the last load began. */
   outdated = true;
+  /** Why the last load failed. */
+  problem: string | undefined;
   private shown: Children | undefined;
-  private problem: string | undefined;
   private pages = 1;
   private loading: Promise<boolean> = Promise.resolve(false);
 
@@ -86,10 +84,9 @@ export class Listing {
   private arrange(): Row[] {
     const { parent, shown, problem } = this;
     const rows: Row[] = (shown?.nodes ?? []).map((node) => ({ type: "node", node, parent }));
-    if (problem !== undefined) return [{ type: "failure", text: problem, parent }, ...rows];
+    if (problem !== undefined) return [...failureRows(problem, parent), ...rows];
     if (shown?.cursor) rows.push({ type: "more", parent });
-    const text = shown?.empty?.text ?? "";
-    for (const line of text.match(NOTE_LINE) ?? []) rows.push({ type: "note", line: line.trim(), text, parent });
+    if (shown?.empty) rows.push(...noteRows(shown.empty.text, parent));
     if (shown?.empty?.button) rows.push({ type: "button", button: shown.empty.button, parent });
     return rows;
   }

@@ -17,6 +17,19 @@ const BADGE_SCHEME = "tacit-badge";
 const MOST_MARKS = 2;
 const COLOURS: Partial<Record<Tone, string>> = { warning: "list.warningForeground", bad: "list.errorForeground" };
 
+/** A row cannot wrap, so a note is cut between words into lines that fit a side bar of the usual width. */
+const NOTE_LINE = /\S.{0,32}(?=\s|$)|\S{1,33}/g;
+/** The tooltip has the rest. */
+const MOST_NOTE_LINES = 5;
+
+export function noteRows(text: string, parent: Row["parent"]): Row[] {
+  return (text.match(NOTE_LINE) ?? []).slice(0, MOST_NOTE_LINES).map((line) => ({ type: "note", line, text, parent }));
+}
+
+export function failureRows(text: string, parent: Row["parent"]): Row[] {
+  return [...noteRows(text, parent), { type: "failure", text, parent }];
+}
+
 export function treeItem(row: Row): vscode.TreeItem {
   switch (row.type) {
     case "node":
@@ -28,11 +41,7 @@ export function treeItem(row: Row): vscode.TreeItem {
     case "back":
       return clickable("Back to the tree", "arrow-left", "tacit.backToTree");
     case "failure":
-      return Object.assign(clickable("Retry", "refresh", "tacit.refresh"), {
-        iconPath: new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground")),
-        description: row.text,
-        tooltip: row.text,
-      });
+      return Object.assign(clickable("Retry", "refresh", "tacit.refresh"), { tooltip: row.text });
     case "note":
       return { label: "", description: row.line, tooltip: row.text, accessibilityInformation: { label: row.line } };
   }
@@ -75,7 +84,10 @@ export const badgeDecorations: vscode.FileDecorationProvider = {
     const badges = JSON.parse(uri.query) as Badge[];
     const colour = badges[0] && COLOURS[badges[0].tone];
     return {
-      badge: badges.slice(0, MOST_MARKS).map((badge) => badge.mark).join(""),
+      badge: badges
+        .slice(0, MOST_MARKS)
+        .map((badge) => badge.mark)
+        .join(""),
       tooltip: badges.map((badge) => badge.label).join(", "),
       color: colour ? new vscode.ThemeColor(colour) : undefined,
     };

@@ -6,7 +6,7 @@ import { fileInFocus } from "../focus";
 import type { Address, SearchParams } from "../protocol";
 import type { Server } from "../server";
 import { counted, inert } from "../text";
-import type { Row } from "./row";
+import { failureRows, type Row } from "./row";
 import type { ContextView } from "./view";
 
 /** Long enough to skip the letters of a quickly typed word. */
@@ -77,7 +77,7 @@ export class Search implements vscode.Disposable {
       const count = nodes.length > 0 ? counted(nodes.length, "result") : "No results";
       message = `${count} for “${params.query.trim()}” in ${within}. ${note ?? ""}`;
     } catch (thrown) {
-      rows = [{ type: "failure", text: describe(thrown), parent: undefined }];
+      rows = failureRows(describe(thrown), undefined);
       message = "The search failed.";
     }
     if (this.current === params) this.view.show({ rows, message: inert(message.trim()) });

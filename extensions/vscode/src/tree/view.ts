@@ -64,7 +64,12 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
     // With no rows, the view's welcome text says what is wrong.
     if (!this.isUp) return [];
     if (this.results) return row ? [] : this.results;
-    return row && row.type !== "node" ? [] : (await this.listing(row)).rows;
+    if (row && row.type !== "node") return [];
+    const { rows, problem } = await this.listing(row);
+    const nodes = rows.filter(({ type }) => type === "node");
+    // One fault often fails every open folder, and is said once, at the top.
+    const isEcho = row && problem !== undefined && problem === this.listings.get(key(row.parent))?.problem;
+    return isEcho && nodes.length > 0 ? nodes : rows;
   }
 
   async loadMore(row: Row): Promise<void> {

@@ -53,7 +53,10 @@ exports.activate = () => {
   // The prompt is a tool's name and its input as JSON.
   vscode.chat.createChatParticipant("tests.agent", async (request, _context, stream) => {
     const [, name, json] = /^(\S+) (.*)$/s.exec(request.prompt);
-    const result = await vscode.lm.invokeTool(name, { input: JSON.parse(json), toolInvocationToken: request.toolInvocationToken });
+    const result = await vscode.lm.invokeTool(name, {
+      input: JSON.parse(json),
+      toolInvocationToken: request.toolInvocationToken,
+    });
     stream.markdown(`The tool answered: ${result.content.map((part) => part.value).join("")}`);
   });
 };

@@ -13,7 +13,10 @@ export default {
 
     await code.card.getByRole("button", { name: "Copy Address" }).click();
     await code.statusBar.getByText("Copied the address").waitFor();
-    assert.match(await code.page.evaluate<string>("navigator.clipboard.readText()"), /^tacit:.*\/memories\/decisions\/amounts/);
+    assert.match(
+      await code.page.evaluate<string>("navigator.clipboard.readText()"),
+      /^tacit:.*\/memories\/decisions\/amounts/,
+    );
     await code.card.getByRole("button", { name: "Reveal in the Tree" }).click();
     await code.row("Amounts are integer cents").and(code.page.locator(".selected")).waitFor();
 
@@ -32,7 +35,10 @@ export default {
     project.tacit("memory", "edit", id, "Exports run at one.", "--revision", revision);
     await code.write("Exports run at two.");
 
-    await code.notification(/changed/).getByRole("button", { name: "Try Again" }).click();
+    await code
+      .notification(/changed/)
+      .getByRole("button", { name: "Try Again" })
+      .click();
     await code.page.locator(".view-line", { hasText: /at\stwo/ }).waitFor();
     assert.match(project.tacit("read", id).text, /at one/);
     await code.page.locator(".codelens-decoration a", { hasText: "Done" }).click();
@@ -47,7 +53,8 @@ export default {
 
   async "a record's text stays text"({ code, project }) {
     const title = "[a](command:workbench.action.openSettings) <b>b</b>";
-    const text = "[c](command:workbench.action.openSettings) <script>document.body.remove()</script> ![d](http://127.0.0.1/d.png)";
+    const text =
+      "[c](command:workbench.action.openSettings) <script>document.body.remove()</script> ![d](http://127.0.0.1/d.png)";
     const { id, revision } = project.tacit("remember", text, "--title", title);
     await code.goTo(id, title);
     await code.card.locator(".prose", { hasText: "<script>document.body.remove()</script>" }).waitFor();

@@ -12,7 +12,10 @@ export default {
     await code.command("Chat: Open Chat");
     await say(code, "@tacit should Invoice.total keep amounts in integer cents or use floats?");
     const answer = code.page.locator(".interactive-response").last();
-    await answer.getByText(/Floats lost a cent/).first().waitFor();
+    await answer
+      .getByText(/Floats lost a cent/)
+      .first()
+      .waitFor();
     await code.statusBar.getByText("1 recalled").waitFor();
     await answer.getByText("Recalled 1 thing").click();
     await code.cardTitled("Amounts are integer cents");
@@ -24,6 +27,11 @@ export default {
     await say(code, 'tacit_remember {"text": "Receipts are rendered by the mailer."}');
     await code.page.locator(".interactive-response").last().getByText("The tool answered: Remembered").waitFor();
     await say(code, 'tacit_search {"query": "receipts mailer"}');
-    await code.page.locator(".interactive-response").last().getByText(/\(agent\)/).first().waitFor();
+    await code.page
+      .locator(".interactive-response")
+      .last()
+      .getByText(/\(agent\)/)
+      .first()
+      .waitFor();
   },
 } satisfies Scenarios;

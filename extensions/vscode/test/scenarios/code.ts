@@ -3,13 +3,14 @@ import type { Scenarios } from "../workbench";
 
 export default {
   async "a hover and a lens show the decision, and each has a switch"({ code }) {
+    await code.expand("Memories", "Decisions");
     await code.openFile("src/billing.ts");
     const lens = code.page.locator(".codelens-decoration a").first();
     await lens.click();
     await code.cardTitled("Amounts are integer cents");
 
-    await code.openFile("src/billing.ts");
-    await code.moveTo("10:4");
+    await code.command("View: Focus First Editor Group");
+    await code.moveTo("20:34");
     await code.command("Show or Focus Hover");
     await code.page.locator(".monaco-hover").getByText("Floats lost a cent").waitFor();
     await code.screenshot("hover");
@@ -24,12 +25,19 @@ export default {
     await code.openFile("src/billing.ts");
     await code.moveTo("20:5");
     await code.command("Tacit: Remember This…");
-    await code.answer("What should be remembered?", "Refunds are capped. See [the rule](command:workbench.action.openSettings).");
+    await code.answer(
+      "What should be remembered?",
+      "Refunds are capped. See [the rule](command:workbench.action.openSettings).",
+    );
     await code.quickInput.getByText("the whole file").waitFor();
     await code.screenshot("remember-this");
     for (const choice of ["refund", "Decision", "The team"]) await code.choose(choice);
     await code.statusBar.getByText("Remembered").waitFor();
-    const [note] = project.tacit("why", "src/billing.ts#refund").items as { id: string; title: string; revision: string }[];
+    const [note] = project.tacit("why", "src/billing.ts#refund").items as {
+      id: string;
+      title: string;
+      revision: string;
+    }[];
     assert.equal(note?.title, "Refunds are capped");
 
     await code.moveTo("19:18");

@@ -29,7 +29,7 @@ export default {
     editor.configureTacit("[broken");
     try {
       await code.command("Tacit: Refresh");
-      await code.row("Retry").getByText("config.toml").waitFor();
+      await code.sidebar.getByText("cannot be read").first().waitFor();
       await code.row("Memories").waitFor();
       await code.screenshot("retry");
       await code.row("Retry").click();

@@ -17,7 +17,8 @@ export default {
 
   async "follows the disk, and shows badges"({ code, project }) {
     await code.expand("Memories", "Facts");
-    const front = "---\ntitle: The old importer needs Java\nstatus: draft\npinned: true\nstale_after: 2020-01-01\n---\n";
+    const front =
+      "---\ntitle: The old importer needs Java\nstatus: draft\npinned: true\nstale_after: 2020-01-01\n---\n";
     project.write(".tacit/memories/facts/importer.md", `${front}It has not been ported.\n`);
     const row = code.row("The old importer needs Java");
     assert.match((await row.getAttribute("aria-label")) ?? "", /Awaiting review, Stale, Pinned/);
@@ -36,8 +37,12 @@ export default {
     assert.equal((project.tacit("list", "memories/handoffs").items as unknown[]).length, 1);
   },
 
-  async "a long folder loads 100 at a time"({ code, project }) {
+  async "the status bar shows indexing, and a long folder loads 100 at a time"({ code, project }) {
+    const progress = code.page.waitForFunction(
+      `/\\d\\/\\d/.test(document.querySelector('[id$="tacit.status"]').innerText)`,
+    );
     for (let n = 1; n <= 103; n++) project.write(`.tacit/memories/events/release-${n}.md`, `# Release ${n}\n`);
+    await progress;
     await code.expand("Memories");
     await code.row("Events").getByText("103").waitFor();
     await code.expand("Events");

@@ -73,6 +73,9 @@ pub(super) fn status(item: &Item) -> Vec<String> {
     };
     let trust = item.author_kind.map(|author| match (item.review, author, &item.author) {
         (Some(ReviewState::Reviewed), ..) => format!("Reviewed by {}", item.reviewers.join(", ")),
+        (_, AuthorKind::Person, Some(name)) if item.address.folder() == Some(Folder::Library) => {
+            format!("Imported by {name}")
+        }
         (_, AuthorKind::Person, Some(name)) => format!("Written by {name}"),
         (_, AuthorKind::Agent, _) => "From an agent, unreviewed".to_owned(),
         (_, AuthorKind::Extraction, _) => "Extracted, unreviewed".to_owned(),
