@@ -97,7 +97,9 @@ class Zed:
     def start(self, folder: Path, file: str) -> None:
         screen = self.spawn(["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24"], stdout=subprocess.PIPE)
         self.environment["DISPLAY"] = ":" + screen.stdout.readline().decode().strip()
-        self.spawn(self.confined("openbox"), cwd=self.home)
+        self.spawn(self.confined("openbox", "--startup", "touch openbox-ready"), cwd=self.home)
+        # A window that opens while the window manager starts may never be shown.
+        self.until("the window manager", (self.home / "openbox-ready").exists)
         self.spawn(self.confined((ROOT / ".tools/zed/lib/zed/zed-editor").resolve(), folder), cwd=self.home)
         self.xdotool("search", "--sync", "--onlyvisible", "--class", "zed", "windowactivate", "--sync")
         self.press("F11")
