@@ -88,6 +88,11 @@ fn the_file_is_ignored_privately_and_forgets_with_its_records() {
     assert!(shop.read(FILE).contains("whole cents") && shop.git(&["status", "--porcelain"]).is_empty());
     shop.ask(&["memory", "forget", field(&record, "id"), "--revision", field(&record, "revision")]);
     assert!(!shop.read(FILE).contains("whole cents"));
+    let payroll = shop.sibling("payroll", &[]);
+    let shared = payroll.ask(&["remember", "--scope", "shared", "--pin", "Lunch is at noon."]);
+    assert!(field(&shop.ask(&["brief", "--refresh"]), "text").contains("Lunch"));
+    payroll.ask(&["memory", "forget", field(&shared, "id"), "--revision", field(&shared, "revision")]);
+    assert!(!shop.read(FILE).contains("Lunch"));
     shop.git(&["add", "-f", FILE]);
     shop.refused("conflict", &["brief", "--write"]);
 }

@@ -303,3 +303,18 @@ fn a_chats_attachments_end_with_it() {
     shop.ask(&["session", "delete", field(&chat, "id"), "--revision", field(&chat, "revision")]);
     assert_eq!(shop.ask(&["context", "attached"])["attachments"], json!([]));
 }
+
+#[test]
+fn a_run_starts_with_its_contexts_and_recall_does_not_repeat_them() {
+    let shop = Checkout::new(&[]);
+    shop.ask(&["context", "add", "money", CENTS, "--approve"]);
+    shop.ask(&["context", "attach", "money", "--automation", "nightly"]);
+    let start = |machine: &Checkout, chat: &str| {
+        let event =
+            json!({"session_id": chat, "cwd": shop.root, "hook_event_name": "SessionStart", "source": "startup"});
+        String::from_utf8(machine.run(&["hook", "claude"], event.to_string()).stdout).unwrap()
+    };
+    let (nightly, whole) = (shop.with("TACIT_AUTOMATION", "nightly"), format!("    {CENTS}"));
+    assert!(start(&nightly, "a").contains(&whole) && !nightly.prompt_hook("a", CENTS_PROMPT).contains(CENTS));
+    assert!(!start(&shop, "b").contains(&whole) && shop.prompt_hook("b", CENTS_PROMPT).contains(CENTS));
+}

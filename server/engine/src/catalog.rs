@@ -40,7 +40,13 @@ impl Located {
 
     /// Without what its anchors say of it, which `Engine::item` adds.
     pub fn item(&self) -> Item {
-        self.entry.item(&self.store.root, Timestamp::now())
+        let item = self.entry.item(&self.store.root, Timestamp::now());
+        // A context is approved and guidance is committed. Neither is reviewed here, so "unreviewed" would mislead.
+        let takes_reviews = !matches!(
+            self.entry.standing.folder,
+            Folder::Contexts | Folder::Skills | Folder::Instructions | Folder::Resources
+        );
+        Item { review: item.review.filter(|_| takes_reviews), ..item }
     }
 
     /// As its file says now, with its text. None if it is gone, broken or no longer visible.

@@ -7,7 +7,11 @@ use tacit_disk::Git;
 use tacit_model::{Code, Error, RelPath, Result};
 
 use super::{Brief, Briefed};
-use crate::{Call, Engine, Project};
+use crate::{
+    Call, Engine, Project,
+    store::{Store, StoreKind},
+    workspace::{self, Membership},
+};
 
 const FILE: &str = ".tacit-context.md";
 /// The first line says that the file is ours, and holds the request so that a refresh asks the same.
@@ -63,8 +67,23 @@ impl Engine {
         self.write_brief(call, &asked.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default())
     }
 
-    /// After a purge, so that the file quotes nothing that is gone. If it cannot be rewritten it is removed.
-    pub(crate) fn scrub_brief_file(&self) {
+    /// After a purge in `store`, so that no project's file quotes what is gone.
+    pub(crate) fn scrub_brief_files(&self, store: &Store) {
+        self.scrub_brief_file();
+        let members = workspace::members(&self.environment, &store.root.workspace).into_iter();
+        let reads_store = |member: &Membership| {
+            store.kind == StoreKind::Shared || store.project.as_ref().is_some_and(|of| of.key == member.key)
+        };
+        let is_other = |member: &Membership| self.project().is_none_or(|own| own.root != member.path);
+        for member in
+            members.filter(|member| reads_store(member) && is_other(member) && member.path.join(FILE).exists())
+        {
+            Self::open(self.environment.clone(), &member.path).iter().for_each(Self::scrub_brief_file);
+        }
+    }
+
+    /// If it cannot be rewritten it is removed.
+    fn scrub_brief_file(&self) {
         let Some((path, Some(old))) = self.project().and_then(|project| existing(project).ok()) else { return };
         if old.starts_with(MARK) && self.refresh_brief(&Call::new(tacit_model::Viewer::Person)).is_err() {
             let _ = fs::remove_file(path);

@@ -182,9 +182,11 @@ impl Engine {
             let item = self.item(found);
             let entries =
                 if found.entry.kind == JOURNAL { self.journal_entries(call, view, found)? } else { Vec::new() };
-            let newest = entries.iter().rev().take(NEWEST_ENTRIES).map(|entry| {
-                format!("\n- {} ({})", entry.entry.title, Item { review: None, ..self.item(entry) }.byline())
-            });
+            let newest = entries
+                .iter()
+                .rev()
+                .take(NEWEST_ENTRIES)
+                .map(|entry| format!("\n- {} ({})", entry.entry.title, self.item(entry).byline()));
             let short = context_block(
                 &item,
                 &format!("Only its abstract fits here: {}{}", item.summary, newest.collect::<String>()),
@@ -215,7 +217,7 @@ impl Engine {
 
 fn context_block(item: &Item, text: &str) -> String {
     let kind = item.details.get("type").map(|name| format!("{name} {}; ", item.kind)).unwrap_or_default();
-    let byline = Item { review: None, ..item.clone() }.byline();
+    let byline = item.byline();
     format!("\n## {}\n({kind}{byline})\n{}\n{}", one_line(&item.title), item.address, indented(text))
 }
 
@@ -241,5 +243,6 @@ fn index_line(context: &Entry) -> String {
     let title = Some(context.title.as_str()).filter(|title| *title != name && *title != context.summary);
     let title = title.map(|title| format!(" ({title})")).unwrap_or_default();
     let summary = Some(clip(&context.summary, INDEX_ABSTRACT_CHARS)).filter(|summary| summary != name);
-    format!("- {name}{title}{}\n", summary.map(|summary| format!(": {summary}")).unwrap_or_default())
+    let sort = if context.kind == JOURNAL { ", a journal" } else { "" };
+    format!("- {name}{title}{sort}{}\n", summary.map(|summary| format!(": {summary}")).unwrap_or_default())
 }

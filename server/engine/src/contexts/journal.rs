@@ -121,7 +121,7 @@ fn entry_text(item: &Item, generated: &Signature, text: &str) -> String {
     let source = [SOURCE, SOURCE_REF].into_iter().filter_map(detail).collect::<Vec<_>>().join(" ");
     let notes = [
         detail(TYPE).filter(|name| name != DEFAULT_TYPE),
-        Some(Item { review: None, ..item.clone() }.byline()),
+        Some(item.byline()),
         (!source.is_empty()).then(|| format!("from {source}")),
         (!item.tags.is_empty()).then(|| format!("tags {}", item.tags.join(", "))),
     ];

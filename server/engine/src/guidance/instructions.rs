@@ -52,14 +52,13 @@ impl Instructions {
         }
         let (mut found, mut done) = (vec![file.clone()], 0);
         for _ in 0..IMPORT_HOPS {
-            for from in done..found.len() {
+            for from in std::mem::replace(&mut done, found.len())..found.len() {
                 let (folder, text) = (found[from].parent(), Self::text(store, &found[from]).unwrap_or_default());
                 for import in imports(&text).into_iter().filter_map(|typed| importable(store, &folder, typed)) {
                     if !found.contains(&import) {
                         found.push(import);
                     }
                 }
-                done += 1;
             }
         }
         found.split_off(1)

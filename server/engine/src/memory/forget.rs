@@ -73,7 +73,7 @@ impl Engine {
         self.purge_from_proposals(&entry.id)?;
         self.forget_summaries(&entry.id);
         let _ = fs::remove_dir_all(self.pages_folder());
-        self.scrub_brief_file();
+        self.scrub_brief_files(store);
         let current = self.index_file(store)?;
         knowledge_files(&store.cache)
             .iter()

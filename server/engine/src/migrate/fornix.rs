@@ -81,8 +81,8 @@ fn malformed(message: impl Into<String>) -> Error {
 
 /// A line's id, and all that it says.
 fn memory(line: &str) -> Result<(String, Json)> {
-    // Files that were joined end to end have a byte order mark in the middle.
-    let json: Json = serde_json::from_str(line.trim_start_matches('\u{feff}'))
+    // Files that were joined end to end have a byte order mark in the middle, and people add commas.
+    let json: Json = serde_json::from_str(line.trim_start_matches('\u{feff}').trim_end().trim_end_matches(','))
         .map_err(|cause| malformed(format!("is not JSON, from column {}", cause.column())))?;
     match &json["id"] {
         Json::String(id) if !id.trim().is_empty() => Ok((id.trim().to_owned(), json)),

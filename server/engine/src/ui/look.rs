@@ -79,6 +79,7 @@ pub(super) fn status(item: &Item) -> Vec<String> {
         (_, AuthorKind::Person, Some(name)) => format!("Written by {name}"),
         (_, AuthorKind::Agent, _) => "From an agent, unreviewed".to_owned(),
         (_, AuthorKind::Extraction, _) => "Extracted, unreviewed".to_owned(),
+        (None, ..) => "Author unknown".to_owned(),
         _ => "Unreviewed".to_owned(),
     });
     let scope = item.scope.as_ref().map(|scope| match scope {
