@@ -24,7 +24,7 @@ fn what_was_renamed_or_removed_is_named_with_its_new_name() {
         ("pay/card.py", "CARD = 1\n"),
         ("ci/run", "exit\n"),
         ("AGENTS.md", "Call `retry_delay()`.\n\n```sh\n./ci/run --all\n```\n"),
-        (".cursor/rules/pay.mdc", "Cards are in `pay/card.py`, and refunds in `pay/refund.py`.\n"),
+        (".cursor/rules/pay.mdc", "Cards are in [`card.py`](mdc:pay/card.py), and refunds in `pay/refund.py`.\n"),
         ("docs/adr/0001-a.md", &adr("Accepted")),
         ("docs/adr/0002-b.md", &adr("Deprecated")),
     ]);
@@ -51,12 +51,15 @@ fn examples_patterns_and_build_products_are_not_rot() {
         - Import `pay/retry`, which `retry.py` defines, with `requests.get_adapter` and `snake_case`.\n\
         - Branch from `origin/main`. Send `application/json`. Read `~/.config/shop.toml` and Node.js.\n\
         - `pay/legacy.py` was removed. Never write `pay/helpers.py`.\n\
+        - The shop repo has `pay/cart.py`. Follow the naming of `legacy.py`. Notes go in `.notes/today.md`.\n\
+        - Refunds are in `pay/refund.py`. <!-- tacit-ignore -->\n\
         - The API's `server/routes.go` and `github.com/shop/pay` are elsewhere.\n";
     let shop = Checkout::lexical(&[
         ("src/pay/retry.py", RETRY),
         ("pay/legacy.py", "OLD = 1\n"),
         ("pay/card.py", "CARD = 1\n"),
         (".gitignore", "dist/\nsecret_settings.py\n"),
+        (".notes/monday.md", "Rain.\n"),
         ("CLAUDE.md", instructions),
         ("tests/fixtures/AGENTS.md", "See `pay/refund.py`.\n"),
     ]);

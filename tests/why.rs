@@ -1,6 +1,9 @@
 //! `tacit why` in a repository that has ADRs and a history, and no notes yet.
 
-use crate::harness::{Checkout, column, field};
+use crate::{
+    harness::{Checkout, column, field},
+    lsp_client::Editor,
+};
 
 const RETRY: &str = "def retry_delay(attempt):\n    return 1\n\n\ndef unrelated():\n    return 0\n\n\n\
                      # One at a time, see ADR-2.\ndef send():\n    pass\n";
@@ -51,6 +54,29 @@ fn a_definition_and_its_uses_get_the_adr_and_the_explaining_commit() {
     assert!(text.contains("charged twice") && text.contains("#12") && text.contains("ADR 1 · accepted"), "{text}");
     shop.refused("not-found", &["why", "pay/retry.py#missing"]);
     shop.refused("invalid", &["why", "pay/retry.py:99"]);
+}
+
+#[test]
+fn a_hover_adds_history_only_at_a_definition_and_only_where_it_explains() {
+    let shop = shop();
+    shop.ask(&["remember", "--anchor", "pay/retry.py:6", "Zero is `free`, not <b>unknown</b>."]);
+    shop.ask(&["index", "--lexical"]);
+    // These fill the cache that a hover reads, since it does not wait for git.
+    ["retry_delay", "unrelated"].iter().for_each(|name| drop(titles(&shop, name)));
+    let mut editor = Editor::start(&shop);
+    editor.open("pay/retry.py", &format!("import os\n{}", shop.read("pay/retry.py")));
+    editor.open("pay/charge.py", &(shop.read("pay/charge.py") + "    # retry_delay\n"));
+    let definition = editor.hover("pay/retry.py", 1, 6);
+    assert!(
+        definition.contains(BACK_OFF) && definition.contains("charged twice") && !definition.contains("Start"),
+        "{definition}"
+    );
+    let used = editor.hover("pay/charge.py", 4, 14);
+    assert!(used.contains(BACK_OFF) && !used.contains(CAP), "{used}");
+    assert_eq!([editor.hover("pay/charge.py", 5, 8), editor.hover("pay/charge.py", 3, 6)], ["", ""]);
+    assert!(editor.hover("pay/retry.py", 9, 22).contains("superseded by Send in batches"));
+    let on_line = editor.hover("pay/retry.py", 6, 6);
+    assert!(on_line.contains("Zero is") && !on_line.contains("<b>"), "{on_line}");
 }
 
 #[test]

@@ -22,7 +22,8 @@ static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i-u)\b(e\.g|eg|examples?|for instance|such as|like|imagine|suppose|if|unless|when present|optional(ly)?|would",
         r"|could|might|not|never|no|don(?u:['’])t|avoid|bad|wrong|creat(e[sd]?|ing)|generat(e[sd]?|ing)",
-        r"|writ(es?|ten) (to|in)|outputs?|produces?|new|planned|future|todo|named?|called|upstream|external)\b"
+        r"|writ(es?|ten) (to|in)|outputs?|produces?|new|planned|future|todo|nam(ed?|ing)|called|conventions?",
+        r"|upstream|external|repos?|repository)\b"
     ))
 });
 static PAST: LazyLock<Regex> = LazyLock::new(|| {
@@ -38,7 +39,7 @@ static PAST: LazyLock<Regex> = LazyLock::new(|| {
 pub enum Hedge {
     #[default]
     None,
-    /// It gives an example, forbids or plans.
+    /// It gives an example, forbids, plans or speaks of another repository.
     Loose,
     /// It looks back, or does away with the thing.
     Past,
@@ -135,7 +136,7 @@ pub fn mentions(markdown: &str) -> Vec<Mention> {
     let line_ends: Vec<usize> = markdown.match_indices('\n').map(|(at, _)| at).collect();
     let (mut found, mut block) = (Vec::new(), Block::default());
     let (mut section, mut heading_hedge, mut lead_hedge) = (String::new(), Hedge::None, Hedge::None);
-    let (mut fence, mut in_web_link, mut list_depth) = (None, false, 0);
+    let (mut fence, mut in_web_link, mut label_start, mut list_depth) = (None, false, 0, 0);
     // The parser cuts text at each mark that might have been emphasis, as in `_private`.
     let mut run: Option<Range<usize>> = None;
     for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
@@ -154,10 +155,17 @@ pub fn mentions(markdown: &str) -> Vec<Mention> {
             },
             Event::Start(Tag::Link { dest_url, .. }) => {
                 in_web_link = dest_url.contains("://");
-                let target = dest_url.split(['#', '?']).next().unwrap_or_default();
+                // Cursor's rules link with `mdc:` from the top of the project.
+                let target = dest_url.split(['#', '?']).next().unwrap_or_default().trim_start_matches("mdc:");
                 block.add(path(target.trim_start_matches('/')), Form::Link, range.start);
+                label_start = block.names.len();
             }
-            Event::End(TagEnd::Link) => in_web_link = false,
+            Event::End(TagEnd::Link) => {
+                // A path in a link's text only describes its target.
+                let label = block.names.split_off(label_start.min(block.names.len()));
+                block.names.extend(label.into_iter().filter(|(named, ..)| matches!(named, Named::Symbol(_))));
+                in_web_link = false;
+            }
             Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => block.prose.push(' '),
             Event::Start(Tag::List(_) | Tag::CodeBlock(_))
             | Event::End(
@@ -261,7 +269,7 @@ mod tests {
     #[test]
     fn names_are_found_in_code_links_commands_and_plain_words() {
         let text = "`Cart::total(tax)` in `src/new.rs:12` calls _round_half (see pay/sum.py).\n\
-                    Read [this](../a.md#top) and `t/a.py::test_sum`, then run `sh ./ci/all -q`.\n\n\
+                    Read [`a.md`](../a.md#top) and `t/a.py::test_sum`, then run `sh ./ci/all -q`.\n\n\
                     ```sh\nmake\npython tools/x.py\n```\n\n```rust\nuse a/b.rs;\n```\n";
         let expected = [
             "1:#Cart.total",

@@ -132,6 +132,8 @@ fn without_comments(text: &str) -> String {
 }
 
 fn links(text: &str, site: Option<&str>) -> Vec<Link> {
+    // A squashed pull request often names itself both by number and by URL.
+    let number = |link: &Link| link.label.rsplit(['#', '/']).next().map(str::to_owned);
     let mut links: Vec<Link> = Vec::new();
     for found in LINK.captures_iter(text) {
         let link = if let Some(url) = found.name("url").map(|url| url.as_str()) {
@@ -148,7 +150,7 @@ fn links(text: &str, site: Option<&str>) -> Vec<Link> {
         } else {
             continue;
         };
-        if links.len() < MOST_LINKS && links.iter().all(|earlier| earlier.label != link.label) {
+        if links.len() < MOST_LINKS && links.iter().all(|earlier| number(earlier) != number(&link)) {
             links.push(link);
         }
     }

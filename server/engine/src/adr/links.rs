@@ -43,6 +43,8 @@ fn cited_in(log: &Log, from: &RelPath, text: &str) -> Vec<(Arc<Decision>, usize,
 impl Decision {
     /// The file or folder that a mention means if it is `path` or holds it.
     fn covering(&self, written: &str, path: &RelPath) -> Option<RelPath> {
+        // A hover asks this of every path in every ADR, and nearly all end here.
+        written.trim_end_matches('/').rsplit('/').next().filter(|name| path.as_str().contains(name))?;
         let mut readings = [written.parse::<RelPath>(), self.path.parent().join(written)].into_iter().flatten();
         // A file's name alone, such as `main.go`, could be any of many.
         let is_tail =

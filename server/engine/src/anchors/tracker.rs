@@ -5,7 +5,7 @@ use std::{
     fs,
     path::PathBuf,
     sync::{Arc, Mutex},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use jiff::Timestamp;
@@ -22,6 +22,9 @@ const FOLDER: &str = "provenance-1";
 const GONE_SECONDS: i64 = 60;
 /// Older jobs are for files that nobody looks at any more.
 const MOST_WAITING: usize = 200;
+
+/// Where git is this slow, nothing is worked out before it is asked for.
+const SLOW_JOB: Duration = Duration::from_secs(3);
 
 type Job = Box<dyn FnOnce(&Tracker) + Send>;
 
@@ -62,7 +65,8 @@ struct Sighting {
 
 #[derive(Default)]
 struct Queue {
-    waiting: VecDeque<(String, Job)>,
+    /// Each with its key, and whether someone has asked for it.
+    waiting: VecDeque<(String, bool, Job)>,
     has_worker: bool,
 }
 
@@ -167,9 +171,9 @@ impl Tracker {
     /// Runs a job in the background, once however often it is asked for meanwhile. The thread ends when idle.
     pub fn later(self: &Arc<Self>, key: String, urgent: bool, job: impl FnOnce(&Self) + Send + 'static) {
         let mut queue = locked(&self.queue);
-        queue.waiting.retain(|(waiting, _)| *waiting != key);
+        queue.waiting.retain(|(waiting, ..)| *waiting != key);
         let place = if urgent { 0 } else { queue.waiting.len() };
-        queue.waiting.insert(place, (key, Box::new(job)));
+        queue.waiting.insert(place, (key, urgent, Box::new(job)));
         queue.waiting.truncate(MOST_WAITING);
         if !queue.has_worker {
             let tracker = self.clone();
@@ -185,9 +189,13 @@ impl Tracker {
             queue.has_worker = job.is_some();
             job
         };
-        while let Some((_, job)) = next() {
+        while let Some((.., job)) = next() {
+            let started = Instant::now();
             // A panic costs one answer, not all that follow.
             let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| job(self)));
+            if started.elapsed() > SLOW_JOB {
+                locked(&self.queue).waiting.retain(|(_, urgent, _)| *urgent);
+            }
         }
     }
 }

@@ -21,6 +21,8 @@ const MOST_DEFINING_FILES: usize = 40;
 const FILES_A_ROUND: usize = 500;
 /// Larger files are data.
 const LARGEST_SEARCHED: u64 = 512 << 10;
+/// On a line, usually in a comment, this keeps its names from being checked.
+const EXCUSE: &str = "tacit-ignore";
 const PROSE: [&str; 6] = ["md", "mdx", "mdc", "rst", "adoc", "txt"];
 /// An ADR's other sections tell how things were or might have been.
 const DECIDING_SECTIONS: [&str; 3] = ["decision", "outcome", "what"];
@@ -54,7 +56,13 @@ pub(super) fn rot(checkout: &Checkout, documents: &[Document]) -> Vec<Rot> {
             true => mention.hedge == Hedge::None && DECIDING_SECTIONS.iter().any(|name| mention.section.contains(name)),
             false => mention.hedge != Hedge::Past,
         };
-        mentions(&document.markdown).into_iter().filter(is_claim).collect::<Vec<_>>()
+        let lines: Vec<&str> = document.markdown.lines().collect();
+        let is_excused =
+            |mention: &Mention| lines.get(mention.line as usize - 1).is_some_and(|line| line.contains(EXCUSE));
+        mentions(&document.markdown)
+            .into_iter()
+            .filter(|mention| is_claim(mention) && !is_excused(mention))
+            .collect::<Vec<_>>()
     };
     let claims: Vec<Vec<Mention>> = documents.iter().map(claims).collect();
     let lost = lost_words(checkout, claims.iter().flatten().filter_map(symbol_of).collect());
@@ -215,13 +223,18 @@ fn lost_path(
         }
         let before = checkout.files_in(commit);
         let old = readings.iter().find(|path| before.iter().any(|file| file.is_within(path))).cloned();
-        let by_tail =
-            || Some(meant(&before, written)).filter(|meant| meant.len() == 1 && mention.form != Form::Bare)?.pop();
+        let by_tail = || {
+            Some(meant(&before, written))
+                .filter(|meant| meant.len() == 1 && mention.form != Form::Bare && mention.hedge == Hedge::None)?
+                .pop()
+        };
         if let Some(old) = old.or_else(by_tail) {
             let renamed =
                 checkout.renames_since(commit).iter().find(|(from, _)| *from == old).map(|(_, to)| to.clone());
             let new = renamed.or_else(|| moved_folder(&old, &before, checkout.files()));
-            return Some(new.map(|new| respelled(&new, &document.path, mention, written)));
+            let is_from_top = written.parse().is_ok_and(|path: RelPath| path == old) || !readings.contains(&old);
+            let from = if is_from_top { RelPath::default() } else { document.path.parent() };
+            return Some(new.map(|new| respelled(&new, &from, written)));
         }
         if is_plain && written.contains('/') && readings.iter().any(|path| !past.versions(path, 1).is_empty()) {
             return Some(None);
@@ -230,7 +243,9 @@ fn lost_path(
     let is_among_its_like = |path: &RelPath| {
         checkout.files().iter().any(|file| file.parent() == path.parent() && file.extension() == path.extension())
     };
-    let is_set_off = mention.form == Form::Link || mention.form == Form::Code && written.contains('/');
+    // A tool's hidden folder has files that each user may or may not make.
+    let is_tools = written.split('/').any(|part| part.starts_with('.') && !matches!(part, "." | ".."));
+    let is_set_off = mention.form == Form::Link || mention.form == Form::Code && written.contains('/') && !is_tools;
     (is_plain
         && is_set_off
         && has_extension(written)
@@ -239,11 +254,10 @@ fn lost_path(
     .then_some(None)
 }
 
-/// A link goes from its document's folder; any other path from the top of the project.
-fn respelled(new: &RelPath, document: &RelPath, mention: &Mention, written: &str) -> String {
-    let folder = if mention.form == Form::Link { document.parent() } else { RelPath::default() };
+/// `new` from `folder`, in the manner of `written`.
+fn respelled(new: &RelPath, folder: &RelPath, written: &str) -> String {
     let shared = new.parts().zip(folder.parts()).take_while(|(ours, theirs)| ours == theirs).count();
     let parts: Vec<&str> = folder.parts().skip(shared).map(|_| "..").chain(new.parts().skip(shared)).collect();
-    let start = if mention.form == Form::Command && written.starts_with("./") { "./" } else { "" };
+    let start = if written.starts_with("./") && parts.first() != Some(&"..") { "./" } else { "" };
     format!("{start}{}{}", parts.join("/"), if written.ends_with('/') { "/" } else { "" })
 }

@@ -1,6 +1,9 @@
 //! The commits that explain a place, kept so that a hover never waits for git.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use serde::{Deserialize, Serialize};
 use tacit_codemap::{
@@ -16,6 +19,8 @@ use crate::{Engine, Project, anchors::Tracker};
 
 /// Each costs a few runs of git, so a long file's later definitions wait until they are hovered.
 const MOST_WARMED: usize = 40;
+/// Nobody still looks at a hover after this long. `tacit why` has no limit, and fills the same cache.
+const BACKGROUND_TIME: Duration = Duration::from_secs(30);
 pub(super) const COMMIT: &str = "git-commit";
 
 #[derive(Serialize, Deserialize)]
@@ -83,7 +88,10 @@ impl Subject {
 
     fn ask_later(&self, tracker: &Arc<Tracker>, urgent: bool) {
         let subject = self.clone();
-        tracker.later(self.key(), urgent, move |tracker| drop(subject.history(tracker, &tracker.checkout(&|| false))));
+        tracker.later(self.key(), urgent, move |tracker| {
+            let started = Instant::now();
+            subject.history(tracker, &tracker.checkout(&|| started.elapsed() > BACKGROUND_TIME));
+        });
     }
 }
 

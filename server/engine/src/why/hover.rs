@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use tacit_codemap::locate::Location;
 use tacit_model::{Folder, Item, Lines, Origin, Purpose, RelPath, Result, Status};
-use tacit_text::{clip, markdown_text, one_line};
+use tacit_text::{clip, markdown_text, one_line, printable};
 
 use super::{
     Knowledge,
@@ -11,7 +12,7 @@ use super::{
     history::COMMIT,
     subject::{Nearness, Subject},
 };
-use crate::{Call, Engine, anchors::Patience};
+use crate::{Call, Engine, adr::citations, anchors::Patience};
 
 /// A hover shares its box with the language's own, and must not need scrolling.
 const MOST_KNOWN: usize = 3;
@@ -63,8 +64,12 @@ impl Engine {
             (range, found) = (name, used.map(|subject| self.known_about(&known, &subject)).unwrap_or_default());
             found.retain(|(nearness, _)| *nearness == Nearness::Here);
         }
-        if defined.is_none() {
-            let line = before.matches('\n').count() as u32 + 1;
+        let line = before.matches('\n').count() as u32 + 1;
+        let has_range = |(_, place): (_, &Location)| {
+            place.path == *path && place.symbol.is_none() && place.lines.is_some_and(|lines| lines.contains(line))
+        };
+        let is_cited = || citations(&known.log, &code).iter().any(|(.., cited)| *cited == line);
+        if defined.is_none() && (known.records.iter().flat_map(|placed| placed.pairs()).any(has_range) || is_cited()) {
             let is_on_lines = |item: &Item| {
                 let mut ranges = item.anchors.iter().filter(|anchor| anchor.path == *path && anchor.symbol.is_none());
                 ranges.any(|anchor| anchor.lines.is_some_and(|lines| lines.contains(line)))
@@ -113,11 +118,22 @@ impl Hover {
                 head.push_str(&format!("  \n⚠ {}{diff}", inert(&format!("May be stale: {reason}"))));
             }
             let text = item.snippet.as_deref().filter(|text| text.trim().trim_end_matches('.') != item.title);
-            text.map_or(head.clone(), |text| format!("{head}\n\n{}", inert(&clip(&one_line(text), TEXT_CHARS))))
+            text.map_or(head.clone(), |text| format!("{head}\n\n{}", with_code(&clip(&one_line(text), TEXT_CHARS))))
         };
         let more = (self.more > 0).then(|| format!("{} more in `tacit why`", self.more));
         self.items.iter().map(block).chain(more).collect::<Vec<_>>().join("\n\n---\n\n")
     }
+}
+
+/// One line of Markdown in which only code spans keep their meaning.
+fn with_code(line: &str) -> String {
+    let pieces: Vec<&str> = line.split('`').collect();
+    let piece = |(index, piece): (usize, &&str)| match index % 2 == 1 && index + 1 < pieces.len() && !piece.is_empty() {
+        true => format!("`{}`", printable(piece)),
+        false => markdown_text(piece),
+    };
+    // Where backticks touch, as in a fence, a span could end elsewhere than it seems to.
+    if line.contains("``") { markdown_text(line) } else { pieces.iter().enumerate().map(piece).collect() }
 }
 
 /// What an item of `why` is, who stands behind it and how it bears on the place.
@@ -141,4 +157,15 @@ pub fn caption(item: &Item) -> String {
         ],
     };
     parts.into_iter().chain([item.location.clone()]).flatten().collect::<Vec<_>>().join(" · ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_closed_code_spans_stay_markup() {
+        assert_eq!(with_code("Use `a_b<T>` or [x](y) `<i>"), r"Use `a_b<T>` or \[x\](y) \<i\>");
+        assert_eq!(with_code("``a` <i> `"), r"\`\`a\` \<i\> \`");
+    }
 }

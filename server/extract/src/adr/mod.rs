@@ -10,13 +10,17 @@ use jiff::Timestamp;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 use tacit_model::{RelPath, Status};
-use tacit_text::{FrontMatter, first_sentence, one_line, parse_time};
+use tacit_text::{FrontMatter, clip, first_sentence, one_line, parse_time};
 
 use crate::mentions::{Mention, mentions, pattern};
 pub use reference::{Reference, is_adr, number};
 
 /// Sections that say what was decided, the most direct first.
 const DECIDING: [&str; 6] = ["decision outcome", "decision", "decisions", "summary", "what", "abstract"];
+
+/// A shorter sentence rarely states a decision.
+const TELLING_CHARS: usize = 32;
+const SUMMARY_CHARS: usize = 240;
 
 static TITLE_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -96,8 +100,10 @@ impl Adr {
             }
         }
         let deciding = DECIDING.iter().find_map(|name| sections.iter().find(|section| section.name() == *name));
-        let deciding = deciding.or_else(|| sections.iter().skip(2).find(|section| section.name() != "status"));
-        let summary = first_sentence(&markdown[deciding.map_or(0, |section| section.start)..]);
+        let deciding = deciding.or_else(|| {
+            sections.iter().skip(2).find(|section| !["status", "changelog", "date"].contains(&section.name().as_str()))
+        });
+        let summary = summary(&markdown[deciding.map_or(0, |section| section.start)..]);
         let heading = titled.map(|section| section.heading.as_str());
         // Under a title in front matter, the first heading may be a section's.
         let heading = heading.filter(|_| front.str("title").is_none() || markdown.trim_start().starts_with("# "));
@@ -115,6 +121,26 @@ fn is_only_references(text: &str) -> bool {
     let start = text.trim_start_matches([' ', ':', '*']).to_lowercase();
     (start.starts_with('[') || start.starts_with("adr") || start.starts_with(|c: char| c.is_ascii_digit()))
         && !["'s", "’s", " for ", "section", "part", " only"].iter().any(|limit| start.contains(limit))
+}
+
+/// "Adopt option C." says nothing by itself, so a short first sentence comes with what follows it.
+fn summary(markdown: &str) -> String {
+    let first = first_sentence(markdown);
+    if first.chars().count() >= TELLING_CHARS && !first.ends_with("because") {
+        return first;
+    }
+    let (mut text, mut is_skipped) = (String::new(), false);
+    for event in Parser::new(markdown) {
+        match event {
+            Event::Start(Tag::Heading { .. }) if !text.trim().is_empty() => break,
+            Event::Start(Tag::Heading { .. } | Tag::CodeBlock(_)) => is_skipped = true,
+            Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock) => is_skipped = false,
+            Event::Text(words) | Event::Code(words) if !is_skipped => text.push_str(&words),
+            Event::SoftBreak | Event::Start(Tag::Item | Tag::Paragraph) => text.push(' '),
+            _ => {}
+        }
+    }
+    Some(clip(&one_line(&text), SUMMARY_CHARS)).filter(|text| text.starts_with(&first)).unwrap_or(first)
 }
 
 fn title(heading: Option<&str>, path: &RelPath) -> String {
@@ -243,6 +269,15 @@ mod tests {
         let adr = read("1.md", text);
         assert_eq!((adr.title.as_str(), adr.status), ("2 ways to show status", Status::Stable));
         assert_eq!(read("0004-use-queues.md", "").title, "use queues");
+    }
+
+    #[test]
+    fn a_summary_that_only_picks_an_option_goes_on() {
+        let adr = read(
+            "1.md",
+            "# Queues\n\n## Decision\n\nAdopt option C.\n\n- One queue a tenant.\n\n## Consequences\n\nMore.\n",
+        );
+        assert_eq!(adr.summary, "Adopt option C. One queue a tenant.");
     }
 
     #[test]
