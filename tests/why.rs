@@ -114,6 +114,7 @@ fn a_diff_lists_the_teams_decisions_that_it_touches() {
     shop.commit("Remember");
     shop.git(&["checkout", "-qb", "longer"]);
     shop.write("pay/retry.py", shop.read("pay/retry.py").replace("return 0", "return (0)"));
+    shop.write("README.md", "See ADR 3.\n");
     assert_eq!(shop.text(&["why", "--diff"]), "");
     shop.write("pay/retry.py", shop.read("pay/retry.py").replace("30", "90"));
     shop.commit("Wait longer");

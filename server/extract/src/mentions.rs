@@ -4,7 +4,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use regex::Regex;
-use tacit_model::Anchor;
+use tacit_model::{Anchor, RelPath};
 
 /// With one of these after its dot, a name is a file's and not a member's.
 const EXTENSIONS: &str = "adoc bash bat c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cxx dart erl ex exs go \
@@ -210,6 +210,11 @@ pub fn mentions(markdown: &str) -> Vec<Mention> {
 
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.split_whitespace().map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+/// Whether a file is a document, in which a name is talked about and not used.
+pub fn is_prose(path: &RelPath) -> bool {
+    matches!(path.extension().as_str(), "md" | "markdown" | "mdx" | "mdc" | "rst" | "adoc" | "asciidoc" | "txt")
 }
 
 /// Whether a path ends as source files and documents do.

@@ -10,9 +10,8 @@ use crate::{
     fingerprint::{Fingerprint, likeness},
 };
 
-/// How alike edited code must be to count as the same symbol: the less its name says, the more alike.
-const ALIKE_WITH_FULL_NAME: f32 = 0.3;
-const ALIKE_WITH_OWN_NAME: f32 = 0.5;
+/// How alike edited code must be to count as the same symbol. Boilerplate such as `Config.default` reaches a half.
+const ALIKE_WITH_SAME_NAME: f32 = 0.6;
 const ALIKE_WITH_NEW_NAME: f32 = 0.75;
 const MOST_LISTED: usize = 6;
 
@@ -182,13 +181,13 @@ impl Search<'_> {
         let changed = |test: &dyn Fn(&Code, &Symbol) -> bool| self.new_where(files, AnchorState::Changed, test);
         changed(&|code, symbol| {
             symbol.name == self.name
-                && (code.path == *home || is_alike(code, symbol, ALIKE_WITH_FULL_NAME).unwrap_or(self.is_telling()))
+                && (code.path == *home || is_alike(code, symbol, ALIKE_WITH_SAME_NAME).unwrap_or(self.is_telling()))
         })
         .or_else(|| {
             changed(&|code, symbol| {
                 is_distinct
                     && symbol.short_name() == self.own_name
-                    && is_alike(code, symbol, ALIKE_WITH_OWN_NAME) == Some(true)
+                    && is_alike(code, symbol, ALIKE_WITH_SAME_NAME) == Some(true)
             })
         })
         .or_else(|| {

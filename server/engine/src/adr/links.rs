@@ -8,7 +8,7 @@ use std::{
 use tacit_codemap::{Symbol, locate::Code};
 use tacit_extract::{
     adr::Reference,
-    mentions::{Form, Named, is_distinctive},
+    mentions::{Form, Named, is_distinctive, is_prose},
 };
 use tacit_model::{Anchor, Item, Lines, Purpose, RelPath, Result};
 
@@ -116,10 +116,9 @@ impl Engine {
         let (view, end) = (self.view(call, Purpose::Open)?, call.spare_until(LINKING_TIME));
         let stop = || call.cancel.is_cancelled() || Instant::now() > end;
         let checkout = project.tracker.checkout(&stop);
-        let is_code = |path: &RelPath| !matches!(path.extension().as_str(), "md" | "mdx" | "rst" | "adoc");
         let cites = |text: &str| cited_in(&log, path, text).iter().any(|(cited, ..)| cited.path == *path);
         let mut cited_at = Vec::new();
-        for code in checkout.code_where(checkout.files().iter().filter(|path| is_code(path)), cites) {
+        for code in checkout.code_where(checkout.files().iter().filter(|path| !is_prose(path)), cites) {
             let lines = citations(&log, &code).into_iter().filter(|(cited, ..)| cited.path == *path);
             let at = |line: u32| Anchor {
                 path: code.path.clone(),
@@ -132,7 +131,7 @@ impl Engine {
         let placed = |anchor: Anchor| checkout.locate_in_place(&anchor).map_or(anchor, |place| place.anchor());
         Ok(Links {
             successors: log.successors(path).filter_map(|new| log.item(&self.own.team, &view, new)).collect(),
-            named: named.filter(|anchor| is_code(&anchor.path)).map(placed).collect(),
+            named: named.filter(|anchor| !is_prose(&anchor.path)).map(placed).collect(),
             cited_at,
         })
     }

@@ -12,7 +12,7 @@ use tacit_codemap::{
     history::{Past, moved_folder},
     locate::Checkout,
 };
-use tacit_extract::mentions::{Form, Hedge, Mention, Named, has_extension, is_distinctive, mentions};
+use tacit_extract::mentions::{Form, Hedge, Mention, Named, has_extension, is_distinctive, is_prose, mentions};
 use tacit_model::{Anchor, AnchorState, RelPath};
 
 /// A word in more files than this was never one symbol's name.
@@ -23,7 +23,6 @@ const FILES_A_ROUND: usize = 500;
 const LARGEST_SEARCHED: u64 = 512 << 10;
 /// On a line, usually in a comment, this keeps its names from being checked.
 const EXCUSE: &str = "tacit-ignore";
-const PROSE: [&str; 6] = ["md", "mdx", "mdc", "rst", "adoc", "txt"];
 /// An ADR's other sections tell how things were or might have been.
 const DECIDING_SECTIONS: [&str; 3] = ["decision", "outcome", "what"];
 
@@ -121,7 +120,7 @@ fn lost_words<'a>(checkout: &Checkout, mut words: HashSet<&'a str>) -> HashSet<&
     if words.is_empty() || checkout.past().is_none() {
         return HashSet::new();
     }
-    let code = checkout.files().iter().filter(|path| !PROSE.contains(&path.extension().as_str()));
+    let code = checkout.files().iter().filter(|path| !is_prose(path));
     // Nearly every name is in the source, and the rest of a repository may be mostly data.
     let (source, rest): (Vec<&RelPath>, Vec<&RelPath>) = code.partition(|path| Language::of(path).is_some());
     for files in source.chunks(FILES_A_ROUND).chain(rest.chunks(FILES_A_ROUND)) {

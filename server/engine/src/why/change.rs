@@ -4,18 +4,21 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::Serialize;
 use tacit_codemap::{
-    history::{Past, hunks},
+    history::{Hunk, Past, hunks},
     locate::{Checkout, Code, Location},
 };
-use tacit_model::{Anchor, AnchorState, Error, Id, Item, Purpose, RelPath, Result, State};
+use tacit_extract::mentions::is_prose;
+use tacit_model::{Anchor, AnchorState, Error, Id, Item, Lines, Purpose, RelPath, Result, State};
 use tacit_text::{markdown_text, one_line};
 
 use super::{
+    Definitions,
     hover::caption,
     subject::{Nearness, Subject},
 };
 use crate::{
     Call, Engine,
+    adr::{Decision, Log},
     anchors::{Patience, short},
     store::StoreKind,
 };
@@ -23,6 +26,9 @@ use crate::{
 /// Where a branch is taken to start from when none is named.
 const USUAL_BASES: [&str; 6] = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "HEAD"];
 const MOST_PLACES: usize = 5;
+/// A file that more ADRs name, such as the main settings, has few edits that bear on any one of them.
+const MOST_ADRS_OF_A_FILE: usize = 3;
+const COMMENT_LINES: u32 = 3;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Touched {
@@ -66,6 +72,35 @@ impl Edited {
             subjects.extend(changed.map(|(index, _)| Subject::of_symbol(code, index)));
         }
         subjects
+    }
+
+    /// The edited lines, each with those just above, where a comment on them would be.
+    fn edits(&self) -> Vec<Subject> {
+        let Some(code) = &self.after else { return vec![Subject::of_file(&self.path, None)] };
+        let before = self.before.as_ref().map_or("", |code| code.file.text());
+        let lines = |Hunk { after: (first, count), .. }| Lines {
+            first: first.saturating_sub(COMMENT_LINES).max(1),
+            last: (first + count).max(2) - 1,
+        };
+        hunks(before, code.file.text()).into_iter().map(|hunk| Subject::of_lines(code, lines(hunk))).collect()
+    }
+
+    /// The ADRs about what was edited, each with that place.
+    fn adrs(&self, log: &Log, definitions: &Definitions) -> Vec<(Arc<Decision>, String)> {
+        let symbols = self.symbols();
+        let is_hub = log.all.iter().filter(|decision| decision.names_file(&self.path)).count() > MOST_ADRS_OF_A_FILE;
+        let mut found = Vec::new();
+        for subject in if symbols.is_empty() { self.edits() } else { symbols } {
+            let place = if subject.symbol().is_some() { subject.to_string() } else { self.path.to_string() };
+            found.extend(subject.adrs(log, definitions).into_iter().filter_map(
+                |(nearness, decision, _)| match nearness {
+                    Nearness::Here => Some((decision, place.clone())),
+                    Nearness::File if !is_hub => Some((decision, self.path.to_string())),
+                    _ => None,
+                },
+            ));
+        }
+        found
     }
 
     fn touches(&self, anchor: &Anchor, now: &Location) -> bool {
@@ -128,20 +163,8 @@ impl Engine {
                     note(placed.item(), place);
                 }
             }
-            let mut subjects = if log.all.is_empty() { Vec::new() } else { edited.symbols() };
-            if subjects.is_empty() {
-                subjects.push(Subject::of_file(
-                    &edited.path,
-                    edited.after.clone().filter(|code| code.file.symbols().is_empty()),
-                ));
-            }
-            for subject in &subjects {
-                for (nearness, decision, _) in subject.adrs(&log, &definitions) {
-                    let place = match nearness {
-                        Nearness::Here => subject.to_string(),
-                        Nearness::File => edited.path.to_string(),
-                        _ => continue,
-                    };
+            if !log.all.is_empty() && !is_prose(&edited.path) {
+                for (decision, place) in edited.adrs(&log, &definitions) {
                     log.item(&self.own.team, &view, &decision).into_iter().for_each(|item| note(item, place.clone()));
                 }
             }

@@ -16,6 +16,8 @@ use crate::{
 
 /// A question about more lines than these is not about the names that they use.
 const MOST_LINES_OF_USES: u32 = 5;
+/// In a file without symbols, a comment this near the top speaks for all of it.
+const HEAD_LINES: u32 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Nearness {
@@ -181,7 +183,12 @@ impl Subject {
             Some(symbol) => self.nearness(&Location::of(AnchorState::Intact, &self.path, symbol)),
             None if lines.contains(line) || line + 1 == lines.first => Some(Nearness::Here),
             // A comment above all definitions speaks for the file.
-            None => code.file.symbols().first().is_none_or(|first| byte < first.lead).then_some(Nearness::File),
+            None => code
+                .file
+                .symbols()
+                .first()
+                .map_or(line <= HEAD_LINES, |first| byte < first.lead)
+                .then_some(Nearness::File),
         }
     }
 }

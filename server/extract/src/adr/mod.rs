@@ -79,7 +79,7 @@ impl Adr {
     pub fn read(path: &RelPath, text: &str) -> Self {
         let front = FrontMatter::parse(text);
         let blank = "\n".repeat(text.matches('\n').count().saturating_sub(front.body.matches('\n').count()));
-        let markdown = blank + &markup::as_markdown(&front.body, &path.extension());
+        let markdown = blank + &markup::as_markdown(&front.body.replace('\u{a0}', " "), &path.extension());
         let sections = sections(&markdown);
         let is_part = |section: &Section| ["status", "context"].contains(&section.name().as_str());
         let titled = sections.get(1).filter(|section| !is_part(section));
@@ -126,7 +126,7 @@ fn is_only_references(text: &str) -> bool {
 /// "Adopt option C." says nothing by itself, so a short first sentence comes with what follows it.
 fn summary(markdown: &str) -> String {
     let first = first_sentence(markdown);
-    if first.chars().count() >= TELLING_CHARS && !first.ends_with("because") {
+    if first.chars().count() >= TELLING_CHARS && !first.ends_with("because") && !first.ends_with(':') {
         return first;
     }
     let (mut text, mut is_skipped) = (String::new(), false);
@@ -265,7 +265,7 @@ mod tests {
 
     #[test]
     fn a_status_that_is_only_talked_about_is_not_its_own() {
-        let text = "# 2 ways to show status\n\nSuperseded by: N/A\n\n## Options\n\nStatus: rejected\n\n```\n## Status\nDraft\n```\n";
+        let text = "#\u{a0}2 ways to show status\n\nSuperseded by: N/A\n\n## Options\n\nStatus: rejected\n\n```\n## Status\nDraft\n```\n";
         let adr = read("1.md", text);
         assert_eq!((adr.title.as_str(), adr.status), ("2 ways to show status", Status::Stable));
         assert_eq!(read("0004-use-queues.md", "").title, "use queues");
