@@ -59,7 +59,7 @@ fn a_definition_and_its_uses_get_the_adr_and_the_explaining_commit() {
 #[test]
 fn a_hover_adds_history_only_at_a_definition_and_only_where_it_explains() {
     let shop = shop();
-    shop.ask(&["remember", "--anchor", "pay/retry.py:6", "Zero is `free`, not <b>unknown</b>."]);
+    shop.ask(&["remember", "--anchor", "pay/retry.py:6", "Zero is a price. It is `free`, not <b>unknown</b>."]);
     shop.ask(&["index", "--lexical"]);
     // These fill the cache that a hover reads, since it does not wait for git.
     ["retry_delay", "unrelated"].iter().for_each(|name| drop(titles(&shop, name)));
@@ -76,7 +76,10 @@ fn a_hover_adds_history_only_at_a_definition_and_only_where_it_explains() {
     assert_eq!([editor.hover("pay/charge.py", 5, 8), editor.hover("pay/charge.py", 3, 6)], ["", ""]);
     assert!(editor.hover("pay/retry.py", 9, 22).contains("superseded by Send in batches"));
     let on_line = editor.hover("pay/retry.py", 6, 6);
-    assert!(on_line.contains("Zero is") && !on_line.contains("<b>"), "{on_line}");
+    assert!(
+        on_line.matches("Zero is").count() == 1 && on_line.contains("`free`") && !on_line.contains("<b>"),
+        "{on_line}"
+    );
 }
 
 #[test]

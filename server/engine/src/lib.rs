@@ -85,4 +85,4 @@ pub use settings::Settings;
 pub use status::Overview;
 pub use sync::{Save, SyncMode, Synced};
 pub use tree::{Document, List, Page, Structure};
-pub use why::{Hover, Touched, Why, caption};
+pub use why::{Hover, Touched, Why, after_title, caption};

@@ -1,6 +1,7 @@
 //! Remembers where anchors are and what explains code, and asks git on a thread of its own when a caller cannot wait.
 
 use std::{
+    cell::RefCell,
     collections::{HashMap, VecDeque},
     fs,
     path::PathBuf,
@@ -125,10 +126,6 @@ impl Tracker {
         Stamp::of_all(own.iter().chain(&shared).chain(&branch).map(|path| Stamp::at(path)))
     }
 
-    fn stamp(&self, path: &RelPath) -> Stamp {
-        Stamp::at(&path.under(&self.root))
-    }
-
     /// Where each anchor's code is in the saved files. `None` for one that was not found in time.
     pub fn locate(
         self: &Arc<Self>,
@@ -138,29 +135,41 @@ impl Tracker {
     ) -> Vec<Option<Location>> {
         let stop = || stop() || matches!(patience, Patience::Until(end) if Instant::now() > end);
         let checkout = self.checkout(&stop);
+        // Many anchors share a file.
+        let stamps: RefCell<HashMap<RelPath, Stamp>> = RefCell::default();
+        let stamp = |path: &RelPath| {
+            *stamps.borrow_mut().entry(path.clone()).or_insert_with(|| Stamp::at(&path.under(&self.root)))
+        };
         let locate = |anchor: &&Anchor| {
             let key = format!("{anchor} {:?} {:?}", anchor.fingerprint, anchor.commit);
-            let (own, earlier) = (self.stamp(&anchor.path), self.sightings.get(&key));
+            let (own, earlier) = (stamp(&anchor.path), self.sightings.get(&key));
             let holds = |seen: &&Arc<Sighting>| {
-                let is_aged =
-                    seen.location.state == AnchorState::Gone && Timestamp::now().as_second() - seen.at > GONE_SECONDS;
-                own.vouches_for(Stamp(seen.stamps[0]))
-                    && (!seen.searched
-                        || !is_aged
-                            && !matches!(patience, Patience::Full)
-                            && self.stamp(&seen.location.path).vouches_for(Stamp(seen.stamps[1])))
+                own.vouches_for(Stamp(seen.stamps[0])) && stamp(&seen.location.path).vouches_for(Stamp(seen.stamps[1]))
             };
-            if let Some(seen) = earlier.as_ref().filter(holds) {
+            let is_due = |seen: &Sighting| match patience {
+                Patience::Full => seen.searched,
+                Patience::Until(_) => {
+                    seen.location.state == AnchorState::Gone && Timestamp::now().as_second() - seen.at > GONE_SECONDS
+                }
+                Patience::None => false,
+            };
+            if let Some(seen) = earlier.as_ref().filter(holds).filter(|seen| !is_due(seen)) {
                 return Some(seen.location.clone());
             }
             let in_place = checkout.locate_in_place(anchor);
-            if in_place.is_none() && matches!(patience, Patience::None) {
-                let (anchor, tracker) = ((*anchor).clone(), self.clone());
-                self.later(key, true, move |_| drop(tracker.locate(&[&anchor], Patience::Full, &|| false)));
+            let searched = in_place.is_none();
+            let found = match patience {
+                Patience::None if searched => {
+                    let (anchor, tracker) = ((*anchor).clone(), self.clone());
+                    self.later(key.clone(), true, move |_| drop(tracker.locate(&[&anchor], Patience::Full, &|| false)));
+                    None
+                }
+                _ => in_place.or_else(|| checkout.locate(anchor)),
+            };
+            let Some(location) = found else {
                 return earlier.filter(|seen| seen.searched).map(|seen| seen.location.clone());
-            }
-            let (searched, location) = (in_place.is_none(), in_place.or_else(|| checkout.locate(anchor))?);
-            let stamps = [own.0, self.stamp(&location.path).0];
+            };
+            let stamps = [own.0, stamp(&location.path).0];
             self.sightings
                 .put(&key, Sighting { location: location.clone(), stamps, searched, at: Timestamp::now().as_second() });
             Some(location)

@@ -94,7 +94,11 @@ fn judge(checkout: &Checkout, document: &Document, missing: Vec<&Mention>) -> Ve
                 let renamed = then.and_then(|then| lost_symbol(checkout, then, own_name(symbol)));
                 (own_name(symbol), true, renamed.or((!document.is_adr && mention.hedge == Hedge::None).then_some(None)))
             }
-            Named::Path { path, .. } => (path.as_str(), false, lost_path(checkout, document, mention, path, then)),
+            Named::Path { path, .. } => {
+                let is_ignored =
+                    || past.is_some_and(|past| readings(&document.path, path).iter().any(|path| past.ignores(path)));
+                (path.as_str(), false, lost_path(checkout, document, mention, path, then).filter(|_| !is_ignored()))
+            }
             Named::Symbol(symbol) => {
                 (own_name(symbol), true, then.and_then(|then| lost_symbol(checkout, then, own_name(symbol))))
             }
@@ -217,9 +221,6 @@ fn lost_path(
     let readings = readings(&document.path, written);
     let is_plain = !document.is_adr && mention.hedge == Hedge::None;
     if let Some((past, commit)) = then {
-        if readings.iter().any(|path| past.ignores(path)) {
-            return None;
-        }
         let before = checkout.files_in(commit);
         let old = readings.iter().find(|path| before.iter().any(|file| file.is_within(path))).cloned();
         let by_tail = || {

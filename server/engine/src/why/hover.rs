@@ -117,12 +117,26 @@ impl Hover {
                 let diff = url.map(|url| format!(" · {}", linked("see what changed", Some(url)))).unwrap_or_default();
                 head.push_str(&format!("  \n⚠ {}{diff}", inert(&format!("May be stale: {reason}"))));
             }
-            let text = item.snippet.as_deref().filter(|text| text.trim().trim_end_matches('.') != item.title);
+            // A listing is unreadable on one line.
+            let text = after_title(item).split("```").next().filter(|text| !text.trim().is_empty());
             text.map_or(head.clone(), |text| format!("{head}\n\n{}", with_code(&clip(&one_line(text), TEXT_CHARS))))
         };
         let more = (self.more > 0).then(|| format!("{} more in `tacit why`", self.more));
         self.items.iter().map(block).chain(more).collect::<Vec<_>>().join("\n\n---\n\n")
     }
+}
+
+/// An item's text, without the sentence that its title was taken from.
+pub fn after_title(item: &Item) -> &str {
+    let text = item.snippet.as_deref().unwrap_or("").trim();
+    let rest =
+        text.trim_start_matches("# ").strip_prefix(&item.title).map(|rest| rest.strip_prefix('.').unwrap_or(rest));
+    let is_sentence = |rest: &&str| {
+        rest.is_empty()
+            || rest.starts_with('\n')
+            || text[..text.len() - rest.len()].ends_with('.') && rest.starts_with(' ')
+    };
+    rest.filter(is_sentence).unwrap_or(text).trim_start()
 }
 
 /// One line of Markdown in which only code spans keep their meaning.

@@ -9,7 +9,7 @@ mod subject;
 pub use change::Touched;
 pub(crate) use definitions::Definitions;
 pub(crate) use history::Explained;
-pub use hover::{Hover, caption};
+pub use hover::{Hover, after_title, caption};
 use serde::Serialize;
 use subject::{Nearness, Subject};
 use tacit_model::{Folder, Item, Origin, Purpose, Result, Status, View};

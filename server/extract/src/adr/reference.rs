@@ -90,8 +90,10 @@ impl Reference {
 
     /// The one ADR meant by a reference in the file `from`. Where packages number their own, the nearest is meant.
     pub fn resolve<'a>(&self, from: &RelPath, adrs: impl IntoIterator<Item = &'a RelPath>) -> Option<&'a RelPath> {
+        // A hover resolves each citation in its file, so most names are ruled out without the pattern.
+        let digits = if let Self::Number(wanted) = self { wanted.to_string() } else { String::new() };
         let fits = |adr: &&RelPath| match self {
-            Self::Number(wanted) => number(adr) == Some(*wanted),
+            Self::Number(wanted) => adr.name().contains(&digits) && number(adr) == Some(*wanted),
             Self::Stem(stem) => adr.stem().eq_ignore_ascii_case(stem),
         };
         let nearness = |adr: &RelPath| {

@@ -1,7 +1,7 @@
 //! `tacit why`.
 
 use console::style;
-use tacit_engine::caption;
+use tacit_engine::{after_title, caption};
 use tacit_model::{Item, Result};
 use tacit_text::{clip, one_line};
 
@@ -57,7 +57,6 @@ fn block(item: &Item) -> String {
             style(safe(format!("May be stale: {reason}. See `tacit anchor show {}`.", item.id))).yellow().to_string(),
         );
     }
-    let text = item.snippet.as_deref().filter(|text| text.trim().trim_end_matches('.') != item.title).unwrap_or("");
-    lines.extend(clip(text.trim(), TEXT_CHARS).lines().filter(|line| !line.trim().is_empty()).map(safe));
+    lines.extend(clip(after_title(item), TEXT_CHARS).lines().filter(|line| !line.trim().is_empty()).map(safe));
     format!("{}\n    {}", bold(one_line(&item.title)), lines.join("\n    "))
 }
