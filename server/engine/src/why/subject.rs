@@ -180,8 +180,9 @@ impl Subject {
     fn nearness_of_comment(&self, byte: usize, line: u32) -> Option<Nearness> {
         let (Some(code), Some(lines)) = (&self.code, self.lines) else { return Some(Nearness::Here) };
         match code.file.symbol_at(byte) {
+            _ if lines.contains(line) && !self.is_symbol() => Some(Nearness::Here),
             Some(symbol) => self.nearness(&Location::of(AnchorState::Intact, &self.path, symbol)),
-            None if lines.contains(line) || line + 1 == lines.first => Some(Nearness::Here),
+            None if line + 1 == lines.first => Some(Nearness::Here),
             // A comment above all definitions speaks for the file.
             None => code
                 .file
