@@ -80,3 +80,10 @@ fn a_small_map_keeps_the_most_used_or_the_focus_and_says_that_it_is_partial() {
     shop.refused("not-found", &["map", "--focus", "src/missing.rs"]);
     shop.refused("invalid", &["map", "--max-chars", "10"]);
 }
+
+#[test]
+fn members_follow_the_type_that_holds_them_when_two_share_a_name() {
+    let shop = Checkout::lexical(&[("a.py", "class A:\n    def one(): ...\nclass A:\n    def two(): ...\n")]);
+    let outline = "    1  class A\n    2    def one()\n    3  class A\n    4    def two()\n";
+    assert_eq!(shop.ask(&["read", "code/a.py"])["details"]["outline"], outline);
+}

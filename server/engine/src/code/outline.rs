@@ -12,12 +12,17 @@ pub(super) fn owner(symbol: &CodeSymbol) -> Option<&str> {
 
 /// A line for each symbol, with its line number. Members follow their type, also where the file has them apart.
 pub(super) fn outline(symbols: &[&CodeSymbol]) -> String {
-    let first_lines: HashMap<&str, u32> =
-        symbols.iter().rev().map(|symbol| (symbol.name.as_str(), symbol.line)).collect();
+    let mut named: HashMap<&str, Vec<&CodeSymbol>> = HashMap::new();
+    symbols.iter().for_each(|symbol| named.entry(&symbol.name).or_default().push(symbol));
     let row = |symbol: &&CodeSymbol| {
-        let owners = symbol.name.match_indices('.').filter_map(|(at, _)| first_lines.get(&symbol.name[..at]).copied());
+        // Two types may share a name, as a template and its specialisation do.
+        let owner_line = |name: &str| {
+            let owners = named.get(name)?;
+            Some(owners.iter().find(|owner| owner.lines.contains(symbol.line)).unwrap_or(&owners[0]).line)
+        };
+        let owners = symbol.name.match_indices('.').filter_map(|(at, _)| owner_line(&symbol.name[..at]));
         let order: Vec<u32> = owners.chain([symbol.line]).collect();
-        let absent_owner = owner(symbol).filter(|owner| !first_lines.contains_key(owner));
+        let absent_owner = owner(symbol).filter(|owner| !named.contains_key(owner));
         let line = line(symbol, order.len() - 1, absent_owner);
         (order, line)
     };

@@ -18,6 +18,8 @@ use super::{
 
 /// Rows are written once this much text waits: few enough transactions, each a few milliseconds long.
 const BATCH_BYTES: usize = 256 << 10;
+/// Old rows go in transactions as short as those, with a pause between them for readers.
+const FILES_A_PURGE: usize = 32;
 const POLL: Duration = Duration::from_millis(2);
 
 /// A file as the parser read it.
@@ -108,7 +110,7 @@ impl CodeIndex {
             stores.words.clear()?;
         }
         let number = base.as_ref().map_or(0, |base| base.generation.number);
-        let epoch = stores.database.write(|db| tidy(db, number))?;
+        let epoch = stores.database.write(|db| roll_back(db, number))?;
         let next = Generation { epoch, number: number + 1 };
         Ok(Update {
             index: self,
@@ -200,6 +202,11 @@ impl Update<'_> {
         }
         // New stamps make no new generation, and must be read all the same.
         *held(&self.index.latest) = None;
+        // The rows that this update replaced stay until the next, for a reader that is in the middle of a query.
+        let dead = format!("SELECT file FROM files WHERE died < ? LIMIT {FILES_A_PURGE}");
+        while held(&self.index.stores).database.write(|db| delete(db, &dead, self.next.number))? == FILES_A_PURGE {
+            thread::sleep(POLL);
+        }
         Ok(changed)
     }
 
@@ -276,15 +283,21 @@ fn push_words(words: &mut String, text: &str) -> u32 {
     count
 }
 
-/// Leaves only the rows of generation `number`, without those of earlier ones or of a killed update. Gives the epoch.
-fn tidy(db: &Connection, number: i64) -> rusqlite::Result<String> {
-    let mut select =
-        db.prepare_cached("SELECT file FROM files WHERE born > ?1 UNION SELECT file FROM files WHERE died <= ?1")?;
-    for file in select.query_map([number], |row| row.get(0).map(FileId))?.collect::<rusqlite::Result<Vec<_>>>()? {
+/// Deletes the files that `select` gives for generation `number`, and says how many.
+fn delete(db: &Connection, select: &str, number: i64) -> rusqlite::Result<usize> {
+    let files: Vec<FileId> =
+        db.prepare_cached(select)?.query_map([number], |row| row.get(0).map(FileId))?.collect::<Result<_, _>>()?;
+    for file in &files {
         db.prepare_cached("DELETE FROM symbols WHERE key BETWEEN ? AND ?")?.execute(file.keys())?;
         db.prepare_cached("DELETE FROM chunks WHERE key BETWEEN ? AND ?")?.execute(file.keys())?;
         db.prepare_cached("DELETE FROM files WHERE file = ?")?.execute([file.0])?;
     }
+    Ok(files.len())
+}
+
+/// Undoes what a killed update wrote after generation `number`, and gives the epoch.
+fn roll_back(db: &Connection, number: i64) -> rusqlite::Result<String> {
+    delete(db, "SELECT file FROM files WHERE born > ?", number)?;
     db.execute("UPDATE files SET died = NULL WHERE died > ?", [number])?;
     db.execute("UPDATE state SET staged = ?1, epoch = iif(?1 = 0, hex(randomblob(8)), epoch)", [number])?;
     db.query_row("SELECT epoch FROM state", [], |row| row.get(0))
