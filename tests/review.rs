@@ -223,3 +223,17 @@ fn near_duplicates_merge_into_the_newest_and_an_agent_leaves_peoples_alone() {
     shop.ask(&["memory", "merge"]);
     assert_eq!(left(), "4.md 3.md");
 }
+
+#[test]
+fn a_memory_is_kept_reviewed_and_forgotten_over_json_rpc() {
+    let shop = Checkout::lexical(&[]);
+    let mut editor = crate::lsp_client::Editor::start(&shop);
+    let kept = editor.ask("tacit/memory/add", json!({"text": CENTS, "kind": "decision", "draft": true}));
+    assert_eq!(column(&editor.ask("tacit/inbox", json!({})), "awaits"), ["draft"]);
+    let trusted = editor.ask("tacit/memory/trust", json!({"id": kept["id"], "revision": kept["revision"]}));
+    let review = json!({"id": kept["id"], "revision": trusted["revision"], "action": "approve", "reason": "true"});
+    assert_eq!(editor.ask("tacit/memory/review", review.clone())["review"], "reviewed");
+    assert_eq!(editor.attempt("tacit/memory/review", review)["error"]["data"]["code"], "conflict");
+    assert_eq!(editor.ask("tacit/workspace/list", json!({})), shop.ask(&["workspace", "list"]));
+    assert_eq!(editor.ask("tacit/memory/forget", json!({"id": kept["id"]}))["purged"], true);
+}

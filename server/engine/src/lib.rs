@@ -18,6 +18,7 @@ mod guidance;
 mod inbox;
 mod indexing;
 mod landmarks;
+pub mod learning;
 mod library;
 mod meaning;
 mod memory;

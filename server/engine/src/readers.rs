@@ -17,6 +17,7 @@ pub(crate) const READERS: &[&dyn Reader] = &[
     &crate::resources::Documents,
     &crate::library::Library,
     &crate::proposals::Proposals,
+    &crate::learning::Lessons,
 ];
 
 pub(crate) trait Reader: Sync {

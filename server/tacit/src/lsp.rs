@@ -18,7 +18,9 @@ mod pages;
 mod position;
 mod progress;
 mod projects;
+mod records;
 mod server;
+mod table;
 mod switches;
 mod symbols;
 mod sync;
@@ -60,7 +62,7 @@ pub fn serve(options: &Options) -> Result<()> {
             .custom_method("tacit/search", Server::search)
             .custom_method("tacit/recall", Server::recall)
             .custom_method("tacit/idle", Server::idle);
-        let (service, socket) = ui::register(contexts::register(service)).finish();
+        let (service, socket) = ui::register(records::register(contexts::register(service))).finish();
         let (ended, end) = oneshot::channel();
         let input = Input { reader: tokio::io::stdin(), ended: Some(ended) };
         let transport = tower_lsp_server::Server::new(input, tokio::io::stdout(), socket);

@@ -118,9 +118,19 @@ impl Turn<'_> {
             self.state.reminder_due |= self.state.prompts.is_multiple_of(REMINDER_EVERY);
             self.open_if_due();
             self.add(self.engine.recall(self.call, self.request(asked.map_or(prompt, |(_, rest)| rest)))?);
+            self.suggest_lesson(prompt);
         }
         self.tell(saved);
         Ok(())
+    }
+
+    /// Each suggestion is made once a chat, and only where the agent could act on it.
+    fn suggest_lesson(&mut self, prompt: &str) {
+        let chat = self.event.context().filter(|_| self.engine.sync_mode() == SyncMode::Full && !self.is_subagent());
+        let suggestion = chat.and_then(|chat| crate::learning::suggestion(prompt, self.state.prompts == 1, &chat));
+        if let Some(suggestion) = suggestion.filter(|text| self.files.is_some_and(|files| files.first_time(text))) {
+            self.reply.add_text(&suggestion);
+        }
     }
 
     fn switch(&mut self, mode: SyncMode) {

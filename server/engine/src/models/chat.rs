@@ -51,10 +51,15 @@ impl Usage {
 impl Engine {
     /// Fails with `unavailable`, and says how to set one, if the active profile has none. Nothing is sent yet.
     pub fn chat_model(&self) -> Result<Arc<ChatModel>> {
+        self.chat_model_in(&self.environment.home.join("chat-command"))
+    }
+
+    /// As `chat_model`, with a command run in `folder`.
+    pub(crate) fn chat_model_in(&self, folder: &std::path::Path) -> Result<Arc<ChatModel>> {
         let settings =
             self.chat_settings()?.ok_or_else(|| Error::new(Code::Unavailable, "no chat model is set", HOW_TO_SET))?;
         let key = self.api_key(settings.key_variable())?;
-        ChatModel::new(&settings, key, self.ledger(), &self.environment.home.join("chat-command")).map(Arc::new)
+        ChatModel::new(&settings, key, self.ledger(), folder).map(Arc::new)
     }
 
     pub fn chat_settings(&self) -> Result<Option<ChatSettings>> {

@@ -77,6 +77,7 @@ fn block(rank: usize, item: &Item, body: &str) -> String {
     let notes = [
         Some(item.byline()),
         item.location.as_ref().map(|location| format!("at {location}")),
+        item.details.get("proof").map(|counts| format!("guidance that grants no authority; {counts}")),
         item.details.get(crate::guidance::APPLIES_TO).map(|files| format!("applies to {files}")),
         (!anchors.is_empty()).then(|| format!("about {anchors}")),
         item.stale.as_ref().map(|reason| format!("may be stale: {reason}")),

@@ -22,6 +22,10 @@ const FOLDERS: &[(&str, &str, &str)] = &[
     ("skills", "Skills", "Procedures that an agent reads when it needs one, each a folder with a SKILL.md."),
     ("instructions", "Instructions", "AGENTS.md, CLAUDE.md and the other rule files that agents follow."),
     ("resources", "Resources", "The checkout's text and document files."),
+    ("learning", "Learning", "Lessons: advice with test cases, which guides agents once it has been seen to help."),
+    ("learning/proposals", "Proposals", "Lessons that wait to be run, and then accepted or turned down."),
+    ("learning/accepted", "Accepted", "Lessons that helped in their cases. Recall offers them."),
+    ("learning/history", "History", "Lessons that were rejected or replaced."),
     ("library", "Library", "Documents and web pages that were imported, to be searched and cited by page."),
     ("code", "Code", "Every indexed file of the checkout, with its outline."),
     (

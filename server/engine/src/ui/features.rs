@@ -6,6 +6,7 @@ mod chats;
 mod code;
 mod contexts;
 mod distill;
+mod learning;
 mod library;
 mod memory;
 mod models;
@@ -33,6 +34,7 @@ const ACTIONS: &[&[Action]] = &[
     models::ACTIONS,
     review::ACTIONS,
     proposals::ACTIONS,
+    learning::ACTIONS,
     chats::ACTIONS,
     recall::ACTIONS,
     anchor::ACTIONS,
@@ -52,6 +54,7 @@ pub(super) const CARD_PARTS: &[CardPart] = &[
     library::card_part,
     distill::card_part,
     review::reviews,
+    learning::card_part,
     chats::card,
     recall::card,
     code::card_part,

@@ -2,7 +2,8 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
-use tacit_model::{Item, Kind, Result, Scope, Source};
+use tacit_engine::{Call, Engine, Forgotten};
+use tacit_model::{Revision, Item, Kind, Result, Scope, Source};
 
 use super::{Outcome, Shell, input, items, output};
 
@@ -156,19 +157,7 @@ impl Command {
                 shell.show(&engine.edit_memory(call, request)?, |item| said("Saved", item))
             }
             Self::Reviewing(command) => command.run(shell),
-            Self::Forget(target) => {
-                let revision = shell.revision(target.revision.as_deref())?;
-                if revision.is_none() {
-                    let title = engine.read(call, &target.id)?.item.title;
-                    shell.confirm(&format!("Forget \"{title}\" and its history for good?"))?;
-                }
-                shell.show(&engine.forget_memory(call, &target.id, revision.as_ref())?, |forgotten| {
-                    let remains =
-                        forgotten.remains.iter().map(|place| format!("\nA copy may remain in {}", output::safe(place)));
-                    let done = if forgotten.purged { "Forgot" } else { "Hid" };
-                    said(done, &forgotten.item) + &remains.collect::<String>()
-                })
-            }
+            Self::Forget(target) => forget(shell, &target, Engine::forget_memory),
         }
     }
 }
@@ -179,4 +168,18 @@ fn said(done: &str, item: &Item) -> String {
         Some(id) => format!("Unchanged: {}\nThe change waits for a person as proposal {id}.", items::heading(item)),
         None => format!("{done} {}", items::heading(item)),
     }
+}
+
+/// Forgets a record of any kind. A person who named no revision is asked first.
+pub fn forget(shell: &Shell, target: &Target, how: fn(&Engine, &Call, &str, Option<&Revision>) -> Result<Forgotten>) -> Result<Outcome> {
+    let revision = shell.revision(target.revision.as_deref())?;
+    if revision.is_none() {
+        // A record that vanished has only its history left.
+        let title = shell.engine.record_history(&shell.call, &target.id).map_or(target.id.clone(), |history| history.item.title);
+        shell.confirm(&format!("Forget \"{title}\" and its history for good?"))?;
+    }
+    shell.show(&how(&shell.engine, &shell.call, &target.id, revision.as_ref())?, |forgotten| {
+        let remains = forgotten.remains.iter().map(|place| format!("\nA copy may remain in {}", output::safe(place)));
+        said(if forgotten.purged { "Forgot" } else { "Hid" }, &forgotten.item) + &remains.collect::<String>()
+    })
 }

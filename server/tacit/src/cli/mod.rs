@@ -12,6 +12,7 @@ mod doctor;
 mod feedback;
 pub mod input;
 mod items;
+mod learning;
 mod library;
 mod memory;
 mod models;
@@ -114,6 +115,9 @@ enum Command {
     /// Apply, dismiss or revert the changes that an agent or a model proposed
     #[command(subcommand)]
     Proposal(review::Proposal),
+    /// Propose lessons, prove that they help, and accept them
+    #[command(subcommand)]
+    Learning(learning::Command),
     /// List scopes, or open a private one
     #[command(subcommand)]
     Scope(arrange::Scopes),
@@ -211,6 +215,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::ParseDocument(command) => command.run(),
         Command::Inbox(command) => command.run(&shell()?),
         Command::Proposal(command) => command.run(&shell()?),
+        Command::Learning(command) => command.run(&shell()?),
         Command::Scope(command) => command.run(&shell()?),
         Command::Workspace(command) => command.run(&shell()?),
         Command::Project(command) => command.run(&shell()?),

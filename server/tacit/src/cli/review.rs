@@ -114,7 +114,7 @@ impl Command {
     }
 }
 
-fn history(shell: &Shell, id: &str) -> Result<Outcome> {
+pub fn history(shell: &Shell, id: &str) -> Result<Outcome> {
     shell.show(&shell.engine.record_history(&shell.call, id)?, |history| {
         let versions = history.versions.iter().map(|version| {
             let (by, at) = (version.by.name().unwrap_or("unknown"), version.at.strftime("%Y-%m-%d %H:%M UTC"));
@@ -219,7 +219,7 @@ fn next_step(awaits: tacit_engine::Awaits) -> &'static str {
     match awaits {
         Lost | Hidden => "tacit memory restore, or forget",
         Proposal => "tacit read, then tacit proposal apply or dismiss",
-        Draft => "tacit memory trust, or tacit context approve",
+        Draft => "tacit memory trust, context approve or learning validate",
         Dispute => "tacit memory edit and undo, or forget",
         Stale => "tacit check",
         Review => "tacit memory review",

@@ -1,15 +1,11 @@
 //! The public `tacit/*` requests for contexts, the brief, skills and moving data, with the commands' JSON.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
 use tacit_engine::{AddContext, AppendToJournal, Brief, EditContext, Export, Holder, Migrate, Restore};
-use tacit_model::{Error, Revision};
-use tower_lsp_server::{LspServiceBuilder, jsonrpc::Result};
+use serde_json::json;
+use tacit_model::Revision;
 
-use super::{Server, failure, methods::Params};
-
-#[derive(Deserialize)]
-struct Nothing {}
+use super::table::{Nothing, table};
 
 #[derive(Deserialize)]
 struct Named {
@@ -30,23 +26,7 @@ struct SkillFile {
     file: Option<String>,
 }
 
-/// Each row is a method's name, the type of its arguments and the engine's call.
-macro_rules! methods {
-    ($($name:literal, $arguments:ty, |$engine:ident, $call:ident, $given:pat_param| $work:expr;)*) => {
-        pub fn register(service: LspServiceBuilder<Server>) -> LspServiceBuilder<Server> {
-            service $(.custom_method($name, {
-                async fn answer(server: &Server, params: Params<$arguments>) -> Result<Value> {
-                    let (route, $given) = (params.route(None, &[]), params.arguments);
-                    let answered = server.run(route, move |$engine, $call| serde_json::to_value($work).map_err(Error::internal));
-                    answered.await.map_err(failure)
-                }
-                answer
-            }))*
-        }
-    };
-}
-
-methods! {
+table! {
     "tacit/brief", Brief, |engine, call, request| engine.brief(call, &request)?;
     "tacit/brief/write", Brief, |engine, call, request| engine.write_brief(call, &request)?;
     "tacit/context/list", Nothing, |engine, call, _| json!({ "items": engine.contexts(call)? });

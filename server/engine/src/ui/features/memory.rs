@@ -163,11 +163,15 @@ fn ask_forget(scene: &Scene) -> Result<Vec<Input>> {
 }
 
 fn forget(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let forgotten = scene.engine.forget_memory(scene.call, &scene.reference()?, scene.revision().as_ref())?;
+    Ok(forgotten(scene.engine.forget_memory(scene.call, &scene.reference()?, scene.revision().as_ref())?))
+}
+
+/// Says what remains, and goes to the folder that it was in.
+pub(super) fn forgotten(forgotten: crate::Forgotten) -> Outcome {
     let outcome = match forgotten.remains.as_slice() {
         [] => Outcome::said("Forgotten."),
         remains => Outcome::said(format!("Forgotten. Copies may remain in {}.", remains.join("; "))).important(),
     };
     let address = forgotten.item.address;
-    Ok(outcome.opening(address.at(address.place.parent())))
+    outcome.opening(address.at(address.place.parent()))
 }

@@ -164,7 +164,7 @@ pub(super) fn reviews(scene: &Scene, card: &mut Card) -> Result<()> {
     Ok(())
 }
 
-fn history(scene: &Scene, values: &Values) -> Result<Outcome> {
+pub(super) fn history(scene: &Scene, values: &Values) -> Result<Outcome> {
     if let Some(version) = values.get("version") {
         let item = scene.engine.restore_memory(
             scene.call,
@@ -182,7 +182,7 @@ fn history(scene: &Scene, values: &Values) -> Result<Outcome> {
             version.at.strftime("%Y-%m-%d %H:%M UTC")
         ),
         blocks: vec![Block::Diff { text: version.diff }],
-        buttons: (n > 0)
+        buttons: (n > 0 && is_memory(&history.item))
             .then(|| {
                 Button::new(
                     "Restore This Text",

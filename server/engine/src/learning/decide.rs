@@ -1,0 +1,80 @@
+//! A person accepts, rejects, replaces or forgets a lesson.
+
+use tacit_model::{Code, Error, Result, Review, ReviewAction, Revision, Status};
+use tacit_store::review_value;
+use tacit_text::Value;
+
+use super::{Lessons, ShownLesson, Stage, propose::require_open};
+use crate::{Call, Engine, Forgotten, records::OpenRecord, store::StoreKind};
+
+impl Engine {
+    /// A project's lesson moves into the checkout, with its cases, for the team. `replaces` is retired for good.
+    pub fn accept_lesson(&self, call: &Call, reference: &str, revision: Option<&Revision>, replaces: Option<&str>) -> Result<ShownLesson> {
+        call.require_person("accept a lesson")?;
+        let (mut open, lesson) = self.open_lesson(call, reference, revision)?;
+        require_open(&lesson)?;
+        let Some(proof) = lesson.validation.as_ref().filter(|_| matches!(lesson.stage, Stage::Proven | Stage::Accepted)) else {
+            let cause = lesson.validation.as_ref().map_or("its cases have not been run as they are now", |proof| proof.verdict().meaning());
+            return Err(Error::new(Code::NotProven, format!("the lesson is not proven: {cause}"), "Run `tacit learning validate`, after a change if need be."));
+        };
+        // What it was proposed to replace may have been forgotten since.
+        let named = replaces.map(|old| self.open_lesson(call, old, None)).transpose()?;
+        let old = named.or_else(|| self.open_lesson(call, lesson.replaces.as_deref()?, None).ok()).filter(|(_, old)| old.stage != Stage::Replaced);
+        if old.as_ref().is_some_and(|(old, _)| old.record.id == open.record.id || old.located.store.root != open.located.store.root) {
+            return Err(Error::invalid("a lesson replaces only another lesson of its own project", "`tacit learning list` shows them."));
+        }
+
+        if let Some((old, _)) = &old {
+            open.front.set("replaces", Value::text(&old.record.id));
+        }
+        if lesson.stage == Stage::Proven {
+            let signature = self.signature(call);
+            let (reason, of) = (format!("Accepted: {}", proof.counts()), open.record.content_digest());
+            let review = Review { action: ReviewAction::Approve, by: signature.by, at: signature.at, reason, of, target: None };
+            open.front.append("reviews", review_value(&review));
+            open.front.set("status", Value::text(Status::Stable));
+        }
+        let accepted = self.publish(call, open)?;
+        if let Some((mut old, _)) = old {
+            old.front.set("status", Value::text(Status::Deprecated));
+            old.front.set("replaced_by", Value::text(&accepted.item.id));
+            self.save_record(call, old, "replaced")?;
+        }
+        Ok(accepted)
+    }
+
+    fn publish(&self, call: &Call, mut open: OpenRecord) -> Result<ShownLesson> {
+        let site = self.site(&self.view(call, tacit_model::Purpose::Open)?, &open.located.address());
+        let written = match site.filter(|_| open.located.store.kind == StoreKind::Private) {
+            None => self.save_record(call, open, "accepted")?,
+            Some(site) => {
+                // The words of a private chat stay in private history.
+                open.front.remove("evidence");
+                let file = Lessons::file(&site.team, &open.record.title, &open.record.id)?;
+                let written = self.create_record(call, &site.team, &Lessons, file, &open.front)?;
+                self.remove_record(call, &open)?;
+                written
+            }
+        };
+        self.embed_written(call, &written);
+        self.lesson(call, &written.address().to_string())
+    }
+
+    /// It stays in `learning/history`, so that the same proposal is not made again.
+    pub fn reject_lesson(&self, call: &Call, reference: &str, revision: Option<&Revision>) -> Result<ShownLesson> {
+        call.require_person("reject a lesson")?;
+        let (mut open, lesson) = self.open_lesson(call, reference, revision)?;
+        require_open(&lesson)?;
+        open.front.set("status", Value::text(Status::Deprecated));
+        self.save_lesson(call, open, "rejected")
+    }
+
+    pub fn forget_lesson(&self, call: &Call, reference: &str, revision: Option<&Revision>) -> Result<Forgotten> {
+        call.require_person("forget a lesson")?;
+        let (open, _) = self.open_lesson(call, reference, revision)?;
+        let forgotten = self.purge_record(call, &open)?;
+        // Before it was accepted, the private index held it.
+        self.with_index(&self.own.private, |index| Ok(index.database().scrub()))?;
+        Ok(forgotten)
+    }
+}

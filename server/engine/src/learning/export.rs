@@ -1,0 +1,62 @@
+//! Exports a well-tested skill lesson as an Agent Skill.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use tacit_model::{Code, Error, Item, Result};
+use tacit_text::{FrontMatter, Value, clip, one_line, slug};
+
+use super::{Lesson, LessonKind, Role, Stage};
+use crate::{Call, Engine};
+
+/// The Agent Skills specification's limit.
+const DESCRIPTION_CHARS: usize = 1024;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ExportedSkill {
+    #[serde(flatten)]
+    pub item: Item,
+    /// The `SKILL.md` that was written.
+    pub file: PathBuf,
+}
+
+/// Why a lesson cannot be exported. Empty if it can.
+fn shortfalls(lesson: &Lesson) -> Vec<&'static str> {
+    let of_role = |role| lesson.cases.iter().filter(move |case| case.role == Some(role));
+    let needs = [
+        (lesson.lesson_kind == LessonKind::Skill, "its kind is not `skill`"),
+        (lesson.stage == Stage::Accepted, "it is not accepted"),
+        (of_role(Role::Transfer).any(|case| lesson.independent.contains(&case.name)), "it has no transfer case that was written after its advice"),
+        (of_role(Role::Regression).count() > 0, "it has no regression case"),
+        (of_role(Role::Boundary).count() > 0, "it has no boundary case"),
+    ];
+    needs.into_iter().filter(|(met, _)| !met).map(|(_, shortfall)| shortfall).collect()
+}
+
+impl Engine {
+    /// Writes `<output>/<name>/SKILL.md`, and replaces only an earlier export of the same lesson.
+    pub fn export_skill(&self, call: &Call, reference: &str, output: &Path) -> Result<ExportedSkill> {
+        call.require_person("export a lesson")?;
+        let (open, lesson) = self.open_lesson(call, reference, None)?;
+        let (shortfalls, item) = (shortfalls(&lesson), self.item(&open.located));
+        if !shortfalls.is_empty() {
+            let hint = "Add cases with `tacit learning validate --suite FILE`, then accept it.";
+            return Err(Error::new(Code::NotProven, format!("the lesson cannot be exported: {}", shortfalls.join("; ")), hint));
+        }
+        let name = Some(slug(&item.title)).filter(|name| name.is_ascii()).unwrap_or_else(|| format!("lesson-{}", slug(item.id.as_str())));
+        let mut skill = FrontMatter::with_body(&format!("\n# {}\n\n{}\n", item.title, lesson.advice));
+        let description = format!("{}. {} {}", item.title.trim_end_matches('.'), item.summary, lesson.why);
+        skill.set("name", Value::text(&name));
+        skill.set("description", Value::text(clip(&one_line(&description), DESCRIPTION_CHARS)));
+        let proof = lesson.validation.map(|proof| Value::text(proof.counts()));
+        skill.set("metadata", Value::map([("tacit-lesson", Some(Value::text(&item.id))), ("tacit-proof", proof)]));
+
+        let file = self.folder.join(output).join(name).join("SKILL.md");
+        let is_ours = |text: String| FrontMatter::parse(&text).get("metadata").and_then(|metadata| metadata.str("tacit-lesson")) == Some(item.id.as_str());
+        if file.exists() && !std::fs::read_to_string(&file).is_ok_and(is_ours) {
+            return Err(Error::new(Code::Conflict, format!("{} is another skill", file.display()), "Choose another folder, or retitle the lesson."));
+        }
+        tacit_disk::write_atomic(&file, skill.to_string().as_bytes())?;
+        Ok(ExportedSkill { item, file })
+    }
+}

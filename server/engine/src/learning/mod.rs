@@ -1,0 +1,84 @@
+//! Lessons: advice that comes with test cases, and guides nothing until it has been seen to help.
+
+mod arena;
+mod cases;
+mod correction;
+mod decide;
+mod draft;
+mod export;
+mod lesson;
+mod proof;
+mod propose;
+mod reader;
+mod validate;
+
+pub use cases::{Case, Check, Role, read_cases};
+pub(crate) use correction::suggestion;
+pub use export::ExportedSkill;
+pub use lesson::{Lesson, LessonKind, Stage};
+pub use proof::{CaseResult, Passes, Proof, Verdict};
+pub use propose::{EditLesson, ProposeLesson};
+pub(crate) use reader::Lessons;
+use serde::{Deserialize, Serialize};
+use tacit_model::{Error, Folder, Item, Purpose, Result, Revision};
+pub use validate::{Plan, Retested, Validate};
+
+use crate::{Call, Engine, catalog::Located, readers::Reader, records::OpenRecord, sessions::chat_id};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ShownLesson {
+    #[serde(flatten)]
+    pub item: Item,
+    #[serde(flatten)]
+    pub lesson: Lesson,
+    /// Cases that would prove little.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct ListLessons {
+    /// A saved chat's id, or its host's name for it.
+    pub chat: Option<String>,
+    pub branch: Option<String>,
+}
+
+impl Engine {
+    pub fn lesson(&self, call: &Call, reference: &str) -> Result<ShownLesson> {
+        let (open, lesson) = self.open_lesson(call, reference, None)?;
+        Ok(self.shown(&open.located, lesson))
+    }
+
+    /// The newest first.
+    pub fn lessons(&self, call: &Call, request: &ListLessons) -> Result<Vec<Item>> {
+        let view = self.view(call, Purpose::List)?;
+        let mut all = self.entries_where(call, &view, &self.own_stores(), |standing| standing.folder == Folder::Learning)?;
+        all.retain(|located| {
+            let detail = |name| located.entry.details.get(name).map_or("", String::as_str);
+            let is_from = |chat: &String| detail("chat") == chat || detail("chat") == chat_id(chat).as_str();
+            request.chat.as_ref().is_none_or(is_from) && request.branch.as_ref().is_none_or(|branch| detail("branch") == branch)
+        });
+        all.sort_by_key(|located| std::cmp::Reverse(located.entry.generated.at));
+        Ok(all.iter().map(|located| self.item(located)).collect())
+    }
+
+    fn open_lesson(&self, call: &Call, reference: &str, expected: Option<&Revision>) -> Result<(OpenRecord, Lesson)> {
+        let located = self.locate(call, reference)?;
+        if located.reader.name() != Lessons.name() {
+            return Err(Error::invalid(format!("{reference} is not a lesson"), "`tacit learning list` shows them."));
+        }
+        let open = self.open_record(located, expected)?;
+        let lesson = Lesson::read(&open.record, &open.front)?;
+        Ok((open, lesson))
+    }
+
+    fn shown(&self, located: &Located, lesson: Lesson) -> ShownLesson {
+        ShownLesson { item: self.item(located), warnings: cases::weaknesses(&lesson.cases), lesson }
+    }
+
+    /// Saves the edits made to `open.front`, and reads the lesson back.
+    fn save_lesson(&self, call: &Call, open: OpenRecord, action: &str) -> Result<ShownLesson> {
+        let saved = self.save_record(call, open, action)?;
+        self.lesson(call, &saved.address().to_string())
+    }
+}

@@ -1,0 +1,61 @@
+//! Where lesson files are, and the entries that they give.
+
+use tacit_disk::Stamp;
+use tacit_model::{Folder, Id, RelPath, Result, State, Status};
+use tacit_text::slug;
+
+use super::{Lesson, Stage, lesson::value_of};
+use crate::{
+    readers::{Reader, Reading},
+    records::{read_record, record_entry},
+    store::{Store, StoreKind},
+};
+
+pub(crate) struct Lessons;
+
+impl Lessons {
+    pub(super) fn file(store: &Store, title: &str, id: &Id) -> Result<RelPath> {
+        store.shelf.own(&format!("learning/{}~{id}.md", slug(title)))
+    }
+}
+
+impl Reader for Lessons {
+    fn name(&self) -> &'static str {
+        "lessons"
+    }
+
+    fn serves(&self, _: StoreKind) -> bool {
+        true
+    }
+
+    fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)> {
+        self.watched(store).iter().flat_map(|folder| store.shelf.files(folder, &["md"])).collect()
+    }
+
+    fn watched(&self, store: &Store) -> Vec<RelPath> {
+        store.shelf.own("learning").into_iter().collect()
+    }
+
+    fn read(&self, store: &Store, file: &RelPath) -> Result<Reading> {
+        read_record(store, file, |parsed| {
+            let (record, lesson) = (&parsed.record, Lesson::read(&parsed.record, &parsed.front)?);
+            let (folder, state, status) = match lesson.stage {
+                Stage::Accepted => ("accepted", State::Live, Status::Stable),
+                Stage::Rejected | Stage::Replaced => ("history", State::Retired, Status::Deprecated),
+                Stage::Untested | Stage::Unproven | Stage::Proven => ("proposals", State::Draft, Status::Draft),
+            };
+            let place = format!("learning/{folder}/{}~{}", slug(&record.title), record.id).parse()?;
+            let mut entry = record_entry(record, Folder::Learning, store.scope(), place, "lesson");
+            (entry.standing.state, entry.status, entry.path) = (state, Some(status), store.checkout_path(file));
+            let details = [
+                ("lesson", value_of(&lesson.lesson_kind).as_str().map(str::to_owned)),
+                ("stage", Some(lesson.stage.name().to_owned())),
+                ("proof", lesson.validation.map(|proof| proof.counts())),
+                ("chat", lesson.chat),
+                ("branch", lesson.branch),
+            ];
+            entry.details = details.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
+            Ok(vec![entry])
+        })
+    }
+}

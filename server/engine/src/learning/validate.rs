@@ -1,0 +1,170 @@
+//! Runs a lesson's cases without and with its advice. Only a person starts that.
+
+use serde::{Deserialize, Serialize};
+use tacit_model::{Code, Error, Item, Result, Revision, Status};
+use tacit_providers::chat::Provider;
+use tacit_store::RecordFile;
+use tacit_text::Value;
+
+use super::{
+    Case, CaseResult, EditLesson, Lesson, ListLessons, Passes, Proof, ShownLesson, Stage, Verdict,
+    arena::{Arena, MOST_STEPS},
+    lesson::value_of,
+};
+use crate::{Call, Engine, records::OpenRecord, store::StoreKind};
+
+/// With one run an arm, a useless lesson wins a coin-flip case one time in four; with three, one in sixteen.
+const DEFAULT_RUNS: u32 = 3;
+const MOST_RUNS: u32 = 20;
+const VALIDATED: &str = "validated";
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Validate {
+    /// Unused by `retest`, which takes every accepted lesson.
+    pub id: String,
+    pub revision: Option<Revision>,
+    /// For each arm of each case.
+    pub runs: Option<u32>,
+    /// Reviewed cases to add to the lesson's own.
+    pub suite: Vec<Case>,
+    /// A person's word that cases which came with the checkout may reach their agent's command.
+    pub confirmed: bool,
+}
+
+/// What a validation may cost, to show before it starts.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Plan {
+    pub model: String,
+    pub cases: usize,
+    pub runs: u32,
+    pub most_calls: u32,
+    pub needs_confirmation: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Retested {
+    #[serde(flatten)]
+    pub item: Item,
+    pub verdict: Verdict,
+    pub validation: Proof,
+}
+
+impl std::fmt::Display for Plan {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { model, cases, runs, most_calls, .. } = self;
+        let plural = if *cases == 1 { "" } else { "s" };
+        write!(f, "This runs {cases} case{plural} {runs} times without the advice and {runs} times with it: at most {most_calls} calls to {model}.")?;
+        if self.needs_confirmation {
+            f.write_str(" The cases came with the checkout, and your agent's command will act on them: read them first.")?;
+        }
+        Ok(())
+    }
+}
+
+impl Engine {
+    pub fn plan_validation(&self, call: &Call, request: &Validate) -> Result<Plan> {
+        self.plan(&[self.to_validate(call, request)?], request)
+    }
+
+    /// Records the result, whatever it shows. After an error or a cancel, nothing is recorded.
+    pub fn validate_lesson(&self, call: &Call, request: &Validate) -> Result<ShownLesson> {
+        let chosen = [self.to_validate(call, request)?];
+        let runs = self.permitted_runs(&chosen, request)?;
+        let [(mut open, lesson)] = chosen;
+        let proof = self.prove(call, &lesson, runs)?;
+        if proof.verdict() != Verdict::Helps {
+            // A later, luckier run must not put it back into recall without a person.
+            open.front.set("status", Value::text(Status::Draft));
+        }
+        open.front.set("validation", value_of(&proof));
+        self.save_lesson(call, open, VALIDATED)
+    }
+
+    pub fn plan_retest(&self, call: &Call, request: &Validate) -> Result<Plan> {
+        self.plan(&self.accepted(call)?, request)
+    }
+
+    /// Runs every accepted lesson on the current model. It changes nothing.
+    pub fn retest_lessons(&self, call: &Call, request: &Validate) -> Result<Vec<Retested>> {
+        let accepted = self.accepted(call)?;
+        let runs = self.permitted_runs(&accepted, request)?;
+        let retest = |(open, lesson): &(OpenRecord, Lesson)| {
+            let validation = self.prove(call, lesson, runs)?;
+            Ok(Retested { item: self.item(&open.located), verdict: validation.verdict(), validation })
+        };
+        accepted.iter().map(retest).collect()
+    }
+
+    fn to_validate(&self, call: &Call, request: &Validate) -> Result<(OpenRecord, Lesson)> {
+        call.require_person("run a lesson's cases")?;
+        let (mut open, lesson) = self.open_lesson(call, &request.id, request.revision.as_ref())?;
+        self.permit_write(call, &open.located.store, &open.located.entry.standing.scope)?;
+        let lesson = self.revise(call, &mut open, &lesson, EditLesson { more_cases: request.suite.clone(), ..EditLesson::default() })?;
+        Ok((open, lesson))
+    }
+
+    fn accepted(&self, call: &Call) -> Result<Vec<(OpenRecord, Lesson)>> {
+        call.require_person("run a lesson's cases")?;
+        let all = self.lessons(call, &ListLessons::default())?;
+        let opened = all.iter().map(|item| self.open_lesson(call, &item.address.to_string(), None)).collect::<Result<Vec<_>>>()?;
+        Ok(opened.into_iter().filter(|(_, lesson)| lesson.stage == Stage::Accepted).collect())
+    }
+
+    fn is_agent_command(&self) -> Result<bool> {
+        Ok(self.chat_settings()?.is_some_and(|settings| settings.provider == Provider::Command))
+    }
+
+    fn plan(&self, lessons: &[(OpenRecord, Lesson)], request: &Validate) -> Result<Plan> {
+        let runs = request.runs.unwrap_or(DEFAULT_RUNS);
+        if !(1..=MOST_RUNS).contains(&runs) {
+            return Err(Error::invalid(format!("an arm is run 1 to {MOST_RUNS} times"), "The default is 3."));
+        }
+        let (model, is_command) = (self.chat_model()?.name().to_owned(), self.is_agent_command()?);
+        let cases = || lessons.iter().flat_map(|(_, lesson)| &lesson.cases);
+        let steps: u32 = cases().map(|case| if case.uses_files() && !is_command { MOST_STEPS } else { 1 }).sum();
+        let needs_confirmation = is_command && lessons.iter().any(|(open, lesson)| came_with_checkout(open, lesson));
+        Ok(Plan { model, cases: cases().count(), runs, most_calls: steps * 2 * runs, needs_confirmation })
+    }
+
+    fn permitted_runs(&self, lessons: &[(OpenRecord, Lesson)], request: &Validate) -> Result<u32> {
+        let plan = self.plan(lessons, request)?;
+        if plan.needs_confirmation && !request.confirmed {
+            let message = "cases that came with the checkout reach your agent's command only after you confirm";
+            return Err(Error::new(Code::Forbidden, message, "Read them with `tacit learning show`, then add --yes."));
+        }
+        Ok(plan.runs)
+    }
+
+    fn prove(&self, call: &Call, lesson: &Lesson, runs: u32) -> Result<Proof> {
+        let (model, lends_tools) = (self.chat_model()?.name().to_owned(), !self.is_agent_command()?);
+        let prove_case = |case: &Case| {
+            let (title, total) = (format!("Running “{}”", tacit_text::clip(&tacit_text::one_line(&case.name), 60)), 2 * runs as usize);
+            let mut arms = [Passes { passed: 0, runs }; 2];
+            // The arms take turns, so that a server that drifts favours neither.
+            let outcome = (0..total).try_for_each(|run| {
+                call.progress.count(&title, run, total);
+                let (arena, advice) = (Arena::new(case)?, (run % 2 == 1).then_some(lesson.advice.as_str()));
+                let passed = arena.run(&*self.chat_model_in(arena.folder())?, case, advice, lends_tools, &call.cancel)?;
+                arms[run % 2].passed += u32::from(passed);
+                Ok(())
+            });
+            call.progress.count(&title, total, total);
+            outcome.map(|()| CaseResult { case: case.name.clone(), without: arms[0], with: arms[1] })
+        };
+        let results = lesson.cases.iter().map(prove_case).collect::<Result<_>>()?;
+        let signature = self.signature(call);
+        Ok(Proof { of: lesson.digest(), model, by: signature.by, at: signature.at, results })
+    }
+}
+
+/// Whether these very cases are in the checkout and have never been run from this machine.
+fn came_with_checkout(open: &OpenRecord, lesson: &Lesson) -> bool {
+    let store = &open.located.store;
+    let mut runs_here = store.history.versions(&open.record.id).into_iter().filter(|version| version.action == VALIDATED);
+    let is_same = |version: tacit_store::Version| {
+        let file = RecordFile::parse(&version.path, &version.text).ok();
+        file.and_then(|file| Lesson::read(&file.record, &file.front).ok()).is_some_and(|run| run.digest() == lesson.digest())
+    };
+    store.kind == StoreKind::Checkout && !runs_here.any(is_same)
+}
