@@ -10,6 +10,7 @@ mod lesson;
 mod proof;
 mod propose;
 mod reader;
+mod source;
 mod validate;
 
 pub use cases::{Case, Check, Role, read_cases};
