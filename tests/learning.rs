@@ -41,7 +41,10 @@ fn propose(shop: &Checkout, proposal: &Value) -> Value {
 
 fn act(shop: &Checkout, verb: &str, lesson: &Value, rest: &[&str]) -> Value {
     let current = shop.ask(&["learning", "show", field(lesson, "id")]);
-    shop.attempt(&[&["learning", verb, field(lesson, "id"), "--revision", field(&current, "revision")], rest].concat(), "")
+    shop.attempt(
+        &[&["learning", verb, field(lesson, "id"), "--revision", field(&current, "revision")], rest].concat(),
+        "",
+    )
 }
 
 fn accepted(shop: &Checkout, proposal: &Value) -> Value {
@@ -68,17 +71,31 @@ fn only_a_lesson_that_helps_and_harms_nothing_guides() {
     let lesson = propose(&shop.as_agent(), &proposal(ADVICE));
     assert_eq!(propose(&shop.as_agent(), &proposal(ADVICE))["id"], lesson["id"]);
     assert_eq!(act(&shop, "accept", &lesson, &[])["error"]["code"], "not-proven");
-    shop.as_agent().refused("forbidden", &["learning", "validate", field(&lesson, "id"), "--revision", field(&lesson, "revision")]);
+    shop.as_agent().refused(
+        "forbidden",
+        &["learning", "validate", field(&lesson, "id"), "--revision", field(&lesson, "revision")],
+    );
     let asked = model.prompts().len();
     let run = shop.run(&["learning", "validate", field(&lesson, "id"), "--revision", field(&lesson, "revision")], "");
     assert!(String::from_utf8_lossy(&run.stderr).contains("at most 12 calls to openai/scripted"));
     assert!(String::from_utf8_lossy(&run.stdout).contains("0/3    3/3  docs"));
-    assert_eq!((model.prompts().len() - asked, recalled(&shop), shop.git(&["status", "--porcelain"])), (12, String::new(), String::new()));
+    assert_eq!(
+        (model.prompts().len() - asked, recalled(&shop), shop.git(&["status", "--porcelain"])),
+        (12, String::new(), String::new())
+    );
 
     assert!(field(&act(&shop, "accept", &lesson, &[]), "path").starts_with(".tacit/learning/"));
     let text = recalled(&shop);
-    assert!(text.contains(ADVICE) && text.contains("6/6 runs passed with it and 3/6 without") && !text.contains("Say nothing"), "{text}");
-    assert_eq!(["proposals", "accepted"].map(|folder| shop.ask(&["read", &format!("learning/{folder}")])["count"].clone()), [2, 1]);
+    assert!(
+        text.contains(ADVICE)
+            && text.contains("6/6 runs passed with it and 3/6 without")
+            && !text.contains("Say nothing"),
+        "{text}"
+    );
+    assert_eq!(
+        ["proposals", "accepted"].map(|folder| shop.ask(&["read", &format!("learning/{folder}")])["count"].clone()),
+        [2, 1]
+    );
 }
 
 #[test]
@@ -89,7 +106,10 @@ fn any_edit_of_the_advice_or_cases_voids_the_result() {
     let (path, text) = (field(&lesson, "path"), shop.read(field(&lesson, "path")));
     for by_hand in [text.replace("is make otter", "is rm -rf"), text.replace("Which licence", "What licence")] {
         shop.write(path, by_hand);
-        assert_eq!((recalled(&shop).as_str(), &shop.ask(&["learning", "show", field(&lesson, "id")])["stage"]), ("", &json!("untested")));
+        assert_eq!(
+            (recalled(&shop).as_str(), &shop.ask(&["learning", "show", field(&lesson, "id")])["stage"]),
+            ("", &json!("untested"))
+        );
     }
     shop.write(path, text.replace('\n', "\r\n"));
     assert_eq!(act(&shop, "edit", &lesson, &["--title", "Building docs"])["stage"], "accepted");
@@ -99,7 +119,10 @@ fn any_edit_of_the_advice_or_cases_voids_the_result() {
 
 #[test]
 fn a_provider_error_records_no_result() {
-    let broken = ScriptedModel::replying([says("Run make docs."), Reply::json(400, &json!({"error": {"message": "no such model"}}))]);
+    let broken = ScriptedModel::replying([
+        says("Run make docs."),
+        Reply::json(400, &json!({"error": {"message": "no such model"}})),
+    ]);
     let shop = shop_with(&broken);
     let lesson = propose(&shop, &proposal(ADVICE));
     assert!(act(&shop, "validate", &lesson, &[]).get("error").is_some());
@@ -115,9 +138,10 @@ fn a_file_editing_case_runs_confined_to_its_fixtures() {
         () if !told.contains("outside the project") => calls("write", &json!({"path": "../escaped.txt", "text": "x"})),
         () if !told.contains("cannot be read") => calls("read", &json!({"path": "docs/build.md"})),
         () if !told.contains("port = 80") => calls("read", &json!({"path": "conf/app.toml"})),
-        () if !told.contains("Written.") => {
-            calls("write", &json!({"path": "conf/app.toml", "text": if told.contains("8443") { "port = 8443\n" } else { "port = 443\n" }}))
-        }
+        () if !told.contains("Written.") => calls(
+            "write",
+            &json!({"path": "conf/app.toml", "text": if told.contains("8443") { "port = 8443\n" } else { "port = 443\n" }}),
+        ),
         () => says("Done."),
     });
     let shop = shop_with(&model);
@@ -129,7 +153,10 @@ fn a_file_editing_case_runs_confined_to_its_fixtures() {
     let results = &act(&shop, "validate", &lesson, &["--runs", "2"])["validation"]["results"];
     assert_eq!(*results, json!([{"case": "tls", "without": "0/2", "with": "2/2"}]));
     assert!(model.prompts().iter().all(|told| !told.contains("built by otter") && !told.contains("README")));
-    assert_eq!((std::fs::read_dir(shop.scratch("runs")).unwrap().count(), shop.git(&["status", "--porcelain"])), (0, String::new()));
+    assert_eq!(
+        (std::fs::read_dir(shop.scratch("runs")).unwrap().count(), shop.git(&["status", "--porcelain"])),
+        (0, String::new())
+    );
 }
 
 #[cfg(unix)]
@@ -162,7 +189,10 @@ fn ctrl_c_records_no_result() {
     });
     let shop = shop_with(&slow);
     let lesson = propose(&shop, &proposal(ADVICE));
-    let running = shop.command(&["learning", "validate", "--json", field(&lesson, "id"), "--revision", field(&lesson, "revision")]).spawn().unwrap();
+    let running = shop
+        .command(&["learning", "validate", "--json", field(&lesson, "id"), "--revision", field(&lesson, "revision")])
+        .spawn()
+        .unwrap();
     heard.recv().unwrap();
     assert!(shop.program("kill").args(["-INT", &running.id().to_string()]).status().unwrap().success());
     assert!(String::from_utf8_lossy(&running.wait_with_output().unwrap().stdout).contains("\"cancelled\""));
@@ -180,7 +210,10 @@ fn retest_tells_needless_from_harmful_by_its_exit_code() {
     for (model, verdict, code) in [(&wiser, "not-needed", 0), (&confused, "harms", 1)] {
         shop.settings(&model.settings());
         let run = shop.run(&["learning", "retest", "--json"], "");
-        assert_eq!((column(&serde_json::from_slice(&run.stdout).unwrap(), "verdict"), run.status.code()), (vec![verdict], Some(code)));
+        assert_eq!(
+            (column(&serde_json::from_slice(&run.stdout).unwrap(), "verdict"), run.status.code()),
+            (vec![verdict], Some(code))
+        );
     }
 }
 
@@ -218,18 +251,25 @@ fn a_skill_exports_only_with_independent_transfer_regression_and_boundary_cases(
     let model = model();
     let shop = shop_with(&model);
     let mut skill = proposal(ADVICE);
-    (skill["kind"], skill["cases"][0]["role"], skill["cases"][1]["role"]) = (json!("skill"), json!("transfer"), json!("regression"));
+    (skill["kind"], skill["cases"][0]["role"], skill["cases"][1]["role"]) =
+        (json!("skill"), json!("transfer"), json!("regression"));
     let lesson = accepted(&shop, &skill);
     let export = ["learning", "export-skill", field(&lesson, "id"), "--output", ".agents/skills"];
     let why_not = "the lesson cannot be exported: it has no transfer case that was written after its advice; it has no boundary case";
     assert_eq!(shop.refused("not-proven", &export)["message"], why_not);
-    let mut suite = json!([case("manual", "How is the manual made?", "make otter"), case("other", "And the licence of the docs?", "MIT")]);
+    let mut suite = json!([
+        case("manual", "How is the manual made?", "make otter"),
+        case("other", "And the licence of the docs?", "MIT")
+    ]);
     (suite[0]["role"], suite[1]["role"]) = (json!("transfer"), json!("boundary"));
     shop.write("suite.json", suite.to_string());
     assert_eq!(act(&shop, "validate", &lesson, &["--suite", "suite.json"])["independent"], json!(["manual", "other"]));
     act(&shop, "accept", &lesson, &[]);
     shop.ask(&export);
-    assert!(shop.read(".agents/skills/docs-command/SKILL.md").starts_with("---\nname: docs-command\ndescription: Docs command. The command"));
+    assert!(
+        shop.read(".agents/skills/docs-command/SKILL.md")
+            .starts_with("---\nname: docs-command\ndescription: Docs command. The command")
+    );
     assert!(column(&shop.ask(&["list", "skills"]), "path").contains(&".agents/skills/docs-command/SKILL.md"));
 }
 
@@ -237,13 +277,23 @@ fn a_skill_exports_only_with_independent_transfer_regression_and_boundary_cases(
 fn bad_proposals_are_refused_and_weak_ones_warned_of() {
     let shop = Checkout::lexical(&[]);
     let with_case = |case: Value| propose(&shop, &json!({"advice": ADVICE, "cases": [case]}));
-    let with_fixture = |path: &str, text: String| with_case(json!({"name": "a", "prompt": "p", "fixtures": {path: text}, "checks": [{"answer_contains": "yes"}]}));
+    let with_fixture = |path: &str, text: String| {
+        with_case(json!({"name": "a", "prompt": "p", "fixtures": {path: text}, "checks": [{"answer_contains": "yes"}]}))
+    };
     assert_eq!(with_fixture("big.txt", "x".repeat(97 * 1024))["error"]["code"], "too-large");
     assert_eq!(with_fixture(".claude/settings.json", String::new())["error"]["code"], "invalid");
-    assert_eq!(with_case(json!({"name": "a", "prompt": "p", "checks": [{"answer_has": "x"}]}))["error"]["code"], "malformed");
+    assert_eq!(
+        with_case(json!({"name": "a", "prompt": "p", "checks": [{"answer_has": "x"}]}))["error"]["code"],
+        "malformed"
+    );
     let odd = " null\n\t# \"é\": [1]\r\n";
     assert_eq!(with_fixture("a b.txt", odd.to_owned())["cases"][0]["fixtures"]["a b.txt"], odd);
-    assert!(with_case(case("a", "Is it make otter?", "make otter"))["warnings"][0].as_str().unwrap().contains("gives its answer away"));
+    assert!(
+        with_case(case("a", "Is it make otter?", "make otter"))["warnings"][0]
+            .as_str()
+            .unwrap()
+            .contains("gives its answer away")
+    );
 }
 
 #[test]
@@ -259,10 +309,21 @@ fn a_correction_is_spotted_and_a_model_drafts_from_the_saved_chat() {
     assert!(shop.prompt_hook("live", correction).contains("lesson_propose"));
     assert!(!shop.prompt_hook("live", "No, we use it always.").contains("lesson_propose"));
 
-    let chat = chats::import(&shop, "saved", "2026-03-01", &[("Build the docs", "I ran make docs."), (correction, "Understood.")]);
+    let chat = chats::import(
+        &shop,
+        "saved",
+        "2026-03-01",
+        &[("Build the docs", "I ran make docs."), (correction, "Understood.")],
+    );
     let lesson = shop.ask(&["learning", "draft", field(&chat, "id")]);
-    assert_eq!(["evidence", "chat", "author_kind", "branch"].map(|name| field(&lesson, name)), [correction, field(&chat, "id"), "extraction", "main"]);
+    assert_eq!(
+        ["evidence", "chat", "author_kind", "branch"].map(|name| field(&lesson, name)),
+        [correction, field(&chat, "id"), "extraction", "main"]
+    );
     assert_eq!(shop.ask(&["learning", "draft", field(&chat, "id")])["evidence"], Value::Null);
     let listed = |flag, value| column(&shop.ask(&["learning", "list", flag, value]), "id").len();
-    assert_eq!([listed("--chat", "saved"), listed("--chat", "live"), listed("--branch", "main"), listed("--branch", "side")], [2, 0, 2, 0]);
+    assert_eq!(
+        [listed("--chat", "saved"), listed("--chat", "live"), listed("--branch", "main"), listed("--branch", "side")],
+        [2, 0, 2, 0]
+    );
 }

@@ -35,6 +35,6 @@ mod rot;
 mod scripted_model;
 mod setup;
 mod sync;
-mod why;
 mod visibility;
+mod why;
 mod workspaces;

@@ -51,6 +51,8 @@ async def drive(client: Client) -> None:
 
     assert "tacit-memory" in await text("skill_read")
     assert "write" in await text("skill_read", name="tacit-memory")
+    case = {"name": "docs", "prompt": "How are the docs built?", "checks": [{"answer_contains": "otter"}]}
+    await call("lesson_propose", kind="knowledge", title="Docs", advice="Use otter.", why="Corrected.", cases=[case])
     await call("journal_append", name="incidents", text="The mail queue stalled.", type="incident")
     assert "mail queue stalled" in await text("context_open", address="contexts/incidents")
 

@@ -23,10 +23,18 @@ fn stocked() -> Checkout {
     sibling.ask(&["status"]);
     shop.ask(&["status"]);
     let private = format!("../home/projects/{}", shop.read(".git/tacit/project").trim());
-    let folders = [".tacit".to_owned(), private.clone(), "../home/workspaces/default/shared".to_owned(), format!("{private}/scopes/spike"), "../payroll/.tacit".to_owned()];
+    let folders = [
+        ".tacit".to_owned(),
+        private.clone(),
+        "../home/workspaces/default/shared".to_owned(),
+        format!("{private}/scopes/spike"),
+        "../payroll/.tacit".to_owned(),
+    ];
     for (scope, folder) in SCOPES.iter().zip(folders) {
         for (state, keys) in STATES {
-            let text = format!("---\nid: {scope}-{state}\npinned: true\nanchors: [src/billing.rs#banner]\n{keys}---\nThe walrus_queue is {scope} {state}.\n");
+            let text = format!(
+                "---\nid: {scope}-{state}\npinned: true\nanchors: [src/billing.rs#banner]\n{keys}---\nThe walrus_queue is {scope} {state}.\n"
+            );
             shop.write(&format!("{folder}/memories/facts/{state}.md"), text);
         }
     }
@@ -36,7 +44,9 @@ fn stocked() -> Checkout {
 
 fn every(scopes: &[&str], states: &[&str]) -> Vec<String> {
     let ids = SCOPES.iter().flat_map(|scope| STATES.map(|(state, _)| (*scope, state)));
-    ids.filter(|(scope, state)| scopes.contains(scope) && states.contains(state)).map(|(scope, state)| format!("{scope}-{state}")).collect()
+    ids.filter(|(scope, state)| scopes.contains(scope) && states.contains(state))
+        .map(|(scope, state)| format!("{scope}-{state}"))
+        .collect()
 }
 
 /// The records that an answer gives away, by their id or by their text.
@@ -70,7 +80,11 @@ fn each_viewer_sees_exactly_its_share() {
             (&["search", "--limit", "99", "walrus"], &own, listed),
             (&["search", "--limit", "99", "--deprecated", ""], &own, whole),
             (&["search", "--scope", "spike", "walrus"], &["spike"], listed),
-            (&["search", "--limit", "99", "--in", WORKSPACE, "walrus"], &["main", "personal", "shared", "sibling"], listed),
+            (
+                &["search", "--limit", "99", "--in", WORKSPACE, "walrus"],
+                &["main", "personal", "shared", "sibling"],
+                listed,
+            ),
             (&["why", "src/billing.rs#banner"], &["main", "personal"], listed),
             (&["recall", "what about walrus_queue?"], &own, &["live"]),
             (&["brief"], &own, &["live"]),
@@ -81,7 +95,8 @@ fn each_viewer_sees_exactly_its_share() {
         }
 
         let read = |id: &String| {
-            let root = if id.starts_with("sibling") { format!("{PROJECTS}/payroll/memories/facts/x~") } else { String::new() };
+            let root =
+                if id.starts_with("sibling") { format!("{PROJECTS}/payroll/memories/facts/x~") } else { String::new() };
             let answer = viewer.attempt(&["read", &format!("{root}{id}")], "");
             assert!(answer.get("error").is_none_or(|error| error["code"] == "not-found"), "{answer}");
             answer["id"].clone()
@@ -97,7 +112,8 @@ fn a_hidden_address_answers_exactly_like_a_missing_one() {
     for command in ["read", "list"] {
         let answer = |address: &str| agent.attempt(&[command, address], "").to_string().replace(address, "ADDRESS");
         let missing = answer("main-nothing");
-        for hidden in ["main-draft", "commits", "recall", &format!("{PROJECTS}/payroll"), &format!("{WORKSPACE}/chats")] {
+        for hidden in ["main-draft", "commits", "recall", &format!("{PROJECTS}/payroll"), &format!("{WORKSPACE}/chats")]
+        {
             assert_eq!(answer(hidden), missing, "{command} {hidden}");
         }
     }

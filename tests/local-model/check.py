@@ -50,6 +50,18 @@ def check(scratch: Path) -> None:
     assert all(totals[purpose]["calls"] == 1 and totals[purpose]["output_tokens"] > 0 for purpose in totals), totals
     assert sorted(totals) == ["session-commit", "summary"], totals
 
+    def validated(advice: str, expected: str) -> dict:
+        case = {"name": "queue", "prompt": "What is our job queue called?", "checks": [{"answer_contains": expected}]}
+        (scratch / "lesson.json").write_text(json.dumps({"advice": advice, "cases": [case]}))
+        lesson = tacit("learning", "propose", str(scratch / "lesson.json"))
+        lesson = tacit("learning", "validate", lesson["id"], "--revision", lesson["revision"])
+        print("lesson:", advice, lesson["details"]["proof"])
+        return lesson
+
+    assert validated("Job queues matter.", "walrus")["stage"] == "unproven"
+    good = validated("Our job queue is called Walrus.", "walrus")
+    assert tacit("learning", "accept", good["id"], "--revision", good["revision"])["stage"] == "accepted"
+
 
 with tempfile.TemporaryDirectory() as folder:
     check(Path(folder))

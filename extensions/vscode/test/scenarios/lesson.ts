@@ -1,17 +1,13 @@
 import assert from "node:assert/strict";
-import * as fs from "node:fs";
-import * as path from "node:path";
 import type { Scenarios } from "../workbench";
 
 const QUESTION = "Which command builds the handbook?";
 const ADVICE = "The command that builds the handbook is make otter.";
 
 export default {
-  async "takes a lesson from its proposal to recall"({ code, project }) {
+  async "takes a lesson from its proposal to recall"({ code, project, editor }) {
     // The model is a command that answers with its prompt, so it knows only what it is told.
-    const settings = path.join(project.env["TACIT_HOME"] ?? "", "config.toml");
-    const before = fs.existsSync(settings) ? fs.readFileSync(settings, "utf8") : "";
-    fs.writeFileSync(settings, `${before}\n[chat]\nprovider = "command"\ncommand = ["cat"]\n`);
+    editor.configure('[chat]\nprovider = "command"\ncommand = ["cat"]');
     try {
       const cases = [{ name: "handbook", prompt: QUESTION, checks: [{ answer_contains: "make otter" }] }];
       const lesson = { title: "Handbook build", advice: ADVICE, why: "A correction.", evidence: "No, use make otter.", cases };
@@ -39,7 +35,7 @@ export default {
       await code.card.locator(".status", { hasText: "Team" }).waitFor();
       assert.match(project.run(["recall", QUESTION]), /6\/6 runs passed with it[^]*make otter/);
     } finally {
-      fs.writeFileSync(settings, before);
+      editor.configure("");
     }
   },
 } satisfies Scenarios;

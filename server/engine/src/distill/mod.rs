@@ -13,6 +13,7 @@ pub use commit::Committed;
 pub use memories::Drafts;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
+pub(crate) use sources::file_digest;
 pub use summary::Summary;
 use tacit_model::{Kind, Result};
 use tacit_providers::chat::{ChatModel, Prompt};

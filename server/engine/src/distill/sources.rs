@@ -54,8 +54,15 @@ impl Engine {
                         Ok(index.by_id(filter, &id)?.into_iter().collect())
                     });
                     let mut snapshots = found.iter().flatten().filter_map(|found| found.reread(view));
-                    snapshots
-                        .any(|snapshot| snapshot.entry.passages.iter().any(|section| is_it(Digest::of(&section.text))))
+                    // A quotation cites one section, and a lesson the whole text.
+                    snapshots.any(|Located { entry, .. }| {
+                        entry
+                            .passages
+                            .iter()
+                            .map(|section| &section.text)
+                            .chain([&entry.text])
+                            .any(|text| is_it(Digest::of(text)))
+                    })
                 }
                 Some(Folder::Resources) => {
                     view.enters(self.own.origin, Folder::Resources)
@@ -68,7 +75,7 @@ impl Engine {
 }
 
 /// The same in every checkout, whatever its line ends.
-fn file_digest(checkout: &Store, path: &RelPath) -> Result<Digest> {
+pub(crate) fn file_digest(checkout: &Store, path: &RelPath) -> Result<Digest> {
     let bytes = checkout.shelf.bytes(path, MOST_BYTES)?;
     Ok(if is_binary(&bytes) { Digest::of(bytes) } else { Digest::of(decode(&bytes)) })
 }

@@ -36,8 +36,16 @@ impl Arena {
     }
 
     /// Whether the case's checks hold afterwards. `lends_tools` is false for an agent's command, which has its own.
-    pub fn run(&self, model: &ChatModel, case: &Case, advice: Option<&str>, lends_tools: bool, cancel: &Cancel) -> Result<bool> {
-        let system = advice.map_or(SYSTEM.to_owned(), |advice| format!("{SYSTEM}\n\nA lesson learned in this project:\n{advice}"));
+    pub fn run(
+        &self,
+        model: &ChatModel,
+        case: &Case,
+        advice: Option<&str>,
+        lends_tools: bool,
+        cancel: &Cancel,
+    ) -> Result<bool> {
+        let system = advice
+            .map_or(SYSTEM.to_owned(), |advice| format!("{SYSTEM}\n\nA lesson learned in this project:\n{advice}"));
         let tools = if lends_tools && case.uses_files() { tools() } else { Vec::new() };
         let mut prompt = Prompt { tools, ..Prompt::new(system, &case.prompt) };
         let answer = within(RUN_TIME, cancel, |stop| {
@@ -46,7 +54,8 @@ impl Arena {
                 if reply.calls.is_empty() || prompt.tools.is_empty() {
                     return Ok(Some(reply.text.to_lowercase()));
                 }
-                prompt.answer_calls(reply, |call| self.use_tool(call).unwrap_or_else(|cause| format!("Error: {cause}")));
+                prompt
+                    .answer_calls(reply, |call| self.use_tool(call).unwrap_or_else(|cause| format!("Error: {cause}")));
             }
             Ok(None)
         })?;
@@ -63,13 +72,17 @@ impl Arena {
     }
 
     fn use_tool(&self, call: &ToolCall) -> Result<String> {
-        let argument = |name: &str| call.arguments[name].as_str().ok_or_else(|| Error::invalid(format!("`{name}` is missing"), ""));
+        let argument = |name: &str| {
+            call.arguments[name].as_str().ok_or_else(|| Error::invalid(format!("`{name}` is missing"), ""))
+        };
         match call.name.as_str() {
             "list" => Ok(files_below(self.folder(), self.folder()).join("\n")),
             "read" => {
                 let path = argument("path")?.parse()?;
                 // The cause would show the model where the folder is.
-                self.read(&path).map(|bytes| tacit_text::decode(&bytes)).map_err(|_| Error::invalid(format!("{path} cannot be read"), ""))
+                self.read(&path)
+                    .map(|bytes| tacit_text::decode(&bytes))
+                    .map_err(|_| Error::invalid(format!("{path} cannot be read"), ""))
             }
             "write" => self.write(&argument("path")?.parse()?, argument("text")?).map(|()| "Written.".to_owned()),
             other => Err(Error::invalid(format!("there is no tool {other:?}"), "")),
@@ -93,14 +106,16 @@ impl Arena {
 fn files_below(top: &Path, folder: &Path) -> Vec<String> {
     let children = fs::read_dir(folder).into_iter().flatten().flatten().map(|child| child.path());
     let named = |child: &Path| RelPath::below(top, child).iter().map(ToString::to_string).collect();
-    let mut files: Vec<String> = children.flat_map(|child| if child.is_dir() { files_below(top, &child) } else { named(&child) }).collect();
+    let mut files: Vec<String> =
+        children.flat_map(|child| if child.is_dir() { files_below(top, &child) } else { named(&child) }).collect();
     files.sort();
     files
 }
 
 fn tools() -> Vec<Tool> {
     let tool = |name: &str, description: &str, arguments: &[&str]| {
-        let properties: serde_json::Map<_, _> = arguments.iter().map(|name| ((*name).to_owned(), json!({"type": "string"}))).collect();
+        let properties: serde_json::Map<_, _> =
+            arguments.iter().map(|name| ((*name).to_owned(), json!({"type": "string"}))).collect();
         let parameters = json!({"type": "object", "properties": properties, "required": arguments});
         Tool { name: name.to_owned(), description: description.to_owned(), parameters }
     };
@@ -130,7 +145,11 @@ fn within<T>(time: Duration, cancel: &Cancel, work: impl FnOnce(&Cancel) -> Resu
     });
     cancel.check()?;
     outcome.map_err(|cause| match cause.code {
-        Code::Cancelled => Error::new(Code::Timeout, format!("a run took longer than {} s", time.as_secs()), "Use a smaller case or a faster model."),
+        Code::Cancelled => Error::new(
+            Code::Timeout,
+            format!("a run took longer than {} s", time.as_secs()),
+            "Use a smaller case or a faster model.",
+        ),
         _ => cause,
     })
 }

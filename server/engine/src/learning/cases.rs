@@ -12,8 +12,16 @@ const MOST_CASES: usize = 32;
 const SHORTEST_TELLING: usize = 3;
 /// Agents read their settings, hooks and rules from hidden names, so only these harmless ones are let through.
 const HARMLESS_HIDDEN: [&str; 3] = [".gitignore", ".gitattributes", ".editorconfig"];
-const AGENT_FILES: [&str; 8] =
-    ["agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", "qwen.md", "opencode.json", "opencode.jsonc"];
+const AGENT_FILES: [&str; 8] = [
+    "agents.md",
+    "agents.override.md",
+    "claude.md",
+    "claude.local.md",
+    "gemini.md",
+    "qwen.md",
+    "opencode.json",
+    "opencode.jsonc",
+];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -46,7 +54,10 @@ pub enum Check {
     AnswerContains(String),
     AnswerExcludes(String),
     /// Byte for byte.
-    FileEquals { path: RelPath, text: String },
+    FileEquals {
+        path: RelPath,
+        text: String,
+    },
 }
 
 impl Role {
@@ -88,7 +99,11 @@ pub fn read_cases(json: &str) -> Result<Vec<Case>> {
     struct Suite {
         cases: Vec<Case>,
     }
-    let cases = if json.trim_start().starts_with('[') { serde_json::from_str(json) } else { serde_json::from_str(json).map(|suite: Suite| suite.cases) };
+    let cases = if json.trim_start().starts_with('[') {
+        serde_json::from_str(json)
+    } else {
+        serde_json::from_str(json).map(|suite: Suite| suite.cases)
+    };
     cases.map_err(|cause| malformed("the cases", &cause))
 }
 
@@ -105,7 +120,10 @@ pub(super) fn check(cases: &[Case]) -> Result<()> {
         return Err(Error::new(Code::TooLarge, message, "Cut each fixture down to what its case needs."));
     }
     if cases.is_empty() {
-        return Err(Error::invalid("a lesson needs a case", "Add a prompt that goes wrong without the advice, with a check."));
+        return Err(Error::invalid(
+            "a lesson needs a case",
+            "Add a prompt that goes wrong without the advice, with a check.",
+        ));
     }
     let mut names = HashSet::new();
     for case in cases {
@@ -118,12 +136,20 @@ pub(super) fn check(cases: &[Case]) -> Result<()> {
             Check::FileEquals { path, .. } => path.is_empty(),
         };
         if case.prompt.trim().is_empty() || case.checks.is_empty() || case.checks.iter().any(is_blank) {
-            return refuse("needs a prompt and checks that are not blank", "Say what is asked, and what a right answer holds.");
+            return refuse(
+                "needs a prompt and checks that are not blank",
+                "Say what is asked, and what a right answer holds.",
+            );
         }
         if let Some(path) = case.fixtures.keys().find(|path| configures_agents(path)) {
-            return refuse(&format!("has the fixture {path}, which could configure an agent"), "Use an ordinary file name.");
+            return refuse(
+                &format!("has the fixture {path}, which could configure an agent"),
+                "Use an ordinary file name.",
+            );
         }
-        let is_folder = |path: &&RelPath| path.is_empty() || case.fixtures.keys().any(|other| other != *path && other.is_within(path));
+        let is_folder = |path: &&RelPath| {
+            path.is_empty() || case.fixtures.keys().any(|other| other != *path && other.is_within(path))
+        };
         if let Some(path) = case.fixtures.keys().find(is_folder) {
             return refuse(&format!("has the fixture {:?}, which is a folder", path.as_str()), "Name a file.");
         }
@@ -134,7 +160,9 @@ pub(super) fn check(cases: &[Case]) -> Result<()> {
 fn configures_agents(path: &RelPath) -> bool {
     // Windows drops dots and spaces from the end of a name.
     let mut parts = path.parts().map(|part| part.trim_end_matches(['.', ' ']).to_lowercase());
-    parts.any(|part| (part.starts_with('.') && !HARMLESS_HIDDEN.contains(&part.as_str())) || AGENT_FILES.contains(&part.as_str()))
+    parts.any(|part| {
+        (part.starts_with('.') && !HARMLESS_HIDDEN.contains(&part.as_str())) || AGENT_FILES.contains(&part.as_str())
+    })
 }
 
 pub(super) fn weaknesses(cases: &[Case]) -> Vec<String> {
@@ -178,7 +206,16 @@ mod tests {
 
     #[test]
     fn a_fixture_neither_leaves_its_folder_nor_configures_an_agent() {
-        for path in ["../a", "/etc/a", ".claude/settings.json", "sub/Agents.MD", "CLAUDE.md.", ".mcp.json", "a\\.git\\config", "."] {
+        for path in [
+            "../a",
+            "/etc/a",
+            ".claude/settings.json",
+            "sub/Agents.MD",
+            "CLAUDE.md.",
+            ".mcp.json",
+            "a\\.git\\config",
+            ".",
+        ] {
             assert!(with_fixture(path).is_err(), "{path}");
         }
         assert_eq!([with_fixture("src/a.rs"), with_fixture(".gitignore")], [Ok(()), Ok(())]);
@@ -191,6 +228,10 @@ mod tests {
             {"name": "mute", "prompt": "Which?", "checks": [{"answer_excludes": "npm"}]},
             {"name": "sound", "prompt": "Which tool?", "checks": [{"answer_contains": "pnpm"}]}]}"#;
         let warnings = weaknesses(&read_cases(cases).unwrap());
-        assert!(warnings.len() == 2 && warnings[0].contains("gives its answer away") && warnings[1].contains("only excludes"));
+        assert!(
+            warnings.len() == 2
+                && warnings[0].contains("gives its answer away")
+                && warnings[1].contains("only excludes")
+        );
     }
 }

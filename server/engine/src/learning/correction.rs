@@ -4,20 +4,42 @@
 const OPENING_CHARS: usize = 200;
 const ASKS: [&str; 5] = ["learn from this", "learn from that", "make a lesson", "propose a lesson", "into a lesson"];
 const OPENINGS: [&str; 12] = [
-    "no we ", "no use ", "no don't ", "no not ", "no that's ", "no that is ", "no you ", "no it's ", "no never ", "nope use ",
-    "wrong use ", "actually we ",
+    "no we ",
+    "no use ",
+    "no don't ",
+    "no not ",
+    "no that's ",
+    "no that is ",
+    "no you ",
+    "no it's ",
+    "no never ",
+    "nope use ",
+    "wrong use ",
+    "actually we ",
 ];
 const REBUKES: [&str; 14] = [
-    "that's wrong", "that is wrong", "that's not how we", "that is not how we", "not what i asked", "i told you",
-    "i already said", "you keep ", "you did it again", "you forgot to", "you should have", "how many times do i",
-    "we never use", "we don't use",
+    "that's wrong",
+    "that is wrong",
+    "that's not how we",
+    "that is not how we",
+    "not what i asked",
+    "i told you",
+    "i already said",
+    "you keep ",
+    "you did it again",
+    "you forgot to",
+    "you should have",
+    "how many times do i",
+    "we never use",
+    "we don't use",
 ];
 
 /// What to tell the agent, if anything. The first prompt of a chat has nothing to correct.
 pub(crate) fn suggestion(prompt: &str, is_first: bool, chat: &str) -> Option<String> {
     let opening: String = prompt.chars().take(OPENING_CHARS).collect::<String>().to_lowercase().replace('’', "'");
     let opening = tacit_text::one_line(&opening.replace([',', '.', '!', ':', '—', '-'], " ")) + " ";
-    let corrects = OPENINGS.iter().any(|start| opening.starts_with(start)) || REBUKES.iter().any(|rebuke| opening.contains(rebuke));
+    let corrects = OPENINGS.iter().any(|start| opening.starts_with(start))
+        || REBUKES.iter().any(|rebuke| opening.contains(rebuke));
     let cause = match () {
         () if ASKS.iter().any(|ask| opening.contains(ask)) => "The user asks for a lesson.",
         () if corrects && !is_first => "The user seems to be correcting something.",
@@ -35,10 +57,13 @@ mod tests {
 
     #[test]
     fn corrections_are_told_from_tasks() {
-        for prompt in ["No, we use pnpm here.", "That’s wrong: amounts are cents", "I told you not to touch the schema"] {
+        for prompt in ["No, we use pnpm here.", "That’s wrong: amounts are cents", "I told you not to touch the schema"]
+        {
             assert!(suggestion(prompt, false, "a").is_some() && suggestion(prompt, true, "a").is_none(), "{prompt}");
         }
-        for prompt in ["no thanks", "No", "what is wrong with this test?", "Now use the cache", "how many times does it retry"] {
+        for prompt in
+            ["no thanks", "No", "what is wrong with this test?", "Now use the cache", "how many times does it retry"]
+        {
             assert_eq!(suggestion(prompt, false, "a"), None, "{prompt}");
         }
         assert!(suggestion("please learn from this", true, "a").is_some());

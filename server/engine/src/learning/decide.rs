@@ -9,19 +9,41 @@ use crate::{Call, Engine, Forgotten, records::OpenRecord, store::StoreKind};
 
 impl Engine {
     /// A project's lesson moves into the checkout, with its cases, for the team. `replaces` is retired for good.
-    pub fn accept_lesson(&self, call: &Call, reference: &str, revision: Option<&Revision>, replaces: Option<&str>) -> Result<ShownLesson> {
+    pub fn accept_lesson(
+        &self,
+        call: &Call,
+        reference: &str,
+        revision: Option<&Revision>,
+        replaces: Option<&str>,
+    ) -> Result<ShownLesson> {
         call.require_person("accept a lesson")?;
         let (mut open, lesson) = self.open_lesson(call, reference, revision)?;
         require_open(&lesson)?;
-        let Some(proof) = lesson.validation.as_ref().filter(|_| matches!(lesson.stage, Stage::Proven | Stage::Accepted)) else {
-            let cause = lesson.validation.as_ref().map_or("its cases have not been run as they are now", |proof| proof.verdict().meaning());
-            return Err(Error::new(Code::NotProven, format!("the lesson is not proven: {cause}"), "Run `tacit learning validate`, after a change if need be."));
+        let Some(proof) =
+            lesson.validation.as_ref().filter(|_| matches!(lesson.stage, Stage::Proven | Stage::Accepted))
+        else {
+            let cause = lesson
+                .validation
+                .as_ref()
+                .map_or("its cases have not been run as they are now", |proof| proof.verdict().meaning());
+            return Err(Error::new(
+                Code::NotProven,
+                format!("the lesson is not proven: {cause}"),
+                "Run `tacit learning validate`, after a change if need be.",
+            ));
         };
         // What it was proposed to replace may have been forgotten since.
         let named = replaces.map(|old| self.open_lesson(call, old, None)).transpose()?;
-        let old = named.or_else(|| self.open_lesson(call, lesson.replaces.as_deref()?, None).ok()).filter(|(_, old)| old.stage != Stage::Replaced);
-        if old.as_ref().is_some_and(|(old, _)| old.record.id == open.record.id || old.located.store.root != open.located.store.root) {
-            return Err(Error::invalid("a lesson replaces only another lesson of its own project", "`tacit learning list` shows them."));
+        let old = named
+            .or_else(|| self.open_lesson(call, lesson.replaces.as_deref()?, None).ok())
+            .filter(|(_, old)| old.stage != Stage::Replaced);
+        if old.as_ref().is_some_and(|(old, _)| {
+            old.record.id == open.record.id || old.located.store.root != open.located.store.root
+        }) {
+            return Err(Error::invalid(
+                "a lesson replaces only another lesson of its own project",
+                "`tacit learning list` shows them.",
+            ));
         }
 
         if let Some((old, _)) = &old {
@@ -30,7 +52,8 @@ impl Engine {
         if lesson.stage == Stage::Proven {
             let signature = self.signature(call);
             let (reason, of) = (format!("Accepted: {}", proof.counts()), open.record.content_digest());
-            let review = Review { action: ReviewAction::Approve, by: signature.by, at: signature.at, reason, of, target: None };
+            let review =
+                Review { action: ReviewAction::Approve, by: signature.by, at: signature.at, reason, of, target: None };
             open.front.append("reviews", review_value(&review));
             open.front.set("status", Value::text(Status::Stable));
         }

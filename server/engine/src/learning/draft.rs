@@ -38,7 +38,10 @@ impl Engine {
         call.require_person("have a model draft a lesson")?;
         let chat = self.read(call, chat)?;
         if chat.item.address.folder() != Some(Folder::Sessions) || chat.item.is_folder() {
-            return Err(Error::invalid(format!("{} is not a saved chat", chat.item.title), "`tacit list sessions` shows them."));
+            return Err(Error::invalid(
+                format!("{} is not a saved chat", chat.item.title),
+                "`tacit list sessions` shows them.",
+            ));
         }
         let ending = &chat.text[chat.text.ceil_char_boundary(chat.text.len().saturating_sub(CHAT_BYTES))..];
         let focus = about.map(|about| format!("\n\nThe lesson should be about: {about}")).unwrap_or_default();
@@ -63,7 +66,11 @@ impl Engine {
             chat: Some(chat.item.id.to_string()),
             ..ProposeLesson::default()
         };
-        self.propose_lesson_as(call, proposal, Signature { by: Actor::Extraction(model.name().to_owned()), ..self.signature(call) })
+        self.propose_lesson_as(
+            call,
+            proposal,
+            Signature { by: Actor::Extraction(model.name().to_owned()), ..self.signature(call) },
+        )
     }
 }
 

@@ -26,7 +26,10 @@ fn shortfalls(lesson: &Lesson) -> Vec<&'static str> {
     let needs = [
         (lesson.lesson_kind == LessonKind::Skill, "its kind is not `skill`"),
         (lesson.stage == Stage::Accepted, "it is not accepted"),
-        (of_role(Role::Transfer).any(|case| lesson.independent.contains(&case.name)), "it has no transfer case that was written after its advice"),
+        (
+            of_role(Role::Transfer).any(|case| lesson.independent.contains(&case.name)),
+            "it has no transfer case that was written after its advice",
+        ),
         (of_role(Role::Regression).count() > 0, "it has no regression case"),
         (of_role(Role::Boundary).count() > 0, "it has no boundary case"),
     ];
@@ -41,9 +44,15 @@ impl Engine {
         let (shortfalls, item) = (shortfalls(&lesson), self.item(&open.located));
         if !shortfalls.is_empty() {
             let hint = "Add cases with `tacit learning validate --suite FILE`, then accept it.";
-            return Err(Error::new(Code::NotProven, format!("the lesson cannot be exported: {}", shortfalls.join("; ")), hint));
+            return Err(Error::new(
+                Code::NotProven,
+                format!("the lesson cannot be exported: {}", shortfalls.join("; ")),
+                hint,
+            ));
         }
-        let name = Some(slug(&item.title)).filter(|name| name.is_ascii()).unwrap_or_else(|| format!("lesson-{}", slug(item.id.as_str())));
+        let name = Some(slug(&item.title))
+            .filter(|name| name.is_ascii())
+            .unwrap_or_else(|| format!("lesson-{}", slug(item.id.as_str())));
         let mut skill = FrontMatter::with_body(&format!("\n# {}\n\n{}\n", item.title, lesson.advice));
         let description = format!("{}. {} {}", item.title.trim_end_matches('.'), item.summary, lesson.why);
         skill.set("name", Value::text(&name));
@@ -52,9 +61,16 @@ impl Engine {
         skill.set("metadata", Value::map([("tacit-lesson", Some(Value::text(&item.id))), ("tacit-proof", proof)]));
 
         let file = self.folder.join(output).join(name).join("SKILL.md");
-        let is_ours = |text: String| FrontMatter::parse(&text).get("metadata").and_then(|metadata| metadata.str("tacit-lesson")) == Some(item.id.as_str());
+        let is_ours = |text: String| {
+            FrontMatter::parse(&text).get("metadata").and_then(|metadata| metadata.str("tacit-lesson"))
+                == Some(item.id.as_str())
+        };
         if file.exists() && !std::fs::read_to_string(&file).is_ok_and(is_ours) {
-            return Err(Error::new(Code::Conflict, format!("{} is another skill", file.display()), "Choose another folder, or retitle the lesson."));
+            return Err(Error::new(
+                Code::Conflict,
+                format!("{} is another skill", file.display()),
+                "Choose another folder, or retitle the lesson.",
+            ));
         }
         tacit_disk::write_atomic(&file, skill.to_string().as_bytes())?;
         Ok(ExportedSkill { item, file })

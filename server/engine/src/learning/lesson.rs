@@ -73,7 +73,10 @@ impl Lesson {
         let cases: Vec<Case> = field(front, "cases")?.unwrap_or_default();
         cases::check(&cases)?;
         let digest = digest(&record.body, &cases);
-        let covers = |proof: &Proof| proof.of == digest && proof.results.iter().map(|result| &result.case).eq(cases.iter().map(|case| &case.name));
+        let covers = |proof: &Proof| {
+            proof.of == digest
+                && proof.results.iter().map(|result| &result.case).eq(cases.iter().map(|case| &case.name))
+        };
         let validation = field::<Proof>(front, "validation")?.filter(covers);
         let stage = match (record.status, validation.as_ref().map(Proof::verdict)) {
             _ if front.str("replaced_by").is_some() => Stage::Replaced,
@@ -114,9 +117,9 @@ pub(super) fn value_of(data: &impl Serialize) -> Value {
     fn convert(json: &serde_json::Value) -> Value {
         match json {
             serde_json::Value::Array(items) => Value::List(items.iter().map(convert).collect()),
-            serde_json::Value::Object(entries) => {
-                Value::map(entries.iter().map(|(key, value)| (key.as_str(), (!value.is_null()).then(|| convert(value)))))
-            }
+            serde_json::Value::Object(entries) => Value::map(
+                entries.iter().map(|(key, value)| (key.as_str(), (!value.is_null()).then(|| convert(value)))),
+            ),
             scalar => Value::text(scalar.as_str().unwrap_or_default()),
         }
     }
@@ -131,6 +134,8 @@ fn field<T: DeserializeOwned>(front: &FrontMatter, key: &str) -> Result<Option<T
             Value::Map(entries) => entries.iter().map(|(key, value)| (key.clone(), convert(value))).collect(),
         }
     }
-    let unreadable = |cause| Error::new(Code::Malformed, format!("`{key}` cannot be read: {cause}"), "Correct the lesson's front matter.");
+    let unreadable = |cause| {
+        Error::new(Code::Malformed, format!("`{key}` cannot be read: {cause}"), "Correct the lesson's front matter.")
+    };
     front.get(key).map(|value| serde_json::from_value(convert(value)).map_err(unreadable)).transpose()
 }

@@ -53,11 +53,13 @@ impl Engine {
     /// The newest first.
     pub fn lessons(&self, call: &Call, request: &ListLessons) -> Result<Vec<Item>> {
         let view = self.view(call, Purpose::List)?;
-        let mut all = self.entries_where(call, &view, &self.own_stores(), |standing| standing.folder == Folder::Learning)?;
+        let mut all =
+            self.entries_where(call, &view, &self.own_stores(), |standing| standing.folder == Folder::Learning)?;
         all.retain(|located| {
             let detail = |name| located.entry.details.get(name).map_or("", String::as_str);
             let is_from = |chat: &String| detail("chat") == chat || detail("chat") == chat_id(chat).as_str();
-            request.chat.as_ref().is_none_or(is_from) && request.branch.as_ref().is_none_or(|branch| detail("branch") == branch)
+            request.chat.as_ref().is_none_or(is_from)
+                && request.branch.as_ref().is_none_or(|branch| detail("branch") == branch)
         });
         all.sort_by_key(|located| std::cmp::Reverse(located.entry.generated.at));
         Ok(all.iter().map(|located| self.item(located)).collect())

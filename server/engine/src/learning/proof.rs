@@ -57,11 +57,19 @@ impl Proof {
     /// "6/6 runs passed with it and 3/6 without, over 2 cases on openai/llama3.2".
     pub fn counts(&self) -> String {
         let total = |arm: fn(&CaseResult) -> Passes| {
-            let add = |sum: Passes, next: Passes| Passes { passed: sum.passed.saturating_add(next.passed), runs: sum.runs.saturating_add(next.runs) };
+            let add = |sum: Passes, next: Passes| Passes {
+                passed: sum.passed.saturating_add(next.passed),
+                runs: sum.runs.saturating_add(next.runs),
+            };
             self.results.iter().map(arm).fold(Passes::default(), add)
         };
         let cases = if self.results.len() == 1 { "1 case".to_owned() } else { format!("{} cases", self.results.len()) };
-        format!("{} runs passed with it and {} without, over {cases} on {}", total(|result| result.with), total(|result| result.without), self.model)
+        format!(
+            "{} runs passed with it and {} without, over {cases} on {}",
+            total(|result| result.with),
+            total(|result| result.without),
+            self.model
+        )
     }
 }
 
@@ -92,8 +100,13 @@ impl TryFrom<String> for Passes {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let numbers = text.split_once('/').and_then(|(passed, runs)| Some((u32::from_str(passed).ok()?, u32::from_str(runs).ok()?)));
-        numbers.filter(|(passed, runs)| passed <= runs).map(|(passed, runs)| Self { passed, runs }).ok_or(format!("{text:?} is not such as 2/3"))
+        let numbers = text
+            .split_once('/')
+            .and_then(|(passed, runs)| Some((u32::from_str(passed).ok()?, u32::from_str(runs).ok()?)));
+        numbers
+            .filter(|(passed, runs)| passed <= runs)
+            .map(|(passed, runs)| Self { passed, runs })
+            .ok_or(format!("{text:?} is not such as 2/3"))
     }
 }
 
@@ -103,8 +116,13 @@ mod tests {
 
     fn verdict(counts: &[(u32, u32)]) -> Verdict {
         let passes = |passed| Passes { passed, runs: 3 };
-        let results = counts.iter().map(|(without, with)| CaseResult { case: String::new(), without: passes(*without), with: passes(*with) });
-        Proof { of: String::new(), model: String::new(), by: Actor::Unknown, at: None, results: results.collect() }.verdict()
+        let results = counts.iter().map(|(without, with)| CaseResult {
+            case: String::new(),
+            without: passes(*without),
+            with: passes(*with),
+        });
+        Proof { of: String::new(), model: String::new(), by: Actor::Unknown, at: None, results: results.collect() }
+            .verdict()
     }
 
     #[test]

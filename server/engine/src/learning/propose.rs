@@ -63,9 +63,11 @@ pub struct EditLesson {
 fn checked_advice(advice: &str, kind: LessonKind) -> Result<String> {
     let most = if kind == LessonKind::Skill { SKILL_CHARS } else { ADVICE_CHARS };
     match body_of(advice)? {
-        advice if advice.trim().chars().count() > most => {
-            Err(Error::new(tacit_model::Code::TooLarge, format!("this lesson's advice has {most} characters at most"), "Teach one thing a lesson."))
-        }
+        advice if advice.trim().chars().count() > most => Err(Error::new(
+            tacit_model::Code::TooLarge,
+            format!("this lesson's advice has {most} characters at most"),
+            "Teach one thing a lesson.",
+        )),
         advice => Ok(advice),
     }
 }
@@ -75,11 +77,20 @@ impl Engine {
         self.propose_lesson_as(call, request, self.signature(call))
     }
 
-    pub(super) fn propose_lesson_as(&self, call: &Call, request: ProposeLesson, author: Signature) -> Result<ShownLesson> {
+    pub(super) fn propose_lesson_as(
+        &self,
+        call: &Call,
+        request: ProposeLesson,
+        author: Signature,
+    ) -> Result<ShownLesson> {
         let advice = checked_advice(&request.advice, request.kind)?;
         cases::check(&request.cases)?;
         let named = [("advice", advice.as_str()), ("title", &request.title), ("reason", &request.why)];
-        refuse_secrets(call, false, named.into_iter().chain(request.cases.iter().flat_map(Case::texts).map(|text| ("case", text))))?;
+        refuse_secrets(
+            call,
+            false,
+            named.into_iter().chain(request.cases.iter().flat_map(Case::texts).map(|text| ("case", text))),
+        )?;
         if request.shared {
             call.require_person("propose a lesson for every project")?;
         }
@@ -87,16 +98,23 @@ impl Engine {
         // The proposer is shown its own draft, which an agent cannot otherwise open.
         let inner = Call::new(Viewer::Person);
         let view = self.view(&inner, Purpose::List)?;
-        let known = self.entries_where(call, &view, &self.own_stores(), |standing| standing.folder == Folder::Learning)?;
-        let same = known.iter().filter(|located| located.store.root == store.root && located.entry.overview == tacit_text::overview(&advice));
+        let known =
+            self.entries_where(call, &view, &self.own_stores(), |standing| standing.folder == Folder::Learning)?;
+        let same = known.iter().filter(|located| {
+            located.store.root == store.root && located.entry.overview == tacit_text::overview(&advice)
+        });
         let mut same = same.filter_map(|located| self.lesson(&inner, &located.address().to_string()).ok());
-        if let Some(same) = same.find(|shown| shown.lesson.advice == advice.trim_end() && shown.lesson.cases == request.cases) {
+        if let Some(same) =
+            same.find(|shown| shown.lesson.advice == advice.trim_end() && shown.lesson.cases == request.cases)
+        {
             return Ok(same);
         }
 
         let (id, title) = (Id::random()?, Some(clip(&one_line(&request.title), 200)).filter(|title| !title.is_empty()));
         let title = title.unwrap_or_else(|| title_from(&advice));
-        let note = |text: &str| Some(clip(&one_line(&redact(text)), NOTE_CHARS)).filter(|text| !text.is_empty()).map(Value::Text);
+        let note = |text: &str| {
+            Some(clip(&one_line(&redact(text)), NOTE_CHARS)).filter(|text| !text.is_empty()).map(Value::Text)
+        };
         let chat = request.chat.as_deref().filter(|chat| !chat.is_empty());
         let chat = chat.map(|chat| self.locate(&inner, chat).map_or_else(|_| chat_id(chat), |saved| saved.entry.id));
         let replaces = request.replaces.as_deref().map(|old| self.open_lesson(call, old, None)).transpose()?;
@@ -132,7 +150,13 @@ impl Engine {
     }
 
     /// Makes an edit in `open.front`, and returns the lesson as it would be.
-    pub(super) fn revise(&self, call: &Call, open: &mut OpenRecord, lesson: &Lesson, edit: EditLesson) -> Result<Lesson> {
+    pub(super) fn revise(
+        &self,
+        call: &Call,
+        open: &mut OpenRecord,
+        lesson: &Lesson,
+        edit: EditLesson,
+    ) -> Result<Lesson> {
         require_open(lesson)?;
         let mut cases = edit.cases.unwrap_or_else(|| lesson.cases.clone());
         for case in edit.more_cases {
@@ -145,7 +169,11 @@ impl Engine {
         let advice = edit.advice.map(|advice| checked_advice(&advice, lesson.lesson_kind)).transpose()?;
         let advice = advice.filter(|advice| advice.trim_end() != lesson.advice);
         let named = [("advice", advice.as_deref().unwrap_or("")), ("title", edit.title.as_deref().unwrap_or(""))];
-        refuse_secrets(call, false, named.into_iter().chain(cases.iter().flat_map(Case::texts).map(|text| ("case", text))))?;
+        refuse_secrets(
+            call,
+            false,
+            named.into_iter().chain(cases.iter().flat_map(Case::texts).map(|text| ("case", text))),
+        )?;
 
         let front = &mut open.front;
         if let Some(title) = edit.title.map(|title| clip(&one_line(&title), 200)).filter(|title| !title.is_empty()) {
@@ -156,8 +184,11 @@ impl Engine {
         }
         if advice.is_some() || cases != lesson.cases {
             // New advice was written with every case in view.
-            let shaped = |case: &Case| lesson.cases.iter().any(|old| old.prompt == case.prompt && !lesson.independent.contains(&old.name));
-            let independent: Vec<&String> = cases.iter().filter(|case| advice.is_none() && !shaped(case)).map(|case| &case.name).collect();
+            let shaped = |case: &Case| {
+                lesson.cases.iter().any(|old| old.prompt == case.prompt && !lesson.independent.contains(&old.name))
+            };
+            let independent: Vec<&String> =
+                cases.iter().filter(|case| advice.is_none() && !shaped(case)).map(|case| &case.name).collect();
             match independent.as_slice() {
                 [] => front.remove("independent"),
                 names => front.set("independent", Value::texts(names)),
@@ -170,7 +201,8 @@ impl Engine {
             front.set("generated", signature_value(&self.signature(call)));
             front.body = advice;
         }
-        let edited = RecordFile::parse(&open.located.file, &front.to_string()).map_err(|flaw| Error::invalid(format!("the lesson {}", flaw.message), flaw.hint))?;
+        let edited = RecordFile::parse(&open.located.file, &front.to_string())
+            .map_err(|flaw| Error::invalid(format!("the lesson {}", flaw.message), flaw.hint))?;
         Lesson::read(&edited.record, &edited.front)
     }
 
@@ -181,7 +213,10 @@ impl Engine {
 
 pub(super) fn require_open(lesson: &Lesson) -> Result<()> {
     if lesson.stage.is_closed() {
-        return Err(Error::invalid(format!("the lesson was {}", lesson.stage.name()), "That is for good. Propose a new one."));
+        return Err(Error::invalid(
+            format!("the lesson was {}", lesson.stage.name()),
+            "That is for good. Propose a new one.",
+        ));
     }
     Ok(())
 }

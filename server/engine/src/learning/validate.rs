@@ -54,9 +54,14 @@ impl std::fmt::Display for Plan {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { model, cases, runs, most_calls, .. } = self;
         let plural = if *cases == 1 { "" } else { "s" };
-        write!(f, "This runs {cases} case{plural} {runs} times without the advice and {runs} times with it: at most {most_calls} calls to {model}.")?;
+        write!(
+            f,
+            "This runs {cases} case{plural} {runs} times without the advice and {runs} times with it: at most {most_calls} calls to {model}."
+        )?;
         if self.needs_confirmation {
-            f.write_str(" The cases came with the checkout, and your agent's command will act on them: read them first.")?;
+            f.write_str(
+                " The cases came with the checkout, and your agent's command will act on them: read them first.",
+            )?;
         }
         Ok(())
     }
@@ -100,14 +105,22 @@ impl Engine {
         call.require_person("run a lesson's cases")?;
         let (mut open, lesson) = self.open_lesson(call, &request.id, request.revision.as_ref())?;
         self.permit_write(call, &open.located.store, &open.located.entry.standing.scope)?;
-        let lesson = self.revise(call, &mut open, &lesson, EditLesson { more_cases: request.suite.clone(), ..EditLesson::default() })?;
+        let lesson = self.revise(
+            call,
+            &mut open,
+            &lesson,
+            EditLesson { more_cases: request.suite.clone(), ..EditLesson::default() },
+        )?;
         Ok((open, lesson))
     }
 
     fn accepted(&self, call: &Call) -> Result<Vec<(OpenRecord, Lesson)>> {
         call.require_person("run a lesson's cases")?;
         let all = self.lessons(call, &ListLessons::default())?;
-        let opened = all.iter().map(|item| self.open_lesson(call, &item.address.to_string(), None)).collect::<Result<Vec<_>>>()?;
+        let opened = all
+            .iter()
+            .map(|item| self.open_lesson(call, &item.address.to_string(), None))
+            .collect::<Result<Vec<_>>>()?;
         Ok(opened.into_iter().filter(|(_, lesson)| lesson.stage == Stage::Accepted).collect())
     }
 
@@ -139,13 +152,15 @@ impl Engine {
     fn prove(&self, call: &Call, lesson: &Lesson, runs: u32) -> Result<Proof> {
         let (model, lends_tools) = (self.chat_model()?.name().to_owned(), !self.is_agent_command()?);
         let prove_case = |case: &Case| {
-            let (title, total) = (format!("Running “{}”", tacit_text::clip(&tacit_text::one_line(&case.name), 60)), 2 * runs as usize);
+            let (title, total) =
+                (format!("Running “{}”", tacit_text::clip(&tacit_text::one_line(&case.name), 60)), 2 * runs as usize);
             let mut arms = [Passes { passed: 0, runs }; 2];
             // The arms take turns, so that a server that drifts favours neither.
             let outcome = (0..total).try_for_each(|run| {
                 call.progress.count(&title, run, total);
                 let (arena, advice) = (Arena::new(case)?, (run % 2 == 1).then_some(lesson.advice.as_str()));
-                let passed = arena.run(&*self.chat_model_in(arena.folder())?, case, advice, lends_tools, &call.cancel)?;
+                let passed =
+                    arena.run(&*self.chat_model_in(arena.folder())?, case, advice, lends_tools, &call.cancel)?;
                 arms[run % 2].passed += u32::from(passed);
                 Ok(())
             });
@@ -161,10 +176,12 @@ impl Engine {
 /// Whether these very cases are in the checkout and have never been run from this machine.
 fn came_with_checkout(open: &OpenRecord, lesson: &Lesson) -> bool {
     let store = &open.located.store;
-    let mut runs_here = store.history.versions(&open.record.id).into_iter().filter(|version| version.action == VALIDATED);
+    let mut runs_here =
+        store.history.versions(&open.record.id).into_iter().filter(|version| version.action == VALIDATED);
     let is_same = |version: tacit_store::Version| {
         let file = RecordFile::parse(&version.path, &version.text).ok();
-        file.and_then(|file| Lesson::read(&file.record, &file.front).ok()).is_some_and(|run| run.digest() == lesson.digest())
+        file.and_then(|file| Lesson::read(&file.record, &file.front).ok())
+            .is_some_and(|run| run.digest() == lesson.digest())
     };
     store.kind == StoreKind::Checkout && !runs_here.any(is_same)
 }

@@ -45,10 +45,12 @@ impl Backend for Program {
         let (program, arguments) = self.line.split_first().ok_or_else(|| Error::internal("the command is empty"))?;
         create_private_folder(&self.folder)?;
         // Made only when needed, since a lesson's run must find nothing but its fixtures in the folder.
-        let has_media = prompt.messages.iter().any(|message| matches!(message, Message::User { media, .. } if !media.is_empty()));
+        let has_media =
+            prompt.messages.iter().any(|message| matches!(message, Message::User { media, .. } if !media.is_empty()));
         let attachments = has_media.then(|| tempfile::Builder::new().prefix("attachments-").tempdir_in(&self.folder));
         let attachments = attachments.transpose().map_err(|cause| Error::io("write in", &self.folder, &cause))?;
-        let input = written_out(prompt, attachments.as_ref().map_or(&self.folder, |folder| folder.path()))?.into_bytes();
+        let input =
+            written_out(prompt, attachments.as_ref().map_or(&self.folder, |folder| folder.path()))?.into_bytes();
         let mut command = Command::new(program);
         command.args(arguments).current_dir(&self.folder);
         let finished = run_bounded(&mut command, input, self.timeout, ANSWER_LIMIT, cancel)?;

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use tacit_engine::learning::{self, EditLesson, ListLessons, Plan, Proof, ProposeLesson, ShownLesson, Stage, Validate, Verdict};
+use tacit_engine::learning::{
+    self, EditLesson, ListLessons, Plan, Proof, ProposeLesson, ShownLesson, Stage, Validate, Verdict,
+};
 use tacit_model::Result;
 
 use super::{
@@ -118,8 +120,12 @@ impl Command {
             Self::Draft { chat, about } => engine.draft_lesson(call, &chat, about.as_deref())?,
             Self::Show { id } => engine.lesson(call, &id)?,
             Self::Edit { target, title, advice, cases: file, sources } => {
-                let (revision, advice, cases) = (revision(&target)?, advice.map(input::text).transpose()?, cases(file)?);
-                engine.edit_lesson(call, EditLesson { id: target.id, revision, title, advice, cases, sources, more_cases: Vec::new() })?
+                let (revision, advice, cases) =
+                    (revision(&target)?, advice.map(input::text).transpose()?, cases(file)?);
+                engine.edit_lesson(
+                    call,
+                    EditLesson { id: target.id, revision, title, advice, cases, sources, more_cases: Vec::new() },
+                )?
             }
             Self::Validate { target, suite, running } => {
                 let (revision, suite) = (revision(&target)?, cases(suite)?.unwrap_or_default());
@@ -127,18 +133,26 @@ impl Command {
                 let confirmed = agree(shell, &engine.plan_validation(call, &request)?, running.yes)?;
                 engine.validate_lesson(call, &Validate { confirmed, ..request })?
             }
-            Self::Accept { target, replaces } => engine.accept_lesson(call, &target.id, revision(&target)?.as_ref(), replaces.as_deref())?,
+            Self::Accept { target, replaces } => {
+                engine.accept_lesson(call, &target.id, revision(&target)?.as_ref(), replaces.as_deref())?
+            }
             Self::Reject(target) => engine.reject_lesson(call, &target.id, revision(&target)?.as_ref())?,
             Self::Forget(target) => return super::memory::forget(shell, &target, tacit_engine::Engine::forget_lesson),
             Self::History { id } => return super::review::history(shell, &id),
             Self::Retest(running) => return retest(shell, &running),
             Self::ExportSkill { id, output } => {
-                return shell.show(&engine.export_skill(call, &id, &output)?, |exported| format!("Wrote {}", safe(exported.file.display())));
+                return shell.show(&engine.export_skill(call, &id, &output)?, |exported| {
+                    format!("Wrote {}", safe(exported.file.display()))
+                });
             }
             Self::List { chat, branch } => {
                 let lessons = engine.lessons(call, &ListLessons { chat, branch })?;
-                let line = |item: &tacit_model::Item| format!("{:<9}{}\n", item.details.get("stage").map_or("", String::as_str), items::heading(item));
-                return shell.show(&json!({ "items": lessons }), |_| if lessons.is_empty() { "No lessons yet.".to_owned() } else { lessons.iter().map(line).collect() });
+                let line = |item: &tacit_model::Item| {
+                    format!("{:<9}{}\n", item.details.get("stage").map_or("", String::as_str), items::heading(item))
+                };
+                return shell.show(&json!({ "items": lessons }), |_| {
+                    if lessons.is_empty() { "No lessons yet.".to_owned() } else { lessons.iter().map(line).collect() }
+                });
             }
         };
         shell.show(&shown, described)
@@ -146,7 +160,11 @@ impl Command {
 }
 
 fn read(file: &Path) -> Result<String> {
-    if file == Path::new("-") { input::text("-".to_owned()) } else { Ok(tacit_text::decode(&tacit_disk::read_bounded(file, FILE_BYTES)?)) }
+    if file == Path::new("-") {
+        input::text("-".to_owned())
+    } else {
+        Ok(tacit_text::decode(&tacit_disk::read_bounded(file, FILE_BYTES)?))
+    }
 }
 
 /// Says what the runs may cost, and returns whether a person agreed in so many words.
@@ -165,15 +183,31 @@ fn retest(shell: &Shell, running: &Running) -> Result<Outcome> {
     let request = Validate { runs: running.runs, ..Validate::default() };
     let confirmed = agree(shell, &shell.engine.plan_retest(&shell.call, &request)?, running.yes)?;
     let retested = shell.engine.retest_lessons(&shell.call, &Validate { confirmed, ..request })?;
-    let reports = retested.iter().map(|lesson| format!("{}\n{}", items::heading(&lesson.item), result(&lesson.validation)));
-    shell.show(&json!({ "items": retested }), |_| if retested.is_empty() { "No lesson is accepted yet.".to_owned() } else { reports.collect::<Vec<_>>().join("\n") })?;
+    let reports =
+        retested.iter().map(|lesson| format!("{}\n{}", items::heading(&lesson.item), result(&lesson.validation)));
+    shell.show(&json!({ "items": retested }), |_| {
+        if retested.is_empty() {
+            "No lesson is accepted yet.".to_owned()
+        } else {
+            reports.collect::<Vec<_>>().join("\n")
+        }
+    })?;
     let is_sound = retested.iter().all(|lesson| matches!(lesson.verdict, Verdict::Helps | Verdict::NotNeeded));
     Ok(if is_sound { Outcome::Success } else { Outcome::Failure })
 }
 
 fn result(proof: &Proof) -> String {
-    let rows: String = proof.results.iter().map(|result| format!("  {:>7}  {:>5}  {}\n", result.without, result.with, safe(&result.case))).collect();
-    format!("{}\n{rows}On {}, {}. This covers these cases only.\n", dim("  without   with  case"), safe(&proof.model), proof.verdict().meaning())
+    let rows: String = proof
+        .results
+        .iter()
+        .map(|result| format!("  {:>7}  {:>5}  {}\n", result.without, result.with, safe(&result.case)))
+        .collect();
+    format!(
+        "{}\n{rows}On {}, {}. This covers these cases only.\n",
+        dim("  without   with  case"),
+        safe(&proof.model),
+        proof.verdict().meaning()
+    )
 }
 
 fn described(ShownLesson { item, lesson, warnings }: &ShownLesson) -> String {
@@ -182,7 +216,9 @@ fn described(ShownLesson { item, lesson, warnings }: &ShownLesson) -> String {
     parts.extend(lesson.evidence.as_ref().map(|quote| format!("{} “{}”\n", bold("Evidence:"), safe(quote))));
     parts.extend(lesson.cases.iter().map(|case| {
         let role = case.role.map(|role| format!(" ({})", role.name())).unwrap_or_default();
-        let fixtures = case.fixtures.iter().map(|(path, text)| format!("  {path}:\n{}", text.lines().map(|line| format!("    {line}\n")).collect::<String>()));
+        let fixtures = case.fixtures.iter().map(|(path, text)| {
+            format!("  {path}:\n{}", text.lines().map(|line| format!("    {line}\n")).collect::<String>())
+        });
         let lines: String = fixtures.chain(case.checks.iter().map(|check| format!("  passes if {check}\n"))).collect();
         format!("{}{role}: {}\n{}", bold(&case.name), safe(&case.prompt), safe(lines))
     }));

@@ -3,7 +3,7 @@
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
 use tacit_engine::{Call, Engine, Forgotten};
-use tacit_model::{Revision, Item, Kind, Result, Scope, Source};
+use tacit_model::{Item, Kind, Result, Revision, Scope, Source};
 
 use super::{Outcome, Shell, input, items, output};
 
@@ -171,11 +171,18 @@ fn said(done: &str, item: &Item) -> String {
 }
 
 /// Forgets a record of any kind. A person who named no revision is asked first.
-pub fn forget(shell: &Shell, target: &Target, how: fn(&Engine, &Call, &str, Option<&Revision>) -> Result<Forgotten>) -> Result<Outcome> {
+pub fn forget(
+    shell: &Shell,
+    target: &Target,
+    how: fn(&Engine, &Call, &str, Option<&Revision>) -> Result<Forgotten>,
+) -> Result<Outcome> {
     let revision = shell.revision(target.revision.as_deref())?;
     if revision.is_none() {
         // A record that vanished has only its history left.
-        let title = shell.engine.record_history(&shell.call, &target.id).map_or(target.id.clone(), |history| history.item.title);
+        let title = shell
+            .engine
+            .record_history(&shell.call, &target.id)
+            .map_or(target.id.clone(), |history| history.item.title);
         shell.confirm(&format!("Forget \"{title}\" and its history for good?"))?;
     }
     shell.show(&how(&shell.engine, &shell.call, &target.id, revision.as_ref())?, |forgotten| {

@@ -1,8 +1,8 @@
 //! The public `tacit/*` requests for contexts, the brief, skills and moving data, with the commands' JSON.
 
 use serde::Deserialize;
-use tacit_engine::{AddContext, AppendToJournal, Brief, EditContext, Export, Holder, Migrate, Restore};
 use serde_json::json;
+use tacit_engine::{AddContext, AppendToJournal, Brief, EditContext, Export, Holder, Migrate, Restore};
 use tacit_model::Revision;
 
 use super::table::{Nothing, table};

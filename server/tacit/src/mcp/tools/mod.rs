@@ -2,6 +2,7 @@
 
 mod context;
 mod guidance;
+mod lessons;
 mod memory;
 mod scopes;
 
@@ -23,6 +24,7 @@ pub static TOOLS: &[Listed] = &[
     Listed::of::<context::Why>(),
     Listed::of::<guidance::ReadSkill>(),
     Listed::of::<guidance::AppendToJournal>(),
+    Listed::of::<lessons::Propose>(),
 ];
 
 /// More results than this would crowd out the task.
