@@ -16,6 +16,8 @@ const SCOPES: [&str; 5] = ["main", "personal", "shared", "spike", "sibling"];
 const PROJECTS: &str = "tacit://context/workspaces/default/projects";
 const WORKSPACE: &str = "tacit://context/workspaces/default";
 
+type Names<'a> = &'a [&'a str];
+
 /// One pinned, anchored record for each scope and state, with the id `<scope>-<state>`.
 fn stocked() -> Checkout {
     let shop = Checkout::lexical(&[("src/billing.rs", BILLING)]);
@@ -64,7 +66,7 @@ fn each_viewer_sees_exactly_its_share() {
     let whole = ["live", "draft", "disputed", "deprecated", "forgotten"];
     let own = ["main", "personal", "shared"];
     // Who, the scopes within their reach, and the states that they are listed and may ask for.
-    let viewers: [(&str, Checkout, &[&str], &[&str], &[&str]); 4] = [
+    let viewers: [(&str, Checkout, Names, Names, Names); 4] = [
         ("person", person.clone(), &SCOPES, &listed, &whole),
         ("agent", agent.clone(), &["main", "personal", "shared", "spike"], &["live"], &["live"]),
         ("narrowed agent", agent.with("TACIT_PROFILE", "narrow"), &["main"], &["live"], &["live"]),

@@ -7,7 +7,7 @@ const ADVICE = "The command that builds the handbook is make otter.";
 export default {
   async "takes a lesson from its proposal to recall"({ code, project, editor }) {
     // The model is a command that answers with its prompt, so it knows only what it is told.
-    editor.configure('[chat]\nprovider = "command"\ncommand = ["cat"]');
+    editor.configureTacit('[chat]\nprovider = "command"\ncommand = ["cat"]');
     try {
       const cases = [{ name: "handbook", prompt: QUESTION, checks: [{ answer_contains: "make otter" }] }];
       const lesson = { title: "Handbook build", advice: ADVICE, why: "A correction.", evidence: "No, use make otter.", cases };
@@ -35,7 +35,7 @@ export default {
       await code.card.locator(".status", { hasText: "Team" }).waitFor();
       assert.match(project.run(["recall", QUESTION]), /6\/6 runs passed with it[^]*make otter/);
     } finally {
-      editor.configure("");
+      editor.configureTacit();
     }
   },
 } satisfies Scenarios;
