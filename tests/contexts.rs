@@ -289,7 +289,8 @@ fn an_editor_does_the_same_by_request_and_by_action() {
     assert!(card.contains("contexts/our-log") && card.contains("to automation nightly"), "{card}");
     let left = editor.ask("tacit/context/detach", json!({"names": ["releases"], "automation": "nightly"}));
     assert_eq!(left, json!({"automation": "nightly", "contexts": []}));
-    let refused = editor.attempt("tacit/context/deprecate", json!({"name": "releases", "agent": "tester/1"}));
+    let refused =
+        editor.attempt("tacit/context/deprecate", json!({"name": "releases", "revision": "any", "agent": "tester/1"}));
     assert_eq!(refused["error"]["data"]["code"], "forbidden");
 }
 

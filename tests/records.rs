@@ -215,3 +215,19 @@ fn terminal_escapes_stay_text() {
         assert!(shown.contains('␛') && !shown.contains('\u{1b}'), "{shown}");
     }
 }
+
+#[test]
+fn a_secret_typed_by_hand_is_named_and_kept_out_of_recall() {
+    let shop = Checkout::lexical(&[(
+        ".tacit/memories/facts/a.md",
+        &format!("Walrus deploys sign in with ghp_{MADE_UP} nightly."),
+    )]);
+    let recalled = shop.text(&["recall", "how do nightly walrus deploys sign in?"]);
+    assert!(recalled.contains("[redacted GitHub token]") && !recalled.contains(&MADE_UP[..8]), "{recalled}");
+    shop.ask(&["remember", "--allow-secret", &format!("A sample looks like ghp_{MADE_UP}")]);
+    let problems = &shop.ask(&["check"])["problems"];
+    assert_eq!(
+        (problems.as_array().unwrap().len(), field(&problems[0], "message")),
+        (1, "seems to hold a secret (GitHub token)")
+    );
+}

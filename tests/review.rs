@@ -235,5 +235,45 @@ fn a_memory_is_kept_reviewed_and_forgotten_over_json_rpc() {
     assert_eq!(editor.ask("tacit/memory/review", review.clone())["review"], "reviewed");
     assert_eq!(editor.attempt("tacit/memory/review", review)["error"]["data"]["code"], "conflict");
     assert_eq!(editor.ask("tacit/workspace/list", json!({})), shop.ask(&["workspace", "list"]));
-    assert_eq!(editor.ask("tacit/memory/forget", json!({"id": kept["id"]}))["purged"], true);
+    for (method, wrong) in
+        [("forget", json!({"id": kept["id"]})), ("add", json!({"text": "Mine.", "scopes": "personal"}))]
+    {
+        assert_eq!(editor.attempt(&format!("tacit/memory/{method}"), wrong)["error"]["data"]["code"], "usage");
+    }
+    let revision = &shop.ask(&["read", field(&kept, "id")])["revision"];
+    assert_eq!(editor.ask("tacit/memory/forget", json!({"id": kept["id"], "revision": revision}))["purged"], true);
+}
+
+#[test]
+fn a_disputed_text_leaves_the_brief_file_and_no_agent_writes_it_again() {
+    let shop = Checkout::lexical(&[]);
+    let record = shop.ask(&["remember", "--pin", CENTS]);
+    shop.ask(&["brief", "--write"]);
+    assert!(shop.read(".tacit-context.md").contains("whole cents"));
+    act(&shop, "dispute", &record, &["--reason", "the ledger changed"]);
+    assert!(!shop.read(".tacit-context.md").contains("whole cents"));
+    shop.as_agent().refused("conflict", &["remember", CENTS]);
+}
+
+#[test]
+fn a_context_that_vanished_uncommitted_comes_back_too() {
+    let shop = Checkout::lexical(&[]);
+    shop.ask(&["context", "add", "releases", "Releases go out on Tuesdays.", "--approve"]);
+    shop.git(&["clean", "-fdq"]);
+    shop.ask(&["memory", "restore", column(&shop.ask(&["inbox"]), "id")[0]]);
+    assert_eq!(shop.ask(&["read", "contexts/releases"])["text"], "Releases go out on Tuesdays.");
+}
+
+#[test]
+fn records_that_differ_in_a_number_or_a_negation_are_never_merged() {
+    let shop = Checkout::new(&[]);
+    for text in [
+        "The payments API times out after 30 seconds.",
+        "The payments API times out after 60 seconds.",
+        "Always retry a failed payment call.",
+        "Never retry a failed payment call.",
+    ] {
+        shop.ask(&["remember", text]);
+    }
+    assert_eq!(shop.ask(&["memory", "merge", "--threshold", "0.8"])["groups"], json!([]));
 }

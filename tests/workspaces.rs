@@ -83,3 +83,18 @@ fn a_named_scope_is_seeded_counted_and_read_only_when_named() {
     let forgotten = shop.ask(&["memory", "forget", field(&original, "id"), "--revision", field(&original, "revision")]);
     assert!(forgotten["remains"].to_string().contains("the scope spike"), "{forgotten}");
 }
+
+#[test]
+fn unreadable_project_settings_disclose_nothing_private() {
+    let shop = Checkout::lexical(&[]);
+    shop.ask(&["remember", "--scope", "personal", "My walrus"]);
+    for broken in ["<<<<<<< HEAD\n", "[disclose]\nscopes = \"main\"\n", "[disclose]\nscope = [\"main\"]\n"] {
+        shop.write(".tacit/config.toml", broken);
+        assert_eq!(
+            [found(&shop.as_agent(), &["--in", "memories"]).len(), found(&shop, &["--in", "memories"]).len()],
+            [0, 1],
+            "{broken}"
+        );
+        assert_eq!(shop.ask(&["check"])["problems"][0]["path"], ".tacit/config.toml");
+    }
+}

@@ -129,6 +129,11 @@ impl Engine {
     pub fn remove_project(&self, call: &Call, reference: &str) -> Result<ProjectInfo> {
         call.require_person("remove a project")?;
         let member = self.member(reference)?;
+        self.require_workspace(&member.workspace).map_err(|cause| Error {
+            message: format!("{reference} was removed already"),
+            hint: "`tacit project list` shows the rest.".to_owned(),
+            ..cause
+        })?;
         workspace::save(&self.environment, &Membership { workspace: workspace::NONE.to_owned(), ..member.clone() })?;
         Ok(member.into())
     }

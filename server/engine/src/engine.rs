@@ -174,6 +174,7 @@ impl Engine {
 
     fn person_name(&self) -> String {
         let chosen = self.settings().and_then(|settings| settings.section::<Option<String>>("name")).ok().flatten();
+        let chosen = chosen.filter(|name| !name.trim().is_empty());
         let login =
             || ["USER", "USERNAME"].into_iter().find_map(|name| self.environment.variable(name)).map(str::to_owned);
         tacit_text::one_line(

@@ -213,6 +213,9 @@ impl Engine {
             self.note_save(call);
         }
         self.reindex_file(store, reader, &file);
+        if before.is_some() {
+            self.scrub_brief_files(store);
+        }
         written_entry(store, reader, file, &record.id)
     }
 

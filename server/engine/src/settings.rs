@@ -121,9 +121,12 @@ impl Engine {
         edit(&Shelf::new(self.environment.home.clone(), Default::default()), change)
     }
 
-    /// What agents are shown. A project can only narrow it, and while its settings are unreadable it does not.
+    /// What agents are shown. A project can only narrow it. While its settings are unreadable, nothing private is shown.
     pub(crate) fn disclosure(&self) -> Result<Disclosure> {
-        let narrower = self.project().and_then(|project| project.settings().ok()?.section("disclose").ok());
+        let team_only = |_| Disclosure { scopes: Some([tacit_model::Scope::Main].into()), folders: None };
+        let narrower = self
+            .project()
+            .map(|project| project.settings().and_then(|own| own.section("disclose")).unwrap_or_else(team_only));
         Ok(self.settings()?.section::<Disclosure>("disclose")?.narrowed(&narrower.unwrap_or_default()))
     }
 }

@@ -79,7 +79,7 @@ pub enum Purpose {
 
 /// What the active profile shows to agents. `None` is everything.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Disclosure {
     pub scopes: Option<BTreeSet<Scope>>,
     pub folders: Option<BTreeSet<Folder>>,

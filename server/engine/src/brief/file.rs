@@ -67,7 +67,7 @@ impl Engine {
         self.write_brief(call, &asked.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default())
     }
 
-    /// After a purge in `store`, so that no project's file quotes what is gone.
+    /// After a change in `store`, so that no project's file quotes what is gone or withdrawn.
     pub(crate) fn scrub_brief_files(&self, store: &Store) {
         self.scrub_brief_file();
         let members = workspace::members(&self.environment, &store.root.workspace).into_iter();

@@ -46,7 +46,7 @@ impl ProposeLesson {
 
 /// What is None stays as it is.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct EditLesson {
     pub id: String,
     pub revision: Option<Revision>,

@@ -19,7 +19,7 @@ const MOST_RUNS: u32 = 20;
 const VALIDATED: &str = "validated";
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Validate {
     /// Unused by `retest`, which takes every accepted lesson.
     pub id: String,

@@ -17,7 +17,7 @@ pub const PROPOSAL: &str = "proposal";
 
 /// What is None stays as it is.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Edit {
     /// An id or an address.
     pub id: String,
@@ -49,6 +49,9 @@ impl Engine {
         self.rewrite(&mut open, &request, &self.signature(call))?;
         if open.front.to_string() == before {
             return Ok(self.item(&open.located));
+        }
+        if request.allow_secret && call.viewer.is_person() {
+            open.front.set(super::reader::ALLOW_SECRET, Value::literal(true));
         }
         if !may_change(call, &open.located.entry) {
             let edit = Edit { id: open.record.id.to_string(), revision: None, allow_secret: false, ..request };

@@ -9,7 +9,6 @@ use tacit_model::{Actor, Code, Error, Folder, Id, Item, Purpose, RelPath, Result
 use tacit_store::{RecordFile, Version};
 use tacit_text::{FrontMatter, Value};
 
-use super::Memories;
 use crate::{
     Call, Engine,
     catalog::Located,
@@ -80,7 +79,7 @@ impl Engine {
                 let lost = self.lost(call, reference)?.ok_or(missing)?;
                 let latest = lost.store.history.latest(&lost.entry.id).ok_or_else(|| not_found(reference))?;
                 let restored =
-                    self.create_record(call, &lost.store, &Memories, lost.file, &FrontMatter::parse(&latest.text))?;
+                    self.create_record(call, &lost.store, lost.reader, lost.file, &FrontMatter::parse(&latest.text))?;
                 return Ok(self.item(&restored));
             }
             open => open?,
@@ -122,7 +121,7 @@ impl Engine {
         Ok(self.lost_memories(call)?.into_iter().find(|lost| Some(&lost.entry.id) == id.as_ref()))
     }
 
-    /// Memories that were written here, never committed, and vanished without being forgotten. `file` is where each was.
+    /// Records that were written here, never committed, and vanished without being forgotten. `file` is where each was.
     pub(crate) fn lost_memories(&self, call: &Call) -> Result<Vec<Located>> {
         let view = self.view(call, Purpose::Open)?;
         let mut lost = Vec::new();
@@ -159,10 +158,17 @@ impl Engine {
 
 fn as_it_was(store: &Arc<Store>, version: Version) -> Option<Located> {
     let record = RecordFile::parse(&version.path, &version.text).ok()?.record;
-    let kind = record.kind.as_deref()?.parse::<tacit_model::Kind>().ok()?;
-    let place = format!("memories/{}/{}", kind.plural(), version.path.stem()).parse().ok()?;
-    let entry = record_entry(&record, Folder::Memories, scope_of(store, &version.path), place, kind.name());
-    Some(Located { store: store.clone(), reader: &Memories, file: version.path, entry })
+    let (kind, scope) = (record.kind.clone()?, scope_of(store, &version.path));
+    let folder = version.path.parts().find_map(Folder::named)?;
+    let reader = crate::readers::named(match folder {
+        Folder::Memories => "memories",
+        Folder::Contexts => "contexts",
+        Folder::Learning => "lessons",
+        _ => return None,
+    })?;
+    let place = format!("{folder}/{}~{}", tacit_text::slug(&record.title), record.id).parse().ok()?;
+    let entry = record_entry(&record, folder, scope, place, &kind);
+    Some(Located { store: store.clone(), reader, file: version.path, entry })
 }
 
 fn git_of(store: &Store) -> Option<&Git> {

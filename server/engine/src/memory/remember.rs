@@ -11,7 +11,7 @@ use tacit_model::{
 use tacit_store::{anchor_value, signature_value, source_value};
 use tacit_text::{FrontMatter, Value, one_line, title_from};
 
-use super::Memories;
+use super::{Memories, reader::ALLOW_SECRET};
 use crate::{
     Call, Engine,
     catalog::Located,
@@ -31,7 +31,7 @@ const EMBEDDING_TIME: Duration = Duration::from_millis(400);
 pub(super) const TITLE_CHARS: usize = 200;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Remember {
     pub text: String,
     pub kind: Kind,
@@ -133,6 +133,7 @@ impl Engine {
             ("tags", list(tags.iter().map(Value::text).collect())),
             ("status", Some(Value::text(if is_draft { Status::Draft } else { Status::Stable }))),
             ("pinned", (request.pinned && call.viewer.is_person()).then(|| Value::literal(true))),
+            (ALLOW_SECRET, request.allow_secret.then(|| Value::literal(true)).filter(|_| call.viewer.is_person())),
             ("generated", Some(signature_value(&author))),
             ("stale_after", request.stale_after.map(|at| Value::literal(at.strftime("%Y-%m-%d")))),
             ("anchors", list(anchors.iter().map(anchor_value).collect())),
@@ -182,22 +183,34 @@ impl Engine {
         scope: &Scope,
         body: &str,
     ) -> Result<Option<Located>> {
-        // An agent cannot see drafts, yet must not pile up copies of its own: it already knows this text.
-        let view = View { viewer: tacit_model::Viewer::Person, ..view.clone() };
+        // An agent that offers this text already knows it, so it may be told of a record that it cannot see.
+        let is_agent = !call.viewer.is_person();
+        let view = View { viewer: tacit_model::Viewer::Person, deprecated: is_agent, ..view.clone() };
         let digest = sameness(body);
         let found =
             self.gather(call, &view, std::slice::from_ref(store), |index, filter| index.by_sameness(filter, digest))?;
-        let is_same = |located: &Located| {
-            let entry = &located.entry;
-            let known = call.viewer.is_person()
-                || entry.standing.state == State::Live
-                || entry.generated.by.kind() == tacit_model::AuthorKind::Agent;
-            located.reader.name() == Memories.name()
-                && entry.standing.scope == *scope
-                && sameness(&entry.text) == digest
-                && known
+        let mut same: Vec<Located> = found.iter().filter_map(|located| located.reread(&view)).collect();
+        same.retain(|Located { reader, entry, .. }| {
+            reader.name() == Memories.name() && entry.standing.scope == *scope && sameness(&entry.text) == digest
+        });
+        let state = |located: &Located| located.entry.standing.state;
+        let is_own_draft = |located: &Located| {
+            state(located) == State::Draft && located.entry.generated.by.kind() == tacit_model::AuthorKind::Agent
         };
-        Ok(found.iter().filter_map(|located| located.reread(&view)).find(is_same))
+        if let Some(known) =
+            same.iter().find(|located| !is_agent || state(located) == State::Live || is_own_draft(located))
+        {
+            return Ok(Some(known.clone()));
+        }
+        if same.iter().any(|located| matches!(state(located), State::Disputed | State::Deprecated)) {
+            let hint = "Do not rely on it. If you believe that it holds, tell the user.";
+            return Err(Error::new(
+                tacit_model::Code::Conflict,
+                "a person has disputed or retired this very text",
+                hint,
+            ));
+        }
+        Ok(None)
     }
 
     /// The same text said again with a new anchor or tag keeps them, where the caller may change the record.

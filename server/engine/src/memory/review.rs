@@ -14,6 +14,7 @@ use crate::{
 const REASON_CHARS: usize = 1000;
 
 #[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct AddReview {
     /// An id or an address.
     pub id: String,

@@ -17,7 +17,7 @@ pub struct ScopeCount {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Isolate {
     pub scope: Scope,
     /// A scope to copy memories from.

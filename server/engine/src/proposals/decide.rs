@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 const APPLIED: &str = "proposal applied";
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Decide {
     /// The proposal's id or address.
     pub id: String,

@@ -91,7 +91,8 @@ fn is_prose(line: &str) -> bool {
     let removed = line.starts_with('-') && !line.starts_with("- ");
     let is_code = text.ends_with([';', '{', '}', '(', '['])
         || text.contains(" = ")
-        || text.starts_with("at ") && text.ends_with(')');
+        || text.starts_with("at ") && text.ends_with(')')
+        || text.starts_with("File \"");
     let pasted = stamped
         || logged
         || removed
