@@ -9,7 +9,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +33,9 @@ SETTINGS = {
 class Zed:
     def __init__(self, scratch: Path, binary: Path) -> None:
         self.scratch, self.home, self.log = scratch, scratch / "home", scratch / "messages.jsonl"
-        self.binary = scratch / "tacit"
+        self.binary, self.started = scratch / "tacit", scratch / "server-started"
         self.stack, self.seen = ExitStack(), 0
+        self.process: subprocess.Popen | None = None
         self.environment = {
             "HOME": str(self.home),
             "PATH": f"{self.home / 'bin'}:/usr/bin:/bin",
@@ -53,7 +54,10 @@ class Zed:
         # Copies, because the user that Zed runs as may not be able to enter the checkout.
         shutil.copy(binary, self.binary)
         tap = ["/usr/bin/python3", shutil.copy(Path(__file__).with_name("tap.py"), scratch), self.log, self.binary]
-        self.write(self.home / "bin/tacit", f'#!/bin/sh\nexec {shlex.join(map(str, tap))} "$@"\n').chmod(0o755)
+        launcher = f'#!/bin/sh\n: > {shlex.quote(str(self.started))}\nexec {shlex.join(map(str, tap))} "$@"\n'
+        self.write(self.home / "bin/tacit", launcher).chmod(0o755)
+        # A debug build on a busy machine can miss the usual second.
+        self.write(self.home / ".local/share/tacit/config.toml", "[recall]\ndeadline_ms = 60000\n")
         self.write(self.home / ".profile", 'export PATH="$HOME/bin:$PATH"\n')
         self.configure({})
         self.log.touch()
@@ -100,7 +104,8 @@ class Zed:
         self.spawn(self.confined("openbox", "--startup", "touch openbox-ready"), cwd=self.home)
         # A window that opens while the window manager starts may never be shown.
         self.until("the window manager", (self.home / "openbox-ready").exists)
-        self.spawn(self.confined((ROOT / ".tools/zed/lib/zed/zed-editor").resolve(), folder), cwd=self.home)
+        program = (ROOT / ".tools/zed/lib/zed/zed-editor").resolve()
+        self.process = self.spawn(self.confined(program, folder), cwd=self.home)
         self.xdotool("search", "--sync", "--onlyvisible", "--class", "zed", "windowactivate", "--sync")
         self.press("F11")
         # A file that opens before the extension has loaded gets no server, and Zed does not say when it has.
@@ -111,7 +116,7 @@ class Zed:
         self.press("ctrl+k w")
         self.open(file)
         self.frame()
-        return bool(self.messages())
+        return self.started.exists()
 
     def open(self, file: str) -> None:
         self.press("ctrl+p")
@@ -135,13 +140,21 @@ class Zed:
         self.frame()
         self.xdotool("click", 1)
 
+    def is_busy(self) -> bool:
+        """Whether a thread of Zed's has work. On a loaded machine the screen stands still while it waits to run."""
+        for stat in Path(f"/proc/{self.process.pid}/task").glob("*/stat") if self.process else ():
+            with suppress(OSError):
+                if stat.read_text().rpartition(") ")[2][0] in "RD":
+                    return True
+        return False
+
     def frame(self) -> bytes:
         """The screen once it has stopped changing. Zed has no signal for that, and its frames lag."""
         frames: list[bytes] = []
 
         def is_still() -> bool:
             frames[:] = [*frames[-4:], subprocess.check_output(["xwd", "-root", "-silent"], env=self.environment)]
-            return frames.count(frames[-1]) == 5
+            return frames.count(frames[-1]) == 5 and not self.is_busy()
 
         self.until("a still screen", is_still)
         return frames[-1]

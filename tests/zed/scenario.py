@@ -62,7 +62,8 @@ class Scenario:
         self.tacit("setup", "zed", "--yes", "--", agent, self.agent_log)
         [name] = json.loads((zed.home / ".config/zed/settings.json").read_text())["agent_servers"]
         new_thread = ["agent::NewExternalAgentThread", {"agent": {"custom": {"name": name}}}]
-        zed.write(zed.home / ".config/zed/keymap.json", json.dumps([{"bindings": {"ctrl-alt-y": new_thread}}]))
+        bindings = {"ctrl-alt-y": new_thread, "ctrl-alt-u": "agent::OpenActiveThreadAsMarkdown"}
+        zed.write(zed.home / ".config/zed/keymap.json", json.dumps([{"bindings": bindings}]))
         zed.start(self.shop, "billing.rs")
 
     def hover(self) -> None:
@@ -121,6 +122,17 @@ class Scenario:
         prompt = zed.until("the agent's prompt", lambda: self.agent_log.read_text().partition("session/prompt")[2])
         assert "spring audit" in prompt, prompt
         self.look("recall")
+        asked, _, shown = self.thread().partition("**Tool Call: ")
+        assert "tacit-context" not in asked, asked
+        assert shown.startswith("tacit: 1 recalled") and "A float dropped a cent" in shown, shown
+
+    def thread(self) -> str:
+        """The chat as Zed holds it. Pasting it into a file puts it in the server's log, where it can be read."""
+        self.zed.press("ctrl+alt+u", "ctrl+a", "ctrl+c")
+        self.zed.open("billing.rs")
+        self.zed.press("ctrl+a", "ctrl+v")
+        changes = self.zed.expect("textDocument/didChange", "## User")["params"]["contentChanges"]
+        return "".join(change["text"] for change in changes)
 
 
 def main(binary: Path, screenshots: Path) -> None:
