@@ -12,6 +12,7 @@ mod contexts;
 mod distill;
 mod editor_ui;
 mod faults;
+mod formats;
 mod guidance;
 mod harness;
 mod hooks;
