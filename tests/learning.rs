@@ -111,6 +111,8 @@ fn any_edit_of_the_advice_or_cases_voids_the_result() {
             ("", &json!("untested"))
         );
     }
+    assert_eq!(shop.ask(&["check"])["problems"][0]["path"], path);
+    shop.refused("not-proven", &["learning", "retest"]);
     shop.write(path, text.replace('\n', "\r\n"));
     assert_eq!(act(&shop, "edit", &lesson, &["--title", "Building docs"])["stage"], "accepted");
     assert_eq!(act(&shop, "edit", &lesson, &["--advice", "Use make otter."])["stage"], "untested");
@@ -242,6 +244,9 @@ fn a_lesson_leaves_recall_while_its_source_differs() {
     assert!(recalled(&shop).contains(ADVICE));
     shop.write("docs/build.md", "Docs are built by walrus.\n");
     assert!(!recalled(&shop).contains(ADVICE));
+    assert!(
+        field(&shop.ask(&["learning", "show", field(&lesson, "id")]), "stale").starts_with("its source has changed")
+    );
     act(&shop, "edit", &lesson, &["--source", "docs/build.md"]);
     assert!(recalled(&shop).contains(ADVICE));
 }
@@ -266,6 +271,8 @@ fn a_skill_exports_only_with_independent_transfer_regression_and_boundary_cases(
     assert_eq!(act(&shop, "validate", &lesson, &["--suite", "suite.json"])["independent"], json!(["manual", "other"]));
     act(&shop, "accept", &lesson, &[]);
     shop.ask(&export);
+    shop.ask(&export);
+    assert!(shop.read(".agents/skills/docs-command/SKILL.md").contains("\nmetadata:\n  tacit-lesson: "));
     assert!(
         shop.read(".agents/skills/docs-command/SKILL.md")
             .starts_with("---\nname: docs-command\ndescription: Docs command. The command")

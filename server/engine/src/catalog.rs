@@ -60,7 +60,17 @@ impl Located {
 impl Engine {
     /// How every front shows an entry.
     pub(crate) fn item(&self, located: &Located) -> Item {
-        self.with_precedence(located, self.place(located, Patience::None).label(self.with_summary(located.item())))
+        let item =
+            self.with_precedence(located, self.place(located, Patience::None).label(self.with_summary(located.item())));
+        let source_changed = || {
+            let is_drawn = matches!(located.entry.standing.folder, Folder::Memories | Folder::Learning)
+                && located.entry.sources.iter().any(|source| source.digest.is_some());
+            let call = (is_drawn && located.store.origin != tacit_model::Origin::Elsewhere)
+                .then(|| Call::new(tacit_model::Viewer::Person).quick())?;
+            let holds = self.sources_hold(&call, located);
+            (!holds).then(|| "its source has changed, is gone or is not disclosed".to_owned())
+        };
+        Item { stale: item.stale.clone().or_else(source_changed), ..item }
     }
 
     /// Asks one store's index about what `view` sees.

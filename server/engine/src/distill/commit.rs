@@ -18,7 +18,7 @@ use crate::{
 };
 
 const PER_PIECE: usize = 5;
-/// The end of a long turn is mostly pasted output.
+/// A longer turn is cut into parts, each with its speaker.
 const TURN_CHARS: usize = 4000;
 /// How many related memories are shown with each piece, and how much of each.
 const RELATED: usize = 6;
@@ -115,8 +115,10 @@ impl Engine {
         }
 
         let (model, turns) = (self.chat_model()?, &chat.turns[covered..]);
-        let mut pieces =
-            packed(turns.iter().map(|turn| format!("{}: {}", turn.speaker(), clip(&turn.text, TURN_CHARS))));
+        let parts = turns.iter().flat_map(|turn| {
+            tacit_text::chunks(&turn.text, TURN_CHARS).into_iter().map(|part| format!("{}: {part}", turn.speaker()))
+        });
+        let mut pieces = packed(parts);
         // What a chat settles, it settles near its end.
         let unread = pieces.drain(..pieces.len().saturating_sub(PIECES)).count();
         let mut known = Known::default();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tacit_model::Id;
 use tacit_text::key_words;
 
-use crate::{Call, Engine, proposals::Change};
+use crate::{Call, Engine, memory::Claim, proposals::Change};
 
 /// A text with this share of its words in another adds nothing to it.
 const SAME_WORDS: f32 = 0.8;
@@ -47,17 +47,23 @@ impl Known {
             Change::Retire { target } => self.retired.contains(&target.id),
             // One changed number makes another correction, so only the same words count.
             Change::Correct { target, edit } => {
-                let words = words(edit.text.as_deref().unwrap_or_default());
-                said(Some(&target.id)).into_iter().chain([target.text.as_str()]).any(|text| self::words(text) == words)
+                let ours = edit.text.as_deref().unwrap_or_default();
+                let mut known = said(Some(&target.id)).into_iter().chain([target.text.as_str()]);
+                known.any(|text| words(text) == words(ours) && agrees(ours, text))
             }
             Change::Add(new) => {
-                let (ours, others) = (words(&new.text), said(None));
+                let (ours, mut others) = (words(&new.text), said(None));
+                others.retain(|other| agrees(&new.text, other));
                 let shared = |text: &&str| ours.intersection(&words(text)).count() as f32;
                 others.iter().any(|text| shared(text) >= SAME_WORDS * ours.len() as f32)
                     || is_paraphrase(engine, call, &new.text, &others)
             }
         }
     }
+}
+
+fn agrees(new: &str, known: &str) -> bool {
+    Claim::of(new).agrees_with(&Claim::of(known))
 }
 
 fn words(text: &str) -> BTreeSet<String> {

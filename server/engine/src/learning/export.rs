@@ -41,7 +41,8 @@ impl Engine {
     pub fn export_skill(&self, call: &Call, reference: &str, output: &Path) -> Result<ExportedSkill> {
         call.require_person("export a lesson")?;
         let (open, lesson) = self.open_lesson(call, reference, None)?;
-        let (shortfalls, item) = (shortfalls(&lesson), self.item(&open.located));
+        let (mut shortfalls, item) = (shortfalls(&lesson), self.item(&open.located));
+        shortfalls.extend(item.stale.as_deref());
         if !shortfalls.is_empty() {
             let hint = "Add cases with `tacit learning validate --suite FILE`, then accept it.";
             return Err(Error::new(
@@ -57,8 +58,11 @@ impl Engine {
         let description = format!("{}. {} {}", item.title.trim_end_matches('.'), item.summary, lesson.why);
         skill.set("name", Value::text(&name));
         skill.set("description", Value::text(clip(&one_line(&description), DESCRIPTION_CHARS)));
-        let proof = lesson.validation.map(|proof| Value::text(proof.counts()));
-        skill.set("metadata", Value::map([("tacit-lesson", Some(Value::text(&item.id))), ("tacit-proof", proof)]));
+        let proof = lesson.validation.map(|proof| proof.counts()).unwrap_or_default();
+        // In block style, since the specification's own validator refuses braces.
+        let (id, proof) = (serde_json::json!(item.id), serde_json::json!(proof));
+        let metadata = format!("\nmetadata:\n  tacit-lesson: {id}\n  tacit-proof: {proof}\n---\n");
+        let skill = skill.to_string().replacen("\n---\n", &metadata, 1);
 
         let file = self.folder.join(output).join(name).join("SKILL.md");
         let is_ours = |text: String| {
@@ -72,7 +76,7 @@ impl Engine {
                 "Choose another folder, or retitle the lesson.",
             ));
         }
-        tacit_disk::write_atomic(&file, skill.to_string().as_bytes())?;
+        tacit_disk::write_atomic(&file, skill.as_bytes())?;
         Ok(ExportedSkill { item, file })
     }
 }

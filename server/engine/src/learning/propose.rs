@@ -19,7 +19,7 @@ const SKILL_CHARS: usize = 16_000;
 const NOTE_CHARS: usize = 1000;
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct ProposeLesson {
     pub kind: LessonKind,
     pub title: String,
@@ -185,7 +185,10 @@ impl Engine {
         if advice.is_some() || cases != lesson.cases {
             // New advice was written with every case in view.
             let shaped = |case: &Case| {
-                lesson.cases.iter().any(|old| old.prompt == case.prompt && !lesson.independent.contains(&old.name))
+                lesson.cases.iter().any(|old| {
+                    tacit_text::words(&old.prompt) == tacit_text::words(&case.prompt)
+                        && !lesson.independent.contains(&old.name)
+                })
             };
             let independent: Vec<&String> =
                 cases.iter().filter(|case| advice.is_none() && !shaped(case)).map(|case| &case.name).collect();

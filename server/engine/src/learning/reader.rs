@@ -37,8 +37,10 @@ impl Reader for Lessons {
     }
 
     fn read(&self, store: &Store, file: &RelPath) -> Result<Reading> {
-        read_record(store, file, |parsed| {
+        let mut is_void = false;
+        let mut reading = read_record(store, file, |parsed| {
             let (record, lesson) = (&parsed.record, Lesson::read(&parsed.record, &parsed.front)?);
+            is_void = record.status == Status::Stable && lesson.stage != Stage::Accepted && !lesson.stage.is_closed();
             let (folder, state, status) = match lesson.stage {
                 Stage::Accepted => ("accepted", State::Live, Status::Stable),
                 Stage::Rejected | Stage::Replaced => ("history", State::Retired, Status::Deprecated),
@@ -56,6 +58,10 @@ impl Reader for Lessons {
             ];
             entry.details = details.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
             Ok(vec![entry])
-        })
+        })?;
+        let (fault, hint) =
+            ("is marked as accepted, but has no result for its advice and cases", "Validate and accept it again.");
+        reading.problems.extend(is_void.then(|| store.problem(file, None, fault, hint)));
+        Ok(reading)
     }
 }

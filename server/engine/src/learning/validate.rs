@@ -58,6 +58,9 @@ impl std::fmt::Display for Plan {
             f,
             "This runs {cases} case{plural} {runs} times without the advice and {runs} times with it: at most {most_calls} calls to {model}."
         )?;
+        if *runs < DEFAULT_RUNS {
+            f.write_str(" With so few runs, a useless lesson may pass by chance.")?;
+        }
         if self.needs_confirmation {
             f.write_str(
                 " The cases came with the checkout, and your agent's command will act on them: read them first.",
@@ -116,6 +119,10 @@ impl Engine {
 
     fn accepted(&self, call: &Call) -> Result<Vec<(OpenRecord, Lesson)>> {
         call.require_person("run a lesson's cases")?;
+        let is_lessons = |problem: &tacit_model::Problem| problem.path.starts_with(".tacit/learning/");
+        if let Some(broken) = self.file_problems(call)?.into_iter().find(is_lessons) {
+            return Err(Error::new(Code::NotProven, format!("{}: {}", broken.path, broken.message), broken.hint));
+        }
         let all = self.lessons(call, &ListLessons::default())?;
         let opened = all
             .iter()

@@ -231,7 +231,7 @@ impl Engine {
             ("generated", Some(signature_value(&Signature { by: Actor::Extraction("import".into()), at }))),
             ("imported_by", Some(Value::text(by))),
             ("origin", Some(Value::text(origin.shown(&store)))),
-            ("final_url", fetched.final_url.as_ref().map(Value::text)),
+            ("final_url", fetched.final_url.as_deref().map(super::origin::unsigned).map(Value::text)),
             ("media", Some(Value::text(&document.format))),
             ("read_by", read_by.map(Value::text)),
             ("original", Some(Value::text(&digest))),

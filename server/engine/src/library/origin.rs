@@ -141,5 +141,26 @@ impl Origin {
 /// A path on this machine means nothing to the team, and may say more than it should.
 pub(super) fn for_team(origin: &str) -> String {
     let name = Path::new(origin).file_name().filter(|_| Path::new(origin).is_absolute());
-    name.map_or_else(|| origin.to_owned(), |name| name.display().to_string())
+    name.map_or_else(|| unsigned(origin).to_owned(), |name| name.display().to_string())
+}
+
+/// A URL without its query, if that could let its reader in.
+pub(super) fn unsigned(url: &str) -> &str {
+    const GRANTS: [&str; 8] = ["sig", "token", "key", "secret", "auth", "credential", "pass", "session"];
+    let grants = |query: &str| {
+        let mut names = query.split(['&', '#']).map(|pair| pair.split('=').next().unwrap_or(pair).to_lowercase());
+        names.any(|name| GRANTS.iter().any(|grant| name.contains(grant)))
+    };
+    url.split_once('?').filter(|(page, query)| page.contains("://") && grants(query)).map_or(url, |(page, _)| page)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signed_url_reaches_the_team_without_its_signature() {
+        assert_eq!(for_team("https://example.com/a.html?sp=r&sig=abc"), "https://example.com/a.html");
+        assert_eq!(for_team("https://example.com/view?page=7"), "https://example.com/view?page=7");
+    }
 }

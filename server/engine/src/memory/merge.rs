@@ -8,14 +8,13 @@ use tacit_model::{Error, Item, Purpose, Result, Scope, State, Status, View};
 use tacit_store::signature_value;
 use tacit_text::{Value, key_words};
 
-use super::{Memories, Remember, edit::may_change};
+use super::{Claim, Memories, Remember, edit::may_change};
 use crate::{
     Call, Engine, Mode, catalog::Located, meaning::all_cores, proposals::Change, readers::Reader, records::OpenRecord,
 };
 
 /// Bits may differ by chance this much more than the threshold's angle says: five standard deviations.
 const BIT_SLACK: f32 = 0.1;
-const NEGATIONS: [&str; 6] = ["no", "not", "never", "cannot", "without", "avoid"];
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -131,7 +130,7 @@ impl Engine {
                     >= request.threshold * words[a].union(&words[b]).count().max(1) as f32
             }
         };
-        let claims: Vec<_> = all.iter().map(|located| deciding_words(&located.entry.text)).collect();
+        let claims: Vec<_> = all.iter().map(|located| Claim::of(&located.entry.text)).collect();
         // What a person reviewed or pinned is never merged away.
         let mut mergeable: Vec<bool> =
             all.iter().map(|located| located.entry.reviewers.is_empty() && !located.entry.pinned).collect();
@@ -140,7 +139,9 @@ impl Engine {
         for newest in 0..all.len() {
             call.check()?;
             let older: Vec<usize> = (newest + 1..all.len())
-                .filter(|n| !gone[newest] && mergeable[*n] && claims[newest] == claims[*n] && alike(newest, *n))
+                .filter(|n| {
+                    !gone[newest] && mergeable[*n] && alike(newest, *n) && claims[*n].agrees_with(&claims[newest])
+                })
                 .collect();
             older.iter().for_each(|n| (mergeable[*n], gone[*n]) = (false, true));
             if older.is_empty() {
@@ -190,15 +191,4 @@ impl Engine {
         let retired = others.into_iter().map(retire).collect::<Result<_>>()?;
         Ok(MergedGroup { kept, retired })
     }
-}
-
-/// A text's numbers and negations. The model barely sees them, yet they make it say something else.
-fn deciding_words(text: &str) -> BTreeSet<String> {
-    let text = text.to_lowercase().replace('’', "'");
-    let words = text.split(|c: char| !(c.is_alphanumeric() || c == '\''));
-    let deciding = words.filter_map(|word| match word {
-        _ if NEGATIONS.contains(&word) || word.ends_with("n't") => Some("not"),
-        _ => word.contains(|c: char| c.is_ascii_digit()).then_some(word),
-    });
-    deciding.map(str::to_owned).collect()
 }

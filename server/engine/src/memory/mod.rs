@@ -1,5 +1,6 @@
 //! Memories: facts, preferences, decisions, handoffs, entities and events.
 
+mod claim;
 mod edit;
 mod forget;
 mod history;
@@ -9,6 +10,7 @@ mod remember;
 mod review;
 mod scopes;
 
+pub(crate) use claim::Claim;
 pub(crate) use edit::may_change;
 pub use edit::{Edit, PROPOSAL};
 pub use forget::Forgotten;

@@ -408,6 +408,13 @@ pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
         card.notices.extend(warnings.into_iter().map(|warning| Span::toned(warning, Tone::Warning)));
     }
     let chat = lesson.chat.as_ref().and_then(|chat| scene.engine.read(scene.call, chat).ok());
+    let is_said =
+        |quote: &String| chat.as_ref().is_some_and(|chat| tacit_text::one_line(&chat.text).contains(quote.as_str()));
+    let doubt = lesson
+        .evidence
+        .as_ref()
+        .filter(|quote| !is_said(quote))
+        .map(|_| Block::text(Span::toned("These words were not found in a saved chat.", Tone::Muted)));
     let chat = chat.map(|chat| {
         Span::linked(format!("Open the chat “{}”", look::title(&chat.item)), Link::Item { address: chat.item.address })
     });
@@ -415,8 +422,12 @@ pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
         Some(quote) => Some(Block::Quote { text: quote.clone(), from: chat }),
         None => chat.map(Block::text),
     };
-    let reasons: Vec<Block> =
-        (!lesson.why.is_empty()).then(|| Block::text(lesson.why.as_str())).into_iter().chain(evidence).collect();
+    let reasons: Vec<Block> = (!lesson.why.is_empty())
+        .then(|| Block::text(lesson.why.as_str()))
+        .into_iter()
+        .chain(evidence)
+        .chain(doubt)
+        .collect();
     card.sections.extend((!reasons.is_empty()).then(|| Section::new("Why it was suggested", reasons)));
     if let Some(proof) = &lesson.validation {
         let verdict = Span::toned(

@@ -40,6 +40,11 @@ impl Tool for Propose {
         let Self { kind, title, advice, why, cases, evidence, chat } = self;
         let proposal = json!({"kind": kind, "title": title, "advice": advice, "why": why, "cases": cases, "evidence": evidence, "chat": chat});
         let shown = engine.propose_lesson(call, ProposeLesson::from_json(&proposal.to_string())?)?;
+        if shown.lesson.stage.is_closed() {
+            return answer(
+                json!({"id": shown.item.id, "stage": shown.lesson.stage, "next": "The user has already turned this lesson down."}),
+            );
+        }
         let next = format!("The user can run `tacit learning validate {}`, or open it in their editor.", shown.item.id);
         answer(json!({"id": shown.item.id, "stage": shown.lesson.stage, "warnings": shown.warnings, "next": next}))
     }
