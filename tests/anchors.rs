@@ -96,3 +96,22 @@ fn remember_suggests_the_code_that_its_text_names() {
     assert_eq!(kept["suggested_anchors"], json!(["src/billing.rs#Invoice.total", "deploy/run.sh"]));
     assert_eq!(kept["anchors"], Value::Null);
 }
+
+#[test]
+fn small_code_is_followed_through_a_rename_but_not_to_a_lookalike() {
+    let fee = "def legacy_fee(x):\n    base = x * 0.029\n    return base + 0.30\n";
+    let (vat, renamed) = ("def vat(x):\n    base = x * 0.2\n    return base + 1\n", fee.replace("legacy_fee", "toll"));
+    for (symbol, before, after, expected) in [
+        ("RETRIES", "RETRIES = 3\n", "MAX_WORKERS = 3\n", "gone a.py#RETRIES"),
+        ("RETRIES", "RETRIES = 3\n", "MAX_RETRIES = 3\n", "moved a.py#MAX_RETRIES"),
+        ("RETRIES", "RETRIES = 3\nrun(RETRIES)\n", "ATTEMPTS = 3\nrun(ATTEMPTS)\n", "moved a.py#ATTEMPTS"),
+        ("legacy_fee", fee, vat, "gone a.py#legacy_fee"),
+        ("legacy_fee", fee, renamed.as_str(), "moved a.py#toll"),
+        ("one", "def one():\n    return 1\n", "def unit():\n    return 1\n", "moved a.py#unit"),
+    ] {
+        let shop = Checkout::lexical(&[("a.py", before)]);
+        shop.ask(&["remember", "--anchor", &format!("a.py#{symbol}"), "The bank asks for this."]);
+        shop.write("a.py", after);
+        assert_eq!(state(&shop), expected);
+    }
+}

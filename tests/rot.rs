@@ -66,3 +66,14 @@ fn examples_patterns_and_build_products_are_not_rot() {
     shop.git(&["rm", "-q", "pay/legacy.py"]);
     assert_eq!(rot(&shop), [""; 0]);
 }
+
+#[test]
+fn what_an_adr_itself_says_was_removed_is_not_rot() {
+    let adr = "# Cookies\n\n## Context\n\n`retry_delay` was slow.\n\n## Decision\n\nGuard it with `FORGIVE_COOKIES`.\n\n\
+               Call `retry_delay`.\n\n## Changes\n\nThe `FORGIVE_COOKIES` toggle has been\nfully removed.\n";
+    let shop = Checkout::lexical(&[("a.py", &format!("FORGIVE_COOKIES = True\n{RETRY}")), ("docs/adr/0001-a.md", adr)]);
+    shop.write("a.py", "");
+    shop.commit("Clear out");
+    let found = rot(&shop);
+    assert!(found.len() == 1 && found[0].contains("retry_delay"), "{found:?}");
+}

@@ -87,8 +87,13 @@ fn a_superseded_adr_is_listed_and_cited_but_never_recalled() {
     let shop = shop();
     assert_eq!(
         column(&shop.ask(&["list", "memories/decisions"]), "status"),
-        ["stable", "stable", "stable", "deprecated"]
+        ["stable", "stable", "deprecated", "deprecated"]
     );
+    let query = ["search", "send parcel", "--in", "memories"];
+    let found = shop.ask(&query);
+    assert_eq!(column(&found, "title"), ["Send in batches", "Send serially"]);
+    assert!(shop.text(&["read", field(&found["items"][1], "id")]).contains("superseded by: Send in batches"));
+    assert_eq!(column(&shop.as_agent().ask(&query), "title"), ["Send in batches"]);
     assert_eq!(titles(&shop, "pay/retry.py#send"), ["Send in batches", "Send serially", "Start"]);
     assert_eq!(titles(&shop.as_agent(), "pay/retry.py#send"), ["Send in batches", "Start"]);
     assert_eq!(column(&shop.ask(&["recall", "retry_delay"]), "title"), [BACK_OFF]);
@@ -128,4 +133,67 @@ fn a_diff_lists_the_teams_decisions_that_it_touches() {
         "{markdown}"
     );
     shop.refused("not-found", &["why", "--diff=--output=x"]);
+}
+
+#[test]
+fn a_diff_lists_an_adr_that_it_deletes_but_not_one_that_it_renames() {
+    let shop = shop();
+    shop.git(&["mv", "docs/adr/0003-batch.md", "docs/adr/0003-batches.md"]);
+    shop.git(&["rm", "-q", "docs/adr/0001-back-off.md"]);
+    assert_eq!(column(&shop.ask(&["why", "--diff"]), "title"), [BACK_OFF]);
+    assert!(shop.text(&["why", "--diff"]).contains("deletes the ADR"));
+}
+
+#[test]
+fn a_methods_note_shows_only_where_the_receiver_is_known_to_be_its_class() {
+    let uses = "from pay import Card, legacy_fee as fee\ndef one(opts, paid: Card):\n    mine = Card()\n    \
+                requests.get(1)\n    os.environ.get(1)\n    opts.get(1)\n    load().get(1)\n    \
+                mine.get(1)\n    paid.get(1)\n    Card().get(1)\n    Card.get(1)\n    fee(1)\n\
+                def two(mine):\n    mine.get(1)\n";
+    let pay = "class Card:\n    def get(self, key):\n        return key\n\n\ndef legacy_fee(x):\n    return x\n";
+    let shop = Checkout::lexical(&[("pay.py", pay), ("uses.py", uses)]);
+    shop.ask(&["remember", "--anchor", "pay.py#Card.get", "Reading a card is audited."]);
+    shop.ask(&["remember", "--anchor", "pay.py#legacy_fee", "Old contracts keep their fee."]);
+    let mut editor = Editor::start(&shop);
+    editor.open("uses.py", uses);
+    let calls = (0..).zip(uses.lines()).filter_map(|(number, line)| Some((number, line.find("get(")? as u32)));
+    let shown = calls.filter(|(line, at)| editor.hover("uses.py", *line, *at).contains("audited"));
+    assert_eq!(shown.map(|(line, _)| line).collect::<Vec<u32>>(), [7, 8, 9, 10]);
+    assert!(editor.hover("uses.py", 11, 5).contains("Old contracts"));
+}
+
+#[test]
+fn a_hover_keeps_lists_and_code_and_drops_its_title_and_tracebacks() {
+    let shop = shop();
+    let text = "Keep `unrelated` in whole cents.\n\nTraceback (most recent call last):\n  File \"a.py\", line 1\n    \
+                pay()\nValueError: no\n\nWe tried:\n- A float, which\n  lost cents.\n- A ``Decimal`` <b>\n";
+    shop.ask(&["remember", "--anchor", "pay/retry.py#unrelated", text]);
+    let mut editor = Editor::start(&shop);
+    editor.open("pay/retry.py", &shop.read("pay/retry.py"));
+    let shown = editor.hover("pay/retry.py", 4, 6);
+    assert!(shown.ends_with("\n\nWe tried:  \n• A float, which lost cents.  \n• A `Decimal` \\<b\\>"), "{shown}");
+}
+
+#[test]
+fn the_commit_that_wrote_the_code_is_shown_and_one_for_the_linter_is_not() {
+    let shop = shop();
+    let code = "def level(log):\n    found = log.level\n    found += log.parent.level\n    return found\n";
+    shop.write("log.py", code);
+    shop.write("notes.txt", "line\n".repeat(900));
+    shop.commit("Simplify logging");
+    shop.write("log.py", code.replace("return found", "return found or 1  # noqa: B001"));
+    shop.commit("Never give level zero");
+    shop.write("log.py", code.replace("return found", "return found or 1"));
+    shop.commit("Newer hooks");
+    assert_eq!(titles(&shop, "log.py#level"), ["Never give level zero", "Simplify logging"]);
+}
+
+#[test]
+fn a_commit_that_wrote_a_smaller_part_is_shown_where_there_is_room() {
+    let (shop, start) = (shop(), format!("def close():\n{}", "    step()\n".repeat(15)));
+    shop.write("close.py", &start);
+    shop.commit("Close down");
+    shop.write("close.py", start + "    flush()\n    wait()\n    report()\n");
+    shop.commit("Refactor closing");
+    assert_eq!(titles(&shop, "close.py#close"), ["Close down", "Refactor closing"]);
 }

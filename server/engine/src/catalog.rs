@@ -60,8 +60,8 @@ impl Located {
 impl Engine {
     /// How every front shows an entry.
     pub(crate) fn item(&self, located: &Located) -> Item {
-        let item =
-            self.with_precedence(located, self.place(located, Patience::None).label(self.with_summary(located.item())));
+        let item = self.with_successors(located, self.with_summary(located.item()));
+        let item = self.with_precedence(located, self.place(located, Patience::None).label(item));
         let source_changed = || {
             let is_drawn = matches!(located.entry.standing.folder, Folder::Memories | Folder::Learning)
                 && located.entry.sources.iter().any(|source| source.digest.is_some());
@@ -111,6 +111,7 @@ impl Engine {
             let stored = self.ask_visible(call, view, store, &look_up)?;
             found.extend(stored.into_iter().filter_map(|stored| Located::new(store, stored)));
         }
+        found.retain(|located| !self.hides_as_superseded(view, located));
         Ok(found)
     }
 

@@ -207,7 +207,9 @@ impl Engine {
         let hits = hits
             .iter()
             .filter(|hit| hit.evidence.words > 0 || hit.evidence.cosine.is_some_and(|cosine| cosine >= NOISE_COSINE));
-        let mut items: Vec<Item> = hits.map(|hit| whole_if_closed(&view, hit, self.hit_item(hit, &probe))).collect();
+        let hits = hits.filter(|hit| !self.hides_as_superseded(&view, &hit.located));
+        let mut items: Vec<Item> =
+            hits.map(|hit| whole_if_closed(&view, hit, self.hit_item(hit, &probe))).map(crate::adr::ranked).collect();
         // Only records have tags, dates and scopes.
         if request.tags.is_empty() && request.since.is_none() && request.scope == Scope::Main {
             for site in &sites {

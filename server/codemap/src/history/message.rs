@@ -42,8 +42,12 @@ static TIDYING: LazyLock<Regex> = LazyLock::new(|| {
         r"( (the |all )?(code|files|everything|fix(es)?|errors|warnings|issues))*\.?( \(#\d+\))?$",
         r"|\b(rustfmt|cargo fmt|go ?fmt|gofumpt|clang-format|pyupgrade|pep ?-?8|flake8|clippy|golangci(-lint)?)\b",
         r"|\b(run|ran|apply|with|using) (black|ruff|prettier|isort|eslint|rubocop|biome|pre-commit)\b",
+        r"|\b(noqa|nolint|(update|bump|upgrade|satisfy|appease|silence) (ruff|pylint|eslint|rubocop|linters?|pre-commit))\b",
         r"|\b(typos?|spelling|trailing whitespace|f-strings|pre-commit\.ci|(type|typing) (hints?|annotations?)|mypy|pyright)\b"
     ))
+});
+static PRAGMA: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(#|//|/\*) *(noqa|nosec|nolint|NOLINT|type: *ignore|pyright:|pylint:|pragma:|rubocop:|eslint-|@ts-).*")
 });
 static RESHUFFLING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -120,6 +124,12 @@ impl Message {
     pub fn is_tidying(&self) -> bool {
         TIDYING.is_match(&self.subject)
     }
+}
+
+/// Whether an edit changed nothing but comments that speak to a linter.
+pub(super) fn only_pragmas_differ(before: &str, after: &str) -> bool {
+    let code = |text: &str| PRAGMA.replace_all(text, "").split_whitespace().collect::<String>();
+    (PRAGMA.is_match(before) || PRAGMA.is_match(after)) && before.trim() != after.trim() && code(before) == code(after)
 }
 
 /// Pull request templates leave their instructions in HTML comments.

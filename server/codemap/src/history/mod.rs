@@ -28,6 +28,12 @@ const BULK_FILES: usize = 50;
 /// A commit whose lines were all rewritten still counts if this share of its words is left.
 const LEAST_LEFT: f32 = 0.6;
 
+/// A commit that wrote this share of today's lines is shown, whatever else it did and however little it says.
+const AUTHORS_SHARE: f32 = 0.25;
+/// One that wrote this share, and more than a stray line or two, is shown if there is room.
+const CO_AUTHORS_SHARE: f32 = 0.1;
+const CO_AUTHORS_LINES: usize = 3;
+
 /// What each kind of evidence adds to a commit's weight. A stated reason counts most, since that is the question.
 mod weight {
     pub const REASON: f32 = 2.0;
@@ -97,7 +103,9 @@ impl Candidate {
 
     fn is_formatting(&self) -> bool {
         // A bug can lie in indentation or parentheses alone.
-        self.message.is_tidying() || self.patch.as_ref().is_some_and(Patch::is_layout) && !self.message.is_fix()
+        self.message.is_tidying()
+            || self.patch.as_ref().is_some_and(|patch| message::only_pragmas_differ(&patch.removed, &patch.added))
+            || self.patch.as_ref().is_some_and(Patch::is_layout) && !self.message.is_fix()
     }
 }
 
@@ -108,10 +116,19 @@ struct Remains<'a> {
 }
 
 impl Remains<'_> {
+    fn share(&self, candidate: &Candidate) -> Option<f32> {
+        Some(*self.lines.get(&candidate.logged.id)? as f32 / self.lines.values().sum::<usize>() as f32)
+    }
+
+    fn is_co_author(&self, candidate: &Candidate) -> bool {
+        self.lines.get(&candidate.logged.id).is_some_and(|lines| *lines >= CO_AUTHORS_LINES)
+            && self.share(candidate).is_some_and(|share| share >= CO_AUTHORS_SHARE)
+    }
+
     /// `None` if the commit has no bearing on today's code.
     fn weight(&self, candidate: &Candidate) -> Option<f32> {
-        if let Some(&lines) = self.lines.get(&candidate.logged.id) {
-            return Some(weight::LINES * (lines as f32 / self.lines.values().sum::<usize>() as f32).sqrt());
+        if let Some(share) = self.share(candidate) {
+            return Some(weight::LINES * share.sqrt());
         }
         // One that only added lines and owns none of them moved the code here, or wrote comments.
         let patch = candidate.patch.as_ref().filter(|patch| !patch.removed.is_empty())?;
@@ -247,8 +264,21 @@ impl Past<'_> {
         };
         let mut weighed: Vec<(f32, Candidate)> = candidates.into_iter().filter_map(weigh).collect();
         weighed.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.logged.seconds.cmp(&a.1.logged.seconds)));
-        let worth = weighed.iter().filter(|(weight, _)| *weight >= weight::LEAST).count().clamp(1, MOST_SHOWN);
-        weighed.into_iter().take(worth).map(|(_, candidate)| candidate).collect()
+        let is_author = |candidate: &Candidate| {
+            remains.and_then(|remains| remains.share(candidate)).is_some_and(|share| share >= AUTHORS_SHARE)
+        };
+        let authors = weighed.iter().filter(|(_, candidate)| is_author(candidate)).count();
+        let (mut room, mut chosen) = (MOST_SHOWN.saturating_sub(authors), Vec::new());
+        for (weight, candidate) in weighed {
+            let is_worth = weight >= weight::LEAST || remains.is_some_and(|remains| remains.is_co_author(&candidate));
+            if is_author(&candidate) {
+                chosen.push(candidate);
+            } else if room > 0 && (is_worth || authors == 0 && chosen.is_empty()) {
+                room -= 1;
+                chosen.push(candidate);
+            }
+        }
+        chosen
     }
 
     fn shown(&self, Candidate { logged, mut message, .. }: Candidate, site: Option<&str>) -> Option<Commit> {

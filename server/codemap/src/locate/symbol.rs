@@ -13,11 +13,22 @@ use crate::{
 /// How alike edited code must be to count as the same symbol. Boilerplate such as `Config.default` reaches a half.
 const ALIKE_WITH_SAME_NAME: f32 = 0.6;
 const ALIKE_WITH_NEW_NAME: f32 = 0.75;
+/// With fewer names and literals than these, two unrelated functions or values can be alike by chance.
+const DISTINCT_TERMS: usize = 12;
+/// A literal as long as a URL or a message is not written twice by chance.
+const DISTINCT_LITERAL: usize = 20;
+/// Shorter names lie within others by chance.
+const SHORTEST_STEM: usize = 4;
 const MOST_LISTED: usize = 6;
 
 /// Of overloads, the implementation is longer than its declarations.
 fn longest<'a>(symbols: impl IntoIterator<Item = &'a Symbol>) -> Option<&'a Symbol> {
     symbols.into_iter().max_by_key(|symbol| symbol.bytes.len())
+}
+
+/// Names, keywords and literals: the punctuation between them is much the same in all code.
+fn terms<'a>(words: &[&'a str]) -> Vec<&'a str> {
+    words.iter().copied().filter(|word| word.contains(char::is_alphanumeric)).collect()
 }
 
 /// The symbol that a person means by `name`. `None` in a language without a grammar, if the file has the word.
@@ -107,8 +118,13 @@ impl Checkout<'_> {
                 let has_word = |text: &str| rare.is_none_or(|word| text.to_lowercase().contains(&word.to_lowercase()));
                 let files = self.code_where(search.since.files_like(&anchor.path), has_word);
                 search.same_code(&files, &wanted, |code, symbol| {
-                    code.path == *home && search.since.commit.is_some()
-                        || code.tokens().words_of(symbol).len() >= DISTINCT_TOKENS
+                    let words = code.tokens().words_of(symbol);
+                    let is_telling = !symbol.kind.is_data()
+                        || terms(&words).len() >= DISTINCT_TERMS
+                        || words.iter().any(|word| word.len() >= DISTINCT_LITERAL)
+                        || search.is_renamed_to(code, symbol);
+                    is_telling
+                        && (code.path == *home && search.since.commit.is_some() || words.len() >= DISTINCT_TOKENS)
                 })
             })
             .or_else(|| search.edited(&near))
@@ -171,6 +187,28 @@ impl Search<'_> {
             || self.name.chars().skip(1).any(char::is_uppercase)
     }
 
+    /// Evidence apart from the code itself: one name holds the other, or a line that used the old one uses the new.
+    fn is_renamed_to(&self, code: &Code, symbol: &Symbol) -> bool {
+        let [old, new] = [self.own_name, symbol.short_name()].map(|name| name.replace('_', "").to_lowercase());
+        let has_taken_over = || {
+            let Some(then) = self.since.earlier(&code.path) else { return false };
+            let is_own = |line: u32| then.named(self.name).any(|own| own.lines.contains(line));
+            let mut uses = (1..).zip(then.file.text().lines()).filter(|(number, _)| !is_own(*number));
+            uses.any(|(_, line)| {
+                let renamed = line.replace(self.own_name, symbol.short_name());
+                word_in(line, self.own_name).is_some()
+                    && code.file.text().lines().any(|now| now.trim() == renamed.trim())
+            })
+        };
+        old.len().min(new.len()) >= SHORTEST_STEM && (old.contains(&new) || new.contains(&old)) || has_taken_over()
+    }
+
+    /// Whether code of a like shape under another name also says the same things.
+    fn has_same_terms(&self, code: &Code, symbol: &Symbol) -> bool {
+        let (old, new) = (terms(self.words.as_deref().unwrap_or_default()), terms(&code.tokens().words_of(symbol)));
+        old.len() >= DISTINCT_TERMS && likeness(&old, &new) >= ALIKE_WITH_NEW_NAME || self.is_renamed_to(code, symbol)
+    }
+
     /// The symbol after both a move and an edit.
     fn edited(&self, files: &[Arc<Code>]) -> Option<Location> {
         let home = self.since.home(&self.anchor.path);
@@ -192,7 +230,10 @@ impl Search<'_> {
         })
         .or_else(|| {
             changed(&|code, symbol| {
-                is_distinct && code.path == *home && is_alike(code, symbol, ALIKE_WITH_NEW_NAME) == Some(true)
+                is_distinct
+                    && code.path == *home
+                    && is_alike(code, symbol, ALIKE_WITH_NEW_NAME) == Some(true)
+                    && self.has_same_terms(code, symbol)
             })
         })
     }

@@ -15,11 +15,14 @@ use tacit_extract::{
     adr::{Adr, Reference},
     mentions::Mention,
 };
-use tacit_model::{Entry, Folder, Id, Item, Kind, Passage, RelPath, Result, Revision, Scope, State, Status, View};
+use tacit_model::{
+    Entry, Folder, Id, Item, Kind, Passage, RelPath, Result, Revision, Scope, Standing, State, Status, View, Viewer,
+};
 use tacit_text::{overview, slug};
 
 use crate::{
     Call, Engine, Freshness,
+    catalog::Located,
     engine::locked,
     readers::{Reader, Reading},
     store::{Store, StoreKind},
@@ -28,6 +31,8 @@ use crate::{
 /// An edit in place leaves its folder's time alone, so a hover looks at each file this often.
 const RECHECK: Duration = Duration::from_secs(2);
 const SUPERSEDED_BY: &str = "superseded by";
+/// An ADR that was replaced often has more of a query's words than its successor, which is the better answer.
+const SUPERSEDED_SCORE: f32 = 0.5;
 
 pub(crate) struct Adrs;
 
@@ -65,6 +70,10 @@ pub(crate) struct Decision {
 impl Decision {
     fn read(store: &Store, file: &RelPath, stamp: Stamp) -> Result<Self> {
         let text = tacit_text::decode(&store.shelf.bytes(file, folders::LARGEST_ADR)?);
+        Self::of_text(file, text, stamp)
+    }
+
+    pub fn of_text(file: &RelPath, text: String, stamp: Stamp) -> Result<Self> {
         let (adr, id) = (Adr::read(file, &text), Id::derived(file.as_str()));
         let place = format!("memories/{}/{}~{id}", Kind::Decision.plural(), slug(file.stem())).parse()?;
         let mut entry = Entry::new(Folder::Memories, Scope::Main, id, place, &Kind::Decision.to_string(), &adr.title);
@@ -142,16 +151,26 @@ impl Log {
 
     /// `None` if `view` may not see it.
     pub fn item(&self, store: &Store, view: &View, decision: &Decision) -> Option<Item> {
-        let (mut item, mut standing) =
-            (decision.entry.item(&store.root, jiff::Timestamp::now()), decision.entry.standing.clone());
-        let successors: Vec<&str> = self.successors(&decision.path).map(|new| new.adr.title.as_str()).collect();
-        if !successors.is_empty() {
-            (standing.state, item.state, item.status) =
-                (State::Retired, Some(State::Retired), Some(Status::Deprecated));
-            item.details.insert(SUPERSEDED_BY.into(), successors.join("; "));
-        }
+        let item = self.with_successors(&decision.path, decision.entry.item(&store.root, jiff::Timestamp::now()));
+        let standing = &decision.entry.standing;
+        let standing = Standing { state: item.state.unwrap_or(standing.state), ..standing.clone() };
         view.sees(store.origin, &standing).then_some(item)
     }
+
+    fn with_successors(&self, path: &RelPath, mut item: Item) -> Item {
+        let successors: Vec<&str> = self.successors(path).map(|new| new.adr.title.as_str()).collect();
+        if !successors.is_empty() {
+            (item.state, item.status) = (Some(State::Retired), Some(Status::Deprecated));
+            item.details.insert(SUPERSEDED_BY.into(), successors.join("; "));
+        }
+        item
+    }
+}
+
+/// A search result's score, lowered if it is an ADR that was replaced.
+pub(crate) fn ranked(item: Item) -> Item {
+    let factor = if item.details.contains_key(SUPERSEDED_BY) { SUPERSEDED_SCORE } else { 1.0 };
+    Item { score: item.score.map(|score| score * factor), ..item }
 }
 
 /// A checkout's ADRs as this process last read them.
@@ -189,8 +208,23 @@ impl Engine {
         log
     }
 
+    /// Adds what only other ADRs say of this one. The index cannot, since it reads each file alone.
+    pub(crate) fn with_successors(&self, located: &Located, item: Item) -> Item {
+        if located.reader.name() != Adrs.name() {
+            return item;
+        }
+        self.decision_log(&Call::new(Viewer::Person).quick(), &located.store).with_successors(&located.file, item)
+    }
+
+    /// Whether this is a superseded ADR and `view` sees none such.
+    pub(crate) fn hides_as_superseded(&self, view: &View, located: &Located) -> bool {
+        located.reader.name() == Adrs.name()
+            && !view.sees(located.store.origin, &Standing { state: State::Retired, ..located.entry.standing.clone() })
+            && self.is_superseded_adr(&Call::new(Viewer::Person).quick(), located)
+    }
+
     /// Whether this is an ADR that a later one says it replaces, which its own file need not say.
-    pub(crate) fn is_superseded_adr(&self, call: &Call, located: &crate::catalog::Located) -> bool {
+    pub(crate) fn is_superseded_adr(&self, call: &Call, located: &Located) -> bool {
         located.reader.name() == Adrs.name()
             && self.decision_log(call, &located.store).successors(&located.file).next().is_some()
     }

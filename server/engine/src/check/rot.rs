@@ -31,6 +31,11 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?-u){words}")).expect("a constant pattern")
 });
 
+static DONE_AWAY: LazyLock<Regex> = LazyLock::new(|| {
+    let words = r"\b(been|was|were|is|are|we|have|has) (\w+ )?(removed|deleted|dropped|retired|renamed)\b|\bno longer exists?\b";
+    Regex::new(&format!("(?i-u){words}")).expect("a constant pattern")
+});
+
 /// A file that agents obey.
 pub(super) struct Document {
     pub path: RelPath,
@@ -58,10 +63,18 @@ pub(super) fn rot(checkout: &Checkout, documents: &[Document]) -> Vec<Rot> {
         let lines: Vec<&str> = document.markdown.lines().collect();
         let is_excused =
             |mention: &Mention| lines.get(mention.line as usize - 1).is_some_and(|line| line.contains(EXCUSE));
-        mentions(&document.markdown)
-            .into_iter()
-            .filter(|mention| is_claim(mention) && !is_excused(mention))
-            .collect::<Vec<_>>()
+        // An ADR is amended with a note, and its first text is left standing. The sentence may wrap.
+        let tells_of_removal = |mention: &&Mention| {
+            let near = lines.iter().skip((mention.line as usize).saturating_sub(2)).take(3);
+            mention.hedge == Hedge::Past
+                && DONE_AWAY.is_match(&near.map(|line| line.trim()).collect::<Vec<_>>().join(" "))
+        };
+        let all = mentions(&document.markdown);
+        let removed: Vec<&Named> =
+            all.iter().filter(|_| document.is_adr).filter(tells_of_removal).map(|mention| &mention.named).collect();
+        let stands =
+            |mention: &&Mention| is_claim(mention) && !is_excused(mention) && !removed.contains(&&mention.named);
+        all.iter().filter(stands).cloned().collect::<Vec<_>>()
     };
     let claims: Vec<Vec<Mention>> = documents.iter().map(claims).collect();
     let lost = lost_words(checkout, claims.iter().flatten().filter_map(symbol_of).collect());

@@ -7,7 +7,8 @@ use tacit_codemap::{
     history::{Hunk, Past, hunks},
     locate::{Checkout, Code, Location},
 };
-use tacit_extract::mentions::is_prose;
+use tacit_disk::Stamp;
+use tacit_extract::{adr::is_adr, mentions::is_prose};
 use tacit_model::{Anchor, AnchorState, Error, Id, Item, Lines, Purpose, RelPath, Result, State};
 use tacit_text::{markdown_text, one_line};
 
@@ -103,6 +104,16 @@ impl Edited {
         found
     }
 
+    /// The ADR that this file was, if the change deletes it. One that lives on under another name is not deleted.
+    fn deleted_adr(&self, log: &Log) -> Option<Decision> {
+        let is_among_adrs = is_prose(&self.path)
+            && self.path.name().starts_with(|c: char| c.is_ascii_digit())
+            && log.all.iter().any(|other| other.path.parent() == self.path.parent());
+        let before = self.before.as_ref().filter(|_| self.after.is_none() && (is_adr(&self.path) || is_among_adrs))?;
+        let decision = Decision::of_text(&self.path, before.file.text().to_owned(), Stamp::UNSETTLED).ok()?;
+        log.all.iter().all(|other| other.adr.title != decision.adr.title).then_some(decision)
+    }
+
     fn touches(&self, anchor: &Anchor, now: &Location) -> bool {
         let by_name = |path: &RelPath, name: &Option<String>| {
             *path == self.path && name.as_ref().is_some_and(|name| self.has_changed(name))
@@ -156,6 +167,9 @@ impl Engine {
         };
         for edited in changed.filter_map(|path| Edited::read(&checkout, &base, path)) {
             call.check()?;
+            if let Some(item) = edited.deleted_adr(&log).and_then(|gone| log.item(&self.own.team, &view, &gone)) {
+                note(Item { stale: Some("this change deletes the ADR".to_owned()), ..item }, edited.path.to_string());
+            }
             for placed in records.iter().filter(|placed| placed.located.store.kind == StoreKind::Checkout) {
                 for (anchor, now) in placed.pairs().filter(|(anchor, now)| edited.touches(anchor, now)) {
                     let place =

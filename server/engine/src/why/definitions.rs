@@ -10,6 +10,7 @@ use tacit_extract::mentions::is_distinctive;
 use tacit_index::code::Snapshot;
 use tacit_model::RelPath;
 
+use super::receiver::{imported_as, is_instance, is_name, last_name};
 use crate::Engine;
 
 /// A file, and a dotted name in it.
@@ -71,12 +72,16 @@ impl Definitions<'_> {
             ["::", "->", "."].iter().find_map(|mark| before.strip_suffix(mark)).filter(|rest| !rest.ends_with('.'));
         // In a signature `->` leads to the result's type.
         let receiver = receiver.filter(|_| !before.ends_with("->") || before.len() == range.start);
-        let qualifier = receiver.map(|rest| rest.trim_end().rsplit(|c| !is_name(c)).next().unwrap_or(""));
+        let qualifier = receiver.map(|rest| last_name(rest.trim_end()));
+        let qualifier = qualifier.map(|written| imported_as(code, written).unwrap_or(written));
+        let original = imported_as(code, name).filter(|_| receiver.is_none());
+        let name = original.unwrap_or(name);
         let around = code.file.symbol_at(range.start).map_or("", |symbol| symbol.name.as_str());
         let is_called = text[range.end..].starts_with(['(', '<', '!']);
-        let is_code_name = is_called || is_distinctive(name) || name.starts_with(char::is_uppercase);
+        let is_code_name =
+            is_called || original.is_some() || is_distinctive(name) || name.starts_with(char::is_uppercase);
 
-        let own = code.file.symbols().iter().filter(|symbol| symbol.short_name() == name);
+        let own = code.file.symbols().iter().filter(|symbol| original.is_none() && symbol.short_name() == name);
         let mut all: Vec<Definition> = own.map(|symbol| (code.path.clone(), symbol.name.clone())).collect();
         let others = self.of(name).unwrap_or_else(|| fallback.to_vec());
         all.extend(
@@ -94,14 +99,23 @@ impl Definitions<'_> {
             let is_near = is_here || word_in(text, path.stem()).is_some();
             match (qualifier, owner) {
                 (Some("self" | "this" | "Self" | "cls"), _) if is_around => 5,
-                (Some(qualifier), Some(owner)) if qualifier.replace('_', "").eq_ignore_ascii_case(owner) => {
+                (Some(_), Some(owner)) if receiver.is_some_and(|rest| is_instance(code, rest.len(), owner)) => {
                     4 + u8::from(is_near)
                 }
-                (Some(qualifier), None) if is_module(qualifier) => 4,
-                (Some(_), Some(owner)) if is_code_name && word_in(text, owner).is_some() && !before.ends_with("::") => {
-                    3
+                (Some(qualifier), Some(owner))
+                    if qualifier.replace('_', "").eq_ignore_ascii_case(owner)
+                        && (is_near || is_distinctive(name) || word_in(text, owner).is_some()) =>
+                {
+                    3 + u8::from(is_near)
                 }
-                (Some(_), _) => u8::from(is_only && is_distinctive(name)),
+                (Some(qualifier), None) if is_module(qualifier) => 4,
+                // A package may hand on what one of its modules defines.
+                (Some(qualifier), None) if is_only && is_distinctive(name) => {
+                    let is_package = |part: &str| qualifier == part || qualifier.rsplit('_').next() == Some(part);
+                    u8::from(matches!(qualifier, "crate" | "super") || path.parts().any(is_package))
+                }
+                (Some(_), _) => 0,
+                (None, _) if original.is_some() && !is_near => 0,
                 (None, _) if !is_code_name && !code.file.references().contains(&name) => 0,
                 (None, None) if is_here => 5,
                 (None, Some(_)) if is_here && is_around => 4,
@@ -120,10 +134,6 @@ impl Definitions<'_> {
         let (best, definition) = weighed.pop()?;
         (best > weighed.last().map_or(0, |(next, _)| *next)).then_some(definition)
     }
-}
-
-fn is_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
 }
 
 /// The name in code that holds a byte. A word in a comment or a string is none.

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use tacit_codemap::locate::Location;
 use tacit_model::{Folder, Item, Lines, Origin, Purpose, RelPath, Result, Status};
-use tacit_text::{clip, markdown_text, one_line, printable};
+use tacit_text::{markdown_text, one_line};
 
 use super::{
     Knowledge,
     definitions::{Definition, name_at},
+    excerpt::{excerpt, with_code},
     history::COMMIT,
     subject::{Nearness, Subject},
 };
@@ -17,7 +18,6 @@ use crate::{Call, Engine, adr::citations, anchors::Patience};
 /// A hover shares its box with the language's own, and must not need scrolling.
 const MOST_KNOWN: usize = 3;
 const MOST_COMMITS: usize = 2;
-const TEXT_CHARS: usize = 320;
 
 #[derive(Clone, Debug)]
 pub struct Hover {
@@ -102,8 +102,10 @@ impl Hover {
     /// `link` gives the URL that opens a record or an ADR in this editor. No text of theirs becomes markup.
     pub fn markdown(&self, link: &dyn Fn(&Item) -> Option<String>) -> String {
         let inert = |text: &str| markdown_text(&one_line(text));
-        let linked =
-            |text: &str, url: Option<String>| url.map_or(inert(text), |url| format!("[{}](<{url}>)", inert(text)));
+        let linked = |text: &str, url: Option<String>| {
+            let text = with_code(&one_line(text));
+            url.map_or(text.clone(), |url| format!("[{text}](<{url}>)"))
+        };
         let block = |item: &Item| {
             let is_commit = item.kind == COMMIT;
             let url = if is_commit { item.details.get("url").cloned() } else { link(item) };
@@ -117,37 +119,12 @@ impl Hover {
                 let diff = url.map(|url| format!(" · {}", linked("see what changed", Some(url)))).unwrap_or_default();
                 head.push_str(&format!("  \n⚠ {}{diff}", inert(&format!("May be stale: {reason}"))));
             }
-            // A listing is unreadable on one line.
-            let text = after_title(item).split("```").next().filter(|text| !text.trim().is_empty());
-            text.map_or(head.clone(), |text| format!("{head}\n\n{}", with_code(&clip(&one_line(text), TEXT_CHARS))))
+            let text = excerpt(item);
+            if text.is_empty() { head } else { format!("{head}\n\n{text}") }
         };
         let more = (self.more > 0).then(|| format!("{} more in `tacit why`", self.more));
         self.items.iter().map(block).chain(more).collect::<Vec<_>>().join("\n\n---\n\n")
     }
-}
-
-/// An item's text, without the sentence that its title was taken from.
-pub fn after_title(item: &Item) -> &str {
-    let text = item.snippet.as_deref().unwrap_or("").trim();
-    let rest =
-        text.trim_start_matches("# ").strip_prefix(&item.title).map(|rest| rest.strip_prefix('.').unwrap_or(rest));
-    let is_sentence = |rest: &&str| {
-        rest.is_empty()
-            || rest.starts_with('\n')
-            || text[..text.len() - rest.len()].ends_with('.') && rest.starts_with(' ')
-    };
-    rest.filter(is_sentence).unwrap_or(text).trim_start()
-}
-
-/// One line of Markdown in which only code spans keep their meaning.
-fn with_code(line: &str) -> String {
-    let pieces: Vec<&str> = line.split('`').collect();
-    let piece = |(index, piece): (usize, &&str)| match index % 2 == 1 && index + 1 < pieces.len() && !piece.is_empty() {
-        true => format!("`{}`", printable(piece)),
-        false => markdown_text(piece),
-    };
-    // Where backticks touch, as in a fence, a span could end elsewhere than it seems to.
-    if line.contains("``") { markdown_text(line) } else { pieces.iter().enumerate().map(piece).collect() }
 }
 
 /// What an item of `why` is, who stands behind it and how it bears on the place.
@@ -171,15 +148,4 @@ pub fn caption(item: &Item) -> String {
         ],
     };
     parts.into_iter().chain([item.location.clone()]).flatten().collect::<Vec<_>>().join(" · ")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_closed_code_spans_stay_markup() {
-        assert_eq!(with_code("Use `a_b<T>` or [x](y) `<i>"), r"Use `a_b<T>` or \[x\](y) \<i\>");
-        assert_eq!(with_code("``a` <i> `"), r"\`\`a\` \<i\> \`");
-    }
 }

@@ -2,14 +2,17 @@
 
 mod change;
 mod definitions;
+mod excerpt;
 mod history;
 mod hover;
+mod receiver;
 mod subject;
 
 pub use change::Touched;
 pub(crate) use definitions::Definitions;
+pub use excerpt::after_title;
 pub(crate) use history::Explained;
-pub use hover::{Hover, after_title, caption};
+pub use hover::{Hover, caption};
 use serde::Serialize;
 use subject::{Nearness, Subject};
 use tacit_model::{Folder, Item, Origin, Purpose, Result, Status, View};

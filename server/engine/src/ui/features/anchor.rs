@@ -48,16 +48,18 @@ fn link(scene: &Scene, text: String, now: &Location) -> Span {
     }
 }
 
-fn row(scene: &Scene, detail: &AnchorDetail) -> Row {
+/// `confirms` is for a page that has no button of its own to confirm with.
+fn row(scene: &Scene, detail: &AnchorDetail, confirms: bool) -> Row {
     let on_it = |action: &str| scene.invocation(action).with("from", detail.anchor.to_string());
     let to_twin =
         |twin: &Anchor| Button::new(format!("It Is {twin}"), on_it("anchor.move").with("to", twin.to_string()));
     let own = match detail.now.state {
         AnchorState::Intact | AnchorState::Moved => None,
-        AnchorState::Changed => Some(Button::new("Still Holds", scene.invocation("anchor.confirm"))),
+        AnchorState::Changed => confirms.then(|| Button::new("Still Holds", scene.invocation("anchor.confirm"))),
         AnchorState::Gone => Some(Button::new("Remove Anchor", on_it("anchor.remove"))),
     };
-    let reanchor = own.is_some().then(|| Button::new("Re-anchor…", on_it("anchor.move")));
+    let needs_person = detail.now.state >= AnchorState::Changed;
+    let reanchor = needs_person.then(|| Button::new("Re-anchor…", on_it("anchor.move")));
     let unknown = || Block::text(Span::toned("No commit in this clone has the code as it was.", Tone::Muted));
     Row {
         description: detail.verdict(),
@@ -65,7 +67,7 @@ fn row(scene: &Scene, detail: &AnchorDetail) -> Row {
             .diff
             .clone()
             .map(|text| Block::Diff { text })
-            .or(own.is_some().then(unknown))
+            .or(needs_person.then(unknown))
             .into_iter()
             .collect(),
         buttons: detail.now.twins.iter().map(to_twin).chain(own).chain(reanchor).collect(),
@@ -84,7 +86,7 @@ pub fn card(scene: &Scene, card: &mut Card) -> Result<()> {
     let rows: Vec<Row> = details
         .iter()
         .filter(|detail| detail.now.state >= AnchorState::Changed)
-        .map(|detail| row(scene, detail))
+        .map(|detail| row(scene, detail, false))
         .collect();
     card.sections
         .extend((!rows.is_empty()).then(|| Section::new("What changed in its code", vec![Block::List { rows }])));
@@ -92,7 +94,7 @@ pub fn card(scene: &Scene, card: &mut Card) -> Result<()> {
 }
 
 fn diff(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let rows = details(scene)?.iter().map(|detail| row(scene, detail)).collect();
+    let rows = details(scene)?.iter().map(|detail| row(scene, detail, true)).collect();
     let title = format!("What changed since “{}”", scene.item()?.title);
     Ok(Outcome::report(Card::report(title, vec![Section::new("", vec![Block::List { rows }])])))
 }
