@@ -167,3 +167,17 @@ fn an_editor_that_can_neither_show_nor_ask_gets_an_edit_and_boxes() {
     checkout.refused("not-found", &["read", field(&record, "id")]);
     assert!(editor.heard("window/showMessageRequest").is_empty() && editor.heard("window/showDocument").is_empty());
 }
+
+#[test]
+fn forgetting_takes_only_the_drafts_that_are_about_that_record() {
+    let (checkout, record) = shop();
+    let mut editor = Editor::start(&checkout);
+    let (page, _) = record_page(&mut editor);
+    editor.act(&page, 0, "Edit");
+    let (editing, _) = editor.shown();
+    editor.open(FILE, BILLING);
+    editor.act(FILE, 8, "Tacit: Remember This");
+    let (unrelated, _) = editor.shown();
+    checkout.ask(&["memory", "forget", field(&record, "id"), "--revision", field(&record, "revision")]);
+    assert_eq!((unrelated.exists(), editing.exists()), (true, false));
+}

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE_SECONDS = 120
@@ -62,7 +62,7 @@ class Zed:
         self.configure({})
         self.log.touch()
 
-    def __enter__(self) -> "Zed":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -78,11 +78,6 @@ impl Engine {
         &self.own.team.cache
     }
 
-    /// For generated pages that quote records. Forgetting empties it.
-    pub fn pages_folder(&self) -> PathBuf {
-        self.environment.cache.join("pages")
-    }
-
     pub(crate) fn require_project(&self) -> Result<&Project> {
         self.project().ok_or_else(|| {
             Error::invalid(

@@ -25,6 +25,7 @@ mod memory;
 mod migrate;
 mod models;
 mod moving;
+mod pages;
 mod places;
 mod project;
 mod proposals;
@@ -73,6 +74,7 @@ pub use memory::{
 pub use migrate::{Migrate, Migrated, SourceFormat};
 pub use models::{ChatSettings, ChatTrial, DeciderSettings, EmbedderKind, EmbeddingSettings, Models, Provider, Usage};
 pub use moving::{Export, Exported, Restore, Restored};
+pub use pages::DRAFT_PREFIX;
 pub use places::Places;
 pub use project::Project;
 pub use proposals::Decide;

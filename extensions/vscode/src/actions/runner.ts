@@ -49,21 +49,24 @@ export class Runner {
   }
 
   private async fill(form: Form, file: string | undefined, earlier: Values | undefined): Promise<Values | undefined> {
-    const { action } = form.invocation;
+    const { action, target } = form.invocation;
+    // What was typed for one item, or for an older text of it, must not turn up in another form.
+    const key = target.address ? `${action} ${target.address} ${target.revision ?? ""}` : action;
     const given = file === undefined ? undefined : form.inputs.find((input) => input.control.type === "file");
     const answers: Values = given && file !== undefined ? { [given.name]: file } : {};
     const inputs = form.inputs.filter((input) => input !== given);
     const steps = inputs.filter((input) => input.control.type !== "confirm").length;
     for (const [index, input] of inputs.entries()) {
-      const value = earlier?.[input.name] ?? input.default ?? this.unsent.get(action)?.[input.name];
+      const kept = this.unsent.get(key)?.[input.name];
+      const value = earlier?.[input.name] ?? (input.control.type === "long-text" ? (kept ?? input.default) : (input.default ?? kept));
       const answer = await ask({ title: form.title, input, value, step: index + 1, steps }, this.drafts);
       if (answer === undefined) {
-        this.unsent.set(action, answers);
+        this.unsent.set(key, answers);
         return undefined;
       }
       answers[input.name] = answer;
     }
-    this.unsent.delete(action);
+    this.unsent.delete(key);
     return answers;
   }
 

@@ -72,7 +72,7 @@ impl Engine {
         store.history.purge(&entry.id)?;
         self.purge_from_proposals(&entry.id)?;
         self.forget_summaries(&entry.id);
-        let _ = fs::remove_dir_all(self.pages_folder());
+        self.purge_pages(std::slice::from_ref(&entry.id));
         self.scrub_brief_files(store);
         let current = self.index_file(store)?;
         knowledge_files(&store.cache)

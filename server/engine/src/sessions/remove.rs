@@ -95,7 +95,7 @@ impl Engine {
         }
         crate::recall::forget_traces(store, chats)?;
         self.forget_commits(store, chats)?;
-        let _ = fs::remove_dir_all(self.pages_folder());
+        self.purge_pages(chats);
         let current = self.index_file(store)?;
         knowledge_files(&store.cache)
             .iter()

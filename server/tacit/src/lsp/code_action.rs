@@ -86,7 +86,10 @@ impl Menu<'_> {
         let target = Target { file: Some(path.clone()), lines: Some(lines), ..Target::default() };
         let needs_code =
             |button: &&Button| ui::actions().any(|it| it.id == button.invocation.action && it.needs == Needs::Code);
-        let buttons = self.project.ui_actions(self.call, &target)?;
+        // These actions find their symbol in the saved file, so the lines must mean the same there.
+        let saved = std::fs::read(path).map(|bytes| tacit_text::decode(&bytes)).unwrap_or_default();
+        let is_saved = saved.lines().take(lines.last as usize).eq(self.document.text.lines().take(lines.last as usize));
+        let buttons = if is_saved { self.project.ui_actions(self.call, &target)? } else { Vec::new() };
         let mut commands: Vec<_> = buttons.iter().filter(needs_code).map(|it| self.run("Tacit: ", it)).collect();
         for tie in self.project.tied_to(self.call, place, &self.document.text)? {
             if self.abilities.show_document && tie.location.lines.is_some_and(|tied| tied.contains(lines.first)) {

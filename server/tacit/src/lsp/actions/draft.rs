@@ -12,7 +12,7 @@ use tacit_text::{one_line, printable, slug};
 
 use super::ask::labelled;
 
-const PREFIX: &str = "draft-";
+const PREFIX: &str = tacit_engine::DRAFT_PREFIX;
 
 /// What a draft asks. It is kept in a file beside the draft, because editors restart their servers at will.
 #[derive(Serialize, Deserialize)]
