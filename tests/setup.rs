@@ -200,3 +200,89 @@ fn doctor_does_not_run_a_checkouts_own_program() {
     assert!(field(&shop.ask(&["doctor"])["hooks"][0], "problem").contains("was not run"));
     assert!(!shop.root.join("ran").exists());
 }
+
+#[test]
+fn undo_gives_back_an_entry_that_was_written_by_hand() {
+    let json = r#"{"mcpServers":{"tacit":{"command":"tacit","args":["mcp"],"env":{"A":"1"}}}}"#;
+    let toml = "[mcp_servers.tacit]\ncommand = \"mine\"\n";
+    let shop = Checkout::lexical(&[]);
+    shop.write(".mcp.json", json);
+    shop.write(".codex/config.toml", toml);
+    let before = snapshot(&shop);
+    for arguments in [&["claude"][..], &["claude", "--team"], &["codex"]] {
+        set_up(&shop, arguments);
+        set_up(&shop, &[arguments, &["--undo"]].concat());
+        assert_eq!(snapshot(&shop), before, "{arguments:?}");
+    }
+    for (agent, path) in [("claude", ".mcp.json"), ("codex", ".codex/config.toml")] {
+        set_up(&shop, &[agent]);
+        shop.write(path, format!("{}\n", shop.read(path)));
+        set_up(&shop, &[agent, "--undo"]);
+    }
+    let [now, then] = [shop.read(".mcp.json").as_str(), json].map(|text| serde_json::from_str::<Value>(text).unwrap());
+    assert_eq!(now, then);
+    assert_eq!(shop.read(".codex/config.toml").trim(), toml.trim());
+}
+
+#[test]
+fn no_file_that_git_tracks_gets_a_machines_path() {
+    let shop = Checkout::lexical(&[(LOCAL, "{}\n")]);
+    shop.write(".mcp.json", "{}\n");
+    shop.git(&["add", ".mcp.json"]);
+    let before = snapshot(&shop);
+    set_up(&shop, &["claude"]);
+    for path in [LOCAL, ".mcp.json"] {
+        assert!(shop.read(path).contains("tacit") && !shop.read(path).contains(TACIT), "{path}");
+    }
+    set_up(&shop, &["claude", "--undo"]);
+    assert_eq!(snapshot(&shop), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_profile_reaches_the_hooks_and_the_server() {
+    let shop = Checkout::lexical(&[]);
+    shop.refused("not-found", &["--profile", "work", "setup", "claude", "--yes"]);
+    shop.settings("[profiles.work]");
+    for agent in ["claude", "codex"] {
+        set_up(&shop, &[agent]);
+        set_up(&shop, &[agent, "--profile", "work"]);
+    }
+    for path in [LOCAL, ".mcp.json", ".codex/hooks.json", ".codex/config.toml"] {
+        assert!(shop.read(path).contains("--profile"), "{path}");
+    }
+    let health = shop.ask(&["doctor"]);
+    assert!(health["problems"] == json!([]) && field(&health["hooks"][0], "command").contains("work"), "{health}");
+    assert!(
+        set_up(&shop, &["gemini", "--team", "--profile", "work"])["notes"].to_string().contains("names no profile")
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn doctor_fails_when_the_agent_cannot_reach_tacit() {
+    let shop = Checkout::lexical(&[]);
+    let finds = |problem: &str| {
+        let output = shop.run(&["doctor"], "");
+        assert!(
+            output.status.code() == Some(1) && String::from_utf8_lossy(&output.stdout).contains(problem),
+            "{output:?}"
+        );
+    };
+    shop.settings("[recall");
+    finds("config.toml");
+    shop.settings("");
+    set_up(&shop, &["claude"]);
+    shop.text(&["doctor"]);
+    for (path, from, to, problem) in [
+        (LOCAL, "UserPromptSubmit", "Notification", "no hook for UserPromptSubmit"),
+        (LOCAL, "{", "{\"disableAllHooks\": true,", "turns off all"),
+        (".mcp.json", TACIT, "/gone/tacit", "/gone/tacit, which is missing"),
+        (".mcp.json", "\"tacit\"", "\"other\"", "no `tacit` MCP server"),
+    ] {
+        let sound = shop.read(path);
+        shop.write(path, sound.replacen(from, to, 1));
+        finds(problem);
+        shop.write(path, sound);
+    }
+}

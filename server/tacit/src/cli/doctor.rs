@@ -13,7 +13,7 @@ use super::{
 use crate::{
     agent::Agent,
     environment,
-    setup::{Setup, Trial},
+    setup::{self, Setup, Trial},
 };
 
 #[derive(clap::Args)]
@@ -50,6 +50,13 @@ impl Doctor {
                 Err(Error { message, .. }) => problems.push(message),
             }
         }
+        for agent in Agent::ALL {
+            problems.extend(setup::faults(engine, agent).unwrap_or_else(|cause| vec![cause.message]));
+        }
+        let unreadable =
+            [engine.recall_settings().err(), engine.project().and_then(|project| project.settings().err())];
+        problems.extend(unreadable.into_iter().flatten().map(|cause| cause.message));
+        problems.sort();
         problems.dedup();
         if environment::is_on("TACIT_DISABLE") {
             problems.push("TACIT_DISABLE is set, which silences the hooks of an agent that is started here".to_owned());

@@ -50,6 +50,10 @@ impl Setup {
         if agent != Agent::Zed && !self.command.is_empty() {
             return Err(Error::new(Code::Usage, "only Zed takes an agent's command", "Leave out what follows `--`."));
         }
+        if !self.undo && shell.engine.environment.profile.is_some() {
+            // A profile that does not exist would break every hook.
+            shell.engine.settings()?;
+        }
         let setup = setup::Setup::of(&shell.engine, agent, self.team)?;
         let mut plan = if self.undo { setup.undo()? } else { setup.install(&self.command)? };
         if !self.undo && self.mode.unwrap_or(shell.engine.sync_mode()) != SyncMode::Off {

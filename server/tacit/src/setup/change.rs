@@ -38,10 +38,8 @@ struct Receipt {
 }
 
 impl Receipt {
-    /// The receipt at `path`, if the file has not changed since.
-    fn matching(path: &Path, now: Option<&str>) -> Option<Self> {
-        let receipt: Self = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
-        (receipt.after == Digest::of(now?)).then_some(receipt)
+    fn at(path: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(path).ok()?).ok()
     }
 }
 
@@ -73,11 +71,10 @@ impl Target {
         if after == text {
             return Ok(None);
         }
-        let earlier =
-            [&self.receipt, &self.other_receipt].into_iter().find_map(|path| Receipt::matching(path, now.as_deref()));
-        let before = match earlier {
-            Some(earlier) => earlier.before,
-            None => self.without_entries(now.as_deref())?,
+        let before = match Receipt::at(&self.receipt).or_else(|| Receipt::at(&self.other_receipt)) {
+            Some(earlier) => self.taken_back(earlier, now.as_deref())?,
+            // Whatever is there was written by someone else, even under our name.
+            None => now.clone(),
         };
         let receipt = Receipt { before, after: Digest::of(&after) };
         Ok(Some(self.change(now, Some(after), Some(receipt))))
@@ -86,8 +83,8 @@ impl Target {
     /// Restores the bytes, or removes only our entries if the file has changed since.
     pub fn undo(self) -> Result<Option<Change>> {
         let now = self.read()?;
-        let after = match Receipt::matching(&self.receipt, now.as_deref()) {
-            Some(receipt) => receipt.before,
+        let after = match Receipt::at(&self.receipt) {
+            Some(receipt) => self.taken_back(receipt, now.as_deref())?,
             None => self.without_entries(now.as_deref())?,
         };
         Ok((after != now).then(|| self.change(now, after, None)))
@@ -96,6 +93,18 @@ impl Target {
     pub fn refused(&self, Unfit(reason): Unfit) -> Error {
         let hint = "Fix the file and run the command again. Nothing was changed.";
         Error::new(Code::Malformed, format!("cannot edit {}: {reason}", self.name), hint)
+    }
+
+    /// The file without the set-up that `receipt` is for, and with the entries that this replaced.
+    fn taken_back(&self, receipt: Receipt, now: Option<&str>) -> Result<Option<String>> {
+        if now.is_some_and(|now| receipt.after == Digest::of(now)) {
+            return Ok(receipt.before);
+        }
+        let left = self.without_entries(now)?;
+        let Some(before) = receipt.before.filter(|_| left.as_deref() != now) else { return Ok(left) };
+        let text =
+            self.edit.put_back(left.as_deref().unwrap_or_default(), &before).map_err(|unfit| self.refused(unfit))?;
+        Ok(if text.is_empty() { left } else { Some(text) })
     }
 
     fn without_entries(&self, now: Option<&str>) -> Result<Option<String>> {

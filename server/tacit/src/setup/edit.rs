@@ -49,6 +49,39 @@ impl Edit {
         })
     }
 
+    /// `text`, which has no entry of ours, with those that `earlier` had under our name.
+    pub fn put_back(&self, text: &str, earlier: &str) -> Result<String, Unfit> {
+        let earlier = earlier.trim_start_matches(BOM);
+        keeping_form(text, |text| match self {
+            Self::Json(entries) => json::put_back(text, earlier, entries),
+            Self::CodexServer(_) => put_back_codex_server(text, earlier),
+            Self::Exclude { .. } => Ok(text.to_owned()),
+        })
+    }
+
+    /// Whether it adds an MCP server.
+    pub fn has_server(&self) -> bool {
+        match self {
+            Self::Json(entries) => entries.iter().any(|entry| matches!(entry, Entry::Server { .. })),
+            Self::CodexServer(_) => true,
+            Self::Exclude { .. } => false,
+        }
+    }
+
+    /// The program that `text` names as our MCP server.
+    pub fn server_command(&self, text: &str) -> Result<Option<String>, Unfit> {
+        let text = text.trim_start_matches(BOM);
+        let Self::Json(entries) = self else {
+            let document = parse_toml(text)?;
+            return Ok(codex_server(&document).and_then(|server| server.get("command")?.as_str()).map(str::to_owned));
+        };
+        let settings = json::value_of(text)?;
+        Ok(entries.iter().find_map(|entry| match entry {
+            Entry::Server { under, .. } => settings[*under][NAME]["command"].as_str().map(str::to_owned),
+            _ => None,
+        }))
+    }
+
     /// The text without our entries. It is empty if they were all that it held.
     pub fn remove(&self, text: &str) -> Result<String, Unfit> {
         keeping_form(text, |text| match self {
@@ -98,12 +131,31 @@ fn add_codex_server(text: &str, program: &Program) -> Result<String, Unfit> {
         if servers.is_inline_table() { toml_edit::value(toml_edit::InlineTable::new()) } else { toml_edit::table() };
     let server = servers.as_table_like_mut().ok_or_else(unfit)?.entry(NAME).or_insert(new);
     let server = server.as_table_like_mut().ok_or_else(unfit)?;
-    if server.get("command").and_then(Item::as_str) == Some(program.path()) {
+    let arguments = program.arguments(&["mcp"]);
+    let written = server.get("args").and_then(Item::as_array).into_iter().flatten().filter_map(|word| word.as_str());
+    if written.collect::<Vec<_>>() == arguments && server.get("command").and_then(Item::as_str) == Some(program.path())
+    {
         return Ok(text.to_owned());
     }
     server.insert("command", toml_edit::value(program.path()));
-    server.insert("args", toml_edit::value(Array::from_iter(["mcp"])));
+    server.insert("args", toml_edit::value(Array::from_iter(arguments)));
     server.entry("env_vars").or_insert(toml_edit::value(Array::from_iter(CODEX_PASSES)));
+    Ok(document.to_string())
+}
+
+fn codex_server(document: &DocumentMut) -> Option<&Item> {
+    document.get(CODEX_SERVERS)?.get(NAME)
+}
+
+fn put_back_codex_server(text: &str, earlier: &str) -> Result<String, Unfit> {
+    let earlier = parse_toml(earlier)?;
+    let Some(theirs) = codex_server(&earlier) else { return Ok(text.to_owned()) };
+    let mut document = parse_toml(text)?;
+    let mut headless = Table::new();
+    headless.set_implicit(true);
+    if let Some(servers) = document.entry(CODEX_SERVERS).or_insert(Item::Table(headless)).as_table_like_mut() {
+        servers.insert(NAME, theirs.clone());
+    }
     Ok(document.to_string())
 }
 

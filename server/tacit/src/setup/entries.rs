@@ -69,13 +69,14 @@ pub fn next_step(agent: Agent) -> &'static str {
 /// Zed reads `agent_servers` only from the user's own settings.
 pub fn zed_agent(program: &Program, command: &[String]) -> Edit {
     let name = crate::acp::agent_name(command);
-    let arguments: Vec<&str> = ["acp", "--"].into_iter().chain(command.iter().map(String::as_str)).collect();
+    let arguments: Vec<&str> =
+        program.arguments(&["acp", "--"]).into_iter().chain(command.iter().map(String::as_str)).collect();
     let value = json!({"type": "custom", "command": program.path(), "args": arguments});
     Edit::Json(vec![Entry::ZedAgent { name: format!("{name} with Tacit"), value }])
 }
 
 fn server(under: &'static str, program: &Program, options: &[&str]) -> Entry {
-    let arguments = [options, &["mcp"]].concat();
+    let arguments = program.arguments(&[options, &["mcp"]].concat());
     Entry::Server { under, value: json!({"command": program.path(), "args": arguments}) }
 }
 

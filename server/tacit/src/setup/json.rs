@@ -97,7 +97,11 @@ pub fn remove(text: &str, entries: &[Entry]) -> Result<String, Unfit> {
             }),
             (Entry::Server { under, .. }, Some(top)) => shrink(&top, under, |servers| remove_key(servers, NAME)),
             (Entry::ZedAgent { .. }, Some(top)) => shrink(&top, ZED_AGENTS, |agents| {
-                let is_ours = |value: Value| value["args"][0] == "acp" && value["args"][1] == "--";
+                let is_ours = |value: Value| {
+                    value["args"]
+                        .as_array()
+                        .is_some_and(|all| all.windows(2).any(|two| two[0] == "acp" && two[1] == "--"))
+                };
                 for agent in agents.properties() {
                     let named = agent.decoded_name().is_some_and(|name| name.ends_with(" with Tacit"));
                     if named && agent.value().as_ref().and_then(read).is_some_and(is_ours) {
@@ -125,9 +129,40 @@ pub fn remove(text: &str, entries: &[Entry]) -> Result<String, Unfit> {
     Ok(if is_bare(&root) { String::new() } else { left })
 }
 
+/// Adds what `earlier` had in the places of `entries`.
+pub fn put_back(text: &str, earlier: &str, entries: &[Entry]) -> Result<String, Unfit> {
+    let earlier = value_of(earlier)?;
+    let theirs = |entry: &Entry| match entry {
+        Entry::Server { under, .. } => {
+            earlier[*under].get(NAME).map(|value| Entry::Server { under, value: value.clone() })
+        }
+        Entry::Hook { agent, event, .. } => earlier[HOOKS][*event].as_array()?.iter().find_map(|element| {
+            let mut value = element.clone();
+            let is_found = match value.get_mut(HOOKS).and_then(Value::as_array_mut) {
+                Some(handlers) => {
+                    handlers.retain(|handler| our_command(handler, *agent).is_some());
+                    !handlers.is_empty()
+                }
+                None => our_command(element, *agent).is_some(),
+            };
+            is_found.then_some(Entry::Hook { agent: *agent, event, value })
+        }),
+        Entry::Task(ours) => {
+            earlier.as_array()?.iter().find(|task| task["label"] == ours["label"]).cloned().map(Entry::Task)
+        }
+        Entry::ZedAgent { .. } | Entry::Required { .. } => None,
+    };
+    add(text, &entries.iter().filter_map(theirs).collect::<Vec<_>>())
+}
+
+/// Null for an empty file.
+pub fn value_of(text: &str) -> Result<Value, Unfit> {
+    Ok(parse(text)?.value().as_ref().and_then(read).unwrap_or_default())
+}
+
 /// The commands of our hooks, by event.
 pub fn hook_commands(text: &str, agent: Agent) -> Result<Vec<(String, String)>, Unfit> {
-    let settings = parse(text)?.value().as_ref().and_then(read).unwrap_or_default();
+    let settings = value_of(text)?;
     let mut commands = Vec::new();
     for (event, list) in settings[HOOKS].as_object().into_iter().flatten() {
         for element in list.as_array().into_iter().flatten() {

@@ -11,10 +11,10 @@ use super::program::Program;
 use crate::agent::Agent;
 
 /// This binary's path. A link on the `PATH` is preferred, because package managers keep that across upgrades.
-pub fn this_program() -> Result<Program> {
+pub fn this_program(profile: Option<String>) -> Result<Program> {
     let real = env::current_exe().map_err(Error::internal).and_then(|path| tacit_disk::canonical(&path))?;
     let link = on_path(Program::OnPath.path()).filter(|link| tacit_disk::canonical(link).is_ok_and(|to| to == real));
-    link.unwrap_or(real).into_os_string().into_string().map(Program::At).map_err(|path| {
+    link.unwrap_or(real).into_os_string().into_string().map(|path| Program::At { path, profile }).map_err(|path| {
         Error::invalid(format!("{} is not valid Unicode", path.display()), "Move Tacit to another folder.")
     })
 }

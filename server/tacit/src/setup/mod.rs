@@ -3,6 +3,7 @@
 mod change;
 mod edit;
 mod entries;
+mod faults;
 mod json;
 mod machine;
 mod plan;
@@ -10,6 +11,7 @@ mod program;
 mod trial;
 
 pub use entries::next_step;
+pub use faults::faults;
 pub use machine::is_installed;
 pub use plan::{Plan, Setup};
 pub use trial::Trial;

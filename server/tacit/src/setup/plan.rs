@@ -22,6 +22,7 @@ pub struct Setup<'a> {
     pub root: &'a Path,
     /// A private folder.
     receipts: PathBuf,
+    profile: Option<String>,
 }
 
 #[derive(Default)]
@@ -42,18 +43,24 @@ impl<'a> Setup<'a> {
     pub fn of(engine: &'a Engine, agent: Agent, team: bool) -> Result<Self> {
         let hint = "Run it in a checkout, or name one with -C. The home folder is never one.";
         let project = engine.project().ok_or_else(|| Error::invalid("an agent is connected to a project", hint))?;
-        Ok(Self { agent, team, root: &project.root, receipts: engine.environment.home.join("setup") })
+        let (receipts, profile) = (engine.environment.home.join("setup"), engine.environment.profile.clone());
+        Ok(Self { agent, team, root: &project.root, receipts, profile })
     }
 
     /// `zed_agent` is the command of an agent for Zed to run behind `tacit acp`, or empty.
     pub fn install(&self, zed_agent: &[String]) -> Result<Plan> {
         let (mut plan, mut private, mut portable) = (Plan::default(), Vec::new(), Vec::new());
-        let here = machine::this_program()?;
+        let here = machine::this_program(self.profile.clone())?;
         for file in entries::files(self.agent) {
             let is_shared = self.is_shared(&file);
             let target = self.target(&file, if is_shared { &Program::OnPath } else { &here })?;
             if is_shared && !self.team {
-                plan.notes.push(format!("{} is committed, so it runs `tacit` from the PATH.", target.name));
+                plan.notes.push(format!("{} is in git, so it runs `tacit` from the PATH.", target.name));
+            }
+            if let Some(profile) = self.profile.as_ref().filter(|_| is_shared) {
+                let name = &target.name;
+                plan.notes
+                    .push(format!("{name} is shared, so it names no profile. Run `tacit profile use {profile}`."));
             }
             if is_shared { &mut portable } else { &mut private }.push(self.name(&file));
             plan.changes.extend(target.install()?);
@@ -72,14 +79,17 @@ impl<'a> Setup<'a> {
     }
 
     pub fn undo(&self) -> Result<Plan> {
-        let (mut plan, mut private) = (Plan::default(), Vec::new());
+        let (mut plan, mut private, has_receipt) = (Plan::default(), Vec::new(), self.has_receipt());
         for file in entries::files(self.agent) {
             let target = self.target(&file, &Program::OnPath)?;
-            let is_teams =
-                !self.team && !target.receipt.exists() && (self.is_shared(&file) || target.other_receipt.exists());
+            let (is_ours, is_others) = (target.receipt.exists(), target.other_receipt.exists());
+            let is_teams = !self.team && !is_ours && file.personal.is_none() && (self.is_shared(&file) || is_others);
             if !is_teams {
                 private.push(self.name(&file));
-                plan.changes.extend(target.undo()?);
+                // Where only other files have receipts, this one had its entries before set-up.
+                if is_ours || is_others || !has_receipt {
+                    plan.changes.extend(target.undo()?);
+                }
             } else if target.has_entries()? {
                 plan.notes.push(format!("The team's entries stay in {}. Add --team to remove them.", target.name));
             }
@@ -95,6 +105,12 @@ impl<'a> Setup<'a> {
             }
         }
         Ok(plan)
+    }
+
+    /// Whether this set-up was made on this machine, and not undone.
+    pub(super) fn has_receipt(&self) -> bool {
+        let has = |file: &SettingsFile| self.target(file, &Program::OnPath).is_ok_and(|target| target.receipt.exists());
+        entries::files(self.agent).iter().any(has)
     }
 
     pub fn is_connected(&self) -> Result<bool> {
@@ -115,14 +131,21 @@ impl<'a> Setup<'a> {
         file.personal.filter(|_| !self.team).unwrap_or(file.path)
     }
 
-    /// Whether teammates get this file. One that the agent has no personal form of is private until it is committed.
+    /// Whether teammates get this file: git has it, or the file that it links to, committed or staged.
     fn is_shared(&self, file: &SettingsFile) -> bool {
-        let is_committed =
-            |git: Git| git.run("ls-tree", ["HEAD", "--", file.path]).is_ok_and(|found| !found.is_empty());
-        self.team || file.personal.is_none() && Git::at(self.root).is_some_and(is_committed)
+        let name = Path::new(self.name(file));
+        let real = tacit_disk::canonical(&self.root.join(name)).ok();
+        let linked = real.as_deref().and_then(|real| real.strip_prefix(self.root).ok()).unwrap_or(name);
+        let is_tracked = |git: Git| {
+            let paths = [Path::new("--"), name, linked];
+            // Before the first commit there is no HEAD. Where git cannot say what is staged, the file may be.
+            !git.run("ls-files", paths).is_ok_and(|found| found.is_empty())
+                || git.run("ls-tree", [Path::new("HEAD")].into_iter().chain(paths)).is_ok_and(|found| !found.is_empty())
+        };
+        self.team || Git::at(self.root).is_some_and(is_tracked)
     }
 
-    fn target(&self, file: &SettingsFile, program: &Program) -> Result<Target> {
+    pub(super) fn target(&self, file: &SettingsFile, program: &Program) -> Result<Target> {
         let name = self.name(file);
         Ok(self.target_at(name.to_owned(), tacit_disk::confined(self.root, &name.parse()?)?, (file.edit)(program)))
     }

@@ -7,12 +7,16 @@ use crate::agent::Agent;
 /// Makes a hook silent and successful where Tacit is missing. It reads the event, as some hosts report a closed pipe.
 const IF_MISSING: &str = " 2>/dev/null || cat >/dev/null";
 const NAME: &str = "tacit";
+const PROFILE: &str = " --profile ";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Program {
     /// For a file that is committed.
     OnPath,
-    At(String),
+    At {
+        path: String,
+        profile: Option<String>,
+    },
 }
 
 impl Program {
@@ -20,17 +24,31 @@ impl Program {
     pub fn path(&self) -> &str {
         match self {
             Self::OnPath => NAME,
-            Self::At(path) => path,
+            Self::At { path, .. } => path,
+        }
+    }
+
+    /// The arguments that run `command`, for a setting that is run without a shell.
+    pub fn arguments<'a>(&'a self, command: &[&'a str]) -> Vec<&'a str> {
+        self.profile().into_iter().flat_map(|name| [PROFILE.trim(), name]).chain(command.iter().copied()).collect()
+    }
+
+    fn profile(&self) -> Option<&str> {
+        match self {
+            Self::OnPath => None,
+            Self::At { profile, .. } => profile.as_deref(),
         }
     }
 
     /// The start of a command line for the shell that `agent` uses.
     pub fn in_shell(&self, agent: Agent) -> String {
-        match self {
-            Self::At(path) if self.in_powershell(agent) => format!("& '{}'", path.replace('\'', "''")),
-            Self::At(path) if cfg!(windows) => quoted(&path.replace('\\', "/")),
+        let program = match self {
+            Self::At { path, .. } if self.in_powershell(agent) => format!("& '{}'", path.replace('\'', "''")),
+            Self::At { path, .. } if cfg!(windows) => quoted(&path.replace('\\', "/")),
             _ => quoted(self.path()),
-        }
+        };
+        let profile = self.profile().map(|name| format!("{PROFILE}{}", quoted(name))).unwrap_or_default();
+        format!("{program}{profile}")
     }
 
     pub fn hook(&self, agent: Agent) -> String {
@@ -48,12 +66,15 @@ impl Program {
     pub fn of_hook(command: &str, agent: Agent) -> Option<Self> {
         let guarded = command.strip_suffix(IF_MISSING);
         let word = guarded.unwrap_or(command).strip_suffix(&format!(" hook {agent}"))?;
+        let chosen = word.rsplit_once(PROFILE).and_then(|(word, name)| Some((word, Some(unquoted(name)?))));
+        // Set-up names a profile only beside a path.
+        let (word, profile) = chosen.filter(|(word, _)| *word != NAME).unwrap_or((word, None));
         let path = match word.strip_prefix("& '").and_then(|rest| rest.strip_suffix('\'')) {
             Some(inside) => inside.replace("''", "'"),
             None => unquoted(word)?,
         };
         let is_tacit = Path::new(&path).file_name().is_some_and(|name| name.to_string_lossy().starts_with(NAME));
-        (is_tacit || guarded.is_some()).then(|| if path == NAME { Self::OnPath } else { Self::At(path) })
+        (is_tacit || guarded.is_some()).then(|| if path == NAME { Self::OnPath } else { Self::At { path, profile } })
     }
 
     /// On Windows, Claude Code runs hooks in Git Bash and the others in PowerShell.

@@ -55,8 +55,10 @@ impl Setup<'_> {
     fn try_command(&self, line: &str) -> Result<(), String> {
         let again = format!("Run `tacit setup {}{}` again.", self.agent, if self.team { " --team" } else { "" });
         let program = match Program::of_hook(line, self.agent) {
-            Some(Program::At(path)) if !Path::new(&path).is_file() => return Err(format!("{path} is gone. {again}")),
-            Some(Program::At(path)) if !self.may_run(Path::new(&path)) => {
+            Some(Program::At { path, .. }) if !Path::new(&path).is_file() => {
+                return Err(format!("{path} is gone. {again}"));
+            }
+            Some(Program::At { path, .. }) if !self.may_run(Path::new(&path)) => {
                 return Err(format!("{path} was not run, as it may not be Tacit. {again}"));
             }
             Some(Program::OnPath) if machine::on_path(Program::OnPath.path()).is_none() => {

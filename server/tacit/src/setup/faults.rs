@@ -1,0 +1,79 @@
+//! Finds what keeps an agent from reaching Tacit though each installed hook answers.
+
+use std::path::{Path, PathBuf};
+
+use tacit_engine::Engine;
+use tacit_model::Result;
+
+use super::{
+    Setup,
+    edit::Edit,
+    entries,
+    json::{self, Entry},
+    machine,
+    program::Program,
+};
+use crate::agent::Agent;
+
+/// Far above any real settings file.
+const LARGEST: u64 = 4 << 20;
+
+/// The personal and the team's set-up count as one, as the agent reads both.
+pub fn faults(engine: &Engine, agent: Agent) -> Result<Vec<String>> {
+    let (personal, team) = (Setup::of(engine, agent, false)?, Setup::of(engine, agent, true)?);
+    let hooks: Vec<_> = personal.hooks()?.into_iter().chain(team.hooks()?).collect();
+    let is_set_up = !hooks.is_empty() || personal.has_receipt();
+    let (title, again, mut faults) = (agent.title(), format!("Run `tacit setup {agent}` again."), Vec::new());
+    for file in entries::files(agent) {
+        let target = personal.target(&file, &Program::OnPath)?;
+        if let (true, Edit::Json(entries)) = (is_set_up, &target.edit) {
+            let events = entries.iter().filter_map(|entry| match entry {
+                Entry::Hook { event, .. } => Some(*event),
+                _ => None,
+            });
+            let missing: Vec<&str> = events.filter(|event| hooks.iter().all(|hook| hook.event != *event)).collect();
+            if !missing.is_empty() {
+                faults.push(format!("{title} has no hook for {}. {again}", missing.join(", ")));
+            }
+        }
+        if !target.edit.has_server() {
+            continue;
+        }
+        let command = target.read().and_then(|text| {
+            target.edit.server_command(&text.unwrap_or_default()).map_err(|unfit| target.refused(unfit))
+        });
+        match command {
+            Ok(Some(command)) if !is_found(personal.root, &command) => {
+                faults.push(format!("{} starts the MCP server with {command}, which is missing. {again}", target.name));
+            }
+            Ok(None) if is_set_up => faults.push(format!("{} has no `tacit` MCP server. {again}", target.name)),
+            Err(cause) if is_set_up => faults.push(cause.message),
+            _ => {}
+        }
+    }
+    if is_set_up && let Some(file) = silenced_by(engine, personal.root, agent) {
+        faults.push(format!("{} turns off all of {title}'s hooks. Remove that setting.", file.display()));
+    }
+    Ok(faults)
+}
+
+/// A command with a variable in it is the agent's to expand.
+fn is_found(root: &Path, command: &str) -> bool {
+    let is_path = command.contains(['/', '\\']);
+    command.contains('$') || if is_path { root.join(command).is_file() } else { machine::on_path(command).is_some() }
+}
+
+/// The file that switches an agent's hooks off. The nearest one that has the setting decides.
+fn silenced_by(engine: &Engine, root: &Path, agent: Agent) -> Option<PathBuf> {
+    let (names, setting, off): (&[&str], _, _) = match agent {
+        Agent::Claude => (&[".claude/settings.local.json", ".claude/settings.json"], "/disableAllHooks", true),
+        Agent::Gemini => (&[".gemini/settings.json"], "/hooksConfig/enabled", false),
+        _ => return None,
+    };
+    let users = engine.environment.user_home.as_ref().zip(names.last()).map(|(home, name)| home.join(name));
+    let (value, file) = names.iter().map(|name| root.join(name)).chain(users).find_map(|file| {
+        let text = tacit_text::decode(&tacit_disk::read_bounded(&file, LARGEST).ok()?);
+        Some((json::value_of(&text).ok()?.pointer(setting)?.as_bool()?, file))
+    })?;
+    (value == off).then_some(file)
+}
