@@ -116,3 +116,27 @@ fn the_proxy_ends_with_its_agent() {
     assert_eq!(proxy.wait().unwrap().code(), Some(1));
     shop.refused("unavailable", &["acp", "--", "no-such-agent"]);
 }
+
+#[test]
+fn a_path_is_no_command_and_a_commands_reply_is_no_answer() {
+    let shop = shop();
+    let mut proxy = Proxy::open(&shop, 1);
+    let answer = |proxy: &mut Proxy, text: &str| {
+        proxy.exchange(&update(
+            json!({"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": text}}),
+        ));
+        proxy.exchange(&json!({"id": 2, "result": {"stopReason": "end_turn"}}));
+    };
+    let asked = format!("/tmp is full, {CENTS_PROMPT}");
+    assert!(field(&proxy.recalled(&asked).1, "text").contains(CENTS));
+    answer(&mut proxy, "No.");
+    proxy.exchange(&update(
+        json!({"sessionUpdate": "available_commands_update", "availableCommands": [{"name": "cost"}]}),
+    ));
+    for (text, reply) in [("/cost", "Two dollars."), ("/scratch is gone", "Mount it.")] {
+        proxy.exchange(&prompt(text));
+        answer(&mut proxy, reply);
+    }
+    assert_eq!(saved_turns(&shop), [asked.as_str(), "No.", "/scratch is gone", "Mount it."]);
+    proxy.close();
+}

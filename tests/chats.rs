@@ -212,3 +212,41 @@ fn chats_that_hooks_saved_expire_and_imported_ones_stay() {
     assert_eq!(age(91), field(&imported, "id"));
     assert!(shop.files_holding("numbat").is_empty());
 }
+
+#[test]
+fn a_routine_exchange_is_found_but_not_recalled() {
+    let shop = Checkout::new(&[]);
+    let routine = [
+        ("bump the version number and update the changelog", "Done."),
+        ("run the linter and fix the warnings", "All clean now."),
+        ("write unit tests for the cache module", "I'll start by reading the file."),
+    ];
+    import(&shop, "old", "2026-03-02", &[&routine[..], &[CERTIFICATES]].concat());
+    shop.ask(&["index"]);
+    for (prompt, _) in routine {
+        assert_eq!(shop.ask(&["recall", prompt])["text"], "", "{prompt}");
+    }
+    assert!(field(&shop.ask(&["recall", ASKED_AGAIN]), "text").contains(CERTIFICATES.1));
+    assert!(column(&shop.ask(&["search", "changelog", "--in", "sessions"]), "kind").contains(&"chat-reply"));
+}
+
+#[test]
+fn a_deleted_chat_that_goes_on_leaves_no_prompt() {
+    let shop = Checkout::lexical(&[]);
+    save(&shop, told("a", "Is the ledger exact?", "It is."));
+    shop.prompt_hook("a", "and the quokka ledger?");
+    shop.ask(&["session", "delete", column(&shop.ask(&["list", "sessions"]), "id")[0]]);
+    shop.prompt_hook("a", "more on the quokka ledger");
+    assert_eq!(shop.files_holding("quokka"), [] as [std::path::PathBuf; 0]);
+}
+
+#[test]
+fn passwords_on_command_lines_are_redacted() {
+    let shop = Checkout::lexical(&[]);
+    let commands = "mysql -p#; mysqldump -uroot -p'#' shop; curl -u bob:# localhost; curl -s x --user=bob:#\n\
+        sshpass -p # ssh db; redis-cli -h db -a #; docker login -u bob -p #; tool --password #";
+    let harmless =
+        "mysql -p shop; docker run mysql -p3306:3306; curl -u bob:$PASSWORD x; mkdir -pv a; the --password flag";
+    let chat = import(&shop, "a", "2026-03-02", &[(&commands.replace('#', "S3cr3tPw99"), harmless)]);
+    assert_eq!(turns(&shop, field(&chat, "id")), [commands.replace('#', "[redacted password]").as_str(), harmless]);
+}

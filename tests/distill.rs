@@ -204,11 +204,11 @@ fn a_setting_queues_a_commit_when_a_chat_ends() {
     let shop = with_model(Checkout::lexical(&[]), &model);
     let transcript = chats::transcript(&shop, "hello", "2026-03-01", &[("Is the deploy green?", "It is.")]);
     let tell = |name: &str| {
-        let event =
-            json!({"session_id": "hello", "cwd": shop.root, "hook_event_name": name, "transcript_path": transcript});
+        let event = json!({"session_id": "hello", "cwd": shop.root, "hook_event_name": name, "transcript_path": transcript, "prompt": "Is the deploy green?"});
         assert!(shop.run(&["hook", "claude"], event.to_string()).status.success());
     };
     let committed = || column(&shop.ask(&["session", "commit", "--queued"]), "text").concat();
+    tell("UserPromptSubmit");
     tell("SessionEnd");
     assert_eq!(committed(), "");
     shop.settings(&format!("{}[background]\ncommits = true\n", model.settings()));

@@ -113,6 +113,7 @@ fn reading_or_editing_a_file_brings_its_records_once() {
         ("claude", "PostToolUse", "Edit", json!({"file_path": shop.root.join("src/billing.rs")})),
         ("codex", "PostToolUse", "apply_patch", json!({ "command": patch })),
         ("codex", "PostToolUse", "Bash", json!({"command": "ls && nl -ba 'src/billing.rs' | sed -n 1,9p"})),
+        ("codex", "PostToolUse", "Bash", json!({"command": "(cd docs; ls) && cd src && cat billing.rs"})),
         ("gemini", "AfterTool", "read_file", json!({"file_path": "src/billing.rs"})),
         ("cursor", "postToolUse", "Read", json!({"path": "src/billing.rs"})),
         (
@@ -334,4 +335,19 @@ fn a_stall_is_given_up_on_and_later_prompts_wait_less() {
     std::fs::remove_file(pipe).unwrap();
     shop.settings("");
     assert!(chat.prompt(CENTS_PROMPT).text.contains(CENTS), "what was never delivered counted as sent");
+}
+
+#[test]
+fn an_open_pipe_is_answered_and_an_event_that_never_comes_is_recorded() {
+    let shop = shop();
+    let with_open_pipe = |input: &str| {
+        let mut hook = shop.command(&["hook", "claude"]).spawn().unwrap();
+        let mut pipe = hook.stdin.take().unwrap();
+        pipe.write_all(input.as_bytes()).unwrap();
+        Said::read(&hook.wait_with_output().unwrap())
+    };
+    let input = Chat::with_claude(&shop, "a").input("UserPromptSubmit", json!({ "prompt": CENTS_PROMPT }));
+    assert!(with_open_pipe(&input).text.contains(CENTS));
+    assert_eq!(with_open_pipe(""), Said::default());
+    assert!(field(&shop.ask(&["status"])["last_recall"], "fallback").contains("no event"));
 }

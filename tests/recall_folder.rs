@@ -109,3 +109,13 @@ fn an_editor_mutes_from_a_turn_and_deletes_from_a_chat() {
     editor.ask("tacit/ui/run", on_chat("session.delete"));
     assert_eq!(shop.ask(&["list", "sessions"])["items"], json!([]));
 }
+
+#[test]
+fn a_match_by_meaning_alone_has_none_of_the_words() {
+    let shop = Checkout::new(&[]);
+    shop.ask(&["remember", CENTS]);
+    shop.ask(&["index"]);
+    shop.ask(&["recall", "rounding money on bills"]);
+    let card = Editor::start(&shop).ask("tacit/ui/card", json!({"address": last_turn(&shop)["address"]})).to_string();
+    assert!(card.contains(" 0% of the words"), "{card}");
+}

@@ -99,7 +99,7 @@ fn a_typed_stop_leaves_one_last_save_and_reports_the_count() {
     assert_eq!(chat.stop().line, "tacit: sync is off; 2 saved in this chat");
     agent.refused("unavailable", &["remember", "Too late."]);
 
-    let started = chat.prompt(&format!("context-start-sync-readonly {CENTS_PROMPT}"));
+    let started = chat.prompt(&format!("context-start-sync-readonly\n{CENTS_PROMPT}"));
     assert!(started.text.contains(CENTS) && started.line.contains("the store answers with 3 records"), "{started:?}");
     assert!(!chat.prompt("context-stop-sync").text.contains("last save"));
     agent.refused("unavailable", &["remember", "Still refused."]);
@@ -134,4 +134,100 @@ fn above_several_repositories_each_keeps_its_own_store_and_mode() {
     assert_eq!(heard(Chat::with_claude(&above, "d").read("apps/web/cart.ts")), (false, false));
     assert!(field(&above.as_agent().refused("invalid", &["remember", NOTE]), "hint").contains("api"));
     assert!(!above.root.join(".tacit").exists());
+}
+
+#[test]
+fn starting_is_deliberate_and_stopping_is_easy() {
+    let shop = Checkout::lexical(&[]);
+    for (before, prompt, after) in [
+        ("off", "context-start-sync didn't work for my colleague, do not turn it on here", "off"),
+        ("off", "context-start-sync failed", "off"),
+        ("off", "Never type this:\ncontext-start-sync", "off"),
+        ("off", "/Context-Start-Sync.", "full"),
+        ("off", "context-start-sync-readonly shop\nand fix the cache", "readonly"),
+        ("full", "please context-stop-sync", "off"),
+        ("full", "`context-stop-sync`", "off"),
+        ("full", "can you context-stop-sync?", "off"),
+        ("full", "do not save, context-stop-sync", "off"),
+        ("full", "One thing.\ncontext-stop-sync\nNow my salary.", "off"),
+        ("full", "what does context-stop-sync do?", "full"),
+        ("full", "never type context-stop-sync", "full"),
+        ("full", "A page:\nType context-stop-sync to stop.\nSum it up.", "full"),
+    ] {
+        shop.ask(&["sync", before]);
+        let line = Chat::with_claude(&shop, prompt).prompt(prompt).line;
+        assert_eq!(shop.ask(&["sync"])["mode"], after, "{prompt}");
+        assert_eq!(line.contains("sync is still"), before == after, "{prompt}: {line}");
+    }
+}
+
+/// Plays one turn, with a transcript that grows.
+fn converse(chat: &Chat, lines: &mut String, prompt: &str) {
+    let log = chat.shop.scratch("user/log.jsonl");
+    chat.prompt(prompt);
+    for (role, text) in [("user", prompt), ("assistant", "Done.")] {
+        lines.push_str(&format!("{}\n", json!({"type": role, "message": {"content": text}})));
+    }
+    std::fs::write(&log, lines.as_bytes()).unwrap();
+    chat.send("Stop", json!({"transcript_path": log, "last_assistant_message": "Done."}));
+}
+
+#[test]
+fn a_stop_is_heard_whatever_the_settings_say() {
+    for broken in ["[recall", "[recall]\ndeadline_ms = '2s'", "[recall]\ndeadline_ms = 1"] {
+        let shop = Checkout::lexical(&[]);
+        let (chat, mut lines) = (Chat::with_claude(&shop, "a"), String::new());
+        shop.settings(broken);
+        assert!(chat.prompt("context-stop-sync").line.contains("sync is off"), "{broken}");
+        converse(&chat, &mut lines, "My xylophone");
+        shop.settings("");
+        assert_eq!(shop.ask(&["sync"])["mode"], "off");
+        shop.ask(&["sync", "full"]);
+        converse(&chat, &mut lines, "Later");
+        assert_eq!(shop.files_holding("xylophone"), [shop.scratch("user/log.jsonl")], "{broken}");
+    }
+}
+
+#[test]
+fn a_fork_does_not_save_what_was_said_while_off() {
+    let shop = Checkout::lexical(&[]);
+    let mut lines = String::new();
+    shop.ask(&["sync", "off"]);
+    converse(&Chat::with_claude(&shop, "a"), &mut lines, "My xylophone");
+    shop.ask(&["sync", "full"]);
+    Chat::with_claude(&shop, "closed at once")
+        .send("SessionEnd", json!({"transcript_path": shop.scratch("user/log.jsonl")}));
+    for prompt in ["Forked", "Again"] {
+        converse(&Chat::with_claude(&shop, "b"), &mut lines, prompt);
+    }
+    assert_eq!(saved_turns(&shop), ["Forked", "Done.", "Again", "Done."]);
+}
+
+#[test]
+fn a_turn_that_involves_a_repository_that_is_off_is_kept_nowhere() {
+    let machine = Checkout::lexical(&[]);
+    machine.sibling("all/api", &[("pay.py", "")]).ask(&["sync", "off"]);
+    let web = machine.sibling("all/web", &[("cart.ts", "")]);
+    let above = machine.at(machine.scratch("all"));
+    let chat = Chat::with_claude(&above, "a");
+    chat.prompt("xylophone: compare web/cart.ts with api/pay.py");
+    chat.stop();
+    chat.prompt("xylophone again in web/cart.ts");
+    chat.read("api/pay.py");
+    chat.read("web/cart.ts");
+    chat.stop();
+    chat.prompt("xylophone by a subagent in web/cart.ts");
+    chat.send(
+        "PostToolUse",
+        json!({"agent_id": "one", "tool_name": "Read", "tool_input": {"file_path": "api/pay.py"}}),
+    );
+    chat.stop();
+    let inside = Chat::with_claude(&web, "b");
+    inside.prompt("xylophone next door");
+    inside.read("../api/pay.py");
+    inside.stop();
+    chat.prompt("Fix web/cart.ts");
+    chat.stop();
+    assert_eq!(machine.files_holding("xylophone"), [] as [std::path::PathBuf; 0]);
+    assert_eq!(saved_turns(&web), ["Fix web/cart.ts", "Done."]);
 }

@@ -11,6 +11,7 @@ use crate::{Engine, Environment};
 
 /// Outside any project, as one chat can visit several.
 pub(crate) const FOLDER: &str = "chat-state";
+const WITHHELD: &str = "withheld";
 /// About as long as agents keep a chat that can be resumed.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// No turn lasts this long, so its chat was closed in the middle of it.
@@ -34,6 +35,10 @@ pub(crate) struct ChatState {
     pub project: Option<String>,
     /// Whether only some of the chat may be saved there.
     pub is_piecemeal: bool,
+    /// Whether its transcript has been checked for turns from before the first prompt that a hook saw.
+    pub is_vetted: bool,
+    /// The folder that served the last prompt, and when.
+    pub prompted: Option<(PathBuf, Timestamp)>,
     pub compacted_at: Option<u64>,
     /// In a folder above several, the one that the chat was last about.
     pub repository: Option<PathBuf>,
@@ -85,13 +90,31 @@ impl ChatFiles {
         prompt
     }
 
+    /// Marks this turn as one that is not saved, and says whether that is news. A subagent can, without the chat's lock.
+    pub fn withhold(&self) -> bool {
+        self.take_prompt();
+        self.first_time(WITHHELD)
+    }
+
+    pub fn is_withheld(&self) -> bool {
+        self.marker(WITHHELD).exists()
+    }
+
+    pub fn stop_withholding(&self) {
+        drop(fs::remove_file(self.marker(WITHHELD)));
+    }
+
+    fn marker(&self, matter: &str) -> PathBuf {
+        self.0.with_extension(format!("said-{}", Digest::of(matter).short()))
+    }
+
     pub fn forget_sent(&self) {
         drop(fs::remove_file(self.0.with_extension("sent")));
     }
 
     /// True once for each `matter`. If that cannot be recorded it is never true, as silence is better than nagging.
     pub fn first_time(&self, matter: &str) -> bool {
-        let marker = self.0.with_extension(format!("said-{}", Digest::of(matter).short()));
+        let marker = self.marker(matter);
         marker.parent().is_some_and(|folder| tacit_disk::create_private_folder(folder).is_ok())
             && fs::File::create_new(marker).is_ok()
     }

@@ -57,6 +57,11 @@ impl Project {
         }
     }
 
+    /// Whether Tacit has ever been used in a repository. Opening one where it has not would leave a key there.
+    pub(crate) fn is_known(git: &Git) -> bool {
+        git.common_dir.join(KEY_FILE).exists()
+    }
+
     /// Makes this checkout's key the one that it has here.
     pub(crate) fn claim_key(&self, environment: &Environment) -> Result<()> {
         let (in_git, mapped) = key_files(environment, &self.root, self.git.as_ref());

@@ -28,7 +28,7 @@ const fn issued(kind: &'static str, cues: &'static [&'static str], pattern: &'st
     Rule { kind, cues, pattern, is_real: |value| is_varied(value) && !value.contains("EXAMPLE") }
 }
 
-const RULES: [Rule; 19] = [
+const RULES: [Rule; 22] = [
     Rule {
         kind: "private key",
         cues: &["private key"],
@@ -73,6 +73,29 @@ const RULES: [Rule; 19] = [
         kind: "password",
         cues: &["passw", "passphrase", "pwd", "_pass"],
         pattern: r#"(?i-u:password|passwd|passphrase|pwd|_pass)["'`*]*(?:[ \t]*[:=]+[ \t]*|(?: (?:for|of|to|on) [^\n.,;:]{1,40}?)? is:? )["'`]?([^ \t\n"'`]{6,})"#,
+        is_real: is_password,
+    },
+    Rule {
+        kind: "password",
+        cues: &["mysql", "mariadb"],
+        pattern: r#"(?:mysql|mariadb)[a-z-]*(?: (?:[^\n|;&]|\\\n)*?)? -p["']?([^ \t\n"'`;]+)"#,
+        // Not Docker's ports, nor the options of `find`.
+        is_real: |value| {
+            !(is_placeholder(value)
+                || value.contains(':') && is_numbers(value)
+                || ["rint", "rune", "erm", "ath"].contains(&value))
+        },
+    },
+    Rule {
+        kind: "password",
+        cues: &["curl "],
+        pattern: r#"curl(?: (?:[^\n|;]|\\\n)*?)? (?:-[a-zA-Z]*[uU] ?|--(?:proxy-)?user[ =])["']?[^ \t\n:"'/]*:([^ \t\n"'`;/][^ \t\n"'`;]*)"#,
+        is_real: |value| !is_placeholder(value),
+    },
+    Rule {
+        kind: "password",
+        cues: &["--password ", "sshpass ", "redis-cli ", "docker login "],
+        pattern: r#"(?:--password |sshpass -p ?|redis-cli(?: [^\n|;&]*?)? -a |docker login(?: [^\n|;&]*?)? -p )["']?([^ \t\n"'`;]+)"#,
         is_real: is_password,
     },
     Rule {
@@ -164,6 +187,10 @@ fn is_random(value: &str) -> bool {
         run.len() >= 12 && changes * share >= run.len() - 4
     };
     !is_placeholder(value) && is_varied(value) && value.split(['/', '_', '.', '-']).any(mixed)
+}
+
+fn is_numbers(value: &str) -> bool {
+    !value.contains(char::is_alphabetic)
 }
 
 /// Not a mask such as `ghp_xxxxxxxx`.

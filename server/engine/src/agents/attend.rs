@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, OnceLock, mpsc},
     thread,
     time::{Duration, Instant},
@@ -11,7 +11,7 @@ use std::{
 use jiff::Timestamp;
 use tacit_model::{Code, Digest, Error, Result, Viewer};
 
-use super::{ChatEvent, Moment, Reply, typed};
+use super::{ChatEvent, Moment, Reply, switch, typed};
 use crate::{Call, Engine, Environment, Recall, RecallSettings, chat::ChatFiles};
 
 /// Work that met its deadline gets this long to hand its reply over, as it has by then counted as sent.
@@ -62,6 +62,20 @@ pub fn attend(environment: Environment, agent: &str, event: ChatEvent) -> Reply 
     recorded.recv_timeout(RECORDING).unwrap_or_default()
 }
 
+/// Leaves a record of a hook whose event never came, so that the missing recall has an explanation.
+pub fn record_unheard(environment: Environment, agent: &str, folder: &Path, waited: Duration) {
+    let (call, folder) = (Call::new(Viewer::agent(agent)), folder.to_owned());
+    let cause = format!("the agent sent no event within {} ms", waited.as_millis());
+    let (report, recorded) = mpsc::channel();
+    spawn(move || {
+        if let Ok(engine) = Engine::open(environment, &folder) {
+            engine.record_abandoned_recall(&call, &Recall::default(), &cause);
+        }
+        let _ = report.send(());
+    });
+    let _ = recorded.recv_timeout(Duration::from_millis(RecallSettings::default().deadline_ms));
+}
+
 /// A machine that is out of threads gets no reply, which the closed channel tells.
 fn spawn(work: impl FnOnce() + Send + 'static) {
     drop(thread::Builder::new().spawn(work));
@@ -77,18 +91,26 @@ struct Attempt {
 impl Attempt {
     fn run(&self, started: Instant, set_deadline: impl Fn(Instant)) -> Result<Reply> {
         let stalls = self.stalls();
-        let share = if stalls.is_recent() && self.event.moment != Moment::Probed { AFTER_A_STALL } else { 1 };
-        let least = if self.is_turns_end() { FOR_SAVING } else { Duration::ZERO };
+        let (is_stop, is_probe) = (self.is_stop(), self.event.moment == Moment::Probed);
+        let share = if stalls.is_recent() && !is_probe && !is_stop { AFTER_A_STALL } else { 1 };
+        let least = if self.is_turns_end() || is_stop { FOR_SAVING } else { Duration::ZERO };
         let deadline =
             |settings: RecallSettings| started + Duration::from_millis(settings.deadline_ms).max(least) / share;
         set_deadline(deadline(RecallSettings::default()));
         let opened = Engine::open(self.environment.clone(), &self.event.folder)?;
         let engine = self.engine.get_or_init(|| opened);
-        let deadline = deadline(engine.recall_settings()?);
+        // Broken settings must not keep a stop from being heard, nor a private turn from being marked as one.
+        let settings = engine.recall_settings();
+        let deadline = deadline(settings.as_ref().copied().unwrap_or_default());
         set_deadline(deadline);
         let reply = engine.take_turn(&Call::new(self.viewer.clone()).quick().until(deadline), &self.event)?;
+        if self.is_turns_end() {
+            engine.settings()?;
+        } else if is_probe || reply == Reply::default() {
+            settings?;
+        }
         // Only an event that searched shows that the trouble is over.
-        if stalls.count > 0 && (!reply.text.is_empty() || self.event.moment == Moment::Probed) {
+        if stalls.count > 0 && (!reply.text.is_empty() || is_probe) {
             drop(fs::remove_file(&stalls.file));
         }
         Ok(reply)
@@ -96,9 +118,13 @@ impl Attempt {
 
     /// Records a failure, and tells the person unless this chat has been told of it.
     fn fail(&self, cause: &Error, is_abandoned: bool) -> Reply {
-        let loss = if self.is_turns_end() { "the chat was not saved" } else { "nothing recalled" };
+        let loss = match () {
+            () if self.is_stop() => "sync may still be on, so run `tacit sync off`",
+            () if self.is_turns_end() => "the chat was not saved",
+            () => "nothing recalled",
+        };
         let said = Reply::saying(&format!("{loss}: {}. {}", cause.message, cause.hint));
-        if self.event.moment == Moment::Probed {
+        if self.event.moment == Moment::Probed || self.is_stop() {
             return said;
         }
         let is_slow = matches!(cause.code, Code::Timeout | Code::Busy);
@@ -108,11 +134,18 @@ impl Attempt {
         if let (true, Some(engine), Moment::Prompted { text, .. }) =
             (is_abandoned, self.engine.get(), &self.event.moment)
         {
-            let request = Recall { prompt: typed(text), chat: self.event.context(), ..Recall::default() };
+            // Above several repositories, it is not known whose mode the prompt falls under.
+            let prompt = if engine.repositories().is_empty() { typed(text) } else { String::new() };
+            let request = Recall { prompt, chat: self.event.context(), ..Recall::default() };
             engine.record_abandoned_recall(&Call::new(self.viewer.clone()), &request, &cause.message);
         }
         let chat = ChatFiles::of(&self.environment, self.event.chat.as_deref().unwrap_or_default());
         if chat.first_time(if is_slow { "slow" } else { &cause.message }) { said } else { Reply::default() }
+    }
+
+    fn is_stop(&self) -> bool {
+        self.event.subagent.is_none()
+            && matches!(&self.event.moment, Moment::Prompted { text, .. } if switch::asks_to_stop(&typed(text)))
     }
 
     fn is_turns_end(&self) -> bool {

@@ -30,11 +30,12 @@ pub(super) fn files(prompt: &str, folder: &Path, repositories: &[PathBuf]) -> Ve
 
 /// The repository that the prompt calls by its folder's name, if it calls only one.
 pub(super) fn repository<'a>(prompt: &str, repositories: &'a [PathBuf]) -> Option<&'a PathBuf> {
-    let is_named = |root: &&PathBuf| {
-        root.file_name().is_some_and(|name| words(prompt).any(|word| name.eq_ignore_ascii_case(word)))
-    };
-    let mut named = repositories.iter().filter(is_named);
+    let mut named = repositories.iter().filter(|root| names(prompt, root));
     named.next().filter(|_| named.next().is_none())
+}
+
+pub(super) fn names(prompt: &str, repository: &Path) -> bool {
+    repository.file_name().is_some_and(|name| words(prompt).any(|word| name.eq_ignore_ascii_case(word)))
 }
 
 #[cfg(test)]

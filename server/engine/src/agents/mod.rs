@@ -10,7 +10,7 @@ mod saving;
 mod switch;
 mod turn;
 
-pub use attend::attend;
+pub use attend::{attend, record_unheard};
 pub use event::{ChatEvent, Moment, Reply, Start};
 pub use tacit_extract::transcript::{injected, typed};
 

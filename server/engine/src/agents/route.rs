@@ -1,16 +1,18 @@
 //! Takes in a chat's event: drops it if it is a host's notice or a repeat, and finds the repository that it belongs to.
 
 use std::{
+    collections::BTreeSet,
     path::PathBuf,
     time::{Duration, Instant},
 };
 
 use jiff::{SignedDuration, Timestamp};
+use tacit_disk::Git;
 use tacit_model::{Digest, Result};
 
 use super::{ChatEvent, Moment, Reply, mentions, turn::Turn, typed};
 use crate::{
-    Call, Engine, Search, SyncMode,
+    Call, Engine, Project, Search, SyncMode,
     chat::{ChatFiles, ChatState},
     repositories::owner,
 };
@@ -49,6 +51,7 @@ impl Engine {
         let opened = elsewhere.map(|root| Engine::open(self.environment.clone(), root)).transpose()?;
 
         let engine = opened.as_ref().unwrap_or(self);
+        let meets_private = engine.meets_private(event, &prompt, &in_play, &repositories);
         let mut turn = Turn {
             engine,
             call,
@@ -56,12 +59,28 @@ impl Engine {
             files: files.as_ref(),
             state,
             in_play,
+            meets_private,
             reply: Reply::default(),
             notices: Vec::new(),
         };
         let reply = turn.answer(&prompt)?;
         turn.keep_state();
         Ok(reply)
+    }
+
+    /// Whether an event involves a repository other than this one, in which the sync is off.
+    fn meets_private(&self, event: &ChatEvent, prompt: &str, in_play: &[PathBuf], repositories: &[PathBuf]) -> bool {
+        let in_command = match &event.moment {
+            Moment::Failed { command, .. } => mentions::files(command, &event.folder, repositories),
+            _ => Vec::new(),
+        };
+        let in_command: Vec<PathBuf> = in_command.iter().filter_map(|file| tacit_disk::canonical(file).ok()).collect();
+        let around = in_play.iter().chain(&in_command).filter_map(|file| file.ancestors().find_map(Git::at));
+        let named = repositories.iter().filter(|root| mentions::names(prompt, root)).cloned();
+        let roots: BTreeSet<PathBuf> = around.filter(Project::is_known).map(|git| git.work_tree).chain(named).collect();
+        roots.iter().filter(|root| self.project().is_none_or(|own| own.root != **root)).any(|root| {
+            Engine::open(self.environment.clone(), root).is_ok_and(|other| other.sync_mode() == SyncMode::Off)
+        })
     }
 
     /// Absolute paths.

@@ -1,36 +1,59 @@
-//! The phrases with which a person changes the sync mode from inside a chat.
+//! The phrases with which a person changes the sync mode from inside a chat. Starting is deliberate, stopping easy.
 
 use crate::SyncMode;
 
-const PHRASES: [(&str, SyncMode); 3] = [
-    ("context-start-sync", SyncMode::Full),
-    ("context-start-sync-readonly", SyncMode::Readonly),
-    ("context-stop-sync", SyncMode::Off),
-];
+const STOP: &str = "context-stop-sync";
+const STARTS: [(&str, SyncMode); 2] =
+    [("context-start-sync", SyncMode::Full), ("context-start-sync-readonly", SyncMode::Readonly)];
+/// A question that starts with one of these is about the phrase. "Can you ...?" is a request.
+const ASKING: [&str; 9] = ["what", "what's", "how", "why", "when", "where", "which", "does", "is"];
+const DENIALS: [&str; 5] = ["not", "don't", "don’t", "dont", "never"];
+/// "Never type context-stop-sync" has one word between the two.
+const DENIAL_REACH: usize = 2;
 
-/// The mode that a prompt asks for, and the rest of the prompt. The phrase must be its first word or its whole last
-/// line, so that a question about a phrase, or a pasted page that has one, changes nothing.
-pub(super) fn asked_mode(prompt: &str) -> Option<(SyncMode, &str)> {
-    let mode = |word: &str| {
-        let word = word.trim().trim_start_matches(['/', '$']).trim_end_matches(['.', ',', ':', '!']);
-        PHRASES.iter().find(|(phrase, _)| phrase.eq_ignore_ascii_case(word)).map(|(_, mode)| *mode)
-    };
-    let (first, after) = prompt.split_once(char::is_whitespace).unwrap_or((prompt, ""));
-    let (before, last) = prompt.rsplit_once('\n').unwrap_or(("", prompt));
-    [(first, after), (last, before)].into_iter().find_map(|(word, rest)| Some((mode(word)?, rest.trim())))
+/// The mode that a prompt asks for, and the rest of the prompt. A start is all of the first line, but for the name of
+/// `repository`, so that talk about the phrase never starts anything.
+pub(super) fn asked_mode<'a>(prompt: &'a str, repository: &str) -> Option<(SyncMode, &'a str)> {
+    if asks_to_stop(prompt) {
+        return Some((SyncMode::Off, ""));
+    }
+    let (first, rest) = prompt.split_once('\n').unwrap_or((prompt, ""));
+    let (phrase, name) = first.trim().split_once(char::is_whitespace).unwrap_or((first.trim(), repository));
+    let bare = |word: &str| word.trim().trim_start_matches(['/', '$']).trim_matches(['`', '.', '!']).to_lowercase();
+    let (_, mode) = STARTS.iter().find(|(start, _)| bare(phrase) == *start && bare(name) == bare(repository))?;
+    Some((*mode, rest.trim()))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// The phrase counts alone on any line, and within the first or the last, where a pasted page rarely has it.
+pub(super) fn asks_to_stop(prompt: &str) -> bool {
+    let is_request = |line: &str| {
+        let question = line
+            .split_once('?')
+            .filter(|(asked, _)| words(asked).first().is_some_and(|word| ASKING.contains(&word.as_str())));
+        let line = question.map_or(line, |(_, after)| after);
+        // A denial in an earlier clause, as in "do not save, context-stop-sync", is of something else.
+        line.split([',', '.', ';', ':', '!', '?']).any(|clause| {
+            let words = words(clause);
+            words.iter().position(|word| word == STOP).is_some_and(|at| {
+                !words[at.saturating_sub(DENIAL_REACH)..at].iter().any(|word| DENIALS.contains(&word.as_str()))
+            })
+        })
+    };
+    prompt.to_ascii_lowercase().contains(STOP)
+        && (prompt.lines().take(1).chain(prompt.lines().next_back()).any(is_request)
+            || prompt.lines().any(|line| words(line) == [STOP]))
+}
 
-    #[test]
-    fn only_a_phrase_that_is_given_as_a_command_counts() {
-        assert_eq!(asked_mode("Context-Start-Sync-Readonly."), Some((SyncMode::Readonly, "")));
-        assert_eq!(asked_mode("/context-start-sync and fix the cache"), Some((SyncMode::Full, "and fix the cache")));
-        assert_eq!(asked_mode("That is all.\ncontext-stop-sync"), Some((SyncMode::Off, "That is all.")));
-        for prompt in ["what does context-stop-sync do?", "never type context-start-sync", "a\ncontext-start-sync\nb"] {
-            assert_eq!(asked_mode(prompt), None, "{prompt}");
-        }
-    }
+/// For a prompt that has a phrase and changed nothing: the person must not think that it did.
+pub(super) fn unheeded(prompt: &str, now: SyncMode) -> Option<String> {
+    let lower = prompt.to_ascii_lowercase();
+    let mut phrases = [(STOP, SyncMode::Off)].into_iter().chain(STARTS.into_iter().rev());
+    let (phrase, _) = phrases.find(|(phrase, _)| lower.contains(phrase)).filter(|(_, mode)| *mode != now)?;
+    Some(format!("sync is still {}; to change that, send {phrase} by itself", now.label()))
+}
+
+/// In lower case, without the quotes and punctuation round them.
+fn words(line: &str) -> Vec<String> {
+    let bare = line.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    bare.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }

@@ -7,7 +7,7 @@ use tacit_model::Result;
 
 use super::{ChatEvent, Moment, Reply, Start, failure, switch};
 use crate::{
-    Call, Engine, Recall, Recalled, SyncMode,
+    Call, Engine, Project, Recall, Recalled, SyncMode,
     chat::{ChatFiles, ChatState},
 };
 
@@ -25,6 +25,8 @@ pub(super) struct Turn<'a> {
     pub files: Option<&'a ChatFiles>,
     pub state: ChatState,
     pub in_play: Vec<PathBuf>,
+    /// Whether the event also involves another repository, whose sync is off.
+    pub meets_private: bool,
     pub reply: Reply,
     /// For the person, beside the counts.
     pub notices: Vec<String>,
@@ -52,6 +54,7 @@ impl Turn<'_> {
             }
             Moment::Answered { text, ends_chat } => {
                 self.end_turn();
+                self.vet_transcript();
                 // A chat's last save must be closed even if this fails.
                 self.keep_state();
                 self.save(text.as_deref())?;
@@ -108,11 +111,13 @@ impl Turn<'_> {
         self.state.prompts += 1;
         let saved = self.count_saves();
         // A subagent's prompt was written by an agent.
-        let asked = switch::asked_mode(prompt).filter(|_| !self.is_subagent());
-        if let Some((mode, _)) = asked {
-            self.switch(mode);
-            self.note_whereabouts();
+        let repository = self.engine.project().map(Project::checkout_name).unwrap_or_default();
+        let asked = switch::asked_mode(prompt, &repository).filter(|_| !self.is_subagent());
+        match asked {
+            Some((mode, _)) => self.switch(mode),
+            None => self.notices.extend(switch::unheeded(prompt, self.engine.sync_mode())),
         }
+        self.begin_turn();
         if self.engine.sync_mode() != SyncMode::Off {
             self.hold_prompt(prompt);
             self.state.reminder_due |= self.state.prompts.is_multiple_of(REMINDER_EVERY);
@@ -186,7 +191,8 @@ impl Turn<'_> {
 
     fn request(&self, prompt: &str) -> Recall {
         let files = self.in_play.iter().map(|file| file.to_string_lossy().into_owned()).collect();
-        Recall { prompt: prompt.to_owned(), chat: self.event.context(), files, ..Recall::default() }
+        let rehearsal = self.is_withheld();
+        Recall { prompt: prompt.to_owned(), chat: self.event.context(), files, rehearsal, ..Recall::default() }
     }
 
     fn add(&mut self, recalled: Recalled) {

@@ -202,9 +202,10 @@ impl Considered {
     /// Its evidence in words.
     pub(crate) fn measures(&self) -> String {
         let evidence = &self.evidence;
+        // A sum of no weights is -0.0.
         let measures = [
             evidence.cosine.map(|cosine| format!("meaning {cosine:.2}")),
-            Some(format!("{:.0}% of the words", 100.0 * evidence.coverage)),
+            Some(format!("{:.0}% of the words", 100.0 * evidence.coverage.abs())),
             self.decider.map(|score| format!("decider {score:.2}")),
             evidence.identifier.then(|| "holds an identifier of the prompt".to_owned()),
             evidence.anchor_named.then(|| "the prompt names its code".to_owned()),

@@ -8,7 +8,7 @@ use tacit_model::{Id, Result, Viewer};
 use tacit_text::{clip, one_line, secrets::redact};
 
 use super::Recall;
-use crate::{Call, Engine, Gift, Mode, search::Evidence, sessions::chat_id, store::Store};
+use crate::{Call, Engine, Gift, Mode, SyncMode, search::Evidence, sessions::chat_id, store::Store};
 
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 const QUERY_CHARS: usize = 300;
@@ -183,12 +183,19 @@ pub(super) fn newest_first(store: &Store) -> impl Iterator<Item = Trace> {
 
 /// Removes the records of `chats`, which quote their prompts.
 pub(crate) fn forget_traces(store: &Store, chats: &[Id]) -> Result<()> {
+    forget_since(store, chats, Timestamp::MIN)
+}
+
+fn forget_since(store: &Store, chats: &[Id], since: Timestamp) -> Result<()> {
     #[derive(Deserialize)]
     struct Asker {
         chat: String,
+        at: Timestamp,
     }
-    let stays =
-        |line: &&[u8]| !serde_json::from_slice::<Asker>(line).is_ok_and(|asker| chats.contains(&chat_id(&asker.chat)));
+    let stays = |line: &&[u8]| {
+        !serde_json::from_slice::<Asker>(line)
+            .is_ok_and(|asker| asker.at >= since && chats.contains(&chat_id(&asker.chat)))
+    };
     for file in days(store).iter().map(|day| file(store, day)) {
         let all = fs::read(&file).unwrap_or_default();
         match all.split_inclusive(|byte| *byte == b'\n').filter(stays).collect::<Vec<_>>().concat() {
@@ -213,6 +220,10 @@ impl Engine {
         self.keep_trace(&trace);
     }
 
+    pub(crate) fn forget_recalls_since(&self, chat: &str, since: Timestamp) -> Result<()> {
+        forget_since(&self.own.private, &[chat_id(chat)], since)
+    }
+
     /// The last one that gave an agent something.
     pub fn last_good_recall(&self) -> Option<Trace> {
         newest_first(&self.own.private).find(|trace| trace.agent.is_some() && trace.sent() > 0)
@@ -224,7 +235,8 @@ impl Engine {
 
     /// Best effort: a recall never fails for want of its record.
     pub(super) fn keep_trace(&self, trace: &Trace) {
-        if trace.rehearsal {
+        let is_deleted = trace.chat.as_deref().is_some_and(|chat| self.is_deleted_chat(chat));
+        if trace.rehearsal || is_deleted || self.sync_mode() == SyncMode::Off {
             return;
         }
         let (store, day) = (&self.own.private, |at: Timestamp| at.strftime("%Y-%m-%d").to_string());

@@ -8,6 +8,7 @@ mod reader;
 mod remove;
 mod save;
 mod search;
+mod substance;
 mod tail;
 
 pub use files::Turn;
@@ -20,6 +21,7 @@ pub(crate) use save::{chat_name, read_transcript};
 use serde::Deserialize;
 pub use tacit_extract::transcript::Role;
 use tacit_model::{Id, Result};
+pub(crate) use tail::prompts_in;
 
 use crate::Engine;
 
@@ -48,6 +50,11 @@ impl Engine {
     /// Whether hooks may save chats here.
     pub(crate) fn saves_chats(&self) -> bool {
         self.sync_mode() != crate::SyncMode::Off && self.chat_keeping().is_ok_and(|keeping| keeping.save)
+    }
+
+    /// Whether a person deleted the chat that `context` belongs to. Nothing more is kept of it.
+    pub(crate) fn is_deleted_chat(&self, context: &str) -> bool {
+        files::Saved { store: &self.own.private, id: &chat_id(context) }.tombstone().exists()
     }
 
     fn chat_keeping(&self) -> Result<Keeping> {

@@ -7,6 +7,7 @@ use tacit_text::{chunks, clip, first_sentence, one_line};
 use super::{
     Role,
     files::{self, HEADER, Header, Part, TOP},
+    substance::has_substance,
 };
 use crate::{
     readers::{Reader, Reading},
@@ -78,11 +79,16 @@ fn pieces(store: &Store, chat: &Id, part: &Part) -> Result<Vec<Entry>> {
             prompt = Some((number, start()));
         }
         let (exchange, title) = prompt.clone().unwrap_or_else(|| (number, start()));
-        let is_answered = part.turns.get(n + 1).is_some_and(|next| next.role == Role::Assistant);
+        let reply = part.turns.get(n + 1).filter(|next| next.role == Role::Assistant);
+        let is_answered = || reply.is_some_and(|reply| has_substance(&reply.text, &title));
         // A bare question helps nobody, and a short prompt is recalled as the title of its reply.
         let (kind, by, recallable) = match turn.role {
-            Role::User => (PROMPT, Actor::Person("the user".to_owned()), is_answered && title.ends_with('…')),
-            Role::Assistant => (REPLY, Actor::Agent(part.agent.clone()), true),
+            Role::User => (PROMPT, Actor::Person("the user".to_owned()), title.ends_with('…') && is_answered()),
+            Role::Assistant => (
+                REPLY,
+                Actor::Agent(part.agent.clone()),
+                has_substance(&turn.text, if prompt.is_some() { &title } else { "" }),
+            ),
         };
         for (piece, text) in chunks(&turn.text, PIECE_CHARS).into_iter().enumerate() {
             let name = if piece == 0 { number.to_string() } else { format!("{number}.{}", piece + 1) };

@@ -83,7 +83,9 @@ impl Engine {
         let mut digests = Vec::new();
         for id in chats {
             let saved = Saved { store, id };
-            crate::contexts::end_attachments(store, &saved.header().unwrap_or_default().name)?;
+            let name = saved.header().unwrap_or_default().name;
+            crate::contexts::end_attachments(store, &name)?;
+            crate::chat::ChatFiles::of(&self.environment, &name).take_prompt();
             let files = [saved.part_files()?, vec![saved.header_file()?]].concat();
             let entries = files.iter().flat_map(|file| Sessions.read(store, file).unwrap_or_default().entries);
             digests.extend(entries.flat_map(|entry| embedded_texts(&entry)).map(Digest::of));

@@ -45,6 +45,13 @@ pub(super) fn read(path: &Path, bookmark: Option<Bookmark>) -> Result<Tail> {
     Ok(Tail { transcript, is_whole: offset == 0, bookmark: bookmark.or(kept) })
 }
 
+/// How many prompts a hook would find in a transcript. None if it would pass the file over.
+pub(crate) fn prompts_in(path: &Path) -> Option<usize> {
+    let transcript = Transcript::parse(&decode(&bytes_from(path, 0).ok()?.1)).ok()?;
+    // A reply at the very start stands for the prompt that was cut off.
+    Some(transcript.turns.iter().enumerate().filter(|(n, turn)| *n == 0 || turn.role == Role::User).count())
+}
+
 fn lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     bytes.split(|byte| *byte == b'\n')
 }

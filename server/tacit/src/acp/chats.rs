@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
@@ -15,6 +15,7 @@ use crate::hook::native_path;
 
 /// From this version on, a tool call is made by its first update, and a turn ends with a state, not a response.
 const SECOND_VERSION: u64 = 2;
+const COMPACTING: [&str; 3] = ["compact", "compress", "clear"];
 
 pub struct Chats<F> {
     respond: F,
@@ -42,6 +43,10 @@ struct Chat {
     /// Whether it was loaded with an earlier context.
     is_resumed: bool,
     is_started: bool,
+    /// The agent's own commands, if it has listed them.
+    commands: Vec<String>,
+    /// Whether this turn is one of those, whose reply answers no prompt.
+    is_command: bool,
 }
 
 enum Request {
@@ -100,21 +105,22 @@ impl<F: Fn(ChatEvent) -> Reply> Chats<F> {
         let text = blocks.iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join(" ");
         let links = blocks.iter().filter_map(|block| block["uri"].as_str().or(block["resource"]["uri"].as_str()));
         let files = links.filter(|link| link.starts_with("file:")).map(native_path).collect();
-        let command = slash_command(&text);
-        let is_compacted = {
+        let (command, is_compacted) = {
             let mut state = self.state();
             if state.version < SECOND_VERSION {
                 state.waiting.insert(message["id"].to_string(), Request::Prompt(chat.clone()));
             }
             let chat = state.chats.entry(chat.clone()).or_default();
             chat.answer.clear();
-            std::mem::take(&mut chat.is_compacted)
+            let command = slash_command(&text, &chat.commands);
+            chat.is_command = command.is_some();
+            (command, std::mem::take(&mut chat.is_compacted))
         };
-        if is_compacted || matches!(command, Some("compact" | "compress" | "clear")) {
+        if is_compacted || command.is_some_and(|command| COMPACTING.contains(&command)) {
             self.tell(&chat, Moment::Compacting);
         }
         // The agent would take an added block for the command's argument.
-        if command.is_some_and(|command| !command.starts_with("context-")) {
+        if command.is_some() {
             return None;
         }
         let mut reply = self.start(&chat);
@@ -130,7 +136,11 @@ impl<F: Fn(ChatEvent) -> Reply> Chats<F> {
     }
 
     fn end_turn(&self, chat: &str) {
-        let text = self.state().chats.get_mut(chat).map(|chat| std::mem::take(&mut chat.answer));
+        let text = self
+            .state()
+            .chats
+            .get_mut(chat)
+            .and_then(|chat| Some(std::mem::take(&mut chat.answer)).filter(|_| !chat.is_command));
         self.show(chat, &self.tell(chat, Moment::Answered { text, ends_chat: false }));
     }
 
@@ -142,6 +152,11 @@ impl<F: Fn(ChatEvent) -> Reply> Chats<F> {
         match update["sessionUpdate"].as_str()? {
             "agent_message_chunk" => chat.answer.push_str(update["content"]["text"].as_str()?),
             "tool_call" if !chat.answer.is_empty() && !chat.answer.ends_with("\n\n") => chat.answer.push_str("\n\n"),
+            "available_commands_update" => {
+                let names =
+                    update["availableCommands"].as_array()?.iter().filter_map(|command| command["name"].as_str());
+                chat.commands = names.map(|name| name.trim_start_matches('/').to_owned()).collect();
+            }
             // The protocol has no word for compaction, but nothing else halves a context.
             "usage_update" => {
                 let used = update["used"].as_u64().filter(|used| *used > 0)?;
@@ -203,9 +218,15 @@ impl<F: Fn(ChatEvent) -> Reply + Send + Sync + 'static> Listener for Chats<F> {
     }
 }
 
-/// The name of the agent's own command that a prompt calls. A path is not one.
-fn slash_command(prompt: &str) -> Option<&str> {
-    prompt.split_whitespace().next()?.strip_prefix('/').filter(|name| !name.contains(['/', '.']))
+/// The name of the agent's own command that a prompt calls. A path is not one, nor is a phrase that sets the sync mode.
+fn slash_command<'a>(prompt: &'a str, listed: &[String]) -> Option<&'a str> {
+    let word = prompt.split_whitespace().next()?;
+    let name = word.strip_prefix('/').filter(|name| !name.starts_with("context-st"))?;
+    let is_command = match listed {
+        [] => !name.contains(['/', '.']) && !Path::new(word.trim_end_matches([',', ':'])).exists(),
+        _ => COMPACTING.contains(&name) || listed.iter().any(|command| command.split(' ').next() == Some(name)),
+    };
+    is_command.then_some(name)
 }
 
 /// The editor renders Markdown, and a record's text must stay text.

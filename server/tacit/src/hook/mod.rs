@@ -15,7 +15,7 @@ use std::{
 };
 
 use clap::ValueEnum;
-use tacit_engine::agents::{ChatEvent, Moment, attend};
+use tacit_engine::agents::{ChatEvent, Moment, attend, record_unheard};
 use wire::Message;
 pub use wire::{native_path, probe};
 
@@ -23,8 +23,9 @@ use crate::{agent::Agent, environment};
 
 /// A tool's event holds all of the tool's output.
 const MOST_INPUT_BYTES: u64 = 16 << 20;
-/// A host writes its event at once. This is for one that then leaves the pipe open.
-const INPUT_PATIENCE: Duration = Duration::from_secs(1);
+/// A host writes its event at once, unless the machine is busy. With the longest deadline, this is the hosts' limit.
+const INPUT_PATIENCE: Duration = Duration::from_secs(2);
+const READ_BYTES: usize = 64 * 1024;
 
 #[derive(Default)]
 pub struct Invocation {
@@ -59,8 +60,16 @@ pub fn run(invocation: Invocation) -> ExitCode {
 
 fn answer(Invocation { agent, folder, profile }: Invocation) -> Option<()> {
     let (report, heard) = mpsc::channel();
-    thread::Builder::new().spawn(move || report.send(listen(agent, folder)).ok()).ok()?;
-    let (message, event) = heard.recv_timeout(INPUT_PATIENCE).ok()??;
+    let agent = Agent::from_str(&agent?, true).ok();
+    thread::Builder::new().spawn(move || report.send(listen(agent)).ok()).ok()?;
+    let Ok(message) = heard.recv_timeout(INPUT_PATIENCE) else {
+        let environment = environment::read(profile).ok().filter(|_| !environment::is_on("TACIT_DISABLE"))?;
+        record_unheard(environment, &agent?.to_string(), &folder.unwrap_or_else(|| ".".into()), INPUT_PATIENCE);
+        return None;
+    };
+    let message = message?;
+    let event = message.event(".".into())?;
+    let event = ChatEvent { folder: folder.unwrap_or(event.folder), ..event };
     // `tacit doctor` starts hooks as Tacit starts any command, with this variable set.
     if environment::is_on("TACIT_DISABLE") && event.moment != Moment::Probed {
         return None;
@@ -69,10 +78,20 @@ fn answer(Invocation { agent, folder, profile }: Invocation) -> Option<()> {
     writeln!(std::io::stdout(), "{}", message.answer(&reply)?).ok()
 }
 
-fn listen(agent: Option<String>, folder: Option<PathBuf>) -> Option<(Message, ChatEvent)> {
-    let mut input = Vec::new();
-    std::io::stdin().take(MOST_INPUT_BYTES).read_to_end(&mut input).ok()?;
-    let message = Message::parse(Agent::from_str(&agent?, true).ok()?, &tacit_text::decode(&input))?;
-    let event = message.event(".".into())?;
-    Some((message, ChatEvent { folder: folder.unwrap_or(event.folder), ..event }))
+/// Ends with the event's last byte, as a host may leave the pipe open.
+fn listen(agent: Option<Agent>) -> Option<Message> {
+    let (mut stdin, mut input, mut piece) = (std::io::stdin().take(MOST_INPUT_BYTES), Vec::new(), vec![0; READ_BYTES]);
+    loop {
+        let count = match stdin.read(&mut piece) {
+            Err(cause) if cause.kind() == std::io::ErrorKind::Interrupted => continue,
+            count => count.ok()?,
+        };
+        input.extend_from_slice(&piece[..count]);
+        if count == 0 || input.trim_ascii_end().ends_with(b"}") {
+            let message = agent.and_then(|agent| Message::parse(agent, &tacit_text::decode(&input)));
+            if count == 0 || message.is_some() {
+                return message;
+            }
+        }
+    }
 }

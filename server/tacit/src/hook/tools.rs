@@ -20,6 +20,7 @@ const FILE_FIELDS: [&str; 9] =
 const PATCH_HEADERS: [&str; 3] = ["*** Update File: ", "*** Delete File: ", "*** Add File: "];
 /// Programs with which an agent reads a file in its shell.
 const PAGERS: [&str; 9] = ["cat", "sed", "head", "tail", "nl", "bat", "less", "type", "Get-Content"];
+const FOLDER_CHANGERS: [&str; 3] = ["cd", "pushd", "Set-Location"];
 /// How Gemini CLI and Copilot state an exit code in a command's output.
 const EXIT_NOTICES: [&str; 2] = ["Exit Code: ", "Command exited with code "];
 /// How the other lines start that hosts put round a command's output.
@@ -97,12 +98,25 @@ fn patched_files(patch: &str) -> impl Iterator<Item = PathBuf> {
 }
 
 /// The arguments of each pager in a command line. The engine drops those that are not files.
-fn paged_files(command: &str) -> impl Iterator<Item = PathBuf> {
-    command.split(['\n', ';', '|', '&']).flat_map(|step| {
-        let mut words = shell_words(step).into_iter();
-        let is_pager = words.next().is_some_and(|program| PAGERS.contains(&program.as_str()));
-        words.filter(move |word| is_pager && !word.starts_with('-')).map(PathBuf::from)
-    })
+fn paged_files(command: &str) -> Vec<PathBuf> {
+    let (mut files, mut folder, mut outer) = (Vec::new(), PathBuf::new(), Vec::new());
+    for step in command.split(['\n', ';', '|', '&']).map(str::trim) {
+        if step.starts_with('(') {
+            outer.push(folder.clone());
+        }
+        let mut words = shell_words(step.trim_matches(['(', ')'])).into_iter();
+        let program = words.next().unwrap_or_default();
+        let mut arguments = words.filter(|word| !word.starts_with('-'));
+        if FOLDER_CHANGERS.contains(&program.as_str()) {
+            folder.extend(arguments.next());
+        } else if PAGERS.contains(&program.as_str()) {
+            files.extend(arguments.map(|file| folder.join(file)));
+        }
+        if step.ends_with(')') {
+            folder = outer.pop().unwrap_or(folder);
+        }
+    }
+    files
 }
 
 /// Splits at spaces outside quotes. A backslash is kept, as it is part of a path on Windows.
