@@ -58,7 +58,8 @@ export class Runner {
     const steps = inputs.filter((input) => input.control.type !== "confirm").length;
     for (const [index, input] of inputs.entries()) {
       const kept = this.unsent.get(key)?.[input.name];
-      const value = earlier?.[input.name] ?? (input.control.type === "long-text" ? (kept ?? input.default) : (input.default ?? kept));
+      const offered = input.default ?? undefined;
+      const value = earlier?.[input.name] ?? (input.control.type === "long-text" ? (kept ?? offered) : (offered ?? kept));
       const answer = await ask({ title: form.title, input, value, step: index + 1, steps }, this.drafts);
       if (answer === undefined) {
         this.unsent.set(key, answers);
