@@ -199,3 +199,14 @@ fn a_parsers_crash_or_hang_costs_that_import() {
     }
     assert_eq!(text(&shop, &item), "Kept words.");
 }
+
+#[test]
+fn importing_again_keeps_a_snapshot_that_was_edited_by_hand() {
+    let shop = Checkout::lexical(&[("guide.md", "The branch freezes on Tuesday.")]);
+    let path = field(&shop.ask(&["import", "--team", "guide.md"]), "path").to_owned();
+    shop.write(&path, shop.read(&path) + "A walrus added this.\n");
+    shop.write("guide.md", "The branch freezes on Thursday.");
+    let id = field(&shop.ask(&["import", "--team", "guide.md"]), "id").to_owned();
+    let history = shop.ask(&["library", "history", &id]);
+    assert!(fs::read_to_string(field(&history["revisions"][1], "snapshot")).unwrap().contains("A walrus added this."));
+}

@@ -32,8 +32,18 @@ impl FastEmbed {
             let hint = "Install ONNX Runtime 1.24 or later, and name its library with `runtime` under [embedding].";
             Error::new(Code::Unavailable, format!("cannot load ONNX Runtime from {}: {cause}", library.display()), hint)
         };
-        let environment = ort::init_from(library).map_err(|cause| missing(cause.to_string()))?;
-        let environment = environment.with_telemetry(false).build().map_err(|cause| missing(cause.to_string()))?;
+        // ONNX Runtime allows a process one environment, so every model shares the first.
+        static STARTED: Mutex<Option<Environment>> = Mutex::new(None);
+        let mut started = STARTED.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let environment = match started.clone() {
+            Some(environment) => environment,
+            None => {
+                let builder = ort::init_from(library).map_err(|cause| missing(cause.to_string()))?;
+                started
+                    .insert(builder.with_telemetry(false).build().map_err(|cause| missing(cause.to_string()))?)
+                    .clone()
+            }
+        };
         let (identity, folder) = (identity.to_owned(), folder.to_owned());
         let mut embedder = Self { identity, dimensions: 0, folder, environment, idle: Mutex::default() };
         embedder.dimensions = embedder.embed("test")?.len();

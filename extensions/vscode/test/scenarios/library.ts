@@ -52,7 +52,7 @@ export default {
     fs.copyFileSync(path.join(FIXTURES, "guide.docx"), file);
     await code.command("View: Show Explorer");
     await code.page.locator(".explorer-item", { hasText: "guide.docx" }).click({ button: "right" });
-    await code.page.getByRole("menuitem", { name: "Import into the Tacit Library" }).hover();
+    await code.page.getByRole("menuitem", { name: "Import into the Tacit Library", exact: true }).hover();
     await code.page.keyboard.press("Enter");
     await code.cardTitled("Release guide");
     assert.match(await code.card.locator(".status").innerText(), /^Document · .* · Only you$/);

@@ -243,6 +243,9 @@ impl Engine {
                 None => front.remove(key),
             }
         }
+        // A snapshot that was edited by hand, or came through git, is not among the kept revisions yet.
+        let is_kept = |text: &&str| archive.revisions().iter().any(|kept| kept.revision == Revision::of(text));
+        earlier.as_deref().filter(|text| !is_kept(text)).map_or(Ok(()), |text| archive.keep_snapshot(text))?;
         let expected =
             slot.existing.as_ref().map(|existing| existing.entry.revision.clone()).or(earlier.map(Revision::of));
         let located = self.write_snapshot(call, &store, file, expected.as_ref(), &front.to_string())?;
