@@ -286,3 +286,13 @@ fn doctor_fails_when_the_agent_cannot_reach_tacit() {
         shop.write(path, sound);
     }
 }
+
+#[test]
+fn a_set_up_that_was_staged_since_stays_as_it_is_and_is_named() {
+    let shop = Checkout::lexical(&[]);
+    set_up(&shop, &["claude"]);
+    shop.git(&["add", "-Af"]);
+    let before = snapshot(&shop);
+    assert!(set_up(&shop, &["claude"])["notes"].to_string().contains(".mcp.json is staged"));
+    assert_eq!(snapshot(&shop), before);
+}

@@ -52,7 +52,19 @@ impl<'a> Setup<'a> {
         let (mut plan, mut private, mut portable) = (Plan::default(), Vec::new(), Vec::new());
         let here = machine::this_program(self.profile.clone())?;
         for file in entries::files(self.agent) {
-            let is_shared = self.is_shared(&file);
+            let mut is_shared = self.is_shared(&file);
+            // Staged after our own set-up: running that again changes nothing, and says what a commit would share.
+            if is_shared
+                && !self.team
+                && !self.git_has(&file, "ls-tree", &["HEAD"])
+                && self.target(&file, &here)?.install()?.is_none()
+            {
+                is_shared = false;
+                let name = self.name(&file);
+                plan.notes.push(format!(
+                    "{name} is staged, and is set up for this machine alone. Unstage it, or use --team."
+                ));
+            }
             let target = self.target(&file, if is_shared { &Program::OnPath } else { &here })?;
             if is_shared && !self.team {
                 plan.notes.push(format!("{} is in git, so it runs `tacit` from the PATH.", target.name));
@@ -133,16 +145,17 @@ impl<'a> Setup<'a> {
 
     /// Whether teammates get this file: git has it, or the file that it links to, committed or staged.
     fn is_shared(&self, file: &SettingsFile) -> bool {
+        self.team || self.git_has(file, "ls-files", &[]) || self.git_has(file, "ls-tree", &["HEAD"])
+    }
+
+    fn git_has(&self, file: &SettingsFile, listing: &str, arguments: &[&str]) -> bool {
         let name = Path::new(self.name(file));
         let real = tacit_disk::canonical(&self.root.join(name)).ok();
         let linked = real.as_deref().and_then(|real| real.strip_prefix(self.root).ok()).unwrap_or(name);
-        let is_tracked = |git: Git| {
-            let paths = [Path::new("--"), name, linked];
-            // Before the first commit there is no HEAD. Where git cannot say what is staged, the file may be.
-            !git.run("ls-files", paths).is_ok_and(|found| found.is_empty())
-                || git.run("ls-tree", [Path::new("HEAD")].into_iter().chain(paths)).is_ok_and(|found| !found.is_empty())
-        };
-        self.team || Git::at(self.root).is_some_and(is_tracked)
+        let line = arguments.iter().map(Path::new).chain([Path::new("--"), name, linked]);
+        // Before the first commit there is no HEAD. Where git cannot say what is staged, the file may be.
+        Git::at(self.root)
+            .is_some_and(|git| git.run(listing, line).map_or(arguments.is_empty(), |found| !found.is_empty()))
     }
 
     pub(super) fn target(&self, file: &SettingsFile, program: &Program) -> Result<Target> {
