@@ -1,6 +1,6 @@
 //! Ranks chunks for a query: each by its own words and meaning, by its file's, and by the names that it defines.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use tacit_model::{Anchor, RelPath, Result};
 use tacit_text::{is_identifier, key_words, words};
@@ -87,7 +87,8 @@ pub struct CodeHit<'a> {
 #[derive(Default)]
 struct WordScores {
     scores: HashMap<Key, f32>,
-    rarity: HashMap<String, f32>,
+    /// Ordered, because a sum of floats depends on its order, and a score must not differ between two runs.
+    rarity: BTreeMap<String, f32>,
 }
 
 /// A chunk that defines a name from the query.
@@ -236,10 +237,10 @@ impl Snapshot {
         file: &'a CodeFile,
         chunk: StoredChunk,
         line: Option<u32>,
-        rarity: &HashMap<String, f32>,
+        rarity: &BTreeMap<String, f32>,
     ) -> Result<CodeHit<'a>> {
         let worth = |text: &str| {
-            let held: std::collections::BTreeSet<String> = words(text).into_iter().collect();
+            let held: BTreeSet<String> = words(text).into_iter().collect();
             held.iter().filter_map(|word| rarity.get(word)).sum::<f32>()
         };
         let best_line = || {
