@@ -27,6 +27,7 @@ mod mcp;
 mod mcp_client;
 mod models;
 mod moving;
+mod portable;
 mod projects;
 mod recall;
 mod recall_folder;

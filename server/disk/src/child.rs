@@ -100,7 +100,7 @@ fn collect<T>(read: impl FnOnce(&mut Vec<u8>) -> io::Result<T> + Send + 'static)
     receiver
 }
 
-/// Ends a child when dropped, and on Unix also the processes that it started.
+/// Ends a child when dropped, and the processes that it started.
 struct Family(Child);
 
 impl Drop for Family {
@@ -111,7 +111,7 @@ impl Drop for Family {
         unsafe {
             libc::killpg(self.0.id().cast_signed(), libc::SIGKILL);
         }
-        self.0.kill().ok();
+        crate::end(&mut self.0);
         self.0.wait().ok();
     }
 }

@@ -40,15 +40,16 @@ pub fn write_atomic_via(staging: &Path, path: &Path, bytes: &[u8]) -> Result<()>
         create_synced(folder)?;
         let mut builder = tempfile::Builder::new();
         builder.prefix(".tacit-").suffix(".tmp");
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut staged = builder.tempfile_in(staging)?;
+        // tempfile's own calls cannot replace a file that is being read on Windows, nor reach a long path there.
+        let mut staged = builder.make_in(staging, |path| File::create_new(path))?;
         if let Ok(existing) = fs::metadata(path) {
             staged.as_file().set_permissions(existing.permissions())?;
         }
         staged.write_all(bytes)?;
         staged.as_file().sync_all()?;
-        staged.persist(path)?;
+        let mut staged = staged.into_temp_path();
+        crate::rename(&staged, path)?;
+        staged.disable_cleanup(true);
         sync_folder(folder)
     };
     write().map_err(|cause| Error::io("write", path, &cause))
@@ -56,7 +57,7 @@ pub fn write_atomic_via(staging: &Path, path: &Path, bytes: &[u8]) -> Result<()>
 
 /// Removes a file for good. One that is already gone is no error.
 pub fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path).and_then(|()| path.parent().map_or(Ok(()), sync_folder)) {
+    match crate::in_use::remove_file(path).and_then(|()| path.parent().map_or(Ok(()), sync_folder)) {
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::io("remove", path, &cause)),
         _ => Ok(()),
     }

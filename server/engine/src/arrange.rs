@@ -212,7 +212,7 @@ fn move_files(from: &Path, to: &Path) -> Result<()> {
         let (source, target) = (child.path(), to.join(child.file_name()));
         let failed = |cause| Error::io("move", &source, &cause);
         if !target.exists() {
-            fs::create_dir_all(to).and_then(|()| fs::rename(&source, &target)).map_err(failed)?;
+            fs::create_dir_all(to).and_then(|()| tacit_disk::rename(&source, &target)).map_err(failed)?;
         } else if source.is_dir() {
             move_files(&source, &target)?;
         } else if source.extension().is_some_and(|extension| extension == "jsonl") {

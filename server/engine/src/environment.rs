@@ -21,6 +21,8 @@ pub struct Environment {
 impl Environment {
     /// A variable that is set and not empty.
     pub fn variable(&self, name: &str) -> Option<&str> {
-        self.variables.get(name).map(String::as_str).filter(|value| !value.is_empty())
+        // On Windows the case of a name does not count.
+        let any_case = || self.variables.iter().find(|(known, _)| cfg!(windows) && known.eq_ignore_ascii_case(name));
+        self.variables.get(name).or_else(|| Some(any_case()?.1)).map(String::as_str).filter(|value| !value.is_empty())
     }
 }

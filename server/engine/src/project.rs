@@ -101,14 +101,21 @@ impl Project {
     pub(crate) fn typed_path(&self, folder: &Path, typed: &str) -> Result<RelPath> {
         let nearby = folder.join(typed);
         if !(Path::new(typed).is_absolute() || nearby.exists()) {
-            return typed.parse();
+            return typed.parse().map(|path| self.as_spelled(path));
         }
-        self.relative(&nearby).ok_or_else(|| {
+        self.relative(&nearby).map(|path| self.as_spelled(path)).ok_or_else(|| {
             Error::invalid(
                 format!("{typed:?} is outside the project"),
                 format!("Give a path inside {}.", self.root.display()),
             )
         })
+    }
+
+    /// Windows and macOS open a file in any case, but git, the index and a teammate's Linux know only its own.
+    fn as_spelled(&self, typed: RelPath) -> RelPath {
+        let real = cfg!(any(windows, target_os = "macos")).then(|| tacit_disk::canonical(&typed.under(&self.root)));
+        let real = real.and_then(|real| RelPath::below(&self.root, &real.ok()?));
+        real.filter(|real| real.as_str().to_lowercase() == typed.as_str().to_lowercase()).unwrap_or(typed)
     }
 }
 

@@ -150,7 +150,7 @@ fn on_disk(path: &Path, schema: &str) -> Option<Connection> {
         "PRAGMA synchronous = OFF; BEGIN; {schema}; PRAGMA user_version = 1; COMMIT; PRAGMA journal_mode = WAL"
     );
     Connection::open(&staged).and_then(|connection| connection.execute_batch(&setup)).ok()?;
-    fs::rename(&staged, path).ok()?;
+    tacit_disk::rename(&staged, path).ok()?;
     existing(path).ok()?
 }
 

@@ -6,6 +6,8 @@ use std::{
     str::FromStr,
 };
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::{Error, Result};
 
 /// A relative path with `/` between its parts, which cannot climb out of its folder. The empty path is the folder.
@@ -68,8 +70,8 @@ impl FromStr for RelPath {
     fn from_str(text: &str) -> Result<Self> {
         let outside =
             || Error::invalid(format!("{text:?} is outside the project"), "Give a path from the project's top folder.");
-        let has_drive = matches!(text.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
-        if text.starts_with(['/', '\\']) || has_drive || text.contains('\0') {
+        let has_drive = |text: &str| matches!(text.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+        if text.starts_with(['/', '\\']) || has_drive(text) || text.contains('\0') {
             return Err(outside());
         }
         let mut parts = Vec::new();
@@ -77,10 +79,14 @@ impl FromStr for RelPath {
             match part {
                 "" | "." => {}
                 ".." => drop(parts.pop().ok_or_else(outside)?),
+                // Joined to a folder there, it would take the folder's place.
+                _ if cfg!(windows) && has_drive(part) => return Err(outside()),
                 _ => parts.push(part),
             }
         }
-        Ok(Self(parts.join("/")))
+        let path = parts.join("/");
+        // macOS opens a name with its accents composed or apart, and lists either. Git gives teammates the first.
+        Ok(Self(if cfg!(target_os = "macos") { path.nfc().collect() } else { path }))
     }
 }
 

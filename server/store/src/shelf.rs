@@ -100,6 +100,18 @@ impl Shelf {
         Some(tacit_text::decode(&bytes)).filter(|text| text.len() <= MOST_RECORD_BYTES).ok_or_else(too_large)
     }
 
+    /// What a checkout gains must open on every teammate's system. What it already has can still be changed.
+    fn check_name(&self, path: &RelPath) -> Result<()> {
+        let matters = cfg!(windows) || !self.own.is_empty();
+        match path.parts().find(|part| !tacit_text::is_portable_name(part)) {
+            Some(name) if matters && !path.under(&self.base).is_file() => Err(Error::invalid(
+                format!("{name:?} cannot be the name of a file on Windows"),
+                "Choose another name, so that the project can be checked out there.",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// Takes the shelf's lock. Keep it briefly: parse and embed before or after.
     pub fn writer(&self) -> Result<Writer<'_>> {
         let staging = confined(&self.base, &self.own("tmp")?)?;
@@ -143,6 +155,7 @@ impl Writer<'_> {
     }
 
     pub fn put(&self, path: &RelPath, bytes: &[u8]) -> Result<()> {
+        self.shelf.check_name(path)?;
         tacit_disk::write_atomic_via(&self.staging, &confined(&self.shelf.base, path)?, bytes)
     }
 

@@ -2,6 +2,7 @@
 
 mod chunk;
 mod decode;
+mod file_name;
 mod front_matter;
 mod inert;
 pub mod secrets;
@@ -12,6 +13,7 @@ mod yaml;
 
 pub use chunk::{chunks, clip};
 pub use decode::{decode, decode_declared, is_binary};
+pub use file_name::{is_portable_name, portable_slug};
 pub use front_matter::{Fault, FrontMatter};
 pub use inert::{markdown_text, one_line, printable};
 pub use summary::{OVERVIEW_CHARS, first_heading, first_sentence, overview, slug, title_from};

@@ -20,7 +20,7 @@ fn words(prompt: &str) -> impl Iterator<Item = &str> {
 /// The files that the prompt names and that exist: below `folder`, or below exactly one of `repositories`.
 pub(super) fn files(prompt: &str, folder: &Path, repositories: &[PathBuf]) -> Vec<PathBuf> {
     // A path on another machine is never opened: on Windows that would connect to it.
-    let is_path = |word: &&str| word.contains(['/', '\\', '.']) && !word.contains("//") && !word.starts_with(r"\\");
+    let is_path = |word: &&str| word.contains(['/', '\\', '.']) && !word.replace('\\', "/").contains("//");
     let find = |word: &str| {
         let mut found = repositories.iter().map(|root| root.join(word)).filter(|path| path.exists());
         Some(folder.join(word)).filter(|path| path.exists()).or_else(|| found.next().filter(|_| found.next().is_none()))

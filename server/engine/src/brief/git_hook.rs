@@ -39,7 +39,8 @@ impl Engine {
         let old = script(&hook)?;
         let theirs = old.as_deref().map_or_else(|| SHEBANG.to_owned(), without_ours);
         let (first, rest) = theirs.split_once('\n').unwrap_or((&theirs, ""));
-        let program = self.environment.program.to_string_lossy().replace('\'', r"'\''").replace('\n', "");
+        let program = self.environment.program.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let program = program.replace('\'', r"'\''").replace('\n', "");
         let run = |program: &str| format!("TACIT_OFFLINE=1 {program} brief --refresh");
         let ours =
             format!("{{ {} || {} || true; }} </dev/null >/dev/null 2>&1\n", run(&format!("'{program}'")), run("tacit"));

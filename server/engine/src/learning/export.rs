@@ -51,7 +51,7 @@ impl Engine {
                 hint,
             ));
         }
-        let name = Some(slug(&item.title))
+        let name = Some(tacit_text::portable_slug(&item.title))
             .filter(|name| name.is_ascii())
             .unwrap_or_else(|| format!("lesson-{}", slug(item.id.as_str())));
         let mut skill = FrontMatter::with_body(&format!("\n# {}\n\n{}\n", item.title, lesson.advice));

@@ -32,7 +32,7 @@ impl Archive {
 
     pub fn keep_original(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "txt"));
-        let name = format!("{}.{}", tacit_text::slug(stem), tacit_text::slug(extension));
+        let name = format!("{}.{}", tacit_text::portable_slug(stem), tacit_text::slug(extension));
         tacit_disk::write_atomic(&self.0.join(Digest::of(bytes).to_string()).join(name), bytes)
     }
 

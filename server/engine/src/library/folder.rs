@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use tacit_extract::document::{is_document_name, is_media_name};
 use tacit_model::{Code, Error, RelPath, Result};
-use tacit_text::slug;
+use tacit_text::portable_slug;
 
 use super::{Import, Imported, origin::Origin};
 use crate::{Call, Engine, store::Store};
@@ -57,7 +57,7 @@ impl Engine {
         let import = |path: &PathBuf| {
             call.check()?;
             let below = path.parent().and_then(|parent| parent.strip_prefix(root.parent().unwrap_or(root)).ok());
-            let names = below.into_iter().flatten().take(DEPTH).map(|name| slug(&name.to_string_lossy()));
+            let names = below.into_iter().flatten().take(DEPTH).map(|name| portable_slug(&name.to_string_lossy()));
             let folder: RelPath = names.collect::<Vec<_>>().join("/").parse()?;
             let origin = Origin::file(self, call, path)?;
             self.import_one(call, self.slot(call, store, &origin, folder)?, &origin, request)

@@ -133,7 +133,8 @@ impl Staged {
             &serde_json::to_vec_pretty(&manifest).map_err(Error::internal)?,
         )?;
         let _ = fs::remove_dir(&exported.path);
-        fs::rename(folder.path(), &exported.path).map_err(|cause| Error::io("write", &exported.path, &cause))?;
+        tacit_disk::rename(folder.path(), &exported.path)
+            .map_err(|cause| Error::io("write", &exported.path, &cause))?;
         Ok(exported)
     }
 }

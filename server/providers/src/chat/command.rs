@@ -3,7 +3,6 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::Command,
     time::Duration,
 };
 
@@ -51,7 +50,7 @@ impl Backend for Program {
         let attachments = attachments.transpose().map_err(|cause| Error::io("write in", &self.folder, &cause))?;
         let input =
             written_out(prompt, attachments.as_ref().map_or(&self.folder, |folder| folder.path()))?.into_bytes();
-        let mut command = Command::new(program);
+        let mut command = tacit_disk::command(program);
         command.args(arguments).current_dir(&self.folder);
         let finished = run_bounded(&mut command, input, self.timeout, ANSWER_LIMIT, cancel)?;
         if !finished.status.success() {

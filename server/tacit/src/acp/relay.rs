@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, BufRead, BufReader, Write},
-    process::{Child, ChildStdin, Command, ExitStatus, Stdio},
+    process::{Child, ChildStdin, ExitStatus, Stdio},
     sync::{Arc, mpsc},
     thread,
     time::{Duration, Instant},
@@ -29,7 +29,7 @@ pub fn tell_editor(line: &[u8]) -> io::Result<()> {
 }
 
 pub fn run(program: &str, arguments: &[String], listener: impl Listener) -> Result<ExitStatus> {
-    let mut command = Command::new(program);
+    let mut command = tacit_disk::command(program);
     let mut agent = command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(|cause| {
         let hint = "Give the command that starts the agent's ACP server, as in `tacit acp -- gemini --acp`.";
         Error::new(Code::Unavailable, format!("cannot start {program}: {cause}"), hint)
@@ -74,7 +74,7 @@ fn wait(agent: &mut Child, editor_has_gone: impl Fn() -> bool) -> io::Result<Exi
             return Ok(status);
         }
         if editor_has_gone() && alone_since.get_or_insert_with(Instant::now).elapsed() > GRACE {
-            agent.kill()?;
+            tacit_disk::end(agent);
         }
         thread::sleep(POLL);
     }

@@ -10,7 +10,6 @@ use super::{
     edit::Edit,
     entries,
     json::{self, Entry},
-    machine,
     program::Program,
 };
 use crate::agent::Agent;
@@ -60,7 +59,7 @@ pub fn faults(engine: &Engine, agent: Agent) -> Result<Vec<String>> {
 /// A command with a variable in it is the agent's to expand.
 fn is_found(root: &Path, command: &str) -> bool {
     let is_path = command.contains(['/', '\\']);
-    command.contains('$') || if is_path { root.join(command).is_file() } else { machine::on_path(command).is_some() }
+    command.contains('$') || if is_path { root.join(command).is_file() } else { tacit_disk::on_path(command).is_some() }
 }
 
 /// The file that switches an agent's hooks off. The nearest one that has the setting decides.

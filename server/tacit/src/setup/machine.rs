@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use tacit_disk::on_path;
 use tacit_model::{Error, Result};
 
 use super::program::Program;
@@ -19,12 +20,10 @@ pub fn this_program(profile: Option<String>) -> Result<Program> {
     })
 }
 
-pub fn on_path(program: &str) -> Option<PathBuf> {
-    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
-    env::split_paths(&env::var_os("PATH")?)
-        .filter(|folder| folder.is_absolute())
-        .flat_map(|folder| endings.iter().map(move |ending| folder.join(format!("{program}{ending}"))))
-        .find(|path| path.is_file())
+/// The shell that runs hooks. On Windows it comes with git, which leaves it off the `PATH`.
+pub fn posix_shell() -> PathBuf {
+    let beside = |git: PathBuf| git.ancestors().map(|top| top.join("bin").join("sh.exe")).find(|shell| shell.is_file());
+    cfg!(windows).then(|| on_path("git").and_then(beside)).flatten().unwrap_or_else(|| "sh".into())
 }
 
 /// Whether the agent's program is on the `PATH`, or its folder is in the home folder.

@@ -77,7 +77,7 @@ impl<'a> Setup<'a> {
             if is_shared { &mut portable } else { &mut private }.push(self.name(&file));
             plan.changes.extend(target.install()?);
         }
-        if !portable.is_empty() && machine::on_path(Program::OnPath.path()).is_none() {
+        if !portable.is_empty() && tacit_disk::on_path(Program::OnPath.path()).is_none() {
             plan.notes.push(format!("`tacit` is not on your PATH. Link {} into a folder that is.", here.path()));
         }
         if let Some(exclude) = self.exclude(private, portable) {

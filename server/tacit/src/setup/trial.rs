@@ -61,16 +61,19 @@ impl Setup<'_> {
             Some(Program::At { path, .. }) if !self.may_run(Path::new(&path)) => {
                 return Err(format!("{path} was not run, as it may not be Tacit. {again}"));
             }
-            Some(Program::OnPath) if machine::on_path(Program::OnPath.path()).is_none() => {
+            Some(Program::OnPath) if tacit_disk::on_path(Program::OnPath.path()).is_none() => {
                 return Err(
                     "`tacit` is not on the PATH, so the hook does nothing. Link it into a folder that is.".into()
                 );
             }
             program => program.unwrap_or(Program::OnPath),
         };
-        let (shell, flag) = if program.in_powershell(self.agent) { ("powershell", "-Command") } else { ("sh", "-c") };
+        let (shell, flags): (_, &[&str]) = match program.in_powershell(self.agent) {
+            true => ("powershell".into(), &["-NoProfile", "-Command"]),
+            false => (machine::posix_shell(), &["-c"]),
+        };
         let mut command = Command::new(shell);
-        command.args([flag, line]).current_dir(self.root);
+        command.args(flags).arg(line).current_dir(self.root);
         let event = hook::probe(self.agent, self.root).to_string().into_bytes();
         let finished = tacit_disk::run_bounded(&mut command, event, PATIENCE, MOST_OUTPUT_BYTES, &Cancel::default());
         let answer: Value =
