@@ -6,6 +6,7 @@ mod file;
 mod git;
 mod in_use;
 mod lock;
+mod memory;
 mod program;
 mod stamp;
 
@@ -15,5 +16,6 @@ pub use file::{append_line, create_private_folder, read_bounded, remove, write_a
 pub use git::Git;
 pub use in_use::rename;
 pub use lock::Lock;
+pub use memory::return_memory;
 pub use program::{command, end, on_path};
 pub use stamp::Stamp;

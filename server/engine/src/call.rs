@@ -29,6 +29,10 @@ pub struct Call {
     pub progress: Arc<dyn Progress>,
     /// Whether it may wait for the model to be fetched.
     pub downloads: bool,
+    /// Whether a watcher reports edits in place, so that a quick call need not look for them now and then.
+    pub watched: bool,
+    /// For work that nobody waits for: lowers the priority of the thread that calls it.
+    lower: Option<fn()>,
     refreshed: Mutex<HashSet<PathBuf>>,
 }
 
@@ -42,6 +46,8 @@ impl Call {
             cancel: Cancel::default(),
             progress: Arc::new(Silent),
             downloads: false,
+            watched: false,
+            lower: None,
             refreshed: Mutex::default(),
         }
     }
@@ -64,6 +70,21 @@ impl Call {
 
     pub fn downloading(self) -> Self {
         Self { downloads: true, ..self }
+    }
+
+    /// Its heavy steps run on threads of their own, which call `lower` first.
+    pub fn in_background(self, lower: fn()) -> Self {
+        Self { lower: Some(lower), ..self }
+    }
+
+    /// Runs a heavy step. It must take no lock: on a busy machine a lowered thread would hold it for seconds.
+    pub(crate) fn toil<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        let Some(lower) = self.lower else { return work() };
+        let lowered = || {
+            lower();
+            work()
+        };
+        std::thread::scope(|scope| scope.spawn(lowered).join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
     /// Fails once the call is cancelled or out of time.

@@ -3,11 +3,15 @@
 use std::{
     fs,
     num::NonZero,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
     time::{Duration, Instant},
 };
 
 use serde::{Deserialize, Serialize};
+use tacit_disk::Lock;
 use tacit_index::vectors::VectorCache;
 use tacit_model::{Code, Digest, Error, Result};
 use tacit_providers::{Embedder, MiniLm};
@@ -15,7 +19,7 @@ use tacit_providers::{Embedder, MiniLm};
 use crate::{
     Call, Engine,
     engine::locked,
-    models::{Decider, EmbedderKind, Hurried},
+    models::{Decider, EmbedderKind, Hurried, within},
     store::Store,
 };
 
@@ -24,6 +28,8 @@ const DOWNLOAD_PAUSE: Duration = Duration::from_secs(600);
 const FAILED_DOWNLOAD_FILE: &str = "download-failed";
 /// Vectors are saved this often, so a kill loses little.
 const PASSAGES_A_BATCH: usize = 64;
+/// A batch takes a core about three seconds, so a process that keeps the turn this long is frozen or starved.
+const TURN_PATIENCE: Duration = Duration::from_secs(10);
 
 /// What produced an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +52,8 @@ pub(crate) struct Meaning {
     embedder: Mutex<Option<Arc<dyn Embedder>>>,
     pub decider: Decider,
     cache: Mutex<Option<(String, VectorCache)>>,
+    /// The last wait for a turn was in vain, so there is none until a turn has been seen free again.
+    turn_is_stuck: AtomicBool,
 }
 
 pub(crate) fn all_cores() -> usize {
@@ -129,9 +137,24 @@ impl Engine {
         work(&mut slot.insert(open).1)
     }
 
+    /// Held for one batch of a long job. All of a project's work trees have much the same texts in the same order, so
+    /// processes that take turns find each other's vectors in the cache, where they would else all make the same ones.
+    pub(crate) fn embedding_turn(&self) -> Option<Lock> {
+        let file = self.environment.cache.join("turns").join(self.project()?.key.as_str());
+        let is_stuck = &self.meaning.turn_is_stuck;
+        let turn = Lock::acquire(&file, Duration::ZERO).or_else(|cause| match cause.code {
+            Code::Busy if !is_stuck.load(Ordering::Relaxed) => {
+                within(Instant::now() + TURN_PATIENCE, "another process", move || Lock::inherit(&file))
+            }
+            _ => Err(cause),
+        });
+        is_stuck.store(turn.is_err(), Ordering::Relaxed);
+        turn.ok()
+    }
+
     /// A vector for each text, from the cache where it has one. Those not reached by `stop` or a cancel are None.
     ///
-    /// The work runs on this thread and on `threads - 1` that it starts, which inherit its priority.
+    /// The model runs on `threads` threads. What they made before a failure is kept.
     pub(crate) fn embed_texts(
         &self,
         call: &Call,
@@ -151,21 +174,24 @@ impl Engine {
             let queue = Mutex::new(missing.into_iter());
             let in_time = || !call.cancel.is_cancelled() && stop.is_none_or(|stop| Instant::now() < stop);
             let next = || in_time().then(|| locked(&queue).next()).flatten();
+            let made = Mutex::new(Vec::new());
             let work = || {
-                std::iter::from_fn(next)
-                    .map(|(digest, text)| Ok((digest, embedder.embed(text)?)))
-                    .collect::<Result<Vec<_>>>()
+                let embed = |(digest, text)| embedder.embed(text).map(|vector| locked(&made).push((digest, vector)));
+                call.toil(|| std::iter::from_fn(next).try_for_each(embed))
             };
-            let made = std::thread::scope(|scope| {
+            let outcome = std::thread::scope(|scope| {
                 let helpers: Vec<_> = (0..helpers).map(|_| scope.spawn(work)).collect();
                 let own = work();
                 let theirs = helpers
                     .into_iter()
                     .map(|helper| helper.join().unwrap_or_else(|_| Err(Error::internal("the embedder panicked"))));
-                theirs.chain([own]).collect::<Result<Vec<_>>>()
-            })?
-            .concat();
-            let _ = self.with_vector_cache(|cache| cache.put(&made));
+                theirs.fold(own, Result::and)
+            });
+            let made = std::mem::take(&mut *locked(&made));
+            if !made.is_empty() {
+                let _ = self.with_vector_cache(|cache| cache.put(&made));
+            }
+            outcome?;
             vectors.extend(made);
         }
         Ok(digests.iter().map(|digest| vectors.get(digest).cloned()).collect())
@@ -184,6 +210,7 @@ impl Engine {
             while done < total && stop.is_none_or(|stop| Instant::now() < stop) {
                 call.cancel.check()?;
                 report(done);
+                let _turn = stop.is_none().then(|| self.embedding_turn());
                 let waiting = self.with_index(store, |index| index.unembedded(PASSAGES_A_BATCH))?;
                 let texts: Vec<&str> = waiting.iter().map(|passage| passage.text.as_str()).collect();
                 let vectors = self.embed_texts(call, &texts, threads, stop)?;

@@ -1,8 +1,21 @@
-//! Tells a watcher where, besides the checkout, changes matter.
+//! Tells a watcher where changes matter, and how much.
 
 use std::path::PathBuf;
 
-use crate::{Engine, workspace};
+use tacit_codemap::Language;
+use tacit_model::RelPath;
+
+use crate::{
+    Engine,
+    adr::Adrs,
+    guidance::{Instructions, Skills},
+    readers::Reader,
+    resources::Documents,
+    workspace,
+};
+
+/// The readers of files that may lie anywhere in a checkout.
+const IN_PLACE: [&dyn Reader; 4] = [&Adrs, &Instructions, &Skills, &Documents];
 
 /// Files and folders, which need not exist yet.
 #[derive(Clone, Debug, Default)]
@@ -10,6 +23,8 @@ pub struct Places {
     pub knowledge: Vec<PathBuf>,
     /// What Tacit writes for itself. These may lie in the others, or in the checkout.
     pub noise: Vec<PathBuf>,
+    /// A commit or a conflict changes what is known, often with no change to any other file.
+    pub git_index: Option<PathBuf>,
 }
 
 impl Engine {
@@ -24,6 +39,27 @@ impl Engine {
             knowledge.extend([own, project.private.clone()]);
         }
         noise.extend(self.own_stores().iter().map(|store| store.history.0.clone()));
-        Places { knowledge, noise }
+        let git_index = self.project().and_then(|project| Some(project.git.as_ref()?.git_dir.join("index")));
+        Places { knowledge, noise, git_index }
+    }
+
+    /// Whether changes at these places leave all knowledge as it is. An editor's temporary file, now gone, does.
+    pub fn is_only_code(&self, places: &[RelPath]) -> bool {
+        let Some(project) = self.project() else { return false };
+        let is_code = |place: &RelPath| match place.under(&project.root).symlink_metadata() {
+            Ok(found) => found.is_file() && Language::of(place).is_some(),
+            Err(_) => !place.is_within(&project.shelf().own("").unwrap_or_default()),
+        };
+        let reads_none = |reader: &&dyn Reader| {
+            let read = self.with_index(&self.own.team, |index| index.stamps(reader.name()));
+            read.is_ok_and(|read| !read.keys().any(|file| places.iter().any(|place| file.is_within(place))))
+        };
+        places.iter().all(is_code) && IN_PLACE.iter().all(reads_none)
+    }
+
+    /// Frees what only the last piece of work needed: for a server that is about to be idle.
+    pub fn rest(&self) {
+        self.project().inspect(|project| project.tracker.sources.shrink());
+        tacit_disk::return_memory();
     }
 }

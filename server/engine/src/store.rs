@@ -153,9 +153,10 @@ impl Engine {
         let watched = readers().flat_map(|reader| reader.watched(store)).map(|path| store.shelf.stamp(&path));
         let (folders, now) = (Stamp::of_all(watched.chain(git_index)), Timestamp::now().as_second());
         let mark = self.with_index(store, |index| index.database().revive().and_then(|()| index.mark(SWEEP_MARK)))?;
+        let is_watched = call.watched && store.origin != Origin::Elsewhere;
         let swept_lately = mark.as_deref().and_then(|mark| mark.split_once(' ')).is_some_and(|(stamp, at)| {
             stamp.parse().is_ok_and(|stamp| folders.vouches_for(Stamp(stamp)))
-                && at.parse().is_ok_and(|at: i64| (0..SWEEP_SECONDS).contains(&(now - at)))
+                && at.parse().is_ok_and(|at: i64| is_watched || (0..SWEEP_SECONDS).contains(&(now - at)))
         });
         if swept_lately && call.freshness == Freshness::Quick {
             return Ok(());

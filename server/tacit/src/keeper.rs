@@ -5,6 +5,7 @@
 
 mod activity;
 mod chores;
+mod pulse;
 mod watch;
 
 use std::{
@@ -13,7 +14,8 @@ use std::{
     path::{Path, PathBuf},
     sync::{
         Arc,
-        mpsc::{self, Receiver, RecvTimeoutError, Sender},
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, Receiver, Sender},
     },
     thread,
     time::{Duration, Instant},
@@ -21,9 +23,10 @@ use std::{
 
 pub use activity::{Activity, Busy};
 use chores::Chores;
+use pulse::Pulse;
 use tacit_disk::Lock;
 use tacit_engine::{Call, Engine};
-use tacit_model::{Cancel, Code, Error, Id, Progress, Viewer};
+use tacit_model::{Cancel, Code, Error, Id, Progress, RelPath, Viewer};
 use watch::{Change, Watch};
 
 /// An editor's save is a burst of events; this much quiet ends it.
@@ -33,10 +36,19 @@ const LONGEST_BURST: Duration = Duration::from_secs(1);
 /// How often files are compared when the system gives no more watches.
 const POLL: Duration = Duration::from_secs(30);
 
+/// Why something that a client shows may be out of date.
+#[derive(Clone, Copy)]
+pub enum News<'a> {
+    Anything,
+    /// Only code changed, at these places of the checkout.
+    Code(&'a Path, &'a [RelPath]),
+    /// A prompt left its record in `recall`.
+    Recall,
+}
+
 /// Hears from the keeper's threads.
 pub trait Listener: Send + Sync + 'static {
-    /// Something that a client shows may be out of date.
-    fn changed(&self);
+    fn changed(&self, news: News<'_>);
     /// For one piece of work, which has ended when this is dropped.
     fn progress(&self) -> Arc<dyn Progress>;
     fn warn(&self, trouble: &Error);
@@ -46,6 +58,14 @@ pub trait Listener: Send + Sync + 'static {
 pub struct Keeper {
     inbox: Inbox,
     stop: Cancel,
+    sight: Arc<Sight>,
+}
+
+/// Where the files have been read, and every edit since is heard of.
+#[derive(Default)]
+struct Sight {
+    stores: AtomicBool,
+    checkout: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -63,10 +83,21 @@ enum Hint {
 impl Keeper {
     pub fn start(engine: Arc<Engine>, listener: Arc<dyn Listener>, activity: &Activity) -> Self {
         let (sender, hints) = mpsc::channel();
-        let keeper = Self { inbox: Inbox(sender, activity.clone()), stop: Cancel::default() };
+        let (inbox, sight) = (Inbox(sender, activity.clone()), Arc::<Sight>::default());
+        let keeper = Self { inbox, stop: Cancel::default(), sight: sight.clone() };
         let (inbox, stop, starting) = (keeper.inbox.clone(), keeper.stop.clone(), activity.begin());
-        thread::spawn(move || Rounds::new(engine, listener, inbox, stop).run(&hints, starting));
+        thread::spawn(move || Rounds::new(engine, listener, inbox, stop).run(&hints, starting, &sight));
         keeper
+    }
+
+    /// Whether every edit to a record is heard of.
+    pub fn watches_records(&self) -> bool {
+        self.sight.stores.load(Ordering::Relaxed)
+    }
+
+    /// Whether every edit to an ADR or to instructions is too. Without the lease, that would depend on the holder.
+    pub fn watches_everything(&self) -> bool {
+        self.sight.checkout.load(Ordering::Relaxed)
     }
 
     /// The editor's word on a file, which counts where watching fails.
@@ -101,8 +132,9 @@ struct Rounds {
     inbox: Inbox,
     stop: Cancel,
     watch: Watch,
-    /// Written by the lease's holder after each change to the checkout.
-    pulse: PathBuf,
+    pulse: Pulse,
+    /// Whether the holder's pulse has beaten since it was last read.
+    has_beaten: bool,
     holding: Option<(Chores, Option<Lock>)>,
     /// Files that we wrote to see their events arrive, after all earlier ones.
     markers: HashMap<PathBuf, Busy>,
@@ -124,24 +156,31 @@ impl Rounds {
         places.knowledge.push(pulses.clone());
         let events = inbox.clone();
         let watch = Watch::new(places, move |event| events.send(Hint::Event(event)));
-        let (pulse, markers) = (pulses.join("pulse"), HashMap::new());
-        Self { engine, listener, inbox, stop, watch, pulse, holding: None, markers, warned: false }
+        let (pulse, markers) = (Pulse::at(pulses.join("pulse")), HashMap::new());
+        Self { engine, listener, inbox, stop, watch, pulse, has_beaten: false, holding: None, markers, warned: false }
     }
 
-    fn run(mut self, hints: &Receiver<(Hint, Busy)>, starting: Busy) {
+    fn run(mut self, hints: &Receiver<(Hint, Busy)>, starting: Busy, sight: &Sight) {
         let mut burst = Some(Burst::new(Change { knowledge: true, ..Change::default() }, starting));
+        let mut compared = Instant::now();
         while !self.stop.is_cancelled() {
             if let Some(Burst { change, busy, .. }) = burst.take_if(|burst| burst.wait().is_zero()) {
                 self.act(change, busy);
+                sight.stores.store(self.watch.gap.is_none(), Ordering::Relaxed);
+                sight.checkout.store(self.watch.gap.is_none() && self.holding.is_some(), Ordering::Relaxed);
             }
-            let wait = burst.as_ref().map(Burst::wait).or(self.watch.gap.as_ref().map(|_| POLL));
-            let (change, busy) = match hints.recv_timeout(wait.unwrap_or(Duration::MAX)) {
-                Ok((hint, busy)) => (self.sort(hint), busy),
-                Err(RecvTimeoutError::Timeout) if burst.is_none() => (self.watch.rescan(), self.inbox.1.begin()),
-                Err(_) => continue,
+            let poll = self.watch.gap.as_ref().map(|_| POLL.saturating_sub(compared.elapsed()));
+            let (change, busy) = if poll.is_some_and(|poll| poll.is_zero()) {
+                compared = Instant::now();
+                (self.watch.rescan(), self.inbox.1.begin())
+            } else {
+                match hints.recv_timeout(burst.as_ref().map(Burst::wait).or(poll).unwrap_or(Duration::MAX)) {
+                    Ok((hint, busy)) => (self.sort(hint), busy),
+                    Err(_) => continue,
+                }
             };
             match &mut burst {
-                _ if change.is_empty() => {}
+                _ if change.is_empty() && !self.has_beaten => {}
                 Some(burst) => burst.extend(change),
                 None => burst = Some(Burst::new(change, busy)),
             }
@@ -158,7 +197,7 @@ impl Rounds {
                 self.watch.sort(event)
             }
             Hint::CatchUp => {
-                let marker = Id::random().ok().map(|id| self.pulse.with_file_name(id.as_str()));
+                let marker = Id::random().ok().map(|id| self.pulse.file.with_file_name(id.as_str()));
                 match marker.filter(|marker| self.watch.gap.is_none() && fs::write(marker, "").is_ok()) {
                     Some(marker) => {
                         let _ = fs::remove_file(&marker);
@@ -169,7 +208,10 @@ impl Rounds {
                 }
             }
             // Without the lease no checkout is watched, but what our client shows depends on it all the same.
-            Hint::Saved(_) if self.holding.is_none() => Change { knowledge: true, ..Change::default() },
+            Hint::Saved(path) if self.holding.is_none() => {
+                let place = self.engine.project().and_then(|project| project.relative(&path));
+                Change { knowledge: place.is_none(), code: place.into_iter().collect() }
+            }
             Hint::Saved(path) => self.watch.sort_path(&path),
             Hint::Lease(lease) => {
                 self.holding = Some((Chores::start(&self.engine, &self.listener, &self.stop), lease));
@@ -186,14 +228,18 @@ impl Rounds {
     fn is_message(&mut self, path: &Path) -> bool {
         if path.parent() == Some(&self.engine.recall_folder()) {
             // Clients show the last recall.
-            self.listener.changed();
+            self.listener.changed(News::Recall);
             return true;
         }
         self.markers.remove(path);
-        path.parent() == self.pulse.parent() && (path != self.pulse || self.holding.is_some())
+        self.has_beaten |= path == self.pulse.file && self.holding.is_none();
+        path.parent() == self.pulse.file.parent()
     }
 
-    fn act(&mut self, change: Change, busy: Busy) {
+    fn act(&mut self, mut change: Change, busy: Busy) {
+        if std::mem::take(&mut self.has_beaten) {
+            change.merge(self.pulse.read());
+        }
         if let Some(gap) = self.watch.gap.as_ref().filter(|_| !self.warned) {
             self.warned = true;
             let message = format!(
@@ -202,19 +248,24 @@ impl Rounds {
             );
             self.listener.warn(&Error::new(Code::Unavailable, message, "On Linux, raise the fs.inotify limits."));
         }
-        let in_checkout = !change.code.is_empty();
-        if let Some((chores, _)) = &self.holding {
-            chores.index(change.code, self.inbox.1.begin());
-        }
-        let call = Call::new(Viewer::Person).cancelled_by(self.stop.clone()).reporting_to(self.listener.progress());
+        let places: Vec<RelPath> = change.code.iter().cloned().collect();
         // The checkout holds knowledge too, such as ADRs.
-        chores::attempt(&*self.listener, || self.engine.refresh(&call));
-        self.listener.changed();
+        let is_code = !change.knowledge && self.engine.is_only_code(&places);
         if let Some((chores, _)) = &self.holding {
-            if in_checkout {
-                let _ = fs::write(&self.pulse, "changed");
-            }
-            chores.distill(self.inbox.1.begin());
+            chores.index(change.code.clone(), self.inbox.1.begin());
+        }
+        if !is_code {
+            let call = Call::new(Viewer::Person).cancelled_by(self.stop.clone()).reporting_to(self.listener.progress());
+            chores::attempt(&*self.listener, || self.engine.refresh(&call));
+        }
+        let project = self.engine.project().filter(|_| is_code);
+        self.listener.changed(project.map_or(News::Anything, |project| News::Code(&project.root, &places)));
+        let Some((chores, _)) = &self.holding else { return self.engine.rest() };
+        if !change.code.is_empty() {
+            self.pulse.write(change.code);
+        }
+        chores.distill(self.inbox.1.begin());
+        if !is_code {
             chores.embed(change.knowledge, busy);
         }
     }

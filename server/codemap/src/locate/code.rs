@@ -4,6 +4,7 @@ use std::{
     collections::HashMap,
     path::Path,
     sync::{Arc, Mutex, OnceLock, PoisonError},
+    time::Instant,
 };
 
 use tacit_disk::Stamp;
@@ -15,6 +16,8 @@ use crate::{ParsedFile, Symbol, fingerprint::Tokens, read_source};
 pub(super) const LARGEST_FILE: u64 = 4 << 20;
 /// A tree and its tokens take some fifty times their text, so this much text stays under 100 MB.
 const MOST_KEPT_BYTES: usize = 2 << 20;
+/// What stays between two pieces of work: about the files that an editor has open.
+const RESTING_BYTES: usize = 768 << 10;
 
 #[derive(Debug)]
 pub struct Code {
@@ -64,7 +67,14 @@ pub fn word_in(text: &str, word: &str) -> Option<usize> {
 
 /// The files that were parsed lately.
 #[derive(Debug, Default)]
-pub struct Sources(Mutex<HashMap<RelPath, (Stamp, Arc<Code>)>>);
+pub struct Sources(Mutex<HashMap<RelPath, Kept>>);
+
+#[derive(Debug)]
+struct Kept {
+    stamp: Stamp,
+    code: Arc<Code>,
+    used: Instant,
+}
 
 impl Sources {
     /// The file as it is saved. `None` if it is missing or is not source.
@@ -84,18 +94,38 @@ impl Sources {
         }
     }
 
+    /// Lets go of all but the files that were used last.
+    pub fn shrink(&self) {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all: Vec<_> = kept.drain().collect();
+        all.sort_by_key(|(_, kept)| std::cmp::Reverse(kept.used));
+        let mut bytes = 0;
+        let fits = |(_, kept): &&(RelPath, Kept)| {
+            let before = bytes;
+            bytes += kept.code.file.text().len();
+            before < RESTING_BYTES
+        };
+        let count = all.iter().take_while(fits).count();
+        kept.extend(all.drain(..count));
+        // Freeing the rest takes a while, and needs no lock.
+        drop(kept);
+    }
+
     fn kept(&self, path: &RelPath) -> Option<(Stamp, Arc<Code>)> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(path).cloned()
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = all.get_mut(path)?;
+        kept.used = Instant::now();
+        Some((kept.stamp, kept.code.clone()))
     }
 
     fn keep(&self, path: &RelPath, text: &str, stamp: Stamp) -> Arc<Code> {
         let same = self.kept(path).map(|(_, code)| code).filter(|code| code.file.text() == text);
         let code = same.unwrap_or_else(|| Arc::new(Code::new(path, text)));
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if kept.values().map(|(_, code)| code.file.text().len()).sum::<usize>() > MOST_KEPT_BYTES {
+        if kept.values().map(|kept| kept.code.file.text().len()).sum::<usize>() > MOST_KEPT_BYTES {
             kept.clear();
         }
-        kept.insert(path.clone(), (stamp, code.clone()));
+        kept.insert(path.clone(), Kept { stamp, code: code.clone(), used: Instant::now() });
         code
     }
 }

@@ -86,7 +86,7 @@ pub(crate) enum Patience {
 pub(crate) struct Tracker {
     root: PathBuf,
     git: Option<Git>,
-    sources: Sources,
+    pub sources: Sources,
     sightings: Kept<Sighting>,
     pub histories: Kept<crate::why::Explained>,
     pub decisions: crate::adr::Decisions,

@@ -1,10 +1,12 @@
 //! Names what needs a person: broken records, anchors whose code changed or is gone, and rot in what agents obey.
 
 mod finding;
+mod grounds;
 mod rot;
 mod sarif;
 
 pub use finding::{Finding, Fix, Rule, Severity};
+pub use grounds::Grounds;
 use rot::Document;
 use serde::Serialize;
 use tacit_codemap::locate::Checkout;
@@ -37,6 +39,8 @@ pub struct Checked {
     /// Any of these fails the check.
     pub problems: Vec<Finding>,
     pub hints: Vec<Finding>,
+    #[serde(skip)]
+    pub grounds: Grounds,
 }
 
 impl Checked {
@@ -51,6 +55,7 @@ impl Engine {
     pub fn check(&self, call: &Call) -> Result<Checked> {
         let broken = self.file_problems(call)?.into_iter().map(|problem| Finding::new(Rule::BrokenRecord, problem));
         let (mut anchors, mut findings) = (Vec::new(), broken.collect::<Vec<_>>());
+        let mut grounds = Grounds::default();
         if let Some(project) = self.project() {
             let (stop, view) = (call.stopper(), self.view(call, Purpose::List)?);
             let (checkout, log) = (project.tracker.checkout(&stop), self.decision_log(call, &self.own.team));
@@ -68,11 +73,15 @@ impl Engine {
             findings.extend(anchor_findings(&checkout, &records));
             let documents: Vec<Document> =
                 checkout.files().iter().filter_map(|path| obeyed(&checkout, &view, &log, path)).collect();
-            findings.extend(rot::rot(&checkout, &documents).into_iter().map(Finding::of_rot));
+            let (rotten, mut witnesses) = rot::rot(&checkout, &documents);
+            witnesses.extend(anchors.iter().flat_map(|it| [it.path.clone(), it.anchor.path.clone()]));
+            let misses_code = !rotten.is_empty() || anchors.iter().any(|it| it.state == AnchorState::Gone);
+            grounds = Grounds { files: checkout.files().iter().cloned().collect(), witnesses, misses_code };
+            findings.extend(rotten.into_iter().map(Finding::of_rot));
         }
         findings.sort_by(|a, b| (&a.problem.path, a.problem.line).cmp(&(&b.problem.path, b.problem.line)));
         let (hints, problems) = findings.into_iter().partition(|finding| finding.severity == Severity::Hint);
-        call.check().map(|()| Checked { anchors, problems, hints })
+        call.check().map(|()| Checked { anchors, problems, hints, grounds })
     }
 
     /// What `check` says of one file, with `text` as the editor has it. It may run git.
@@ -86,7 +95,7 @@ impl Engine {
             .extend(anchor_findings(&checkout, &self.place_in_buffer(call, &view, &checkout, path, call.patience())?));
         findings.retain(|finding| finding.problem.path == path.as_str());
         let document = obeyed(&checkout, &view, &self.decision_log(call, &self.own.team), path);
-        findings.extend(rot::rot(&checkout, document.as_slice()).into_iter().map(Finding::of_rot));
+        findings.extend(rot::rot(&checkout, document.as_slice()).0.into_iter().map(Finding::of_rot));
         call.check().map(|()| findings)
     }
 

@@ -3,7 +3,10 @@
 //! Most missing names are examples, build products or other projects' files. So a name is rot only on evidence: git
 //! shows that it was here, or it is stated plainly and would lie among files like it.
 
-use std::{collections::HashSet, sync::LazyLock};
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::LazyLock,
+};
 
 use rayon::prelude::*;
 use regex::Regex;
@@ -54,7 +57,8 @@ pub(super) struct Rot {
     pub now: Option<String>,
 }
 
-pub(super) fn rot(checkout: &Checkout, documents: &[Document]) -> Vec<Rot> {
+/// With it come the files whose text showed that a name still exists.
+pub(super) fn rot(checkout: &Checkout, documents: &[Document]) -> (Vec<Rot>, BTreeSet<RelPath>) {
     let claims = |document: &Document| {
         let is_claim = |mention: &Mention| match document.is_adr {
             true => mention.hedge == Hedge::None && DECIDING_SECTIONS.iter().any(|name| mention.section.contains(name)),
@@ -77,7 +81,12 @@ pub(super) fn rot(checkout: &Checkout, documents: &[Document]) -> Vec<Rot> {
         all.iter().filter(stands).cloned().collect::<Vec<_>>()
     };
     let claims: Vec<Vec<Mention>> = documents.iter().map(claims).collect();
-    let lost = lost_words(checkout, claims.iter().flatten().filter_map(symbol_of).collect());
+    let named_file = |mention: &Mention| match &mention.named {
+        Named::Path { path, symbol: Some(_) } => path.parse().ok(),
+        _ => None,
+    };
+    let mut witnesses = claims.iter().flatten().filter_map(named_file).collect();
+    let lost = lost_words(checkout, claims.iter().flatten().filter_map(symbol_of).collect(), &mut witnesses);
     let of_document = |(document, claims): (&Document, &Vec<Mention>)| {
         let is_missing = |mention: &&Mention| match &mention.named {
             Named::Path { path, symbol: None } => !exists(checkout, &document.path, path),
@@ -88,7 +97,7 @@ pub(super) fn rot(checkout: &Checkout, documents: &[Document]) -> Vec<Rot> {
         };
         judge(checkout, document, claims.iter().filter(is_missing).collect())
     };
-    documents.par_iter().zip(&claims).flat_map_iter(of_document).collect()
+    (documents.par_iter().zip(&claims).flat_map_iter(of_document).collect(), witnesses)
 }
 
 fn judge(checkout: &Checkout, document: &Document, missing: Vec<&Mention>) -> Vec<Rot> {
@@ -132,8 +141,12 @@ fn symbol_of(mention: &Mention) -> Option<&str> {
     Some(own_name(symbol)).filter(|name| mention.form == Form::Code && is_distinctive(name))
 }
 
-/// Those of `words` that no file has, documents aside.
-fn lost_words<'a>(checkout: &Checkout, mut words: HashSet<&'a str>) -> HashSet<&'a str> {
+/// Those of `words` that no file has, documents aside. For each of the others, one file that has it joins `witnesses`.
+fn lost_words<'a>(
+    checkout: &Checkout,
+    mut words: HashSet<&'a str>,
+    witnesses: &mut BTreeSet<RelPath>,
+) -> HashSet<&'a str> {
     if words.is_empty() || checkout.past().is_none() {
         return HashSet::new();
     }
@@ -146,10 +159,12 @@ fn lost_words<'a>(checkout: &Checkout, mut words: HashSet<&'a str>) -> HashSet<&
         };
         let in_file = |path: &&RelPath| {
             let text = checkout.text_within(path, LARGEST_SEARCHED).unwrap_or_default();
-            any.find_iter(&text).filter_map(|word| words.get(word.as_str()).copied()).collect::<HashSet<&str>>()
+            let found = any.find_iter(&text).filter_map(|word| words.get(word.as_str()).copied());
+            found.collect::<HashSet<&str>>().into_iter().map(|word| (word, (*path).clone())).collect::<Vec<_>>()
         };
-        let present: HashSet<&str> = files.par_iter().flat_map_iter(in_file).collect();
-        words.retain(|word| !present.contains(word));
+        let present: HashMap<&str, RelPath> = files.par_iter().flat_map_iter(in_file).collect();
+        words.retain(|word| !present.contains_key(word));
+        witnesses.extend(present.into_values());
         if words.is_empty() {
             break;
         }

@@ -95,6 +95,7 @@ impl Engine {
         let batches = (0..).step_by(CHUNKS_A_BATCH).zip(keys.chunks(CHUNKS_A_BATCH));
         let outcome = batches.take_while(|(done, _)| (pace.goes_on)(*done)).try_for_each(|(done, batch)| {
             report(done);
+            let _turn = pace.stop.is_none().then(|| self.embedding_turn());
             let waiting = snapshot.embedded_texts(batch)?;
             let texts: Vec<&str> = waiting.iter().map(|(_, text)| text.as_str()).collect();
             let vectors = self.embed_texts(call, &texts, pace.threads, pace.stop)?;

@@ -37,6 +37,8 @@ pub(crate) struct CodeIndexes(Mutex<HashMap<PathBuf, Arc<Indexes>>>);
 
 struct Indexes {
     words: CodeIndex,
+    /// The same index opened again, for as long as an update keeps the first connection busy.
+    bypass: Mutex<Option<CodeIndex>>,
     /// With their embedding identity.
     vectors: Mutex<Option<(String, CodeVectors)>>,
 }
@@ -61,7 +63,15 @@ impl Engine {
     /// The current project's code as it was last indexed, if it ever was. It builds nothing and waits for no writer,
     /// so a hook or a hover may ask.
     pub fn code_as_indexed(&self) -> Option<Arc<Snapshot>> {
-        self.code_indexes(self.project()?).ok()?.words.snapshot().ok()?
+        let project = self.project()?;
+        let indexes = self.code_indexes(project).ok()?;
+        if !indexes.words.is_writing() {
+            locked(&indexes.bypass).take();
+            return indexes.words.snapshot().ok()?;
+        }
+        let mut bypass = locked(&indexes.bypass);
+        let open = bypass.take().or_else(|| CodeIndex::open(&project.cache).ok())?;
+        bypass.insert(open).snapshot().ok()?
     }
 
     /// Removes the code indexes of other versions and models that `is_unused`.
@@ -81,7 +91,11 @@ impl Engine {
         if let Some(indexes) = open.get(&project.cache) {
             return Ok(indexes.clone());
         }
-        let indexes = Arc::new(Indexes { words: CodeIndex::open(&project.cache)?, vectors: Mutex::default() });
+        let indexes = Arc::new(Indexes {
+            words: CodeIndex::open(&project.cache)?,
+            bypass: Mutex::default(),
+            vectors: Mutex::default(),
+        });
         open.insert(project.cache.clone(), indexes.clone());
         Ok(indexes)
     }

@@ -52,7 +52,8 @@ impl Engine {
         let mut command = Command::new(&self.environment.program);
         command.args([PARSER_COMMAND, "--", name]).args(charset);
         let hint = "Save it again or in another format, or split it.";
-        let finished = tacit_disk::run_bounded(&mut command, bytes.to_vec(), time, ANSWER_BYTES, &call.cancel)
+        let finished = call
+            .toil(|| tacit_disk::run_bounded(&mut command, bytes.to_vec(), time, ANSWER_BYTES, &call.cancel))
             .map_err(|error| match error.code {
                 Code::Timeout => {
                     Error::new(error.code, format!("{name} took longer than {} s to read", time.as_secs()), hint)

@@ -173,7 +173,7 @@ impl Embedder for Hurried {
 }
 
 /// Stops waiting for `work` at `until`. It then runs on to its end, unheard.
-pub(super) fn within<T: Send + 'static>(
+pub(crate) fn within<T: Send + 'static>(
     until: Instant,
     who: &str,
     work: impl FnOnce() -> Result<T> + Send + 'static,

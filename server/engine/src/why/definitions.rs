@@ -1,6 +1,11 @@
 //! Finds where a name is defined, and which definition a use of it means.
 
-use std::{cell::RefCell, collections::HashMap, ops::Range, sync::Arc};
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::HashMap,
+    ops::Range,
+    sync::Arc,
+};
 
 use tacit_codemap::{
     Language,
@@ -19,15 +24,17 @@ pub(crate) type Definition = (RelPath, String);
 /// Look-ups by name for the length of one call.
 pub(crate) struct Definitions<'a> {
     pub checkout: &'a Checkout<'a>,
-    index: Option<Arc<Snapshot>>,
+    engine: &'a Engine,
+    /// Opened by the first look-up, which most hovers never make.
+    index: OnceCell<Option<Arc<Snapshot>>>,
     may_read_all: bool,
     known: RefCell<HashMap<String, Option<Vec<Definition>>>>,
 }
 
 impl Engine {
     /// Where there is no code index, `may_read_all` has the files read instead. This never builds the index.
-    pub(crate) fn definitions<'a>(&self, checkout: &'a Checkout<'a>, may_read_all: bool) -> Definitions<'a> {
-        Definitions { checkout, index: self.code_as_indexed(), may_read_all, known: RefCell::default() }
+    pub(crate) fn definitions<'a>(&'a self, checkout: &'a Checkout<'a>, may_read_all: bool) -> Definitions<'a> {
+        Definitions { checkout, engine: self, index: OnceCell::new(), may_read_all, known: RefCell::default() }
     }
 }
 
@@ -38,7 +45,8 @@ impl Definitions<'_> {
     }
 
     fn look_up(&self, name: &str) -> Option<Vec<Definition>> {
-        let indexed = self.index.as_ref().and_then(|index| index.symbols_named(name).ok()).map(|found| {
+        let index = self.index.get_or_init(|| self.engine.code_as_indexed());
+        let indexed = index.as_ref().and_then(|index| index.symbols_named(name).ok()).map(|found| {
             let found = found.into_iter().filter(|found| !found.symbol.local);
             found.map(|found| (found.file.path.clone(), found.symbol.name)).collect::<Vec<_>>()
         });

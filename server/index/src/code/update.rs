@@ -94,6 +94,11 @@ impl CodeIndex {
         }
     }
 
+    /// Whether one of this process's threads is in the middle of an update.
+    pub fn is_writing(&self) -> bool {
+        matches!(self.writing.try_lock(), Err(TryLockError::WouldBlock))
+    }
+
     /// Waits at most `patience` for another writer, then fails with `busy`.
     pub fn update(&self, patience: Duration) -> Result<Update<'_>> {
         let started = Instant::now();

@@ -13,9 +13,12 @@ use std::{
 
 use tacit_engine::{Call, Engine};
 use tacit_model::{Cancel, Code, Error, RelPath, Result, Viewer};
-use thread_priority::ThreadPriority;
+use thread_priority::{ThreadPriority, ThreadPriorityValue};
 
 use super::{Busy, Listener};
+
+/// Of 99, where 50 is normal. A search may be waiting for the index, so a busy machine must not starve its build.
+const BUILD_PRIORITY: u8 = 25;
 
 pub struct Chores {
     indexing: Sender<(BTreeSet<RelPath>, Busy)>,
@@ -33,27 +36,38 @@ impl Chores {
             let (engine, listener, stop, interrupt) =
                 (engine.clone(), listener.clone(), stop.clone(), interrupt.clone());
             let threads = (cores / 2).max(1);
-            worker(threads, Some(ThreadPriority::Min), move |_, _| {
+            worker("embedding", move |_, _busy| {
                 let cancel = Cancel::default();
                 *interrupt.lock().unwrap_or_else(PoisonError::into_inner) = cancel.clone();
-                let call =
-                    Call::new(Viewer::Person).cancelled_by(cancel).reporting_to(listener.progress()).downloading();
+                let call = Call::new(Viewer::Person).cancelled_by(cancel).reporting_to(listener.progress());
+                // Every job comes after a look at the files.
+                let mut call = call.quick().downloading().in_background(|| lower(ThreadPriority::Min));
+                call.watched = true;
                 let embed = |()| engine.embed(&call, threads).and_then(|()| engine.embed_code_unasked(&call, threads));
                 attempt(&*listener, || stop.check().and_then(embed));
+                engine.rest();
             })
         };
         let distilling = {
             let (engine, listener, stop) = (engine.clone(), listener.clone(), stop.clone());
-            worker(1, Some(ThreadPriority::Min), move |_, _| {
+            worker("distilling", move |_, _busy| {
                 let call = Call::new(Viewer::Person).cancelled_by(stop.clone());
                 attempt(&*listener, || engine.distill_in_background(&call));
             })
         };
         let (engine, listener, stop, next) = (engine.clone(), listener.clone(), stop.clone(), embedding.clone());
-        let indexing = worker(cores, None, move |places: Vec<BTreeSet<RelPath>>, busy| {
+        let indexing = worker("indexing", move |places: Vec<BTreeSet<RelPath>>, busy| {
             let places: Vec<RelPath> = places.into_iter().flatten().collect::<BTreeSet<_>>().into_iter().collect();
             let call = Call::new(Viewer::Person).cancelled_by(stop.clone()).reporting_to(listener.progress());
-            attempt(&*listener, || engine.refresh_code(&call, &places));
+            attempt(&*listener, || index(&engine, &call, &places));
+            // The walk is what finds an ADR or instructions that git has not been told of.
+            if !engine.is_only_code(&places) {
+                attempt(&*listener, || engine.refresh(&call));
+            }
+            if places.contains(&RelPath::default()) {
+                // Embedding would do so too, but may take long.
+                engine.rest();
+            }
             let _ = next.send(((), busy));
         });
         Self { indexing, embedding, distilling, interrupt }
@@ -98,23 +112,25 @@ pub fn attempt(listener: &dyn Listener, work: impl FnOnce() -> Result<()>) {
     }
 }
 
-/// A thread that takes all waiting jobs at once. Its parallel work has a pool of its own, so no request queues behind it.
-fn worker<Job: Send + 'static>(
-    threads: usize,
-    priority: Option<ThreadPriority>,
-    work: impl Fn(Vec<Job>, Busy) + Send + Sync + 'static,
-) -> Sender<(Job, Busy)> {
+/// In a pool of its own, so that no request queues behind it. A whole checkout gives way to the editor; a save does not.
+fn index(engine: &Engine, call: &Call, places: &[RelPath]) -> Result<()> {
+    let priority = ThreadPriorityValue::try_from(BUILD_PRIORITY).ok().filter(|_| places.contains(&RelPath::default()));
+    let prepare = move |_| priority.map(ThreadPriority::Crossplatform).into_iter().for_each(lower);
+    let pool = rayon::ThreadPoolBuilder::new().start_handler(prepare).build().map_err(Error::internal)?;
+    pool.install(|| engine.refresh_code(call, places))
+}
+
+/// A system that refuses only makes us less polite.
+fn lower(priority: ThreadPriority) {
+    let _ = priority.set_for_current();
+}
+
+/// A thread that takes all waiting jobs at once.
+fn worker<Job: Send + 'static>(name: &str, work: impl Fn(Vec<Job>, Busy) + Send + 'static) -> Sender<(Job, Busy)> {
     let (sender, jobs) = mpsc::channel();
-    thread::spawn(move || {
-        // A system that refuses only makes us less polite.
-        let lower = move |_| _ = priority.map(ThreadPriority::set_for_current);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(lower).build();
+    let _ = thread::Builder::new().name(name.to_owned()).spawn(move || {
         while let Ok((first, busy)) = jobs.recv() {
-            let all = [first].into_iter().chain(jobs.try_iter().map(|(job, _)| job)).collect();
-            match &pool {
-                Ok(pool) => pool.install(|| work(all, busy)),
-                Err(_) => work(all, busy),
-            }
+            work([first].into_iter().chain(jobs.try_iter().map(|(job, _)| job)).collect(), busy);
         }
     });
     sender

@@ -100,6 +100,13 @@ impl Watch {
     }
 
     pub fn sort_path(&mut self, path: &Path) -> Change {
+        if self.places.git_index.as_deref() == Some(path) {
+            return Change { knowledge: true, ..Change::default() };
+        }
+        // A checkout that is removed and made again has lost all of its watches.
+        if self.checkout.as_ref().is_some_and(|(root, _)| root.starts_with(path)) {
+            return self.rescan();
+        }
         if self.places.knowledge.iter().any(|store| store.starts_with(path)) {
             self.add_stores();
             return Change::everything();
@@ -127,6 +134,9 @@ impl Watch {
     }
 
     fn add_stores(&mut self) {
+        if let Some(git_folder) = self.places.git_index.as_ref().and_then(|index| index.parent()).map(Path::to_owned) {
+            self.add(&git_folder, RecursiveMode::NonRecursive);
+        }
         for store in self.places.knowledge.clone() {
             // Its parent tells us when it appears, or is replaced by a branch switch.
             if let Some(parent) = store.ancestors().skip(1).find(|parent| parent.is_dir())
@@ -202,7 +212,8 @@ mod tests {
             let root = tacit_disk::canonical(scratch.path()).unwrap();
             files.iter().for_each(|(path, text)| write(&root, path, text));
             let (sender, events) = mpsc::channel();
-            let places = Places { knowledge: vec![root.join(".tacit")], noise: vec![root.join("cache")] };
+            let places =
+                Places { knowledge: vec![root.join(".tacit")], noise: vec![root.join("cache")], git_index: None };
             let mut watch = Watch::new(places, sender);
             watch.add_checkout(&root);
             Self { root, watch, events, marks: 0, _scratch: scratch }

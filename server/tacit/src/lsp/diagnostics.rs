@@ -3,19 +3,47 @@
 use std::{
     collections::{BTreeMap, HashMap},
     path::PathBuf,
+    sync::Arc,
 };
 
-use tacit_engine::{Call, Finding, Severity};
-use tacit_model::Result;
+use tacit_engine::{Call, Finding, Grounds, Severity};
+use tacit_model::{RelPath, Result};
 use tacit_text::printable;
 use tower_lsp_server::ls_types::{Diagnostic, DiagnosticSeverity, NumberOrString, Range, Uri};
 
 use super::{Project, Route, Server, documents::Document, locked, pages, position, uri};
+use crate::keeper::News;
 
 const SOURCE: &str = "Tacit";
 
 /// What the client has for each file that has any, and under which URI.
 pub type Published = HashMap<PathBuf, (Uri, Vec<Diagnostic>)>;
+
+type ByFile = BTreeMap<PathBuf, Vec<Diagnostic>>;
+
+/// What a project's last whole check found, while that still holds.
+pub type LastCheck = Option<(Grounds, ByFile)>;
+
+/// What has changed since the closed files were last checked.
+#[derive(Default)]
+pub struct Unchecked {
+    anything: bool,
+    /// Each place with its checkout.
+    code: Vec<(PathBuf, RelPath)>,
+}
+
+impl Unchecked {
+    pub fn add(&mut self, news: News<'_>) {
+        match news {
+            News::Code(root, places) => self.code.extend(places.iter().map(|place| (root.to_owned(), place.clone()))),
+            _ => self.anything = true,
+        }
+    }
+
+    fn spares(&self, project: &Project, grounds: &Grounds) -> bool {
+        !self.anything && self.code.iter().all(|(root, place)| *root != project.top || grounds.survive(root, place))
+    }
+}
 
 impl Server {
     pub async fn check_open_file(&self, document: Document) {
@@ -32,11 +60,13 @@ impl Server {
 
     /// A hint is for someone who is in that code, so a closed file gets only warnings and errors.
     pub async fn check_closed_files(&self) {
-        let mut found: BTreeMap<PathBuf, Vec<Diagnostic>> = BTreeMap::new();
-        let server = self.clone();
+        let (mut found, server) = (ByFile::new(), self.clone());
+        let unchecked = Arc::new(std::mem::take(&mut *locked(&self.updates.unchecked)));
         let projects = self.blocking(move || server.projects()).await.unwrap_or_default();
         for project in projects.iter().filter(|_| self.switches().diagnostics) {
-            found.extend(self.run(Route::file(&project.top), check_project).await.unwrap_or_default());
+            let unchecked = unchecked.clone();
+            let checked = self.run(Route::file(&project.top), move |it, call| check_project(it, call, &unchecked));
+            found.extend(checked.await.unwrap_or_default());
         }
         for path in locked(&self.published).keys() {
             found.entry(path.clone()).or_default();
@@ -66,14 +96,20 @@ impl Server {
     }
 }
 
-fn check_project(project: &Project, call: &Call) -> Result<BTreeMap<PathBuf, Vec<Diagnostic>>> {
-    let mut found: BTreeMap<PathBuf, Vec<Diagnostic>> = BTreeMap::new();
-    for finding in &project.check(call)?.problems {
+fn check_project(project: &Project, call: &Call, unchecked: &Unchecked) -> Result<ByFile> {
+    let mut last = locked(&project.last_check);
+    if let Some(still) = last.take().filter(|(grounds, _)| unchecked.spares(project, grounds)) {
+        return Ok(last.insert(still).1.clone());
+    }
+    let (checked, mut found) = (project.check(call)?, ByFile::new());
+    for finding in &checked.problems {
         // A private record's path is absolute, and so replaces the checkout's.
         let path = uri::real(&project.top.join(&finding.problem.path));
         let text = pages::read(&path).unwrap_or_default();
         found.entry(path).or_default().push(diagnostic(finding, &text));
     }
+    *last = Some((checked.grounds, found.clone()));
+    project.rest();
     Ok(found)
 }
 

@@ -3,7 +3,7 @@
 use std::{
     ops::Deref,
     path::{Path, PathBuf},
-    sync::{Arc, Weak},
+    sync::{Arc, Mutex, Weak},
 };
 
 use tacit_disk::Git;
@@ -11,8 +11,8 @@ use tacit_engine::{Engine, ui::Target};
 use tacit_model::{Address, Code, Error, Progress, RelPath, Result, Viewer};
 use tower_lsp_server::ls_types::{MessageType, ProgressToken};
 
-use super::{Server, locked, pages, server::State, uri};
-use crate::keeper::{Keeper, Listener};
+use super::{Server, diagnostics::LastCheck, locked, pages, server::State, uri};
+use crate::keeper::{Keeper, Listener, News};
 
 /// Which project a request is for, and on whose behalf. By default the first project, for the person.
 #[derive(Clone, Default)]
@@ -64,6 +64,7 @@ pub struct Project {
     /// The folder of its pages and drafts.
     pub pages: PathBuf,
     pub shown: pages::Shown,
+    pub last_check: Mutex<LastCheck>,
 }
 
 impl Deref for Project {
@@ -166,7 +167,14 @@ impl Server {
         let project = known.unwrap_or_else(|| {
             let keeper = Keeper::start(engine.clone(), Arc::new(Relay(Arc::downgrade(&self.0))), &self.activity);
             let pages = uri::real(&engine.pages_folder()).join(engine.cache_folder().file_name().unwrap_or_default());
-            Arc::new(Project { engine, top, keeper, pages, shown: pages::Shown::default() })
+            Arc::new(Project {
+                engine,
+                top,
+                keeper,
+                pages,
+                shown: pages::Shown::default(),
+                last_check: Mutex::default(),
+            })
         });
         opened.push((folder.to_owned(), project.clone()));
         Ok(project)
@@ -183,8 +191,8 @@ impl Relay {
 }
 
 impl Listener for Relay {
-    fn changed(&self) {
-        self.server().inspect(Server::changed);
+    fn changed(&self, news: News<'_>) {
+        self.server().inspect(|server| server.hear(news));
     }
 
     fn progress(&self) -> Arc<dyn Progress> {

@@ -105,8 +105,13 @@ impl Server {
         if let Some(token) = &route.progress {
             call = call.reporting_to(Arc::new(self.bar(token.clone())));
         }
-        let (server, call) = (self.clone(), if route.is_quick { call.quick() } else { call });
-        self.blocking(move || work(&*server.project_for(&route)?, &call)).await?
+        let (server, mut call) = (self.clone(), if route.is_quick { call.quick() } else { call });
+        let answer = self.blocking(move || {
+            let project = server.project_for(&route)?;
+            call.watched = project.keeper.watches_everything();
+            work(&project, &call)
+        });
+        answer.await?
     }
 
     /// As `run`, for an open file of a checkout. For any other file the answer is empty.
@@ -116,9 +121,12 @@ impl Server {
         work: impl FnOnce(&Project, &Call, &RelPath, &Document) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let Some(document) = document else { return Ok(T::default()) };
-        self.run(Route::file(&document.path).quick(), move |project, call| match project.place_of(&document.path) {
-            Some(place) => work(project, call, &place, &document),
-            None => Ok(T::default()),
+        self.run(Route::file(&document.path).quick(), move |project, call| {
+            let Some(place) = project.place_of(&document.path) else { return Ok(T::default()) };
+            let mut call = Call::new(call.viewer.clone()).quick().cancelled_by(call.cancel.clone());
+            // ADRs are read afresh for these answers.
+            call.watched = project.keeper.watches_records();
+            work(project, &call, &place, &document)
         })
         .await
     }

@@ -6,7 +6,8 @@ use tacit_engine::ui;
 use tokio::sync::Mutex;
 use tower_lsp_server::ls_types::{Uri, notification::Notification};
 
-use super::{Route, Server, locked, pages::Subject};
+use super::{Route, Server, diagnostics::Unchecked, locked, pages::Subject};
+use crate::keeper::News;
 
 /// Each kind has its own lane, so that a slow one holds up no other.
 #[derive(Default)]
@@ -16,6 +17,7 @@ pub struct Updates {
     closed_files: Lane,
     /// Held while one file is renewed, so that an older answer never overtakes a newer one.
     renewing: Mutex<()>,
+    pub unchecked: std::sync::Mutex<Unchecked>,
 }
 
 /// One update runs at a time, and all changes that come meanwhile share the next.
@@ -42,8 +44,15 @@ impl Notification for CardsChanged {
 impl Server {
     /// Knowledge, code or settings may have changed.
     pub fn changed(&self) {
+        self.hear(News::Anything);
+    }
+
+    pub fn hear(&self, news: News<'_>) {
         self.queue(|updates| &updates.signals, |server| async move { server.signal().await });
-        self.queue(|updates| &updates.closed_files, |server| async move { server.check_closed_files().await });
+        if !matches!(news, News::Recall) {
+            locked(&self.updates.unchecked).add(news);
+            self.queue(|updates| &updates.closed_files, |server| async move { server.check_closed_files().await });
+        }
         self.queue(
             |updates| &updates.open_files,
             |server| async move {

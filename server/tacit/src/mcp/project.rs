@@ -8,7 +8,7 @@ use std::{
 use tacit_engine::{Engine, Environment};
 use tacit_model::{Error, Progress, Result, Silent};
 
-use crate::keeper::{Activity, Keeper, Listener};
+use crate::keeper::{Activity, Keeper, Listener, News};
 
 pub struct Project {
     folder: PathBuf,
@@ -38,7 +38,7 @@ fn kept(environment: Environment, folder: &Path) -> Result<(Arc<Engine>, Keeper)
 struct Log;
 
 impl Listener for Log {
-    fn changed(&self) {}
+    fn changed(&self, _: News<'_>) {}
 
     fn progress(&self) -> Arc<dyn Progress> {
         Arc::new(Silent)
