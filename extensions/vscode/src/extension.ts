@@ -5,6 +5,7 @@ import { ActionCommands } from "./actions/commands";
 import { Drafts } from "./actions/draft";
 import { pickCard } from "./actions/pick";
 import { Runner } from "./actions/runner";
+import { Unsent } from "./actions/unsent";
 import { Binary } from "./binary";
 import { CardPanel } from "./card/panel";
 import { registerChat, registerTools } from "./chat";
@@ -36,7 +37,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const search = new Search(server, view);
   const cards = new CardPanel(server, context.extensionUri);
   const drafts = new Drafts();
-  const actions = new ActionCommands(server, new Runner(server, cards, drafts), view, cards);
+  const runner = new Runner(server, cards, drafts, new Unsent(context));
+  const actions = new ActionCommands(server, runner, view, cards);
   const addressOf = (row?: Row) => (row?.type === "node" ? row.node.address : undefined);
 
   context.subscriptions.push(
@@ -83,7 +85,7 @@ export function activate(context: vscode.ExtensionContext): void {
     // A new start redraws every lens and diagnostic, so a switch shows at once.
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tacit") && server.restart()),
   );
-  void server.restart();
+  runner.resume(server.restart());
   binary
     .update()
     .catch((thrown: unknown) => server.log.appendLine(`The tacit command was not updated. ${describe(thrown)}`));

@@ -126,6 +126,16 @@ export class Editor {
       .join("");
   }
 
+  /** The texts that the extension keeps on disk because they are not sent yet. */
+  unsent(): string {
+    const folder = path.join(this.data, "User", "globalStorage", "tacit.tacit", "unsent");
+    const names = fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
+    return names
+      .filter((name) => name.endsWith(".json"))
+      .map((name) => fs.readFileSync(path.join(folder, name), "utf8"))
+      .join("");
+  }
+
   async stop(): Promise<void> {
     await this.browser?.close();
     if (this.process?.pid && this.process.exitCode === null) {

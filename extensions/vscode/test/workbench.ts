@@ -58,10 +58,15 @@ export class Workbench {
 
   /** Replaces a long text in its editor tab, and saves it. */
   async write(text: string): Promise<void> {
+    await this.draft(text);
+    await this.page.keyboard.press("Control+S");
+  }
+
+  /** The same without saving. */
+  async draft(text: string): Promise<void> {
     await this.page.locator('.monaco-editor[data-uri^="tacit-draft:"] .view-lines').click();
     await this.page.keyboard.press("Control+A");
     await this.page.keyboard.insertText(text);
-    await this.page.keyboard.press("Control+S");
   }
 
   async confirm(verb: string): Promise<void> {

@@ -3,7 +3,6 @@
 import * as vscode from "vscode";
 import type { Control, Input, Value } from "../protocol";
 import { inert } from "../text";
-import type { Drafts } from "./draft";
 
 const OPEN_EDITOR = { iconPath: new vscode.ThemeIcon("go-to-file"), tooltip: "Write in an Editor" };
 
@@ -12,22 +11,25 @@ export interface Question {
   input: Input;
   /** What to start from: the default, or an earlier answer. */
   value: Value | undefined;
+  /** What the item says now, if it changed after that answer was given. */
+  theirs: Value | undefined;
   step: number;
   steps: number;
 }
 
+/** A box for a long text, which may go on in a tab. */
+export interface Growing {
+  typed: (text: string) => void;
+  edit: () => Promise<string | undefined>;
+}
+
 /** Resolves to undefined if the person backs out. */
-export function ask(question: Question, drafts: Drafts): Thenable<Value | undefined> {
+export function ask(question: Question, growing?: Growing): Thenable<Value | undefined> {
   const { control, label, hint } = question.input;
   switch (control.type) {
     case "text":
-      return askText(question);
-    case "long-text": {
-      const edit = (text: string) => drafts.edit(label, control.extension, text);
-      const text = typeof question.value === "string" ? question.value : "";
-      // A new note is mostly a line or two, and a box is quicker than a tab.
-      return text === "" && control.extension === "md" ? askText(question, edit) : edit(text);
-    }
+    case "long-text":
+      return askText(question, growing);
     case "choice":
       return askChoice(question, control);
     case "file":
@@ -61,16 +63,23 @@ function show(
   });
 }
 
-function askText(question: Question, edit?: (text: string) => Promise<string | undefined>): Promise<Value | undefined> {
+function withTheirs(label: string, { theirs }: Question): string {
+  return theirs === undefined ? label : `${label}: it is now “${[theirs].flat().join(", ")}”`;
+}
+
+function askText(question: Question, growing: Growing | undefined): Promise<Value | undefined> {
   const { label, hint, required } = question.input;
   const box = vscode.window.createInputBox();
-  box.prompt = inert(required ? label : `${label} (optional)`);
+  box.prompt = inert(withTheirs(required ? label : `${label} (optional)`, question));
   box.placeholder = hint;
   box.value = typeof question.value === "string" ? question.value : "";
-  box.buttons = edit ? [OPEN_EDITOR] : [];
+  box.buttons = growing ? [OPEN_EDITOR] : [];
   return show(box, question, (settle) => {
-    box.onDidChangeValue(() => (box.validationMessage = undefined));
-    box.onDidTriggerButton(() => edit && settle(edit(box.value)));
+    box.onDidChangeValue((text) => {
+      box.validationMessage = undefined;
+      growing?.typed(text);
+    });
+    box.onDidTriggerButton(() => growing && settle(growing.edit()));
     box.onDidAccept(() => {
       if (required && !box.value.trim()) box.validationMessage = "This is needed. Press Escape to cancel.";
       else settle(box.value);
@@ -81,7 +90,7 @@ function askText(question: Question, edit?: (text: string) => Promise<string | u
 function askChoice(question: Question, { options, many }: Control & { type: "choice" }): Promise<Value | undefined> {
   const { label, required } = question.input;
   const list = vscode.window.createQuickPick<vscode.QuickPickItem & { value: string }>();
-  list.placeholder = label;
+  list.placeholder = withTheirs(label, question);
   list.canSelectMany = many;
   list.matchOnDescription = true;
   list.items = options.map(({ value, label, description }) => ({

@@ -1,46 +1,100 @@
 // Takes an action from its form to its outcome, without losing what the person wrote.
 
+import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { CardPanel } from "../card/panel";
 import { report } from "../failure";
-import type { Button, Form, Invocation, Outcome, Values } from "../protocol";
+import type { Button, Form, Invocation, Outcome } from "../protocol";
 import type { Server, Step } from "../server";
 import { inert } from "../text";
-import type { Drafts } from "./draft";
-import { ask } from "./inputs";
+import type { Draft, Drafts } from "./draft";
+import { Interview } from "./interview";
+import type { Attempt, Unsent } from "./unsent";
 
 const MESSAGE_MS = 5000;
 const ONE_LINE = 50;
 
 export class Runner {
-  /** Text from a form that was left half done, by action. The next try starts from it. */
-  private readonly unsent = new Map<string, Values>();
+  /** Forms that were left half done. The next try starts from their answers. */
+  private readonly halfDone = new Map<string, Attempt>();
 
   constructor(
     private readonly server: Server,
     private readonly cards: CardPanel,
     private readonly drafts: Drafts,
+    private readonly unsent: Unsent,
   ) {}
 
-  /** `file` answers the action's first file input. `earlier` holds the answers of a try that failed. */
-  async invoke(invocation: Invocation, file?: string, earlier?: Values): Promise<void> {
+  /** `file` answers the action's first file input. */
+  async invoke(invocation: Invocation, file?: string): Promise<void> {
     const form = await this.server.ask("tacit/ui/form", invocation);
-    const answers = await this.fill(form, file, earlier);
-    if (!answers) return;
+    const fresh = { id: randomUUID(), title: form.title, invocation: form.invocation, answers: {}, drafts: {} };
+    const attempt: Attempt = this.halfDone.get(keyOf(form)) ?? fresh;
+    this.halfDone.delete(keyOf(form));
+    // A default follows the place that the action starts from, which an old answer does not.
+    for (const input of form.inputs) if (input.default !== null) attempt.answers[input.name] = undefined;
+    // It keeps the revision that its answers were given for.
+    const target = { ...form.invocation.target, revision: attempt.invocation.target.revision };
+    await this.pursue({ ...attempt, invocation: { ...form.invocation, target }, file }, form);
+  }
+
+  /** Takes up what was being written when the window last closed. Its tabs are known once `started` resolves. */
+  resume(started: Promise<void>): void {
+    for (const attempt of this.unsent.all()) this.reclaim(attempt, started).catch(report);
+  }
+
+  private async reclaim(attempt: Attempt, started: Promise<void>): Promise<void> {
+    const [name, draft] = Object.entries(attempt.drafts).at(-1) ?? [];
+    if (!name || !draft) return;
+    const written = this.drafts.hold(draft, (text) => this.unsent.type(attempt, draft, text));
+    started.then(() => this.offer(attempt, draft)).catch(report);
+    const text = await written;
+    if (text === undefined) {
+      this.unsent.drop(attempt);
+      return;
+    }
+    this.unsent.type(attempt, draft, text);
+    await this.again(attempt, attempt.invocation, name);
+  }
+
+  private async offer({ title, drafts }: Attempt, draft: Draft): Promise<void> {
+    if (this.drafts.isShown(draft)) return;
+    // Only an error stays on the screen until it is answered.
+    const chosen = Object.values(drafts).some(({ text, original }) => text !== original)
+      ? await vscode.window.showErrorMessage(inert(`Your text for “${title}” was not sent.`), "Continue", "Discard")
+      : "Discard";
+    if (chosen === "Continue") await this.drafts.show(draft);
+    if (chosen === "Discard") this.drafts.discard(draft);
+  }
+
+  /** The item may be gone by now. */
+  private async again(attempt: Attempt, invocation: Invocation, written?: string): Promise<void> {
+    const form = await this.server.ask("tacit/ui/form", invocation).catch(async (thrown: unknown) => {
+      await this.rescue(attempt);
+      throw thrown;
+    });
+    await this.pursue(attempt, form, written);
+  }
+
+  private async pursue(attempt: Attempt, form: Form, written?: string): Promise<void> {
+    const answers = await new Interview(form, attempt, this.drafts, this.unsent).conduct(written);
+    if (!answers) {
+      this.halfDone.set(keyOf(form), attempt);
+      return;
+    }
+    const { invocation } = form;
+    this.unsent.keep(Object.assign(attempt, { invocation }));
     const beside = vscode.window.activeTextEditor !== undefined;
     let outcome: Outcome;
     try {
-      outcome = await this.run(form, { ...form.invocation, values: { ...form.invocation.values, ...answers } });
+      outcome = await this.run(form, { ...invocation, values: { ...invocation.values, ...answers } });
     } catch (thrown) {
       this.server.refresh();
-      if (await report(thrown, "Try Again")) {
-        // They have been told of a conflict and the card shows the newer text, so the old revision is dropped.
-        await this.invoke({ ...invocation, target: { ...invocation.target, revision: null } }, file, answers);
-      } else {
-        await rescue(form, answers);
-      }
-      return;
+      if (!(await report(thrown, "Try Again"))) return this.rescue(attempt);
+      // The new form has the item's newest revision, and shows what that says beside each answer.
+      return this.again(attempt, { ...invocation, target: { ...invocation.target, revision: null } });
     }
+    this.unsent.drop(attempt);
     this.server.refresh();
     this.tell(outcome);
     if (outcome.report) this.cards.present(outcome.report, { beside });
@@ -48,27 +102,13 @@ export class Runner {
     if (outcome.next) await this.invoke(outcome.next);
   }
 
-  private async fill(form: Form, file: string | undefined, earlier: Values | undefined): Promise<Values | undefined> {
-    const { action, target } = form.invocation;
-    // What was typed for one item, or for an older text of it, must not turn up in another form.
-    const key = target.address ? `${action} ${target.address} ${target.revision ?? ""}` : action;
-    const given = file === undefined ? undefined : form.inputs.find((input) => input.control.type === "file");
-    const answers: Values = given && file !== undefined ? { [given.name]: file } : {};
-    const inputs = form.inputs.filter((input) => input !== given);
-    const steps = inputs.filter((input) => input.control.type !== "confirm").length;
-    for (const [index, input] of inputs.entries()) {
-      const kept = this.unsent.get(key)?.[input.name];
-      const offered = input.default ?? undefined;
-      const value = earlier?.[input.name] ?? (input.control.type === "long-text" ? (kept ?? offered) : (offered ?? kept));
-      const answer = await ask({ title: form.title, input, value, step: index + 1, steps }, this.drafts);
-      if (answer === undefined) {
-        this.unsent.set(key, answers);
-        return undefined;
-      }
-      answers[input.name] = answer;
+  /** Leaves long text that could not be saved in an untitled tab. */
+  private async rescue(attempt: Attempt): Promise<void> {
+    for (const { text: content, original } of Object.values(attempt.drafts)) {
+      if (!content || content === original) continue;
+      await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }), { preview: false });
     }
-    this.unsent.delete(key);
-    return answers;
+    this.unsent.drop(attempt);
   }
 
   private run({ working, title }: Form, invocation: Invocation): Thenable<Outcome> {
@@ -102,12 +142,7 @@ export class Runner {
   }
 }
 
-/** Leaves long text that could not be saved in an untitled tab. */
-async function rescue({ inputs }: Form, answers: Values): Promise<void> {
-  for (const input of inputs) {
-    const content = answers[input.name];
-    if (input.control.type === "long-text" && typeof content === "string" && content && content !== input.default) {
-      await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }), { preview: false });
-    }
-  }
+/** What was typed for one item, or for an older text of it, must not turn up in another form. */
+function keyOf({ invocation: { action, target } }: Form): string {
+  return target.address ? `${action} ${target.address} ${target.revision ?? ""}` : action;
 }

@@ -26,7 +26,7 @@ export default {
     await code.cardTitled("Memories");
   },
 
-  async "edits a record, keeps the text through a conflict, and forgets it"({ code, project }) {
+  async "edits a record, shows a conflict as a diff, and forgets it"({ code, project }) {
     const { id, revision } = project.tacit("remember", "Exports run at midnight.", "--title", "Export schedule");
     await code.goTo(id, "Export schedule");
     await code.press("Edit…");
@@ -39,9 +39,13 @@ export default {
       .notification(/changed/)
       .getByRole("button", { name: "Try Again" })
       .click();
-    await code.page.locator(".view-line", { hasText: /at\stwo/ }).waitFor();
+    // In a narrow editor, theirs is drawn between the lines of ours.
+    const diff = code.page.locator(".monaco-diff-editor");
+    await diff.locator(".view-line:visible", { hasText: /at\sone/ }).last().waitFor();
+    await diff.locator(".editor.modified .view-line", { hasText: /at\stwo/ }).waitFor();
+    await code.screenshot("conflict");
     assert.match(project.tacit("read", id).text, /at one/);
-    await code.page.locator(".codelens-decoration a", { hasText: "Done" }).click();
+    await code.page.locator(".editor-actions").getByRole("button", { name: /^Done/ }).click();
     await code.card.locator(".prose", { hasText: "Exports run at two." }).waitFor();
     assert.match(project.tacit("read", id).text, /at two/);
 
