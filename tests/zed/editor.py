@@ -31,7 +31,7 @@ SETTINGS = {
 
 
 class Zed:
-    def __init__(self, scratch: Path, binary: Path) -> None:
+    def __init__(self, scratch: Path, binary: Path, extension: Path) -> None:
         self.scratch, self.home, self.log = scratch, scratch / "home", scratch / "messages.jsonl"
         self.binary, self.started = scratch / "tacit", scratch / "server-started"
         self.stack, self.seen = ExitStack(), 0
@@ -47,10 +47,7 @@ class Zed:
             # Software Vulkan draws a black window; without it Zed falls back to OpenGL.
             "VK_ICD_FILENAMES": "/nonexistent",
         }
-        extension = self.home / ".local/share/zed/extensions/installed/tacit"
-        manifest = (ROOT / "extensions/zed/extension.toml").read_text()
-        self.write(extension / "extension.toml", manifest + '\n[lib]\nkind = "Rust"\nversion = "0.7.0"\n')
-        shutil.copy(ROOT / "extensions/zed/extension.wasm", extension)
+        shutil.unpack_archive(extension, self.home / ".local/share/zed/extensions/installed")
         # Copies, because the user that Zed runs as may not be able to enter the checkout.
         shutil.copy(binary, self.binary)
         tap = ["/usr/bin/python3", shutil.copy(Path(__file__).with_name("tap.py"), scratch), self.log, self.binary]

@@ -135,8 +135,8 @@ class Scenario:
         return "".join(change["text"] for change in changes)
 
 
-def main(binary: Path, screenshots: Path) -> None:
-    with tempfile.TemporaryDirectory() as scratch, Zed(Path(scratch), binary) as zed:
+def main(binary: Path, extension: Path, screenshots: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch, Zed(Path(scratch), binary, extension) as zed:
         scenario = Scenario(zed, screenshots)
         for step in (scenario.prepare, scenario.hover, scenario.action, scenario.tree, scenario.recall):
             try:
@@ -153,4 +153,4 @@ def main(binary: Path, screenshots: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(*map(Path, sys.argv[1:]))
