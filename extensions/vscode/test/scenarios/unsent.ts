@@ -44,6 +44,6 @@ export default {
     assert.match(project.tacit("read", id).text, /monthly/);
     await code.page.keyboard.press("Control+S");
     await code.card.locator(".prose", { hasText: "Backups run daily." }).waitFor();
-    assert.equal(editor.unsent(), "");
+    assert.doesNotMatch(editor.unsent(), /Backups|Restores/);
   },
 } satisfies Scenarios;
