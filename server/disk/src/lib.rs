@@ -2,20 +2,27 @@
 
 mod child;
 mod confine;
+mod failpoint;
 mod file;
 mod git;
 mod in_use;
 mod lock;
 mod memory;
 mod program;
+mod staging;
 mod stamp;
 
 pub use child::{Finished, limit_memory, run_bounded};
 pub use confine::{canonical, confined};
-pub use file::{append_line, create_private_folder, read_bounded, remove, write_atomic, write_atomic_via};
+pub use failpoint::failpoint;
+pub use file::{
+    append_line, create_private_folder, move_into_place, read_bounded, remove, remove_folder, survive_size_limits,
+    write_atomic, write_atomic_via, write_in_work_tree,
+};
 pub use git::Git;
 pub use in_use::rename;
 pub use lock::Lock;
 pub use memory::return_memory;
 pub use program::{command, end, on_path};
+pub use staging::{StagedFolder, clear_abandoned};
 pub use stamp::Stamp;

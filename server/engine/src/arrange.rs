@@ -70,6 +70,7 @@ impl Engine {
 
     pub fn create_workspace(&self, call: &Call, name: &str) -> Result<WorkspaceInfo> {
         call.require_person("make a workspace")?;
+        self.refuse_newer_home()?;
         if workspace::exists(&self.environment, checked_name(name)?) {
             return Err(Error::new(
                 Code::Conflict,
@@ -84,6 +85,7 @@ impl Engine {
     /// Projects stay in the workspace that they joined.
     pub fn switch_workspace(&self, call: &Call, name: &str) -> Result<WorkspaceInfo> {
         call.require_person("switch workspaces")?;
+        self.refuse_newer_home()?;
         self.require_workspace(name)?;
         workspace::set_current(&self.environment, name)?;
         Ok(self.workspace_info(name))
@@ -98,6 +100,7 @@ impl Engine {
         name: Option<&str>,
     ) -> Result<ProjectInfo> {
         call.require_person("register a project")?;
+        self.refuse_newer_home()?;
         let environment = &self.environment;
         let into = into.map_or_else(|| workspace::current(environment), str::to_owned);
         self.require_workspace(&into)?;
@@ -128,6 +131,7 @@ impl Engine {
     /// Takes a project off the list. Its checkout and private data stay, and using Tacit in it brings it back.
     pub fn remove_project(&self, call: &Call, reference: &str) -> Result<ProjectInfo> {
         call.require_person("remove a project")?;
+        self.refuse_newer_home()?;
         let member = self.member(reference)?;
         self.require_workspace(&member.workspace).map_err(|cause| Error {
             message: format!("{reference} was removed already"),
@@ -141,6 +145,7 @@ impl Engine {
     /// Makes this checkout part of an existing project, and moves the private data that it has gathered there.
     pub fn link_project(&self, call: &Call, reference: &str) -> Result<ProjectInfo> {
         call.require_person("link a project")?;
+        self.refuse_newer_home()?;
         let (project, old) = (self.require_project()?, self.member(reference)?);
         let joined = Project::with_key(&self.environment, project.root.clone(), old.key.clone());
         if old.key != project.key {
@@ -212,7 +217,7 @@ fn move_files(from: &Path, to: &Path) -> Result<()> {
         let (source, target) = (child.path(), to.join(child.file_name()));
         let failed = |cause| Error::io("move", &source, &cause);
         if !target.exists() {
-            fs::create_dir_all(to).and_then(|()| tacit_disk::rename(&source, &target)).map_err(failed)?;
+            tacit_disk::move_into_place(&source, &target)?;
         } else if source.is_dir() {
             move_files(&source, &target)?;
         } else if source.extension().is_some_and(|extension| extension == "jsonl") {

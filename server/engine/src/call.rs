@@ -9,7 +9,7 @@ use std::{
 
 use tacit_model::{Cancel, Code, Error, Progress, Result, Silent, Viewer};
 
-use crate::engine::locked;
+use crate::{engine::locked, store::Store};
 
 /// How hard a call looks for changes to files before it answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,8 @@ pub struct Call {
     /// For work that nobody waits for: lowers the priority of the thread that calls it.
     lower: Option<fn()>,
     refreshed: Mutex<HashSet<PathBuf>>,
+    /// During a batch of writes: the stores that were changed.
+    pub(crate) batch: Mutex<Option<Vec<Arc<Store>>>>,
 }
 
 impl Call {
@@ -49,6 +51,7 @@ impl Call {
             watched: false,
             lower: None,
             refreshed: Mutex::default(),
+            batch: Mutex::default(),
         }
     }
 

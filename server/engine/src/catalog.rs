@@ -166,6 +166,7 @@ impl Engine {
             // An edit in place may just have made it visible.
             found = self.gather(&Call::new(call.viewer.clone()), &view, &stores, look_up)?;
         }
-        found.iter().find_map(|located| located.reread(&view)).ok_or_else(|| not_found(reference))
+        let missing = || self.withheld(call, reference).unwrap_or_else(|| not_found(reference));
+        found.iter().find_map(|located| located.reread(&view)).ok_or_else(missing)
     }
 }

@@ -83,10 +83,13 @@ impl ChatFiles {
         drop(tacit_disk::append_line(&self.0.with_extension("prompt"), &format!("{prompt}\n")));
     }
 
+    pub fn held_prompt(&self) -> Option<String> {
+        fs::read_to_string(self.0.with_extension("prompt")).ok()
+    }
+
     pub fn take_prompt(&self) -> Option<String> {
-        let file = self.0.with_extension("prompt");
-        let prompt = fs::read_to_string(&file).ok();
-        drop(fs::remove_file(file));
+        let prompt = self.held_prompt();
+        drop(fs::remove_file(self.0.with_extension("prompt")));
         prompt
     }
 

@@ -1,11 +1,11 @@
 //! Brings every index up to date on request, and clears the cache of what nothing uses.
 
-use std::{fs, path::Path, time::Duration};
+use std::{fs, path::Path, sync::Arc, time::Duration};
 
 use serde::Serialize;
 use tacit_model::{Code, Purpose, Result};
 
-use crate::{Call, Engine, Mode, meaning::all_cores};
+use crate::{Call, Engine, Mode, meaning::all_cores, store::Store};
 
 /// Indexes of other versions and models may belong to a binary that is still in use, so they get this long.
 const UNUSED_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -57,6 +57,12 @@ impl Engine {
                 }
             }
             self.collect_unused();
+        }
+        let is_unsaved =
+            |store: &&Arc<Store>| self.with_index(store, |index| Ok(index.database().is_overlaid())) == Ok(true);
+        if let Some(store) = stores.iter().find(is_unsaved) {
+            let unsaved = format!("The index is not saved: {} is locked or cannot be written.", store.cache.display());
+            indexed.notice = Some(indexed.notice.into_iter().chain([unsaved]).collect::<Vec<_>>().join(" "));
         }
         Ok(indexed)
     }

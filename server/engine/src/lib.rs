@@ -44,6 +44,7 @@ mod sync;
 mod tree;
 pub mod ui;
 mod why;
+mod withheld;
 mod workspace;
 
 pub use anchors::{AnchorDetail, Reanchor, Tie};

@@ -81,10 +81,10 @@ impl Engine {
         }
         let models = &self.environment.models;
         if self.environment.offline {
-            let unavailable = |_| {
+            let unavailable = |cause: Error| {
                 Error::new(
                     Code::Unavailable,
-                    "the model is not downloaded and TACIT_OFFLINE is set",
+                    format!("{}, and TACIT_OFFLINE is set", cause.message),
                     "Unset it and run `tacit index`.",
                 )
             };

@@ -131,12 +131,15 @@ fn key_files(environment: &Environment, root: &Path, git: Option<&Git>) -> (Opti
 fn key(environment: &Environment, root: &Path, git: Option<&Git>) -> Id {
     let read = |file: &Path| fs::read_to_string(file).ok()?.trim().parse::<Id>().ok();
     let (in_git, mapped) = key_files(environment, root, git);
+    // A process that started on a full disk could not record its key, and may have kept notes under it since.
+    let makeshift = || Id::derived(&path_digest(root));
+    let in_use = || Some(makeshift()).filter(|key| environment.home.join("projects").join(key.as_str()).is_dir());
     let settle = |file: &Path| {
         read(file).or_else(|| {
             let _first = Lock::acquire(&file.with_extension("lock"), PATIENCE).ok()?;
             read(file).or_else(|| {
                 // A folder that became a repository keeps its private data.
-                let key = read(&mapped).or_else(|| Id::random().ok())?;
+                let key = read(&mapped).or_else(in_use).or_else(|| Id::random().ok())?;
                 write_atomic(file, format!("{key}\n").as_bytes()).ok()?;
                 if file != mapped {
                     let _ = fs::remove_file(&mapped);
@@ -146,5 +149,5 @@ fn key(environment: &Environment, root: &Path, git: Option<&Git>) -> Id {
         })
     };
     // With nowhere to write, as in a sandbox, reads still need some key.
-    in_git.as_deref().and_then(settle).or_else(|| settle(&mapped)).unwrap_or_else(|| Id::derived(&path_digest(root)))
+    in_git.as_deref().and_then(settle).or_else(|| settle(&mapped)).unwrap_or_else(makeshift)
 }

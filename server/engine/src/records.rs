@@ -25,6 +25,56 @@ pub(crate) struct OpenRecord {
     text: String,
 }
 
+impl OpenRecord {
+    /// The same record as `text`, one of its other versions, has it.
+    pub fn as_of(&self, text: String) -> Option<Self> {
+        let RecordFile { record, front, .. } = RecordFile::parse(&self.located.file, &text).ok()?;
+        Some(Self { located: self.located.clone(), record, front, text })
+    }
+
+    /// The file that saving it would write.
+    pub fn edited_text(&self) -> String {
+        let mut front = self.front.clone();
+        // Both came from the file's path until now, and must survive a move.
+        if front.get("type").is_none() {
+            front.set("type", Value::text(&self.located.entry.kind));
+        }
+        if front.str("id").is_none() {
+            front.set("id", Value::text(&self.record.id));
+        }
+        front.to_string()
+    }
+
+    /// Puts the text as it was read in history, unless it is there.
+    pub fn keep_in_history(&self) -> Result<()> {
+        let Located { store, file, .. } = &self.located;
+        if store.history.has(&self.record.id, &self.record.revision) {
+            return Ok(());
+        }
+        store
+            .history
+            .keep(&self.record.id, &version(store, file, self.record.generated.by.clone(), "found", &self.text))
+    }
+}
+
+fn version(store: &Store, file: &RelPath, by: Actor, action: &str, text: &str) -> Version {
+    Version {
+        revision: Revision::of(text),
+        at: Timestamp::now(),
+        by,
+        action: action.to_owned(),
+        base: store.shelf.base().to_owned(),
+        path: file.clone(),
+        text: text.to_owned(),
+    }
+}
+
+/// Refuses to change a record file, given as its text, that a later Tacit wrote.
+pub(crate) fn refuse_newer_format(file: &RelPath, text: &str) -> Result<()> {
+    let is_newer = RecordFile::parse(file, text).is_ok_and(|parsed| parsed.is_newer_format());
+    if is_newer { Err(newer_format(file.as_str())) } else { Ok(()) }
+}
+
 /// Reads a record file for a `Reader`. `entries` gets the file if it can be trusted.
 pub(crate) fn read_record(
     store: &Store,
@@ -159,21 +209,14 @@ impl Engine {
     }
 
     /// Writes the edits made to `open.front`. `action` is for history, as in "edited".
-    pub(crate) fn save_record(&self, call: &Call, mut open: OpenRecord, action: &str) -> Result<Located> {
-        // Both came from the file's path until now, and must survive a move.
-        if open.front.get("type").is_none() {
-            open.front.set("type", Value::text(&open.located.entry.kind));
-        }
-        if open.front.str("id").is_none() {
-            open.front.set("id", Value::text(&open.record.id));
-        }
-        self.save_exactly(call, &open, &open.front.to_string(), action)
+    pub(crate) fn save_record(&self, call: &Call, open: OpenRecord, action: &str) -> Result<Located> {
+        self.save_exactly(call, &open, &open.edited_text(), action)
     }
 
     /// Replaces the record's file with `text`, byte for byte.
     pub(crate) fn save_exactly(&self, call: &Call, open: &OpenRecord, text: &str, action: &str) -> Result<Located> {
         let Located { store, reader, file, entry } = &open.located;
-        let before = Some((&open.record, open.text.as_str()));
+        let before = Some(open);
         let target = Target { store, reader: *reader, file: file.clone(), scope: &entry.standing.scope, before };
         self.write_record(call, target, text, action)
     }
@@ -190,31 +233,20 @@ impl Engine {
                 "If the text quotes conflict markers, indent them.",
             )
         })?;
-        let version = |by: Actor, action: &str, text: &str| Version {
-            revision: Revision::of(text),
-            at: Timestamp::now(),
-            by,
-            action: action.to_owned(),
-            base: store.shelf.base().to_owned(),
-            path: file.clone(),
-            text: text.to_owned(),
-        };
         // History is best effort: a sandbox that allows only the checkout must still be able to write.
-        if let Some((old, old_text)) = before.filter(|(old, _)| !store.history.has(&old.id, &old.revision)) {
-            let _ = store.history.keep(&old.id, &version(old.generated.by.clone(), "found", old_text));
-        }
+        let _ = before.map(OpenRecord::keep_in_history);
         {
             let writer = store.shelf.writer()?;
-            writer.expect(&file, before.map(|(old, _)| &old.revision))?;
+            writer.expect(&file, before.map(|old| &old.record.revision))?;
             writer.put(&file, text.as_bytes())?;
         }
-        let _ = store.history.keep(&record.id, &version(self.signature(call).by, action, text));
+        let _ = store.history.keep(&record.id, &version(store, &file, self.signature(call).by, action, text));
         if matches!(action, "created" | "edited") {
             self.note_save(call);
         }
         self.reindex_file(store, reader, &file);
         if before.is_some() {
-            self.scrub_brief_files(store);
+            self.scrub_brief_files(call, store);
         }
         written_entry(store, reader, file, &record.id)
     }
@@ -238,8 +270,8 @@ struct Target<'a> {
     reader: &'static dyn Reader,
     file: RelPath,
     scope: &'a Scope,
-    /// The record and the text that the file must still have.
-    before: Option<(&'a Record, &'a str)>,
+    /// What the file must still be.
+    before: Option<&'a OpenRecord>,
 }
 
 pub(crate) fn written_entry(

@@ -116,6 +116,11 @@ impl Engine {
         }
     }
 
+    /// For changes that must stay possible while the settings cannot be read, such as turning the sync off.
+    pub(crate) fn refuse_newer_home(&self) -> Result<()> {
+        self.settings().iter().try_for_each(Settings::require_known_format)
+    }
+
     pub fn edit_settings(&self, call: &Call, change: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<()> {
         call.require_person("change settings")?;
         edit(&Shelf::new(self.environment.home.clone(), Default::default()), change)

@@ -214,6 +214,7 @@ impl Engine {
     }
 
     fn keep_sync_setting(&self, setting: &Setting) -> Result<()> {
+        self.refuse_newer_home()?;
         tacit_disk::write_atomic(&self.private_file(MODE_FILE), &serde_json::to_vec(setting).map_err(Error::internal)?)
     }
 

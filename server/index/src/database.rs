@@ -7,9 +7,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior, backup::Backup};
-use tacit_disk::Lock;
-use tacit_model::{Code, Error, Result};
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior, backup::Backup, ffi};
+use tacit_disk::{Lock, failpoint};
+use tacit_model::{Code, Digest, Error, Result};
 
 /// Transactions are short, so a longer wait means that the other process is frozen.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -25,7 +25,8 @@ pub struct Database {
 }
 
 impl Database {
-    /// Creates the file with `schema` if it is missing or garbled. Put the schema's version in the file's name.
+    /// Creates the file with `schema` if it is missing, garbled or has another schema. Put a version in the file's
+    /// name all the same, so that two builds do not keep replacing each other's.
     pub fn open(path: &Path, schema: &str) -> Result<Self> {
         register_vectors();
         let (connection, overlaid) = match on_disk(path, schema) {
@@ -88,8 +89,12 @@ impl Database {
         mode: TransactionBehavior,
         work: &dyn Fn(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T> {
+        let changes_file = matches!(mode, TransactionBehavior::Immediate) && !self.is_overlaid();
         let outcome = self.connection.transaction_with_behavior(mode).and_then(|transaction| {
             let value = work(&transaction)?;
+            if changes_file && failpoint("index.commit", &self.path).is_err() {
+                return Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_FULL), None));
+            }
             transaction.commit().map(|()| value)
         });
         match outcome {
@@ -132,13 +137,13 @@ fn is_obstacle(cause: &rusqlite::Error) -> bool {
 }
 
 fn on_disk(path: &Path, schema: &str) -> Option<Connection> {
-    if let Ok(Some(connection)) = existing(path) {
+    if let Ok(Some(connection)) = existing(path, schema) {
         return Some(connection);
     }
     // One process creates the file: switching to the write-ahead log does not wait for others.
     tacit_disk::create_private_folder(path.parent()?).ok()?;
     let _creating = Lock::acquire(&beside(path, ".lock"), PATIENCE).ok()?;
-    match existing(path) {
+    match existing(path, schema) {
         Ok(Some(connection)) => return Some(connection),
         Err(cause) if is_obstacle(&cause) => return None,
         Ok(None) | Err(_) => delete(path),
@@ -147,14 +152,15 @@ fn on_disk(path: &Path, schema: &str) -> Option<Connection> {
     let staged = beside(path, ".new");
     delete(&staged);
     let setup = format!(
-        "PRAGMA synchronous = OFF; BEGIN; {schema}; PRAGMA user_version = 1; COMMIT; PRAGMA journal_mode = WAL"
+        "PRAGMA synchronous = OFF; BEGIN; {schema}; PRAGMA user_version = {}; COMMIT; PRAGMA journal_mode = WAL",
+        version_of(schema)
     );
     Connection::open(&staged).and_then(|connection| connection.execute_batch(&setup)).ok()?;
-    tacit_disk::rename(&staged, path).ok()?;
-    existing(path).ok()?
+    failpoint("index.create", path).and_then(|()| tacit_disk::rename(&staged, path)).ok()?;
+    existing(path, schema).ok()?
 }
 
-fn existing(path: &Path) -> rusqlite::Result<Option<Connection>> {
+fn existing(path: &Path, schema: &str) -> rusqlite::Result<Option<Connection>> {
     if !path.exists() {
         return Ok(None);
     }
@@ -163,8 +169,17 @@ fn existing(path: &Path) -> rusqlite::Result<Option<Connection>> {
     connection.busy_timeout(PATIENCE)?;
     connection.set_prepared_statement_cache_capacity(64);
     connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")?;
-    let version: i64 = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
-    Ok((version == 1).then_some(connection))
+    Ok(has_schema(&connection, schema)?.then_some(connection))
+}
+
+/// Never 0, which is the version of an empty file.
+fn version_of(schema: &str) -> i32 {
+    let [a, b, c, d, ..] = Digest::of(schema).0;
+    i32::from_le_bytes([a, b, c, d]) | 1
+}
+
+fn has_schema(connection: &Connection, schema: &str) -> rusqlite::Result<bool> {
+    connection.query_row("PRAGMA user_version", [], |row| Ok(row.get::<_, i32>(0)? == version_of(schema)))
 }
 
 fn in_memory(path: &Path, schema: &str) -> rusqlite::Result<Connection> {
@@ -174,8 +189,7 @@ fn in_memory(path: &Path, schema: &str) -> rusqlite::Result<Connection> {
         let source = Connection::open_with_flags(format!("file:{name}?immutable={immutable}"), flags)?;
         let mut copy = Connection::open_in_memory()?;
         Backup::new(&source, &mut copy)?.step(-1)?;
-        copy.query_row("SELECT 1 FROM sqlite_schema LIMIT 1", [], |_| Ok(()))?;
-        Ok(copy)
+        has_schema(&copy, schema)?.then_some(copy).ok_or(rusqlite::Error::InvalidQuery)
     };
     // In a read-only folder SQLite cannot make its shared memory, and reads only a file that it may call immutable.
     copy(0).or_else(|_| copy(1)).or_else(|_| empty_in_memory(schema))
@@ -221,6 +235,16 @@ mod tests {
         let mut database = Database::open(&path, SCHEMA).unwrap();
         add(&mut database);
         assert_eq!((count(&mut Database::open(&path, SCHEMA).unwrap()), database.is_overlaid()), (1, false));
+    }
+
+    #[test]
+    fn a_file_with_another_schema_is_made_again() {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = scratch.path().join("a.sqlite");
+        add(&mut Database::open(&path, "CREATE TABLE notes(title)").unwrap());
+        assert_eq!(in_memory(&path, SCHEMA).unwrap().execute("DELETE FROM notes", []), Ok(0));
+        let mut database = Database::open(&path, SCHEMA).unwrap();
+        assert_eq!((count(&mut database), database.is_overlaid()), (0, false));
     }
 
     #[test]

@@ -71,6 +71,7 @@ impl Error {
             NotFound => (Code::NotFound, "Check the path."),
             PermissionDenied | ReadOnlyFilesystem => (Code::Io, "Check that you have permission for this folder."),
             StorageFull | QuotaExceeded => (Code::Io, "Free some disk space and try again."),
+            FileTooLarge => (Code::Io, "Raise the limit on the size of files (`ulimit -f`) and try again."),
             _ => (Code::Io, "Check the file and its folder, then try again."),
         };
         Self::new(code, format!("cannot {verb} {}: {cause}", path.display()), hint)

@@ -3,7 +3,7 @@
 use std::{fs, path::Path, time::Duration};
 
 use sha2::{Digest, Sha256};
-use tacit_disk::{Lock, Stamp, read_bounded, write_atomic};
+use tacit_disk::{Lock, StagedFolder, Stamp, read_bounded, write_atomic};
 use tacit_model::{Cancel, Code, Error, Progress, Result, Step};
 
 use crate::http::{self, Client};
@@ -102,16 +102,19 @@ fn client(url: &str) -> Client {
     Client::new(move || settings.new_agent())
 }
 
-/// Downloads `files` of a repository that the user named, such as `owner/name`. No digest is known for them.
+/// Downloads `files` of a repository that the user named, such as `owner/name`. No digest is known for them, so
+/// they replace what `folder` holds only once `check` has passed them.
 pub fn fetch_repository(
     hub: &str,
     repository: &str,
     files: &[&str],
     folder: &Path,
+    check: impl FnOnce(&Path) -> Result<()>,
     progress: &dyn Progress,
     cancel: &Cancel,
 ) -> Result<()> {
     let _turn = take_turn(folder, cancel)?;
+    let staged = StagedFolder::new(folder)?;
     for (done, file) in files.iter().enumerate() {
         progress.count("Downloading the model's files", done, files.len());
         let url = format!("{}/{repository}/resolve/main/{file}", hub.trim_end_matches('/'));
@@ -124,10 +127,14 @@ pub fn fetch_repository(
                 "Check the name, and that the repository has an ONNX export.",
             ));
         }
-        write_atomic(&folder.join(file), &response.body)?;
+        write_atomic(&staged.path().join(file), &response.body)?;
     }
     progress.count("Downloading the model's files", files.len(), files.len());
-    Ok(())
+    check(staged.path()).map_err(|cause| Error {
+        message: format!("{repository} did not arrive as a usable model: {}", cause.message),
+        ..cause
+    })?;
+    files.iter().try_for_each(|file| tacit_disk::move_into_place(&staged.path().join(file), &folder.join(file)))
 }
 
 /// Lets one process at a time fill `folder`, and clears what a killed one left.
@@ -140,10 +147,6 @@ pub(crate) fn take_turn(folder: &Path, cancel: &Cancel) -> Result<Lock> {
             outcome => break outcome?,
         }
     };
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.path().extension().is_some_and(|extension| extension == "tmp") {
-            fs::remove_file(entry.path()).ok();
-        }
-    }
+    tacit_disk::clear_abandoned(folder);
     Ok(lock)
 }

@@ -28,7 +28,7 @@ impl History {
     pub fn keep(&self, id: &Id, version: &Version) -> Result<()> {
         let name = format!("{:020}-{}.json", version.at.as_nanosecond(), version.revision);
         let json = serde_json::to_vec(version).map_err(Error::internal)?;
-        tacit_disk::write_atomic(&self.0.join(id.as_str()).join(name), &json)
+        tacit_disk::write_atomic_via(&self.staging(), &self.0.join(id.as_str()).join(name), &json)
     }
 
     pub fn has(&self, id: &Id, revision: &Revision) -> bool {
@@ -50,12 +50,13 @@ impl History {
     }
 
     pub fn purge(&self, id: &Id) -> Result<()> {
-        let folder = self.0.join(id.as_str());
-        if folder.exists() {
-            fs::remove_dir_all(&folder).map_err(|cause| Error::io("remove", &folder, &cause))
-        } else {
-            Ok(())
-        }
+        tacit_disk::clear_abandoned(&self.staging());
+        tacit_disk::remove_folder(&self.0.join(id.as_str()))
+    }
+
+    /// One place for the whole private store, since a record's own folder may never be written again.
+    pub fn staging(&self) -> PathBuf {
+        self.0.with_file_name(crate::STAGING)
     }
 
     fn files(&self, id: &Id) -> Vec<PathBuf> {

@@ -10,4 +10,4 @@ pub use conflict::join_reviews;
 pub use fields::{anchor_value, review_value, signature_value, source_value};
 pub use history::{History, Version};
 pub use record_file::{Flaw, MOST_RECORD_BYTES, RecordFile};
-pub use shelf::{FORMAT, Shelf, Writer};
+pub use shelf::{FORMAT, STAGING, Shelf, Writer};

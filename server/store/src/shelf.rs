@@ -13,6 +13,8 @@ use crate::MOST_RECORD_BYTES;
 
 /// The newest format of stored data that this build understands.
 pub const FORMAT: u32 = 1;
+/// Where a store's files are written before they get their names.
+pub const STAGING: &str = "tmp";
 /// A write holds the lock for one sync, so this outlasts a long queue on a slow disk.
 const PATIENCE: Duration = Duration::from_secs(15);
 /// Links may stay inside the checkout, so folders can form a loop.
@@ -114,19 +116,14 @@ impl Shelf {
 
     /// Takes the shelf's lock. Keep it briefly: parse and embed before or after.
     pub fn writer(&self) -> Result<Writer<'_>> {
-        let staging = confined(&self.base, &self.own("tmp")?)?;
+        let staging = confined(&self.base, &self.own(STAGING)?)?;
         fs::create_dir_all(&staging).map_err(|cause| Error::io("write in", &self.base, &cause))?;
         let ignore = confined(&self.base, &self.own("tmp/.gitignore")?)?;
         if !fs::read(&ignore).is_ok_and(|rule| rule == b"*\n") {
-            fs::write(&ignore, "*\n").map_err(|cause| Error::io("write", &ignore, &cause))?;
+            tacit_disk::write_in_work_tree(&ignore, b"*\n")?;
         }
         let lock = Lock::acquire(&confined(&self.base, &self.own("tmp/write.lock")?)?, PATIENCE)?;
-        // With the lock held, any temporary file is from a writer that was killed.
-        for left in fs::read_dir(&staging).into_iter().flatten().flatten() {
-            if left.file_name().to_str().is_some_and(|name| name.starts_with(".tacit-")) {
-                let _ = fs::remove_file(left.path());
-            }
-        }
+        tacit_disk::clear_abandoned(&staging);
         Ok(Writer { shelf: self, staging, _lock: lock })
     }
 }

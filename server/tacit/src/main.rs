@@ -19,6 +19,7 @@ fn main() -> ExitCode {
     unsafe {
         std::env::set_var("ORT_DISABLE_TELEMETRY", "1");
     }
+    tacit_disk::survive_size_limits();
     let arguments: Vec<_> = std::env::args_os().collect();
     // A hook never meets the argument parser, whose exit code for a usage error would block the prompt.
     match hook::invocation(&arguments) {

@@ -1,7 +1,7 @@
 //! Saves a chat's turn when it ends, so that no prompt waits for the disk.
 
 use jiff::Timestamp;
-use tacit_model::Result;
+use tacit_model::{Code, Result};
 use tacit_text::secrets::redact;
 
 use super::{Moment, turn::Turn};
@@ -76,7 +76,15 @@ impl Turn<'_> {
     }
 
     pub fn save(&self, answer: Option<&str>) -> Result<()> {
-        let prompt = self.files.and_then(ChatFiles::take_prompt);
+        let saved = self.save_with(self.files.and_then(ChatFiles::held_prompt), answer);
+        // After a fault that may pass, the prompt goes with the next turn, like that of an interrupted one.
+        if !saved.as_ref().is_err_and(|cause| matches!(cause.code, Code::Io | Code::Busy)) {
+            self.files.and_then(ChatFiles::take_prompt);
+        }
+        saved
+    }
+
+    fn save_with(&self, prompt: Option<String>, answer: Option<&str>) -> Result<()> {
         let Some(chat) = self.event.chat.clone().filter(|_| self.is_saved()) else { return Ok(()) };
         // With no prompt held, the turn began while the sync was off, or has been saved by another hook.
         if self.state.is_piecemeal && prompt.is_none() {

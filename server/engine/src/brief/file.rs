@@ -1,6 +1,6 @@
 //! Keeps the brief in a file that git ignores, for agents that only read files.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, sync::Arc};
 
 use serde::Serialize;
 use tacit_disk::Git;
@@ -9,6 +9,7 @@ use tacit_model::{Code, Error, RelPath, Result};
 use super::{Brief, Briefed};
 use crate::{
     Call, Engine, Project,
+    engine::locked,
     store::{Store, StoreKind},
     workspace::{self, Membership},
 };
@@ -55,7 +56,7 @@ impl Engine {
         // Ignored first: the brief holds personal records, which must never be one `git add` from a commit.
         project.git.as_ref().map_or(Ok(()), exclude)?;
         if old.as_ref() != Some(&text) {
-            tacit_disk::write_atomic(&path, text.as_bytes())?;
+            tacit_disk::write_in_work_tree(&path, text.as_bytes())?;
         }
         Ok(BriefFile { brief, file: path, advice: ADVICE })
     }
@@ -67,8 +68,21 @@ impl Engine {
         self.write_brief(call, &asked.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default())
     }
 
+    /// Runs several writes, and rewrites the files once after them, also if they failed halfway.
+    pub(crate) fn in_a_batch<T>(&self, call: &Call, writes: impl FnOnce() -> T) -> T {
+        let outer = locked(&call.batch).replace(Vec::new());
+        let outcome = writes();
+        let changed = std::mem::replace(&mut *locked(&call.batch), outer);
+        changed.iter().flatten().for_each(|store| self.scrub_brief_files(call, store));
+        outcome
+    }
+
     /// After a change in `store`, so that no project's file quotes what is gone or withdrawn.
-    pub(crate) fn scrub_brief_files(&self, store: &Store) {
+    pub(crate) fn scrub_brief_files(&self, call: &Call, store: &Arc<Store>) {
+        if let Some(changed) = locked(&call.batch).as_mut() {
+            changed.retain(|other| !Arc::ptr_eq(other, store));
+            return changed.push(store.clone());
+        }
         self.scrub_brief_file();
         let members = workspace::members(&self.environment, &store.root.workspace).into_iter();
         let reads_store = |member: &Membership| {

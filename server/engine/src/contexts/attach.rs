@@ -197,6 +197,7 @@ impl Engine {
         let changed = || self.attached(holder).and_then(|mut names| change(&mut names).map(|()| names));
         match (holder, self.project()) {
             (Holder::Chat(chat), _) => {
+                self.refuse_newer_home()?;
                 let file = chat_file(&self.own.private, chat);
                 let _turn = tacit_disk::Lock::acquire(&file.with_file_name("write.lock"), PATIENCE)?;
                 let contexts = changed()?;

@@ -46,7 +46,14 @@ impl Engine {
         match by_name.or_else(|_| self.locate(call, reference)) {
             Ok(located) if located.entry.standing.folder == Folder::Contexts => Ok(located),
             Err(cause) if cause.code != tacit_model::Code::NotFound => Err(cause),
-            _ => Err(Error { hint: "`tacit context list` shows the contexts.".to_owned(), ..not_found(reference) }),
+            _ => {
+                let names = [format!("{}/{reference}", Folder::Contexts), reference.to_owned()];
+                let hint = "`tacit context list` shows the contexts.".to_owned();
+                Err(names
+                    .iter()
+                    .find_map(|name| self.withheld(call, name))
+                    .unwrap_or(Error { hint, ..not_found(reference) }))
+            }
         }
     }
 

@@ -168,10 +168,12 @@ impl Engine {
         }
         let entries =
             if located.entry.kind == JOURNAL { self.journal_entries(call, &view, located)? } else { Vec::new() };
-        for entry in entries {
-            self.purge_record(call, &self.open_record(entry, None)?)?;
-        }
-        let mut deleted = self.purge_record(call, &open)?;
+        let mut deleted = self.in_a_batch(call, || {
+            for entry in entries {
+                self.purge_record(call, &self.open_record(entry, None)?)?;
+            }
+            self.purge_record(call, &open)
+        })?;
         if located.entry.kind == JOURNAL {
             let folder = located.file.parent();
             // It fails if a withheld entry or another file is still there, and those are not ours to remove unseen.

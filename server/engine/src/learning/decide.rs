@@ -69,8 +69,12 @@ impl Engine {
     fn publish(&self, call: &Call, mut open: OpenRecord) -> Result<ShownLesson> {
         let site = self.site(&self.view(call, tacit_model::Purpose::Open)?, &open.located.address());
         let written = match site.filter(|_| open.located.store.kind == StoreKind::Private) {
-            None => self.save_record(call, open, "accepted")?,
+            None => {
+                self.finish_publishing(call, &open)?;
+                self.save_record(call, open, "accepted")?
+            }
             Some(site) => {
+                self.permit_write(call, &open.located.store, &open.located.entry.standing.scope)?;
                 // The words of a private chat stay in private history.
                 open.front.remove("evidence");
                 let file = Lessons::file(&site.team, &open.record.title, &open.record.id)?;
@@ -81,6 +85,23 @@ impl Engine {
         };
         self.embed_written(call, &written);
         self.lesson(call, &written.address().to_string())
+    }
+
+    /// Accepting that was cut short leaves the draft of a team's lesson in the private store.
+    fn finish_publishing(&self, call: &Call, published: &OpenRecord) -> Result<()> {
+        let (view, located) = (self.view(call, tacit_model::Purpose::Open)?, &published.located);
+        let site = self.site(&view, &located.address()).filter(|_| located.store.kind == StoreKind::Checkout);
+        let private: Vec<_> = site.iter().map(|site| site.private.clone()).collect();
+        let left = self.gather(call, &view, &private, |index, filter| {
+            Ok(index.by_id(filter, &published.record.id)?.into_iter().collect())
+        })?;
+        for draft in left {
+            let draft = self.open_record(draft, None)?;
+            if draft.record.body == published.record.body {
+                self.remove_record(call, &draft)?;
+            }
+        }
+        Ok(())
     }
 
     /// It stays in `learning/history`, so that the same proposal is not made again.
@@ -95,6 +116,7 @@ impl Engine {
     pub fn forget_lesson(&self, call: &Call, reference: &str, revision: Option<&Revision>) -> Result<Forgotten> {
         call.require_person("forget a lesson")?;
         let (open, _) = self.open_lesson(call, reference, revision)?;
+        self.finish_publishing(call, &open)?;
         let forgotten = self.purge_record(call, &open)?;
         // Before it was accepted, the private index held it.
         self.with_index(&self.own.private, |index| Ok(index.database().scrub()))?;

@@ -76,7 +76,7 @@ impl Engine {
                 "Choose another folder, or retitle the lesson.",
             ));
         }
-        tacit_disk::write_atomic(&file, skill.as_bytes())?;
+        tacit_disk::write_in_work_tree(&file, skill.as_bytes())?;
         Ok(ExportedSkill { item, file })
     }
 }

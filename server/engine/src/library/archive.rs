@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use jiff::Timestamp;
 use serde::Serialize;
-use tacit_model::{Digest, Error, Id, Result, Revision};
+use tacit_model::{Digest, Id, Result, Revision};
 use tacit_text::FrontMatter;
 
 use crate::store::Store;
@@ -22,30 +22,33 @@ pub struct KeptRevision {
 }
 
 /// A folder with `snapshots/<time>-<revision>.md` and `<digest>/<file name>`.
-pub(super) struct Archive(PathBuf);
+pub(super) struct Archive {
+    folder: PathBuf,
+    staging: PathBuf,
+}
 
 impl Archive {
     /// Both stores of a project share it, so it stays put when an item moves between them.
     pub fn of(store: &Store, id: &Id) -> Self {
-        Self(store.history.0.with_file_name("originals").join(id.as_str()))
+        Self { folder: store.history.0.with_file_name("originals").join(id.as_str()), staging: store.history.staging() }
     }
 
     pub fn keep_original(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "txt"));
         let name = format!("{}.{}", tacit_text::portable_slug(stem), tacit_text::slug(extension));
-        tacit_disk::write_atomic(&self.0.join(Digest::of(bytes).to_string()).join(name), bytes)
+        tacit_disk::write_atomic_via(&self.staging, &self.folder.join(Digest::of(bytes).to_string()).join(name), bytes)
     }
 
     /// `digest` may come from a checkout's file, so it is checked before it becomes a path.
     pub fn original(&self, digest: &str) -> Option<PathBuf> {
-        files(self.0.join(digest.parse::<Digest>().ok()?.to_string())).pop()
+        files(self.folder.join(digest.parse::<Digest>().ok()?.to_string())).pop()
     }
 
     /// Also lets go of the oldest revisions, and of originals that only they came from.
     pub fn keep_snapshot(&self, text: &str) -> Result<()> {
         let name = format!("snapshots/{:020}-{}.md", Timestamp::now().as_nanosecond(), Revision::of(text));
-        tacit_disk::write_atomic(&self.0.join(name), text.as_bytes())?;
-        if files(self.0.join("snapshots")).len() <= REVISIONS_KEPT {
+        tacit_disk::write_atomic_via(&self.staging, &self.folder.join(name), text.as_bytes())?;
+        if files(self.folder.join("snapshots")).len() <= REVISIONS_KEPT {
             return Ok(());
         }
         let mut kept = self.revisions();
@@ -71,15 +74,12 @@ impl Archive {
                 snapshot,
             })
         };
-        files(self.0.join("snapshots")).into_iter().rev().filter_map(read).collect()
+        files(self.folder.join("snapshots")).into_iter().rev().filter_map(read).collect()
     }
 
     pub fn purge(&self) -> Result<()> {
-        if self.0.exists() {
-            fs::remove_dir_all(&self.0).map_err(|cause| Error::io("remove", &self.0, &cause))
-        } else {
-            Ok(())
-        }
+        tacit_disk::clear_abandoned(&self.staging);
+        tacit_disk::remove_folder(&self.folder)
     }
 }
 

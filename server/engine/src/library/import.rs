@@ -17,7 +17,10 @@ use super::{
     origin::{Fetched, Origin},
     snapshot,
 };
-use crate::{Call, Engine, catalog::Located, meaning::all_cores, memory::clean_title, readers::Reader, store::Store};
+use crate::{
+    Call, Engine, catalog::Located, meaning::all_cores, memory::clean_title, readers::Reader,
+    records::refuse_newer_format, store::Store,
+};
 
 /// Enough for a few dozen pages. The rest wait for `index` or a server, and are found by words meanwhile.
 const EMBEDDING_TIME: Duration = Duration::from_secs(3);
@@ -194,6 +197,7 @@ impl Engine {
                 (slot.store.clone(), file, earlier)
             }
         };
+        earlier.iter().try_for_each(|text| refuse_newer_format(&file, text))?;
         let before = earlier.as_deref().filter(|_| slot.existing.is_some()).map(FrontMatter::parse);
         let kept = |key: &str| before.as_ref().and_then(|before| before.str(key));
         let keeps_secrets = request.allow_secret && call.viewer.is_person();
@@ -275,11 +279,11 @@ impl Engine {
     }
 }
 
-/// Call it under the shelf's lock.
+/// Call it under the shelf's lock. A snapshot in a newer format is refused too.
 pub(super) fn expect(store: &Store, file: &RelPath, expected: Option<&Revision>) -> Result<()> {
     let current = match snapshot::text(store, file) {
         Err(cause) if cause.code == Code::NotFound => None,
-        text => Some(Revision::of(text?)),
+        text => Some(text.and_then(|text| refuse_newer_format(file, &text).map(|()| Revision::of(text)))?),
     };
     if current.as_ref() == expected { Ok(()) } else { Err(changed(file)) }
 }

@@ -23,6 +23,7 @@ use crate::{
     catalog::Located,
     engine::not_found,
     readers::Reader,
+    records::written_entry,
     store::{Store, StoreKind},
 };
 
@@ -132,10 +133,12 @@ impl Engine {
     pub(super) fn move_snapshot(&self, call: &Call, located: Located, team: bool) -> Result<Located> {
         let team_store = self.team_store(call, &located.store)?;
         if team == (located.store.kind == StoreKind::Checkout) {
-            return Ok(located);
+            return self.finish_move(call, &located).map(|()| located);
         }
         let private = || self.store_for(call, Some(&located.store.root.to_string()), tacit_model::Scope::Personal);
         let store = if team { team_store } else { private()?.0 };
+        self.permit_write(call, &located.store, &located.store.scope())?;
+        expect(&located.store, &located.file, Some(&located.entry.revision))?;
         let mut front = FrontMatter::parse(&snapshot::text(&located.store, &located.file)?);
         if let Some(origin) = front.str("origin").map(for_team) {
             front.set("origin", Value::text(origin));
@@ -152,7 +155,13 @@ impl Engine {
     pub fn remove_library_item(&self, call: &Call, reference: &str, revision: Option<&Revision>) -> Result<Forgotten> {
         let located = self.library_item(call, reference, revision)?;
         call.require_person("remove a library item")?;
-        self.remove_snapshot(call, &located)?;
+        self.permit_write(call, &located.store, &located.store.scope())?;
+        // Nothing goes unless the snapshot looks sure to follow.
+        located
+            .store
+            .shelf
+            .writer()
+            .and_then(|_writer| expect(&located.store, &located.file, Some(&located.entry.revision)))?;
         let archive = Archive::of(&located.store, &located.entry.id);
         let earlier = archive.revisions().into_iter().filter_map(|kept| {
             let front = FrontMatter::parse(&fs::read_to_string(kept.snapshot).ok()?);
@@ -163,9 +172,24 @@ impl Engine {
             })
         });
         let digests: Vec<Digest> = earlier.flat_map(|entry| embedded_texts(&entry)).map(Digest::of).collect();
+        self.scrub_cache(&located.store, &digests);
         archive.purge()?;
-        self.with_vector_cache(|cache| cache.purge(&digests))?;
-        Ok(Forgotten { item: self.item(&located), purged: true, remains: self.purge_traces(&located)? })
+        self.finish_move(call, &located)?;
+        let remains = self.purge(call, &located, || self.remove_snapshot(call, &located))?;
+        Ok(Forgotten { item: self.item(&located), purged: true, remains })
+    }
+
+    /// A move that was cut short leaves a team's snapshot in the private store too.
+    fn finish_move(&self, call: &Call, shared: &Located) -> Result<()> {
+        if shared.store.kind != StoreKind::Checkout {
+            return Ok(());
+        }
+        let (store, _) = self.store_for(call, Some(&shared.store.root.to_string()), tacit_model::Scope::Personal)?;
+        let file = store.shelf.own(shared.store.shelf.inner(&shared.file).as_str())?;
+        match written_entry(&store, &Library, file, &shared.entry.id) {
+            Ok(left) if left.entry.text == shared.entry.text => self.remove_snapshot(call, &left),
+            _ => Ok(()),
+        }
     }
 
     fn remove_snapshot(&self, call: &Call, Located { store, file, entry, .. }: &Located) -> Result<()> {

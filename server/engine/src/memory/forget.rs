@@ -14,7 +14,7 @@ use crate::{
     indexing::knowledge_files,
     proposals::Change,
     records::{OpenRecord, record_entry},
-    store::StoreKind,
+    store::{Store, StoreKind},
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -32,7 +32,8 @@ impl Engine {
         let mut open = match self.open_memory(call, reference, revision) {
             Err(missing) if missing.code == Code::NotFound => {
                 let lost = self.lost(call, reference)?.ok_or(missing)?;
-                return Ok(Forgotten { item: self.item(&lost), purged: true, remains: self.purge_traces(&lost)? });
+                let item = self.item(&lost);
+                return Ok(Forgotten { item, purged: true, remains: self.purge(call, &lost, || Ok(()))? });
             }
             open => open?,
         };
@@ -56,12 +57,26 @@ impl Engine {
     pub(crate) fn purge_record(&self, call: &Call, open: &OpenRecord) -> Result<Forgotten> {
         call.require_person("purge a record")?;
         let item = self.item(&open.located);
-        self.remove_record(call, open)?;
-        Ok(Forgotten { item, purged: true, remains: self.purge_traces(&open.located)? })
+        let Located { store, file, entry, .. } = &open.located;
+        // Nothing goes unless the file looks sure to follow.
+        self.permit_write(call, store, &entry.standing.scope)?;
+        store.shelf.writer()?.expect(file, Some(&open.record.revision))?;
+        Ok(Forgotten {
+            item,
+            purged: true,
+            remains: self.purge(call, &open.located, || self.remove_record(call, open))?,
+        })
     }
 
-    /// For an entry, with its text, whose file is already removed and reindexed. Says what remains.
-    pub(crate) fn purge_traces(&self, located: &Located) -> Result<Vec<String>> {
+    /// Removes the copies of an entry, given with its text, and has `remove` take its file. Says what remains.
+    ///
+    /// The file goes last of all that is stored, so that a purge that is cut short can be asked for again.
+    pub(crate) fn purge(
+        &self,
+        call: &Call,
+        located: &Located,
+        remove: impl FnOnce() -> Result<()>,
+    ) -> Result<Vec<String>> {
         let Located { store, entry, file, .. } = located;
         let versions = store.history.versions(&entry.id);
         let earlier = versions.iter().filter_map(|version| RecordFile::parse(&version.path, &version.text).ok());
@@ -69,18 +84,15 @@ impl Engine {
             earlier.map(|file| record_entry(&file.record, Folder::Memories, Scope::Main, RelPath::default(), ""));
         let digests: Vec<Digest> =
             earlier.chain([entry.clone()]).flat_map(|entry| embedded_texts(&entry)).map(Digest::of).collect();
-        store.history.purge(&entry.id)?;
+        // Now, while history still tells which they are, and again below for one that a server made meanwhile.
+        let _ = self.with_vector_cache(|cache| cache.purge(&digests));
         self.purge_from_proposals(&entry.id)?;
         self.forget_summaries(&entry.id);
+        store.history.purge(&entry.id)?;
+        remove()?;
         self.purge_pages(std::slice::from_ref(&entry.id));
-        self.scrub_brief_files(store);
-        let current = self.index_file(store)?;
-        knowledge_files(&store.cache)
-            .iter()
-            .filter(|other| **other != current)
-            .for_each(|other| tacit_index::database::delete(other));
-        let scrubbed = self.with_index(store, |index| Ok(index.database().scrub()))?
-            & self.with_vector_cache(|cache| cache.purge(&digests))?;
+        self.scrub_brief_files(call, store);
+        let scrubbed = self.scrub_cache(store, &digests);
 
         let mut remains = Vec::new();
         if !scrubbed {
@@ -108,7 +120,7 @@ impl Engine {
         }
         if let Some(site) = self.site(&self.view(&Call::new(Viewer::Person), Purpose::Open)?, &store.root) {
             let same = sameness(&entry.text);
-            let copies = self.with_index(&site.private, |index| index.by_sameness(Filter::seen_by(&|_| true), same))?;
+            let copies = self.ask(call, &site.private, |index| index.by_sameness(Filter::seen_by(&|_| true), same))?;
             remains.extend(
                 copies
                     .iter()
@@ -120,5 +132,14 @@ impl Engine {
             remains.push("any saved chat that quoted it: search `sessions`".to_owned());
         }
         Ok(remains)
+    }
+
+    /// Clears what was just removed from a store out of the cache, with the vectors of `digests`. False if some may be left.
+    pub(crate) fn scrub_cache(&self, store: &Store, digests: &[Digest]) -> bool {
+        let current = self.index_file(store).ok();
+        let others = knowledge_files(&store.cache).into_iter().filter(|other| Some(other) != current.as_ref());
+        others.for_each(|other| tacit_index::database::delete(&other));
+        self.with_index(store, |index| Ok(index.database().scrub())).unwrap_or(false)
+            & self.with_vector_cache(|cache| cache.purge(digests)).unwrap_or(false)
     }
 }

@@ -59,7 +59,7 @@ impl Engine {
             self.permit_write(call, &store, &scope)?;
         }
         match (request.ids.is_empty(), request.summary.trim().is_empty()) {
-            (false, false) if !request.dry_run => self.summarise(call, request),
+            (false, false) if !request.dry_run => self.in_a_batch(call, || self.summarise(call, request)),
             (true, true) if (0.5..=1.0).contains(&request.threshold) => {
                 let view = View { scope: scope.clone(), ..self.view(call, Purpose::List)? };
                 let mut all = self.gather(call, &view, &[store], |index, filter| index.newest(filter, usize::MAX))?;
@@ -68,7 +68,8 @@ impl Engine {
                     let in_use = entry.standing.state == State::Live && entry.standing.scope == scope;
                     located.reader.name() == Memories.name() && in_use && may_change(call, entry)
                 });
-                self.merge_alike(call, all.iter().filter_map(|located| located.reread(&view)).collect(), &request)
+                let all = all.iter().filter_map(|located| located.reread(&view)).collect();
+                self.in_a_batch(call, || self.merge_alike(call, all, &request))
             }
             (true, true) => Err(Error::invalid("the threshold must be from 0.5 to 1", "The default is 0.92.")),
             _ => {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_index::knowledge::{embedded_texts, sameness};
 use tacit_model::{
-    Anchor, Error, Folder, Id, Item, Kind, Purpose, Result, Scope, Signature, Source, State, Status, View,
+    Anchor, Error, Folder, Id, Item, Kind, Purpose, RelPath, Result, Scope, Signature, Source, State, Status, View,
 };
 use tacit_store::{anchor_value, signature_value, source_value};
 use tacit_text::{FrontMatter, Value, one_line, title_from};
@@ -109,6 +109,18 @@ impl Engine {
 
     /// For text that the caller keeps and `author` wrote.
     pub(crate) fn remember_as(&self, call: &Call, request: Remember, author: Signature) -> Result<Written> {
+        self.remember_under(call, request, author, Id::random()?, |_, _| Ok(()))
+    }
+
+    /// A new record gets `id`, and `finish` has the last word on its file.
+    pub(crate) fn remember_under(
+        &self,
+        call: &Call,
+        request: Remember,
+        author: Signature,
+        id: Id,
+        finish: impl FnOnce(&RelPath, &mut FrontMatter) -> Result<()>,
+    ) -> Result<Written> {
         check_texts(call, &request)?;
         let body = body_of(&request.text)?;
         let (title, tags) = (clean_title(request.title.as_deref())?, clean_tags(&request.tags));
@@ -122,7 +134,7 @@ impl Engine {
             return Ok(Written { item: self.item(&same), created: false, twin: None, suggested_anchors: Vec::new() });
         }
 
-        let (id, title) = (Id::random()?, title.unwrap_or_else(|| title_from(&body)));
+        let title = title.unwrap_or_else(|| title_from(&body));
         let mut front = FrontMatter::with_body(&body);
         let is_draft = request.draft || self.writes_drafts(call)?;
         let list = |values: Vec<Value>| (!values.is_empty()).then_some(Value::List(values));
@@ -142,6 +154,7 @@ impl Engine {
             value.into_iter().for_each(|value| front.set(key, value));
         }
         let file = Memories::file(&store, &scope, request.kind, &title, &id)?;
+        finish(&file, &mut front)?;
         let written = self.create_record(call, &store, &Memories, file, &front)?;
         // The record is safe by now, so nothing after this may fail the call.
         let twin = self.embed_and_find_twin(call, &view, &written).ok().flatten();

@@ -119,6 +119,7 @@ impl Engine {
             let Ok(text) = store.shelf.text(&file) else { continue };
             let Some(joined) = join_reviews(&file, &text) else { continue };
             self.permit_write(call, store, &store.scope())?;
+            crate::records::refuse_newer_format(&file, &joined)?;
             let writer = store.shelf.writer()?;
             writer.expect(&file, Some(&Revision::of(&text)))?;
             writer.put(&file, joined.as_bytes())?;

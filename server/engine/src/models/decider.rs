@@ -1,7 +1,7 @@
 //! The optional decider: a local cross-encoder that reorders what passed recall's gate, and may veto it.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
@@ -63,6 +63,7 @@ impl Engine {
                 && !name.is_empty()
                 && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
         };
+        let try_out = |folder: &Path| CrossEncoder::load(folder)?.score("Does it work?", "It works.").map(drop);
         let folder = match source.split_once('/') {
             Some((owner, name)) if is_name(owner) && is_name(name) && !self.folder.join(source).exists() => {
                 if self.environment.offline {
@@ -73,12 +74,21 @@ impl Engine {
                     ));
                 }
                 let folder = self.environment.models.join(format!("decider-{owner}--{name}"));
-                fetch_repository(self.hub(), source, &CrossEncoder::FILES, &folder, &*call.progress, &call.cancel)?;
+                fetch_repository(
+                    self.hub(),
+                    source,
+                    &CrossEncoder::FILES,
+                    &folder,
+                    try_out,
+                    &*call.progress,
+                    &call.cancel,
+                )?;
                 folder
             }
-            _ => tacit_disk::canonical(&self.folder.join(source))?,
+            _ => {
+                tacit_disk::canonical(&self.folder.join(source)).and_then(|folder| try_out(&folder).map(|()| folder))?
+            }
         };
-        CrossEncoder::load(&folder)?.score("Does it work?", "It works.")?;
         let before = self.decider_settings().ok().flatten().unwrap_or_default();
         let settings =
             DeciderSettings { folder: Some(folder), veto_below: veto_below.unwrap_or(before.veto_below), ..before };

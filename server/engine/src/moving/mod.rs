@@ -84,7 +84,7 @@ fn problem(path: impl ToString, message: impl Into<String>, hint: impl Into<Stri
 
 /// An export in the making. It takes its name only once it is whole.
 struct Staged {
-    folder: tempfile::TempDir,
+    folder: tacit_disk::StagedFolder,
     target: PathBuf,
     files: BTreeMap<RelPath, Digest>,
     bytes: u64,
@@ -103,13 +103,7 @@ impl Staged {
             .ok_or_else(|| Error::invalid("that is no folder's name", "Name a new folder."))?;
         fs::create_dir_all(parent).map_err(|cause| Error::io("create", parent, &cause))?;
         let parent = tacit_disk::canonical(parent)?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = builder
-            .prefix(".tacit-export-")
-            .tempdir_in(&parent)
-            .map_err(|cause| Error::io("write in", &parent, &cause))?;
+        let folder = tacit_disk::StagedFolder::new(&parent)?;
         Ok(Self { folder, target: parent.join(name), files: BTreeMap::new(), bytes: 0, problems: Vec::new() })
     }
 
@@ -133,8 +127,7 @@ impl Staged {
             &serde_json::to_vec_pretty(&manifest).map_err(Error::internal)?,
         )?;
         let _ = fs::remove_dir(&exported.path);
-        tacit_disk::rename(folder.path(), &exported.path)
-            .map_err(|cause| Error::io("write", &exported.path, &cause))?;
+        tacit_disk::move_into_place(folder.path(), &exported.path)?;
         Ok(exported)
     }
 }

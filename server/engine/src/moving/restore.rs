@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     Call, Engine, Project,
+    records::refuse_newer_format,
     settings::newer_format,
     workspace::{self, Membership},
 };
@@ -78,7 +79,13 @@ impl Restoring<'_> {
             }
             Ok(here) if here == bytes => None,
             Ok(here) if path.extension() == "jsonl" => joined(&here, &bytes),
-            Ok(_) if self.request.overwrite => Some(bytes),
+            Ok(here) if self.request.overwrite => match refuse_newer_format(path, &tacit_text::decode(&here)) {
+                Ok(()) => Some(bytes),
+                Err(cause) => {
+                    self.report.problems.push(problem(path.under(shelf.base()).display(), cause.message, cause.hint));
+                    return Ok(());
+                }
+            },
             Ok(_) => {
                 let hint = "Add --overwrite to take the export's.";
                 self.report.problems.push(problem(
@@ -161,6 +168,9 @@ impl Engine {
             } else {
                 self.checkout_of(exported, manifest, named.is_none())
             };
+            // Settings that cannot be read may be what the restore is to mend.
+            let settings = project.as_ref().and_then(|project| project.settings().ok());
+            settings.iter().try_for_each(crate::Settings::require_known_format)?;
             if !restoring.request.dry_run {
                 self.enrol(&exported.member, project.as_ref())?;
             }

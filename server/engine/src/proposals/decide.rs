@@ -1,15 +1,22 @@
 //! A person applies, dismisses or reverts a proposal's operations: all that were chosen, or none.
+//!
+//! The proposal's file is written last. So each step tells from the record itself whether a run that was cut short has
+//! done it, and deciding again finishes the work.
 
 use std::time::Duration;
 
 use serde::Deserialize;
 use tacit_disk::Lock;
-use tacit_model::{Actor, Code, Error, Item, Result, Review, ReviewAction, Revision, Signature, Status};
+use tacit_model::{Actor, Code, Error, Id, Item, RelPath, Result, Review, ReviewAction, Revision, Signature, Status};
 use tacit_store::{RecordFile, review_value};
-use tacit_text::Value;
+use tacit_text::{FrontMatter, Value};
 
-use super::{Change, Fate, Operation, Proposal, Proposals};
-use crate::{Call, Engine, readers::Reader, records::OpenRecord};
+use super::{Change, Fate, Operation, Proposal, Proposals, Target};
+use crate::{
+    Call, Engine, Remember, Written,
+    readers::Reader,
+    records::{OpenRecord, body_of},
+};
 
 const PATIENCE: Duration = Duration::from_secs(15);
 /// The action in a record's history.
@@ -28,15 +35,15 @@ pub struct Decide {
 impl Engine {
     pub fn apply_proposal(&self, call: &Call, request: Decide) -> Result<Item> {
         self.decide_on(call, &request, Fate::is_waiting, |proposal, chosen| {
-            chosen.iter().try_for_each(|number| self.check_applies(call, &proposal.operations[*number].change))?;
+            chosen.iter().try_for_each(|number| self.check_applies(call, proposal, *number))?;
             for (done, number) in chosen.iter().enumerate() {
-                match self.apply(call, proposal, &proposal.operations[*number]) {
+                match self.apply(call, proposal, *number) {
                     Ok(fate) => proposal.operations[*number].fate = fate,
                     Err(cause) => {
-                        for earlier in chosen[..done].iter().rev() {
-                            self.take_back(call, &mut proposal.operations[*earlier])?;
-                        }
-                        return Err(cause);
+                        let mut earlier = chosen[..done].iter().rev();
+                        let undone =
+                            earlier.try_for_each(|earlier| self.take_back(call, &mut proposal.operations[*earlier]));
+                        return Err(if undone.is_ok() { cause } else { unfinished(cause) });
                     }
                 }
             }
@@ -55,7 +62,11 @@ impl Engine {
     pub fn revert_proposal(&self, call: &Call, request: Decide) -> Result<Item> {
         self.decide_on(call, &request, Fate::is_applied, |proposal, chosen| {
             chosen.iter().try_for_each(|number| self.open_applied(call, &proposal.operations[*number]).map(drop))?;
-            chosen.iter().rev().try_for_each(|number| self.take_back(call, &mut proposal.operations[*number]))
+            chosen
+                .iter()
+                .rev()
+                .try_for_each(|number| self.take_back(call, &mut proposal.operations[*number]))
+                .map_err(unfinished)
         })
     }
 
@@ -80,6 +91,7 @@ impl Engine {
                 "Decide on it in that project's checkout.",
             ));
         }
+        self.settings()?.require_known_format()?;
         // Not the shelf's lock, which each write on the way takes for itself.
         let _deciding = Lock::acquire(&located.store.shelf.base().join("tmp/proposals.lock"), PATIENCE)?;
         let (mut proposal, current) = Proposal::read(&located.store, &located.file)?;
@@ -104,117 +116,131 @@ impl Engine {
             return Err(Error::invalid("that cannot be done to those operations", hint));
         }
         let before: Vec<Fate> = proposal.operations.iter().map(|operation| operation.fate.clone()).collect();
-        let outcome = work(&mut proposal, &chosen);
+        let outcome = self.in_a_batch(call, || work(&mut proposal, &chosen));
         // Even after a failure the file must say what was done, if rolling back failed too.
         let changed = !proposal.operations.iter().map(|operation| &operation.fate).eq(&before);
-        let kept = if changed { self.keep_proposal(&located.store, &proposal)? } else { located };
+        let kept = if changed { self.keep_proposal(&located.store, &proposal).map_err(unfinished)? } else { located };
         outcome.map(|()| self.item(&kept))
     }
 
-    fn check_applies(&self, call: &Call, change: &Change) -> Result<()> {
-        change.target().map_or(Ok(()), |_| self.open_target(call, change).map(drop))
+    fn check_applies(&self, call: &Call, proposal: &Proposal, number: usize) -> Result<()> {
+        let change = &proposal.operations[number].change;
+        change.target().map_or(Ok(()), |target| self.open_target(call, proposal, change, target).map(drop))
     }
 
-    /// The record to change, and whether an interrupted run has changed it already.
-    fn open_target(&self, call: &Call, change: &Change) -> Result<(OpenRecord, bool)> {
-        let target = change.target().ok_or_else(|| Error::internal("an addition has no target"))?;
+    /// The record to change: as it was when the change was proposed, or exactly as applying it left it.
+    fn open_target(&self, call: &Call, proposal: &Proposal, change: &Change, target: &Target) -> Result<OpenRecord> {
         let open = self.open_memory(call, target.id.as_str(), None)?;
-        let versions = open.located.store.history.versions(&target.id);
-        let is_done = matches!(versions.as_slice(), [.., before, last]
-            if before.revision == target.revision && last.revision == open.record.revision && last.action == APPLIED);
-        let has_effect = match change {
-            Change::Correct { edit, .. } => {
-                edit.text.as_ref().is_some_and(|text| text.trim() == open.record.body.trim())
-            }
-            _ => open.record.status == Status::Deprecated,
+        let is_done = || {
+            let mut replayed = open.as_of(earlier_text(&open, target)?)?;
+            // Applying signs its review, which is all that it does not take from the proposal.
+            let person = open.record.reviews.last().map(|review| Signature { by: review.by.clone(), at: review.at });
+            self.make_change(&mut replayed, change, &proposal.by, person.unwrap_or_default()).ok()?;
+            Some(Revision::of(replayed.edited_text()) == open.record.revision)
         };
-        if open.record.revision == target.revision || (is_done && has_effect) {
-            let done = open.record.revision != target.revision;
-            return Ok((open, done));
+        if open.record.revision == target.revision || is_done() == Some(true) {
+            return Ok(open);
         }
         let message = format!("“{}” changed after this was proposed", target.title);
         Err(Error::new(Code::Conflict, message, "Dismiss the operation, or make the change by hand."))
     }
 
-    fn apply(&self, call: &Call, proposal: &Proposal, operation: &Operation) -> Result<Fate> {
-        let person = self.signature(call);
-        let author = Signature { by: proposal.by.clone(), at: person.at };
-        let (mut open, created) = match &operation.change {
-            Change::Add(new) => {
-                let written = self.remember_as(call, new.clone(), author.clone())?;
-                if !written.created {
-                    return Ok(Fate::Applied {
-                        record: written.item.id,
-                        revision: written.item.revision,
-                        created: false,
-                    });
-                }
-                (self.open_memory(call, written.item.id.as_str(), None)?, true)
-            }
-            change => match self.open_target(call, change)? {
-                (open, true) => {
-                    return Ok(Fate::Applied {
-                        record: open.record.id,
-                        revision: open.record.revision,
-                        created: false,
-                    });
-                }
-                (open, false) => (open, false),
-            },
+    fn apply(&self, call: &Call, proposal: &Proposal, number: usize) -> Result<Fate> {
+        let change = &proposal.operations[number].change;
+        let target = match change {
+            Change::Add(new) => return self.add(call, proposal, new),
+            Change::Correct { target, .. } | Change::Retire { target } => target,
         };
-        match &operation.change {
-            Change::Retire { .. } => open.front.set("status", Value::text(Status::Deprecated)),
-            change => {
-                if let Change::Correct { edit, .. } = change {
-                    self.rewrite(&mut open, edit, &author)?;
-                }
-                approve(&mut open, person.by, &author)?;
-            }
+        let mut open = self.open_target(call, proposal, change, target)?;
+        let mut revision = open.record.revision.clone();
+        if revision == target.revision {
+            // Here history is no luxury: taking the change back needs the earlier text.
+            open.keep_in_history()?;
+            self.make_change(&mut open, change, &proposal.by, self.signature(call))?;
+            revision = self.save_record(call, open, APPLIED)?.entry.revision;
         }
-        let saved = self.save_record(call, open, APPLIED)?.entry;
-        Ok(Fate::Applied { record: saved.id, revision: saved.revision, created })
+        Ok(Fate::Applied { record: target.id.clone(), revision, created: false })
     }
 
-    fn open_applied(&self, call: &Call, operation: &Operation) -> Result<OpenRecord> {
+    fn make_change(&self, open: &mut OpenRecord, change: &Change, author: &Actor, person: Signature) -> Result<()> {
+        let Change::Correct { edit, .. } = change else {
+            open.front.set("status", Value::text(Status::Deprecated));
+            return Ok(());
+        };
+        self.rewrite(open, edit, &Signature { by: author.clone(), at: person.at })?;
+        approve(&open.located.file, &mut open.front, person, author)
+    }
+
+    fn add(&self, call: &Call, proposal: &Proposal, new: &Remember) -> Result<Fate> {
+        let id = Id::derived(&format!("{} {} {}", proposal.id, proposal.at, new.text));
+        if let Ok(made) = self.open_memory(call, id.as_str(), None) {
+            // If someone has worked on it since, a revert must not remove it.
+            let created = made.record.body.trim() == body_of(&new.text)?.trim();
+            return Ok(Fate::Applied { record: id, revision: made.record.revision, created });
+        }
+        let person = self.signature(call);
+        let author = Signature { by: proposal.by.clone(), at: person.at };
+        let approved = |file: &RelPath, front: &mut FrontMatter| approve(file, front, person, &proposal.by);
+        let Written { item, created, .. } = self.remember_under(call, new.clone(), author, id, approved)?;
+        Ok(Fate::Applied { record: item.id, revision: item.revision, created })
+    }
+
+    /// None if the record is already as it was before.
+    fn open_applied(&self, call: &Call, operation: &Operation) -> Result<Option<OpenRecord>> {
         let Fate::Applied { record, revision, .. } = &operation.fate else {
             return Err(Error::internal("it was not applied"));
         };
-        self.open_memory(call, record.as_str(), Some(revision))
+        match (self.open_memory(call, record.as_str(), None), operation.change.target()) {
+            (Err(missing), None)
+                if missing.code == Code::NotFound && self.withheld(call, record.as_str()).is_none() =>
+            {
+                Ok(None)
+            }
+            (Ok(open), Some(target)) if open.record.revision == target.revision => Ok(None),
+            (open, _) => self.open_record(open?.located, Some(revision)).map(Some),
+        }
     }
 
     fn take_back(&self, call: &Call, operation: &mut Operation) -> Result<()> {
-        let open = self.open_applied(call, operation)?;
-        let history = open.located.store.history.clone();
-        match (operation.change.target(), &operation.fate) {
-            (Some(target), _) => {
-                let before =
-                    history.versions(&target.id).into_iter().find(|version| version.revision == target.revision);
+        match (self.open_applied(call, operation)?, operation.change.target(), &operation.fate) {
+            (Some(open), Some(target), _) => {
                 let missing = || {
                     Error::new(Code::NotFound, "the earlier text is no longer in history", "Edit the record by hand.")
                 };
-                let text = before.ok_or_else(missing)?.text;
-                self.save_exactly(call, &open, &text, "reverted")?;
+                self.save_exactly(call, &open, &earlier_text(&open, target).ok_or_else(missing)?, "reverted")?;
             }
-            (None, Fate::Applied { created: true, .. }) => {
+            (Some(open), None, Fate::Applied { created: true, .. }) => {
+                // First, or it would count as lost.
+                open.located.store.history.purge(&open.record.id)?;
                 self.remove_record(call, &open)?;
-                history.purge(&open.record.id)?;
+                self.scrub_brief_files(call, &open.located.store);
             }
-            (None, _) => {}
+            _ => {}
         }
         operation.fate = Fate::Waiting;
         Ok(())
     }
 }
 
+/// The record's file as it was when the change was proposed.
+fn earlier_text(open: &OpenRecord, target: &Target) -> Option<String> {
+    let versions = open.located.store.history.versions(&target.id);
+    versions.into_iter().find(|version| version.revision == target.revision).map(|version| version.text)
+}
+
+fn unfinished(cause: Error) -> Error {
+    Error { hint: format!("{} Some of it may be done: deciding the same way again finishes it.", cause.hint), ..cause }
+}
+
 /// Applying is a person's word on the new text, which also keeps agents from changing it unasked.
-fn approve(open: &mut OpenRecord, person: Actor, author: &Signature) -> Result<()> {
-    let edited = RecordFile::parse(&open.located.file, &open.front.to_string());
+fn approve(file: &RelPath, front: &mut FrontMatter, person: Signature, author: &Actor) -> Result<()> {
+    let edited = RecordFile::parse(file, &front.to_string());
     let of = edited
         .map_err(|flaw| Error::invalid(format!("the new text {}", flaw.message), flaw.hint))?
         .record
         .content_digest();
-    let reason = format!("Applied a proposal by {}", author.by);
-    let review = Review { action: ReviewAction::Approve, by: person, at: author.at, reason, of, target: None };
-    open.front.append("reviews", review_value(&review));
+    let reason = format!("Applied a proposal by {author}");
+    let review = Review { action: ReviewAction::Approve, by: person.by, at: person.at, reason, of, target: None };
+    front.append("reviews", review_value(&review));
     Ok(())
 }

@@ -171,6 +171,7 @@ impl Engine {
     }
 
     pub(crate) fn keep_proposal(&self, store: &std::sync::Arc<Store>, proposal: &Proposal) -> Result<Located> {
+        self.settings()?.require_known_format()?;
         let file = Proposal::file(&proposal.id)?;
         store.shelf.writer()?.put(&file, &serde_json::to_vec_pretty(proposal).map_err(Error::internal)?)?;
         self.reindex_file(store, &Proposals, &file);
@@ -190,6 +191,7 @@ impl Engine {
             if proposal.operations.len() == before {
                 continue;
             }
+            self.settings()?.require_known_format()?;
             if proposal.operations.is_empty() && proposal.session.is_none() {
                 store.shelf.writer()?.remove(&file)?;
                 self.reindex_file(store, &Proposals, &file);

@@ -115,8 +115,21 @@ impl Saved<'_> {
         Ok(files)
     }
 
-    pub fn turns(self) -> Result<Vec<Turn>> {
-        let parts = self.part_files()?.iter().map(|file| read::<Part>(self.store, file)).collect::<Result<Vec<_>>>()?;
-        Ok(parts.into_iter().flat_map(|part| part.turns).collect())
+    pub fn parts(self) -> Result<Vec<Part>> {
+        self.part_files()?.iter().map(|file| read(self.store, file)).collect()
     }
+
+    pub fn turns(self) -> Result<Vec<Turn>> {
+        self.parts().map(|parts| joined(&parts))
+    }
+}
+
+/// A save that moved the cuts between parts and was killed leaves old parts that overlap the new. The earlier one counts.
+pub(super) fn joined(parts: &[Part]) -> Vec<Turn> {
+    let (mut turns, mut next) = (Vec::new(), 1_usize);
+    for part in parts {
+        turns.extend(part.turns.iter().skip(next.saturating_sub(part.first)).cloned());
+        next = next.max(part.first.saturating_add(part.turns.len()));
+    }
+    turns
 }

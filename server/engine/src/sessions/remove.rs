@@ -4,10 +4,10 @@ use std::{fs, path::Path, time::Duration};
 
 use jiff::Timestamp;
 use tacit_index::knowledge::embedded_texts;
-use tacit_model::{Code, Digest, Error, Folder, Id, Item, Purpose, Result, Revision};
+use tacit_model::{Code, Digest, Error, Folder, Id, Item, Purpose, RelPath, Result, Revision};
 
 use super::{CHAT, Sessions, files::Saved, given};
-use crate::{Call, Engine, Forgotten, engine::not_found, indexing::knowledge_files, readers::Reader, store::Store};
+use crate::{Call, Engine, Forgotten, engine::not_found, readers::Reader, store::Store};
 
 const DAY_SECONDS: u64 = 24 * 60 * 60;
 /// A call with a deadline removes only this many expired chats. The next goes on.
@@ -39,6 +39,7 @@ impl Engine {
                 "Read it again.",
             ));
         }
+        self.settings()?.require_known_format()?;
         tacit_disk::write_atomic(&saved.tombstone(), b"")?;
         let scrubbed = self.purge_chats(saved.store, std::slice::from_ref(&id))?;
         let source = header.source.filter(|source| source.exists());
@@ -61,8 +62,12 @@ impl Engine {
         let all = Saved::all(store);
         let has_expired = |id: &&Id| {
             let saved = Saved { store, id };
-            saved.header_file().is_ok_and(|file| is_old(&file.under(store.shelf.base())))
-                && saved.header().is_ok_and(|header| !header.imported)
+            let on_disk = |path: Result<RelPath>| path.map(|path| path.under(store.shelf.base()));
+            match on_disk(saved.header_file()).ok().filter(|header| header.exists()) {
+                Some(header) => is_old(&header) && saved.header().is_ok_and(|header| !header.imported),
+                // Its first save was cut short, and none followed.
+                None => on_disk(saved.folder()).is_ok_and(|folder| is_old(&folder)),
+            }
         };
         let most = if call.deadline.is_some() { EXPIRED_IN_A_HURRY } else { usize::MAX };
         let expired: Vec<Id> = all.iter().filter(has_expired).take(most).cloned().collect();
@@ -79,31 +84,24 @@ impl Engine {
 
     /// False if the cache may still hold some of their text.
     fn purge_chats(&self, store: &Store, chats: &[Id]) -> Result<bool> {
-        self.settings()?.require_known_format()?;
+        // Their own folders go last, so that a removal that is cut short can be asked for again.
+        crate::recall::forget_traces(store, chats)?;
+        self.forget_commits(store, chats)?;
         let mut digests = Vec::new();
         for id in chats {
             let saved = Saved { store, id };
             let name = saved.header().unwrap_or_default().name;
             crate::contexts::end_attachments(store, &name)?;
             crate::chat::ChatFiles::of(&self.environment, &name).take_prompt();
+            tacit_disk::remove(&given::folder(store).join(id.as_str()))?;
             let files = [saved.part_files()?, vec![saved.header_file()?]].concat();
             let entries = files.iter().flat_map(|file| Sessions.read(store, file).unwrap_or_default().entries);
             digests.extend(entries.flat_map(|entry| embedded_texts(&entry)).map(Digest::of));
             let folder = tacit_disk::confined(store.shelf.base(), &saved.folder()?)?;
-            let removed = store.shelf.writer().map(|_writer| fs::remove_dir_all(&folder))?;
-            removed.map_err(|cause| Error::io("remove", &folder, &cause))?;
+            store.shelf.writer().and_then(|_writer| tacit_disk::remove_folder(&folder))?;
             files.iter().for_each(|file| self.reindex_file(store, &Sessions, file));
-            tacit_disk::remove(&given::folder(store).join(id.as_str()))?;
         }
-        crate::recall::forget_traces(store, chats)?;
-        self.forget_commits(store, chats)?;
         self.purge_pages(chats);
-        let current = self.index_file(store)?;
-        knowledge_files(&store.cache)
-            .iter()
-            .filter(|other| **other != current)
-            .for_each(|other| tacit_index::database::delete(other));
-        Ok(self.with_index(store, |index| Ok(index.database().scrub()))?
-            & self.with_vector_cache(|cache| cache.purge(&digests))?)
+        Ok(self.scrub_cache(store, &digests))
     }
 }

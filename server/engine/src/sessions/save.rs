@@ -124,11 +124,12 @@ impl Engine {
         self.settings()?.require_known_format()?;
         let store = saved.store;
         let lock = Lock::acquire(&store.shelf.base().join("chats.lock"), PATIENCE)?;
-        let (mut header, mut turns) = match saved.turns() {
+        let (mut header, stored) = match saved.parts() {
             Err(cause) if cause.code == Code::Malformed && damage == Damage::IsReplaced => Default::default(),
-            turns => (saved.header().unwrap_or_default(), turns?),
+            parts => (saved.header().unwrap_or_default(), parts?),
         };
-        let before = (header.clone(), files::parts(&header.agent, &turns));
+        let mut turns = files::joined(&stored);
+        let before = (header.clone(), stored);
         change(&mut header, &mut turns);
         let Some(first) = turns.iter().find(|turn| turn.role == Role::User).or(turns.first()) else {
             return Ok(header);

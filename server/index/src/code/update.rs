@@ -202,6 +202,10 @@ impl Update<'_> {
                 let message = "the code index was removed or became unwritable during an update";
                 return Err(Error::new(if is_same { Code::Io } else { Code::Damaged }, message, "Run `tacit index`."));
             }
+            if !stores.words.is_overlaid() {
+                let folder = &self.index.folder;
+                tacit_disk::failpoint("index.words", folder).map_err(|cause| Error::io("write", folder, &cause))?;
+            }
             drop(stores);
             writer.commit(&self.next)?;
         }

@@ -156,7 +156,7 @@ impl Change {
             tacit_disk::remove(&self.other_receipt)?;
         }
         match &self.after {
-            Some(text) => tacit_disk::write_atomic(&self.path, text.as_bytes())?,
+            Some(text) => tacit_disk::write_in_work_tree(&self.path, text.as_bytes())?,
             None => {
                 tacit_disk::remove(&self.path)?;
                 // Only the folders in the file's own name, and only those that are now empty.
