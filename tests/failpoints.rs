@@ -385,8 +385,12 @@ fn index_survives(faults: &[&str], from_nothing: bool) {
         if !was_struck(&output) {
             return assert!(step > 4, "{plan}");
         }
-        let says_unsaved = output.status.success() && String::from_utf8_lossy(&output.stdout).contains("not saved");
-        assert!(says_unsaved || output.status.code() == Some(KILLED), "{plan}: {output:?}");
+        if output.status.code() != Some(KILLED) {
+            let is_saved =
+                || !was_struck(&shop.with("TACIT_FAILPOINT", "die:1:index.words").run(&["index", "--lexical"], ""));
+            let says_unsaved = String::from_utf8_lossy(&output.stdout).contains("not saved");
+            assert!(output.status.success() && (says_unsaved || is_saved()), "{plan}: {output:?}");
+        }
         let found = shop.ask(&["search", "queue"]);
         let texts = column(&found, "title");
         assert!(texts.len() == 2 && texts.iter().all(|text| text.contains(&word)), "{plan}: {found}");
