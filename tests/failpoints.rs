@@ -351,6 +351,22 @@ fn writing_the_brief_into_the_work_tree() {
 }
 
 #[test]
+fn the_brief_is_written_once_for_a_change_to_several_records() {
+    let shop = shop();
+    let ids = ["Lunch is at noon.", "Lunch is free."].map(|text| made(&shop, &["remember", "--pin", text]));
+    shop.ask(&["brief", "--write"]);
+    let start = Stored::of(&shop);
+    let struck = |step: usize| {
+        start.put_back(&shop);
+        let merge = ["memory", "merge", &ids[0], &ids[1], "--summary", "We eat together."];
+        let output = shop.with("TACIT_FAILPOINT", &format!("die:{step}:file.write")).run(&merge, "");
+        was_struck(&output).then(|| String::from_utf8_lossy(&output.stderr).into_owned())
+    };
+    assert_eq!((1..).map_while(struck).filter(|step| step.contains(".tacit-context.md")).count(), 1);
+    assert!(!shop.read(".tacit-context.md").contains("Lunch"));
+}
+
+#[test]
 fn a_killed_export_is_cleared_by_the_next() {
     let shop = shop();
     let killed = shop.with("TACIT_FAILPOINT", "die:3:file").run(&["export", "../out/all"], "");

@@ -39,8 +39,7 @@ impl Engine {
         let view = self.view(call, Purpose::List)?;
         let (files, symbols) = self.index_code(call, request.rebuild)?;
         self.read_documents(call)?;
-        let mut indexed =
-            Indexed { files, symbols, records: 0, mode: Mode::Lexical, notice: self.unsaved_code_notice() };
+        let mut indexed = Indexed { files, symbols, records: 0, mode: Mode::Lexical, notice: None };
         for store in &stores {
             indexed.records += self.count_records(call, &view, store)?;
         }
@@ -58,13 +57,16 @@ impl Engine {
             }
             self.collect_unused();
         }
-        let is_unsaved =
-            |store: &&Arc<Store>| self.with_index(store, |index| Ok(index.database().is_overlaid())) == Ok(true);
-        if let Some(store) = stores.iter().find(is_unsaved) {
-            let unsaved = format!("The index is not saved: {} is locked or cannot be written.", store.cache.display());
-            indexed.notice = Some(indexed.notice.into_iter().chain([unsaved]).collect::<Vec<_>>().join(" "));
-        }
+        let notices = [indexed.notice.take(), self.unsaved_notice().or_else(|| self.unsaved_code_notice())];
+        indexed.notice = notices.into_iter().flatten().reduce(|first, second| format!("{first} {second}"));
         Ok(indexed)
+    }
+
+    fn unsaved_notice(&self) -> Option<String> {
+        let is_unsaved =
+            |store: &Arc<Store>| self.with_index(store, |index| Ok(index.database().is_overlaid())) == Ok(true);
+        let store = self.own_stores().into_iter().find(is_unsaved)?;
+        Some(format!("The index is not saved: {} is locked, full or read-only.", store.cache.display()))
     }
 
     /// Checks every record file for changes now: for a watcher.
