@@ -10,6 +10,8 @@ use std::{
 
 use tacit_model::{Cancel, Code, Error, Result};
 
+use crate::Tether;
+
 const POLL: Duration = Duration::from_millis(2);
 /// How long pipes may stay open after the program ended, held by something that it left running.
 const DRAIN: Duration = Duration::from_secs(2);
@@ -34,14 +36,17 @@ pub fn run_bounded(
     let name = command.get_program().to_string_lossy().into_owned();
     command.env("TACIT_DISABLE", "1").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // A group of its own lets us end all that it starts. On a terminal it stays in ours, where Ctrl-C reaches it.
+    let has_group = !io::IsTerminal::is_terminal(&io::stderr());
     #[cfg(unix)]
-    if !io::IsTerminal::is_terminal(&io::stderr()) {
+    if has_group {
         std::os::unix::process::CommandExt::process_group(command, 0);
     }
-    let mut family = Family(command.spawn().map_err(|cause| {
+    let child = command.spawn().map_err(|cause| {
         Error::new(Code::Unavailable, format!("cannot run {name}: {cause}"), "Check that it is on your PATH.")
-    })?);
-    let child = &mut family.0;
+    })?;
+    let tether = if has_group { Tether::to_group_of(&child) } else { Tether::to(&child) };
+    let mut family = Family { child, _tether: tether };
+    let child = &mut family.child;
     let (Some(mut stdin), Some(stdout), Some(mut stderr)) =
         (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
@@ -101,7 +106,11 @@ fn collect<T>(read: impl FnOnce(&mut Vec<u8>) -> io::Result<T> + Send + 'static)
 }
 
 /// Ends a child when dropped, and the processes that it started.
-struct Family(Child);
+struct Family {
+    child: Child,
+    /// Let go only once the child has ended, since this process may exit at any moment in between.
+    _tether: Tether,
+}
 
 impl Drop for Family {
     fn drop(&mut self) {
@@ -109,10 +118,10 @@ impl Drop for Family {
         #[expect(unsafe_code, reason = "std cannot signal a process group")]
         // SAFETY: the call touches no memory. A group with the child's id can only be the child's own.
         unsafe {
-            libc::killpg(self.0.id().cast_signed(), libc::SIGKILL);
+            libc::killpg(self.child.id().cast_signed(), libc::SIGKILL);
         }
-        crate::end(&mut self.0);
-        self.0.wait().ok();
+        crate::end(&mut self.child);
+        self.child.wait().ok();
     }
 }
 

@@ -11,6 +11,7 @@ mod memory;
 mod program;
 mod staging;
 mod stamp;
+mod tether;
 
 pub use child::{Finished, limit_memory, run_bounded};
 pub use confine::{canonical, confined};
@@ -26,3 +27,6 @@ pub use memory::return_memory;
 pub use program::{command, end, on_path};
 pub use staging::{StagedFolder, clear_abandoned};
 pub use stamp::Stamp;
+pub use tether::Tether;
+#[cfg(unix)]
+pub use tether::await_end;

@@ -3,7 +3,10 @@
 use std::{
     io::{self, BufRead, BufReader, Write},
     process::{Child, ChildStdin, ExitStatus, Stdio},
-    sync::{Arc, mpsc},
+    sync::{
+        Arc,
+        mpsc::{self, RecvTimeoutError},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -12,6 +15,7 @@ use tacit_model::{Code, Error, Result};
 
 /// How long an agent has to end after its editor has gone, and its last output to arrive after it has ended.
 const GRACE: Duration = Duration::from_secs(3);
+/// Only while an agent is expected to end, or where the system cannot say when it has.
 const POLL: Duration = Duration::from_millis(100);
 
 /// Sees each line before it is passed on. Lines have their line ends.
@@ -37,17 +41,26 @@ pub fn run(program: &str, arguments: &[String], listener: impl Listener) -> Resu
     let (Some(input), Some(output)) = (agent.stdin.take(), agent.stdout.take()) else {
         return Err(Error::internal("the agent has no pipes"));
     };
-    let listener = Arc::new(listener);
-    let editors = {
-        let listener = Arc::clone(&listener);
-        thread::spawn(move || pass_to_agent(input, &*listener))
-    };
+    let (_tether, listener, (tell, ended)) = (tacit_disk::Tether::to(&agent), Arc::new(listener), mpsc::channel());
+    #[cfg(unix)]
+    {
+        let (id, tell) = (agent.id(), tell.clone());
+        thread::spawn(move || {
+            tacit_disk::await_end(id);
+            tell.send(())
+        });
+    }
+    let editors = Arc::clone(&listener);
+    thread::spawn(move || {
+        _ = pass_to_agent(input, &*editors);
+        tell.send(())
+    });
     let (drained, is_drained) = mpsc::channel();
     thread::spawn(move || {
         let pass = |line: &[u8]| tell_editor(listener.agent_said(line).as_deref().unwrap_or(line));
         _ = drained.send(each_line(BufReader::new(output), pass));
     });
-    let status = wait(&mut agent, || editors.is_finished()).map_err(Error::internal)?;
+    let status = wait(&mut agent, &ended).map_err(Error::internal)?;
     _ = is_drained.recv_timeout(GRACE);
     Ok(status)
 }
@@ -66,16 +79,20 @@ fn each_line(mut from: impl BufRead, mut visit: impl FnMut(&[u8]) -> io::Result<
     Ok(())
 }
 
-/// Ends an agent that outlives its editor, so that no process is left behind.
-fn wait(agent: &mut Child, editor_has_gone: impl Fn() -> bool) -> io::Result<ExitStatus> {
-    let mut alone_since = None;
+/// Ends an agent that outlives its editor, so that no process is left behind. `ended` hears when either has gone.
+fn wait(agent: &mut Child, ended: &mpsc::Receiver<()>) -> io::Result<ExitStatus> {
+    let mut alone_since: Option<Instant> = None;
     loop {
         if let Some(status) = agent.try_wait()? {
             return Ok(status);
         }
-        if editor_has_gone() && alone_since.get_or_insert_with(Instant::now).elapsed() > GRACE {
-            tacit_disk::end(agent);
+        if let Some(since) = alone_since {
+            if since.elapsed() > GRACE {
+                tacit_disk::end(agent);
+            }
+            thread::sleep(POLL);
+        } else if ended.recv_timeout(if cfg!(unix) { Duration::MAX } else { POLL }) != Err(RecvTimeoutError::Timeout) {
+            alone_since = Some(Instant::now());
         }
-        thread::sleep(POLL);
     }
 }
