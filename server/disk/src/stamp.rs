@@ -21,6 +21,8 @@ impl Stamp {
     pub const UNSETTLED: Self = Self(0);
     /// Of a path where nothing is.
     pub const MISSING: Self = Self(2);
+    /// Of a file that git has not decided to keep, whatever it holds.
+    pub const CONTESTED: Self = Self(4);
 
     pub fn of(metadata: &Metadata) -> Self {
         let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);

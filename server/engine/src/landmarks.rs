@@ -21,6 +21,8 @@ struct Listed {
     tracked: BTreeSet<RelPath>,
     /// From the last walk for the code index, which also sees files that git has not been told of.
     walked: BTreeSet<RelPath>,
+    #[serde(default)]
+    contested: BTreeSet<RelPath>,
 }
 
 fn is_landmark(path: &&RelPath) -> bool {
@@ -30,6 +32,16 @@ fn is_landmark(path: &&RelPath) -> bool {
 impl Project {
     /// ADRs and files of instructions. Some may be gone, and a new one that git does not track may be missing.
     pub(crate) fn landmarks(&self) -> BTreeSet<RelPath> {
+        let listed = self.listed_now();
+        &listed.tracked | &listed.walked
+    }
+
+    /// The files that one side of an unfinished merge deleted and the other edited.
+    pub(crate) fn contested(&self) -> BTreeSet<RelPath> {
+        self.git.as_ref().map(|_| self.listed_now().contested).unwrap_or_default()
+    }
+
+    fn listed_now(&self) -> Listed {
         let mut listed = self.listed();
         let version = match &self.git {
             Some(git) => Stamp::at(&git.git_dir.join("index")).0,
@@ -39,10 +51,13 @@ impl Project {
             let checkout = self.tracker.checkout(&|| false);
             let files =
                 checkout.past().and_then(|past| past.tracked_files()).unwrap_or_else(|| checkout.files().to_vec());
-            listed = Listed { version, tracked: files.iter().filter(is_landmark).cloned().collect(), ..listed };
+            let in_conflict = checkout.past().filter(|_| files.windows(2).any(|pair| pair[0] == pair[1]));
+            let contested = in_conflict.into_iter().flat_map(|past| past.contested_files()).collect();
+            listed =
+                Listed { version, contested, tracked: files.iter().filter(is_landmark).cloned().collect(), ..listed };
             self.keep_listed(&listed);
         }
-        &listed.tracked | &listed.walked
+        listed
     }
 
     /// `found` is all that lies at or below `places`.

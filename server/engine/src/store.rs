@@ -87,6 +87,12 @@ impl Store {
     }
 
     fn change(&self, reader: &dyn Reader, path: RelPath, stamp: Stamp) -> FileChange {
+        if stamp == Stamp::CONTESTED {
+            let message = "was deleted on one side of an unfinished merge and edited on the other";
+            let problems =
+                vec![self.problem(&path, None, message, "Keep it with `git add`, or drop it with `git rm`.")];
+            return FileChange { reader: reader.name(), path, stamp, entries: Vec::new(), problems };
+        }
         let (stamp, Reading { entries, problems }) = match (stamp != Stamp::MISSING).then(|| reader.read(self, &path)) {
             Some(Ok(reading)) => (stamp, reading),
             Some(Err(cause)) if cause.code != Code::NotFound => {
@@ -162,10 +168,16 @@ impl Engine {
             return Ok(());
         }
 
+        let checkout = store.project.as_ref().filter(|_| store.kind == StoreKind::Checkout);
+        let contested = checkout.map(Project::contested).unwrap_or_default();
+        let judged = |(path, stamp): (RelPath, Stamp)| {
+            let stamp = if contested.contains(&path) { Stamp::CONTESTED } else { stamp };
+            (path, stamp)
+        };
         let mut changed = Vec::new();
         for reader in readers() {
             let mut known = self.with_index(store, |index| index.stamps(reader.name()))?;
-            let files = reader.files(store).into_iter();
+            let files = reader.files(store).into_iter().map(judged);
             let stale = files.filter(|(path, stamp)| known.remove(path).is_none_or(|seen| !stamp.vouches_for(seen)));
             let stale: Vec<(RelPath, Stamp)> = stale.collect();
             // Removals first, so that a renamed file never meets itself as a twin.

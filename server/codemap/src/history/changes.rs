@@ -40,9 +40,21 @@ impl Past<'_> {
         self.fields("ls-files", &["-z", "--cached", "--others", "--exclude-standard"]).map(paths)
     }
 
-    /// The files in git's index, which takes no walk.
+    /// The files in git's index, which takes no walk. One in a conflict is there once for each side.
     pub fn tracked_files(&self) -> Option<Vec<RelPath>> {
         self.fields("ls-files", &["-z", "--cached"]).map(paths)
+    }
+
+    /// The files that one side of an unfinished merge deleted and the other edited. No marker in them says so.
+    pub fn contested_files(&self) -> Vec<RelPath> {
+        let mut stages: BTreeMap<String, String> = BTreeMap::new();
+        for field in self.fields("ls-files", &["-z", "--unmerged"]).unwrap_or_default() {
+            if let Some((entry, path)) = field.split_once('\t') {
+                stages.entry(path.to_owned()).or_default().extend(entry.chars().last());
+            }
+        }
+        // Stage 1 is the common ancestor, 2 is ours and 3 is theirs.
+        paths(stages.into_iter().filter(|(_, stages)| stages == "12" || stages == "13").map(|(path, _)| path).collect())
     }
 
     pub fn files_in(&self, commit: &str) -> Option<Vec<RelPath>> {
