@@ -103,6 +103,10 @@ fn each_folder_and_each_repository_in_one_is_its_own_project() {
     assert_eq!(hovers(&mut editor), [true, true, true]);
     let found = editor.ask("tacit/search", json!({"query": "counts", "in": "memories", "uri": uri(&depot.root)}));
     assert_eq!(column(&found, "abstract"), ["The depot counts pallets."]);
+    for stray in [uri(&shop.scratch("user/notes.txt")), "untitled:1".to_owned()] {
+        let refused = editor.attempt("tacit/memory/add", json!({"text": "Meant for elsewhere.", "uri": stray}));
+        assert_eq!(refused["error"]["data"]["code"], "not-found");
+    }
     editor.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": [], "removed": folder(&shop)}}));
     assert_eq!(hovers(&mut editor), [false, true, false]);
 }

@@ -181,7 +181,8 @@ impl Engine {
             Some(project) => {
                 workspace::recorded(project).is_some_and(|member| {
                     member.workspace != workspace::NONE && ProjectInfo::from(member).address != *self.root()
-                }) || project.key_changed(&self.environment)
+                }) || !project.root.is_dir()
+                    || project.key_changed(&self.environment)
             }
             None => workspace::current(&self.environment) != self.root().workspace,
         }

@@ -69,7 +69,7 @@ impl Project {
     }
 
     pub(crate) fn key_changed(&self, environment: &Environment) -> bool {
-        self.root.is_dir() && key(environment, &self.root, self.git.as_ref()) != self.key
+        key(environment, &self.root, self.git.as_ref()) != self.key
     }
 
     /// The checkout's folder name.

@@ -39,8 +39,9 @@ impl Notification for Flush {
 impl<Arguments> Params<Arguments> {
     pub(super) fn route(&self, address: Option<&str>, files: &[String]) -> Route {
         let in_play = || files.iter().map(PathBuf::from).find(|file| Path::is_absolute(file));
-        let file = self.uri.as_ref().and_then(uri::to_path).or_else(in_play);
+        let file = self.uri.as_ref().map_or_else(in_play, uri::to_path);
         let route = Route::new(address.and_then(|address| address.parse().ok()), file.as_deref());
+        let route = Route { is_exact: self.uri.is_some(), ..route };
         route.for_agent(self.agent.as_deref()).with_progress(self.work_done_token.clone())
     }
 }

@@ -22,6 +22,8 @@ pub struct Route {
     pub(super) agent: Option<Viewer>,
     pub(super) progress: Option<Option<ProgressToken>>,
     pub(super) is_quick: bool,
+    /// The client named the project, so no other may stand in for it.
+    pub(super) is_exact: bool,
 }
 
 impl Route {
@@ -90,7 +92,8 @@ impl Server {
     pub(super) fn projects(&self) -> Vec<Arc<Project>> {
         let mut opened = locked(&self.opened);
         let folders = self.folders();
-        opened.retain(|(folder, _)| folders.contains(folder));
+        // A write to a checkout that was moved or removed would make its folder again.
+        opened.retain(|(folder, project)| folders.contains(folder) && project.top.is_dir());
         for folder in &folders {
             // One that is missing now may come back, as a network drive does.
             if !opened.iter().any(|(known, _)| known == folder) {
@@ -114,8 +117,15 @@ impl Server {
             route.address.as_ref().is_some_and(|address| address.at(RelPath::default()) == *project.root())
         };
         // Work trees of one project share its addresses, so the file's own comes first.
-        let found = by_file.iter().chain(&projects).find(has_address).or(by_file.as_ref()).or(projects.first());
-        found.cloned().ok_or_else(|| Error::new(Code::NotFound, "the editor's folders do not exist", "Open a folder."))
+        let found = by_file.iter().chain(&projects).find(has_address).or(by_file.as_ref());
+        if found.is_none() && route.is_exact {
+            let hint = "Add its folder to the workspace, or leave `uri` out for the first folder's project.";
+            return Err(Error::new(Code::NotFound, "`uri` lies in no open project", hint));
+        }
+        found
+            .or(projects.first())
+            .cloned()
+            .ok_or_else(|| Error::new(Code::NotFound, "the editor's folders do not exist", "Open a folder."))
     }
 
     /// Closes projects that have been renamed, moved to another workspace or made a repository, so that they open anew.

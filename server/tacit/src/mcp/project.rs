@@ -6,7 +6,7 @@ use std::{
 };
 
 use tacit_engine::{Engine, Environment};
-use tacit_model::{Error, Progress, Result, Silent};
+use tacit_model::{Code, Error, Progress, Result, Silent};
 
 use crate::keeper::{Activity, Keeper, Listener, News};
 
@@ -23,7 +23,15 @@ impl Project {
     pub fn engine(&self) -> Result<Arc<Engine>> {
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         if open.0.is_outdated() {
-            *open = kept(open.0.environment.clone(), &self.folder)?;
+            // Our working folder follows a checkout that is moved. One that is removed must not be made again.
+            let gone = |cause: Error| match open.0.project().filter(|_| cause.code == Code::NotFound) {
+                Some(project) => {
+                    let message = format!("the checkout {} is gone", project.root.display());
+                    Error::new(cause.code, message, "Start the agent again where the project is now.")
+                }
+                None => cause,
+            };
+            *open = kept(open.0.environment.clone(), &self.folder).map_err(gone)?;
         }
         Ok(open.0.clone())
     }
