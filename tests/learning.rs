@@ -10,9 +10,9 @@ use crate::{
 };
 
 const QUESTION: &str = "Which command builds the docs?";
-const ADVICE: &str = "The command that builds the docs is make otter.";
+pub const ADVICE: &str = "The command that builds the docs is make otter.";
 
-fn model() -> ScriptedModel {
+pub fn model() -> ScriptedModel {
     ScriptedModel::start(|told| match () {
         () if told.contains("licence") => says(if told.contains("Say nothing else") { "No." } else { "It is MIT." }),
         () if told.contains("make otter") => says("Run Make Otter."),
@@ -20,7 +20,7 @@ fn model() -> ScriptedModel {
     })
 }
 
-fn shop_with(model: &ScriptedModel) -> Checkout {
+pub fn shop_with(model: &ScriptedModel) -> Checkout {
     let shop = Checkout::lexical(&[("docs/build.md", "Docs are built by otter.\n")]);
     shop.settings(&model.settings());
     shop
@@ -30,7 +30,7 @@ fn case(name: &str, prompt: &str, expected: &str) -> Value {
     json!({"name": name, "prompt": prompt, "checks": [{"answer_contains": expected}]})
 }
 
-fn proposal(advice: &str) -> Value {
+pub fn proposal(advice: &str) -> Value {
     let cases = [case("docs", QUESTION, "make otter"), case("licence", "Which licence is it?", "MIT")];
     json!({"kind": "knowledge", "title": "Docs command", "advice": advice, "why": "A correction.", "cases": cases})
 }
@@ -47,7 +47,7 @@ fn act(shop: &Checkout, verb: &str, lesson: &Value, rest: &[&str]) -> Value {
     )
 }
 
-fn accepted(shop: &Checkout, proposal: &Value) -> Value {
+pub fn accepted(shop: &Checkout, proposal: &Value) -> Value {
     let lesson = propose(shop, proposal);
     act(shop, "validate", &lesson, &[]);
     let lesson = act(shop, "accept", &lesson, &[]);

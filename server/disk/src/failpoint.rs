@@ -34,6 +34,9 @@ mod planned {
         /// That step and every later one fail.
         Full,
         Die,
+        /// The process stops, with every lock that it holds.
+        #[cfg(unix)]
+        Freeze,
     }
 
     /// `TACIT_FAILPOINT=FAULT:N:PREFIX` strikes at the Nth step whose name starts with the prefix.
@@ -50,6 +53,8 @@ mod planned {
             "fail" => Fault::Fail,
             "full" => Fault::Full,
             "die" => Fault::Die,
+            #[cfg(unix)]
+            "freeze" => Fault::Freeze,
             _ => return None,
         };
         Some(Plan { fault, at: parts.next()?.parse().ok()?, prefix: parts.next().unwrap_or_default().to_owned() })
@@ -65,6 +70,13 @@ mod planned {
         match plan.fault {
             // No destructor runs, so nothing is tidied up.
             Fault::Die if number == plan.at => std::process::exit(KILLED),
+            #[cfg(unix)]
+            #[expect(unsafe_code, reason = "std cannot raise a signal")]
+            Fault::Freeze if number == plan.at => {
+                // SAFETY: the call touches no memory.
+                unsafe { libc::raise(libc::SIGSTOP) };
+                Ok(())
+            }
             Fault::Fail if number == plan.at => Err(io::ErrorKind::StorageFull.into()),
             Fault::Full if number >= plan.at => Err(io::ErrorKind::StorageFull.into()),
             _ => Ok(()),

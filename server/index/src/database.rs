@@ -3,7 +3,10 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::Once,
+    sync::{
+        Once,
+        atomic::{AtomicBool, Ordering},
+    },
     time::{Duration, Instant},
 };
 
@@ -13,8 +16,26 @@ use tacit_model::{Code, Digest, Error, Result};
 
 /// Transactions are short, so a longer wait means that the other process is frozen.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// Most transactions end sooner, and a hook can wait this long for each of its indexes and still answer.
+const HURRIED_PATIENCE: Duration = Duration::from_millis(100);
 /// How long a process works in memory before it tries the file again.
 const OVERLAY_LIFE: Duration = Duration::from_secs(60);
+
+static IS_HURRIED: AtomicBool = AtomicBool::new(false);
+
+/// For a process whose every answer has a deadline: what it opens from now on waits only briefly for another writer.
+pub fn hurry() {
+    IS_HURRIED.store(true, Ordering::Relaxed);
+}
+
+fn patience() -> Duration {
+    // Tests of a debug build shorten the wait, or prove that a hook never makes it.
+    let tested = || std::env::var("TACIT_INDEX_PATIENCE_MS").ok()?.parse().ok().map(Duration::from_millis);
+    match IS_HURRIED.load(Ordering::Relaxed) {
+        true => HURRIED_PATIENCE,
+        false => cfg!(debug_assertions).then(tested).flatten().unwrap_or(PATIENCE),
+    }
+}
 
 pub struct Database {
     path: PathBuf,
@@ -142,7 +163,7 @@ fn on_disk(path: &Path, schema: &str) -> Option<Connection> {
     }
     // One process creates the file: switching to the write-ahead log does not wait for others.
     tacit_disk::create_private_folder(path.parent()?).ok()?;
-    let _creating = Lock::acquire(&beside(path, ".lock"), PATIENCE).ok()?;
+    let _creating = Lock::acquire(&beside(path, ".lock"), patience()).ok()?;
     match existing(path, schema) {
         Ok(Some(connection)) => return Some(connection),
         Err(cause) if is_obstacle(&cause) => return None,
@@ -166,7 +187,7 @@ fn existing(path: &Path, schema: &str) -> rusqlite::Result<Option<Connection>> {
     }
     let connection =
         Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    connection.busy_timeout(PATIENCE)?;
+    connection.busy_timeout(patience())?;
     connection.set_prepared_statement_cache_capacity(64);
     connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")?;
     Ok(has_schema(&connection, schema)?.then_some(connection))
@@ -187,6 +208,7 @@ fn in_memory(path: &Path, schema: &str) -> rusqlite::Result<Connection> {
         let name = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
         let source = Connection::open_with_flags(format!("file:{name}?immutable={immutable}"), flags)?;
+        source.busy_timeout(patience())?;
         let mut copy = Connection::open_in_memory()?;
         Backup::new(&source, &mut copy)?.step(-1)?;
         has_schema(&copy, schema)?.then_some(copy).ok_or(rusqlite::Error::InvalidQuery)

@@ -34,6 +34,7 @@ enum News {
 /// Never fails and never overruns: the work runs on its own thread, which is left behind if it stalls.
 pub fn attend(environment: Environment, agent: &str, event: ChatEvent) -> Reply {
     let started = Instant::now();
+    tacit_index::database::hurry();
     let attempt = Arc::new(Attempt { environment, viewer: Viewer::agent(agent), event, engine: OnceLock::new() });
     let (report, news) = mpsc::channel();
     let worker = Arc::clone(&attempt);

@@ -79,6 +79,8 @@ impl Engine {
             grounds = Grounds { files: checkout.files().iter().cloned().collect(), witnesses, misses_code };
             findings.extend(rotten.into_iter().map(Finding::of_rot));
         }
+        // The index has them in the order in which it met them, which differs between clones.
+        anchors.sort_by(|a, b| a.id.as_str().cmp(b.id.as_str()));
         findings.sort_by(|a, b| (&a.problem.path, a.problem.line).cmp(&(&b.problem.path, b.problem.line)));
         let (hints, problems) = findings.into_iter().partition(|finding| finding.severity == Severity::Hint);
         call.check().map(|()| Checked { anchors, problems, hints, grounds })

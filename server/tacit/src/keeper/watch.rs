@@ -168,7 +168,9 @@ impl Watch {
     }
 
     fn add(&mut self, folder: &Path, mode: RecursiveMode) {
-        let Some(Err(cause)) = self.watcher.as_mut().map(|watcher| watcher.watch(folder, mode)) else { return };
+        let Some(watcher) = &mut self.watcher else { return };
+        let has_room = tacit_disk::failpoint("watch", folder).map_err(|_| notify::Error::new(ErrorKind::MaxFilesWatch));
+        let Err(cause) = has_room.and_then(|()| watcher.watch(folder, mode)) else { return };
         // A folder that has vanished or cannot be read holds nothing to index.
         if matches!(cause.kind, ErrorKind::MaxFilesWatch) || fs::read_dir(folder).is_ok() {
             self.gap = Some(cause);
