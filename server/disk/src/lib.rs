@@ -23,7 +23,7 @@ pub use file::{
 pub use git::Git;
 pub use in_use::rename;
 pub use lock::Lock;
-pub use memory::return_memory;
+pub use memory::{keep_little_memory, return_memory};
 pub use program::{command, end, on_path};
 pub use staging::{StagedFolder, clear_abandoned};
 pub use stamp::Stamp;

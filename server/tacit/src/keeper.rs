@@ -82,6 +82,7 @@ enum Hint {
 
 impl Keeper {
     pub fn start(engine: Arc<Engine>, listener: Arc<dyn Listener>, activity: &Activity) -> Self {
+        tacit_disk::keep_little_memory();
         let (sender, hints) = mpsc::channel();
         let (inbox, sight) = (Inbox(sender, activity.clone()), Arc::<Sight>::default());
         let keeper = Self { inbox, stop: Cancel::default(), sight: sight.clone() };
