@@ -89,7 +89,7 @@ class Machine:
 
 
 class Wine(Machine):
-    """Windows as Wine plays it. It has no git and no POSIX shell, so Linux's git makes the repository."""
+    """Windows as Wine plays it. It has no git, so the project is a plain folder, and Linux's shell starts the hook."""
 
     system = "win32"
     has_git = False

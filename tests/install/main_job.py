@@ -49,8 +49,9 @@ def remember(machine: Machine) -> dict:
     # A busy machine must not make a hook give up. This also shows that settings are read where the manual says.
     machine.write(machine.data / "config.toml", 'name = "Newcomer"\n[recall]\ndeadline_ms = 60000\n')
     machine.write(machine.project / "src/billing.rs", BILLING)
-    for line in (["init", "-q"], ["add", "."], ["commit", "-qm", "Sum an invoice in integers"]):
-        machine.git(*line)
+    if machine.has_git:
+        for line in (["init", "-q"], ["add", "."], ["commit", "-qm", "Sum an invoice in integers"]):
+            machine.git(*line)
     typed = machine.native(machine.project / "src/billing.rs")
     record = machine.tacit("remember", "--kind", "decision", "--anchor", f"{typed}#Invoice.total", CENTS)
     machine.tacit("remember", "Staging deploys go out on Tuesdays.")
