@@ -10,7 +10,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior, backup::Backup, ffi};
+use rusqlite::{
+    Connection, ErrorCode, OpenFlags, TransactionBehavior,
+    backup::{Backup, StepResult},
+    ffi,
+};
 use tacit_disk::{Lock, failpoint};
 use tacit_model::{Code, Digest, Error, Result};
 
@@ -98,9 +102,12 @@ impl Database {
     pub fn reset(&mut self) -> Result<()> {
         self.connection = Connection::open_in_memory().map_err(Error::internal)?;
         delete(&self.path);
+        // Windows deletes no database that another process has open.
+        let stays_full = cfg!(windows) && self.path.exists() && empty_in_place(&self.path, &self.schema).is_err();
         *self = Self::open(&self.path, &self.schema)?;
-        if self.is_overlaid() {
+        if self.is_overlaid() || stays_full {
             self.connection = empty_in_memory(&self.schema).map_err(Error::internal)?;
+            self.overlaid.get_or_insert_with(Instant::now);
         }
         Ok(())
     }
@@ -223,6 +230,15 @@ fn empty_in_memory(schema: &str) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
+/// Writes an empty database over every page, under SQLite's own locks.
+fn empty_in_place(path: &Path, schema: &str) -> rusqlite::Result<()> {
+    let (empty, mut file) = (empty_in_memory(schema)?, Connection::open(path)?);
+    empty.pragma_update(None, "user_version", version_of(schema))?;
+    file.busy_timeout(PATIENCE)?;
+    let step = Backup::new(&empty, &mut file)?.step(-1)?;
+    (step == StepResult::Done).then_some(()).ok_or(rusqlite::Error::InvalidQuery)
+}
+
 #[expect(unsafe_code, reason = "sqlite-vec is a C extension")]
 fn register_vectors() {
     use rusqlite::auto_extension::{RawAutoExtension, register_auto_extension};
@@ -267,6 +283,18 @@ mod tests {
         assert_eq!(in_memory(&path, SCHEMA).unwrap().execute("DELETE FROM notes", []), Ok(0));
         let mut database = Database::open(&path, SCHEMA).unwrap();
         assert_eq!((count(&mut database), database.is_overlaid()), (0, false));
+    }
+
+    #[test]
+    fn a_file_that_is_open_elsewhere_can_be_emptied() {
+        let scratch = tempfile::tempdir().unwrap();
+        let path = scratch.path().join("a.sqlite");
+        let mut elsewhere = Database::open(&path, SCHEMA).unwrap();
+        add(&mut elsewhere);
+        empty_in_place(&path, SCHEMA).unwrap();
+        assert_eq!(count(&mut elsewhere), 0);
+        add(&mut elsewhere);
+        assert_eq!(count(&mut Database::open(&path, SCHEMA).unwrap()), 1);
     }
 
     #[test]
