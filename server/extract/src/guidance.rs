@@ -32,6 +32,7 @@ pub const RULE_FOLDERS: [(&str, &[Host]); 5] = [
 const SAMPLE_FOLDERS: [&str; 7] = ["fixture", "testdata", "template", "scaffold", "example", "vendor", "third_party"];
 /// What Cursor, Copilot and Claude Code call the files that a rule is for.
 const GLOB_KEYS: [&str; 3] = ["globs", "applyTo", "paths"];
+const LONGEST_IMPORT: usize = 1024;
 
 /// The program that runs an agent, and loads some guidance by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,10 +144,14 @@ pub fn imports(markdown: &str) -> Vec<&str> {
         Parser::new(markdown).into_offset_iter().filter(|(event, _)| is_code(event)).map(|(_, at)| at).collect();
     let starts_word =
         |at: usize| markdown[..at].chars().next_back().is_none_or(|c| c.is_whitespace() || "(*".contains(c));
+    let in_code =
+        |at: usize| code.get(code.partition_point(|range| range.end <= at)).is_some_and(|range| range.contains(&at));
     let marks = markdown.match_indices('@').map(|(at, _)| at);
     marks
-        .filter(|at| starts_word(*at) && !code.iter().any(|range| range.contains(at)))
-        .filter_map(|at| markdown[at + 1..].split([' ', '\t', '\n', '#']).next())
+        .filter(|at| starts_word(*at) && !in_code(*at))
+        .filter_map(|at| {
+            markdown[at + 1..markdown.floor_char_boundary(at + LONGEST_IMPORT)].split([' ', '\t', '\n', '#']).next()
+        })
         .map(|path| path.trim_end_matches(['.', ',', ';', ':', ')', '*', '!', '?']))
         .filter(|path| !path.is_empty())
         .collect()

@@ -11,6 +11,8 @@ const EXTENSIONS: &str = "adoc bash bat c cc cfg cjs clj cmake conf cpp cs cspro
     gradle graphql h hpp hs html ini java js json jsonc jsonl jsx kt kts lock lua md mdc mdx mjs mk mts nix php proto ps1 \
     py pyi rb rs rst scala scss sh sql svelte svg swift tf toml ts tsx txt vue xml yaml yml zig";
 const SHELLS: [&str; 5] = ["bash", "sh", "shell", "zsh", "console"];
+/// Each mention has a copy of its heading.
+const SECTION_CHARS: usize = 200;
 
 pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a constant pattern")
@@ -123,11 +125,11 @@ impl Block {
         self.prose.push_str(&text[done..]);
     }
 
-    fn sentence_at(&self, at: usize) -> &str {
+    /// Where each sentence ends, and how it hedges.
+    fn sentences(&self) -> Vec<(usize, Hedge)> {
         let is_end = |end: &usize| !["e.g", "i.e"].iter().any(|short| self.prose[..*end].ends_with(short));
-        let ends = || self.prose.match_indices(". ").map(|(end, _)| end).filter(is_end);
-        &self.prose[ends().take_while(|end| *end < at).last().unwrap_or(0)
-            ..ends().find(|end| *end >= at).unwrap_or(self.prose.len())]
+        let ends = self.prose.match_indices(". ").map(|(end, _)| end).filter(is_end).chain([self.prose.len()]);
+        ends.scan(0, |start, end| Some((end, Hedge::of(&self.prose[std::mem::replace(start, end)..end])))).collect()
     }
 }
 
@@ -177,20 +179,24 @@ pub fn mentions(markdown: &str) -> Vec<Mention> {
                 | TagEnd::CodeBlock,
             ) => {
                 let led = if list_depth > 0 || fence.is_some() { lead_hedge } else { Hedge::None };
+                let leads = list_depth == 0 && block.prose.ends_with(':');
+                let sentences = if leads || !block.names.is_empty() { block.sentences() } else { Vec::new() };
+                let hedge_at = |at: usize| sentences[sentences.partition_point(|(end, _)| *end < at)].1;
                 found.extend(block.names.iter().map(|(named, form, at, offset)| Mention {
                     named: named.clone(),
                     form: *form,
                     line: line_ends.partition_point(|end| end < offset) as u32 + 1,
-                    hedge: heading_hedge.max(led).max(Hedge::of(block.sentence_at(*at))),
+                    hedge: heading_hedge.max(led).max(hedge_at(*at)),
                     section: section.clone(),
                 }));
                 if let Event::End(TagEnd::Heading(level)) = &event {
                     (heading_hedge, lead_hedge) = (Hedge::of(&block.prose), Hedge::None);
-                    section = if *level <= HeadingLevel::H2 { block.prose.trim().to_lowercase() } else { section };
+                    if *level <= HeadingLevel::H2 {
+                        section = tacit_text::clip(&block.prose, SECTION_CHARS).to_lowercase();
+                    }
                 } else if list_depth == 0 && event == Event::End(TagEnd::Paragraph) {
                     // "For example:" covers the list or the commands that follow.
-                    let leads = block.prose.ends_with(':');
-                    lead_hedge = if leads { Hedge::of(block.sentence_at(block.prose.len())) } else { Hedge::None };
+                    lead_hedge = if leads { hedge_at(block.prose.len()) } else { Hedge::None };
                 }
                 block = Block::default();
             }

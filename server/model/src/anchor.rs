@@ -74,11 +74,16 @@ impl FromStr for Anchor {
 
 impl fmt::Display for Anchor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.symbol, self.lines) {
-            (Some(symbol), _) => write!(f, "{}#{symbol}", self.path),
-            (None, Some(lines)) => write!(f, "{}:{lines}", self.path),
-            (None, None) => write!(f, "{}", self.path),
-        }
+        let (path, part) = match (&self.symbol, self.lines) {
+            (Some(symbol), _) => (&self.path, format!("#{symbol}")),
+            (None, Some(lines)) => (&self.path, format!(":{lines}")),
+            (None, None) => (&self.path, String::new()),
+        };
+        // A slash keeps the end of a name such as `C#` from being read as a symbol, and a space from being trimmed.
+        let is_misread = path.as_str().ends_with(char::is_whitespace)
+            || path.name().contains(['#', ':']) && Self::split(&format!("{path}{part}")).0 != path.as_str();
+        let before = if path.as_str().starts_with(char::is_whitespace) { "./" } else { "" };
+        write!(f, "{before}{path}{}{part}", if is_misread { "/" } else { "" })
     }
 }
 
@@ -126,6 +131,8 @@ mod tests {
             ("c#/a.cs", "c#/a.cs"),
             ("a.js#Cart.#items", "a.js#Cart.#items"),
             ("src/", "src"),
+            ("./ a /", "./ a /"),
+            ("samples/c#/", "samples/c#/"),
         ] {
             assert_eq!(typed.parse::<Anchor>().unwrap().to_string(), shown);
         }

@@ -41,6 +41,10 @@ pub struct Entry {
     /// Where to cut `text` for search. Left empty, it is cut at natural breaks.
     #[serde(skip)]
     pub passages: Vec<Passage>,
+    /// A record that holds a secret has two entries: the redacted one, which is indexed and which agents get, and the
+    /// one as it was typed. Each has the other here.
+    #[serde(skip)]
+    pub counterpart: Option<Box<Entry>>,
 }
 
 /// The piece of an entry that a search matches and cites.
@@ -75,6 +79,15 @@ impl Entry {
             details: BTreeMap::new(),
             text: String::new(),
             passages: Vec::new(),
+            counterpart: None,
+        }
+    }
+
+    /// Its counterpart if it has one, else itself.
+    pub fn swapped(mut self) -> Self {
+        match self.counterpart.take() {
+            Some(other) => Self { counterpart: Some(Box::new(self)), ..*other },
+            None => self,
         }
     }
 

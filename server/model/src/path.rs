@@ -70,8 +70,7 @@ impl FromStr for RelPath {
     fn from_str(text: &str) -> Result<Self> {
         let outside =
             || Error::invalid(format!("{text:?} is outside the project"), "Give a path from the project's top folder.");
-        let has_drive = |text: &str| matches!(text.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
-        if text.starts_with(['/', '\\']) || has_drive(text) || text.contains('\0') {
+        if text.starts_with(['/', '\\']) || text.contains('\0') {
             return Err(outside());
         }
         let mut parts = Vec::new();
@@ -79,8 +78,8 @@ impl FromStr for RelPath {
             match part {
                 "" | "." => {}
                 ".." => drop(parts.pop().ok_or_else(outside)?),
-                // Joined to a folder there, it would take the folder's place.
-                _ if cfg!(windows) && has_drive(part) => return Err(outside()),
+                // Windows starts afresh at a drive, wherever in a path it stands.
+                _ if is_drive(part) && (parts.is_empty() || cfg!(windows)) => return Err(outside()),
                 _ => parts.push(part),
             }
         }
@@ -88,6 +87,10 @@ impl FromStr for RelPath {
         // macOS opens a name with its accents composed or apart, and lists either. Git gives teammates the first.
         Ok(Self(if cfg!(target_os = "macos") { path.nfc().collect() } else { path }))
     }
+}
+
+fn is_drive(part: &str) -> bool {
+    matches!(part.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
 }
 
 impl fmt::Display for RelPath {
@@ -111,7 +114,7 @@ mod tests {
 
     #[test]
     fn no_path_leaves_its_folder() {
-        for text in ["../a", "a/../../b", "/etc/passwd", "C:\\a", "\\\\host\\share", "a\0b"] {
+        for text in ["../a", "a/../../b", "/etc/passwd", "./C:/a", "a/../C:a", "C:\\a", "\\\\host\\share", "a\0b"] {
             assert!(text.parse::<RelPath>().is_err(), "{text}");
         }
     }

@@ -1,6 +1,6 @@
 //! What a record file says, and how its reviews add up.
 
-use std::{fmt, str::FromStr};
+use std::{cell::OnceCell, fmt, str::FromStr};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -175,17 +175,18 @@ impl Record {
 
     /// The reviews that were not undone, oldest first.
     pub fn standing_reviews(&self) -> Vec<&Review> {
-        let mut standing: Vec<&Review> = Vec::new();
+        let mut standing: Vec<(&Review, OnceCell<String>)> = Vec::new();
         for review in &self.reviews {
+            let is_meant = |(earlier, key): &(&Review, OnceCell<String>)| {
+                review.target.as_ref().is_none_or(|target| target == key.get_or_init(|| earlier.key()))
+            };
             if review.action != ReviewAction::Undo {
-                standing.push(review);
-            } else if let Some(undone) =
-                standing.iter().rposition(|earlier| review.target.as_ref().is_none_or(|key| *key == earlier.key()))
-            {
+                standing.push((review, OnceCell::new()));
+            } else if let Some(undone) = standing.iter().rposition(is_meant) {
                 standing.remove(undone);
             }
         }
-        standing
+        standing.into_iter().map(|(review, _)| review).collect()
     }
 
     /// The people who vouch for the text as it is now.

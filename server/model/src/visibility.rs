@@ -147,7 +147,8 @@ impl View {
         origin != Origin::Elsewhere || !self.is_agents()
     }
 
-    fn is_agents(&self) -> bool {
+    /// Whether what is seen goes to an agent, whoever asks for it.
+    pub fn is_agents(&self) -> bool {
         !self.viewer.is_person() || matches!(self.purpose, Purpose::Brief | Purpose::Recall)
     }
 }

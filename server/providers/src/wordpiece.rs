@@ -157,3 +157,51 @@ fn is_ideograph(letter: char) -> bool {
             | 0x2F800..=0x2FA1F
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use tacit_fuzz::Fuzzer;
+
+    use super::*;
+
+    #[test]
+    fn fuzz_word_pieces() {
+        let letters = ('a'..='y').flat_map(|letter| [letter.to_string(), format!("##{letter}")]);
+        let tokens =
+            SPECIAL.into_iter().chain(["cafe", "##ing", "un", ".", "#", "连"]).map(str::to_owned).chain(letters);
+        let tokens: Vec<String> = tokens.collect();
+        let vocab: BTreeMap<&String, usize> = tokens.iter().zip(0..).collect();
+        let file = serde_json::json!({"model": {"vocab": vocab}}).to_string();
+        let cutter = WordPiece::new(WordPiece::table(file.as_bytes()).unwrap()).unwrap();
+        let samples = ["Unpacking the Café's [SEP] 连接池, z.\n", "a\u{200d}b ##ing"];
+        let fuzzer =
+            Fuzzer { name: "word pieces", samples: &samples, pieces: "[CLS]¦[¦##¦ing¦\u{ad}¦한", cases: 1000 };
+        fuzzer.run(
+            |text| cutter.ids(text, usize::MAX),
+            |text, ids| {
+                assert_eq!(cutter.ids(text, 5), ids[..ids.len().min(5)]);
+                assert_eq!(cutter.ids(&format!("un {text} un"), usize::MAX).len(), ids.len() + 2);
+                let spelled: String =
+                    ids.iter().map(|id| tokens[*id as usize].trim_start_matches(CONTINUATION)).collect();
+                if text.is_ascii() && !spelled.contains('[') {
+                    assert_eq!(spelled, text.to_lowercase().replace(|c: char| !c.is_ascii_graphic(), ""));
+                }
+                true
+            },
+        );
+    }
+
+    #[test]
+    fn fuzz_a_damaged_table_never_gives_another_tokens_id() {
+        let samples = ["##a\t4\n[CLS]\t1\n[SEP]\t2\n[UNK]\t0\nb\t3\n"];
+        let fuzzer = Fuzzer { name: "vocabularies", samples: &samples, pieces: "\t¦\n¦b\t", cases: 2000 };
+        fuzzer.run(
+            |table| find(table.as_bytes(), "b"),
+            |table, id| {
+                let stated = |line: &str| line.strip_prefix("b\t")?.parse().ok();
+                assert!(id.is_none() || table.split('\n').any(|line| stated(line) == id));
+                id.is_some()
+            },
+        );
+    }
+}

@@ -35,8 +35,10 @@ pub(crate) fn signature(value: &Value, warn: Warn<'_>) -> Signature {
 }
 
 pub fn anchor_value(anchor: &Anchor) -> Value {
+    // Spelled so that it also survives being read as people type one.
+    let path = Anchor { path: anchor.path.clone(), ..Anchor::default() }.to_string();
     Value::map([
-        ("path", Some(Value::text(if anchor.path.is_empty() { "." } else { anchor.path.as_str() }))),
+        ("path", Some(Value::text(if path.is_empty() { "." } else { &path }))),
         ("symbol", anchor.symbol.as_ref().map(Value::text)),
         ("lines", anchor.lines.map(Value::text)),
         ("fingerprint", anchor.fingerprint.as_ref().map(Value::text)),

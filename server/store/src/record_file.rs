@@ -6,6 +6,8 @@ use tacit_text::{FrontMatter, Value, first_heading, one_line, title_from};
 use crate::{FORMAT, fields};
 
 pub const MOST_RECORD_BYTES: usize = 256 * 1024;
+/// More would say nothing new, and each costs a look at every line.
+const MOST_WARNINGS: usize = 20;
 
 /// What is wrong with a record file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,7 +33,17 @@ impl RecordFile {
             let hint = "Resolve the merge in this file; `tacit check --fix` does so if only reviews conflict.";
             return Err(Flaw { line: Some(line), message: "has an unresolved merge conflict".to_owned(), hint });
         }
-        let front = FrontMatter::parse(text);
+        Self::read(path, FrontMatter::parse(text), Revision::of(text))
+    }
+
+    /// The same record with its secrets redacted, if it shows any. It is for showing, never for saving.
+    pub fn redacted(&self, path: &RelPath) -> Option<Self> {
+        let mut hidden = Self::read(path, self.front.redacted()?, self.record.revision.clone()).ok()?;
+        hidden.record.reviews.clone_from(&self.record.reviews);
+        Some(hidden)
+    }
+
+    fn read(path: &RelPath, front: FrontMatter, revision: Revision) -> Result<Self, Flaw> {
         let broken = |line, message| Flaw {
             line,
             message,
@@ -59,11 +71,10 @@ impl RecordFile {
 
         let mut warnings = Vec::new();
         let mut warn = |key, message| {
-            warnings.push(Flaw {
-                line: front.line_of(key),
-                message,
-                hint: "Correct it; the rest of the record serves.",
-            });
+            if warnings.len() < MOST_WARNINGS {
+                let hint = "Correct it; the rest of the record serves.";
+                warnings.push(Flaw { line: front.line_of(key), message, hint });
+            }
         };
         let mut generated =
             front.get("generated").map(|value| fields::signature(value, &mut |text| warn("generated", text)));
@@ -109,7 +120,7 @@ impl RecordFile {
             pinned: front.get("pinned").and_then(Value::as_bool).unwrap_or(false),
             forgotten,
             body: front.body.trim_start_matches('\n').trim_end().to_owned(),
-            revision: Revision::of(text),
+            revision,
         };
         Ok(Self { record, front, warnings })
     }

@@ -119,7 +119,7 @@ impl Shelf {
         let staging = confined(&self.base, &self.own(STAGING)?)?;
         fs::create_dir_all(&staging).map_err(|cause| Error::io("write in", &self.base, &cause))?;
         let ignore = confined(&self.base, &self.own("tmp/.gitignore")?)?;
-        if !fs::read(&ignore).is_ok_and(|rule| rule == b"*\n") {
+        if !tacit_disk::read_bounded(&ignore, 2).is_ok_and(|rule| rule == b"*\n") {
             tacit_disk::write_in_work_tree(&ignore, b"*\n")?;
         }
         let lock = Lock::acquire(&confined(&self.base, &self.own("tmp/write.lock")?)?, PATIENCE)?;

@@ -22,7 +22,9 @@ pub fn decode_declared(bytes: &[u8], label: Option<&str>) -> String {
     };
     // A BOM overrides the encoding given here.
     let (text, _, _) = encoding.decode(bytes);
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+    // A program that does not know the mark keeps it as text, and saves another before it.
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
 }
 
 fn detected(bytes: &[u8]) -> &'static Encoding {
@@ -48,6 +50,7 @@ mod tests {
             assert!(!is_binary(&bytes));
             assert_eq!(decode(&bytes), text);
         }
+        assert_eq!(decode("\u{feff}\u{feff}---".as_bytes()), "---");
         assert!(is_binary(b"\x7fELF\0\0"));
     }
 }

@@ -1,8 +1,11 @@
 //! A Markdown file's front matter: read leniently, and edited so that other keys and comments stay as they are.
 
-use std::{fmt, ops::Range};
+use std::{collections::HashMap, fmt, ops::Range};
 
-use crate::yaml::{self, Value, same_key};
+use crate::{
+    secrets,
+    yaml::{self, Value, key_letters, same_key},
+};
 
 /// Something in the front matter that could not be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +19,8 @@ pub struct Fault {
 #[derive(Clone, Debug)]
 pub struct FrontMatter {
     lines: Vec<String>,
+    /// An empty head keeps its dashes, or a body that starts with some would be taken for the head.
+    has_head: bool,
     /// The file's line that `lines` starts on.
     first_line: usize,
     values: Value,
@@ -29,6 +34,7 @@ impl FrontMatter {
     pub fn with_body(body: &str) -> Self {
         Self {
             lines: Vec::new(),
+            has_head: false,
             first_line: 2,
             values: Value::Map(Vec::new()),
             body: body.to_owned(),
@@ -51,9 +57,7 @@ impl FrontMatter {
             head.extend((!closes).then(|| line.trim_end_matches('\n').to_owned()));
             closes
         });
-        // Without a key first, the dashes are a rule above ordinary text.
-        let first = head.iter().map(|line| line.trim()).find(|line| !is_filler(line));
-        if first.is_some_and(|line| key_of(line).is_none() && !line.starts_with('{')) {
+        if !starts_with_a_key(&head) {
             return file;
         }
         if !closed {
@@ -61,7 +65,7 @@ impl FrontMatter {
                 .push(Fault { line: first_line as u32 - 1, message: "the front matter has no closing `---`".into() });
             return file;
         }
-        file = Self { lines: head, first_line, body: lines.collect(), ..file };
+        file = Self { lines: head, has_head: true, first_line, body: lines.collect(), ..file };
         file.read();
         file
     }
@@ -89,54 +93,89 @@ impl FrontMatter {
     }
 
     pub fn set(&mut self, key: &str, value: Value) {
-        self.make_editable();
-        let mut lines = written(key, &value);
-        let block = self.block(key).unwrap_or(self.lines.len()..self.lines.len());
-        let mut comments = self.lines[block.clone()].iter().map(|line| comment_of(line));
-        lines[0].push_str(comments.next().flatten().unwrap_or(""));
-        let inner: Vec<String> = comments.flatten().map(|comment| format!("  {}", comment.trim_start())).collect();
-        lines.splice(1..1, inner);
-        self.lines.splice(block, lines);
-        self.read();
+        self.edit(key, Some(&value), |file| {
+            let mut lines = written(key, &value);
+            let block = file.block(key).unwrap_or(file.lines.len()..file.lines.len());
+            let mut comments = file.lines[block.clone()].iter().map(|line| comment_of(line));
+            lines[0].push_str(comments.next().flatten().unwrap_or(""));
+            let inner: Vec<String> = comments.flatten().map(|comment| format!("  {}", comment.trim_start())).collect();
+            lines.splice(1..1, inner);
+            file.lines.splice(block, lines);
+        });
     }
 
     /// Adds one line to the list under `key`.
     pub fn append(&mut self, key: &str, item: Value) {
-        self.make_editable();
         let listed = self.block(key).and_then(|block| {
             let first = self.lines[block.clone()].iter().skip(1).find(|line| !is_filler(line))?;
             let indent = first.split_once("- ").map(|(indent, _)| indent).filter(|indent| indent.trim().is_empty())?;
             Some((block.end, format!("{indent}- {}", item.written(true))))
         });
+        let list = Value::List([self.items(key), &[item]].concat());
         match listed {
-            Some((end, line)) => {
-                self.lines.insert(end, line);
-                self.read();
-            }
-            None => self.set(key, Value::List([self.items(key), &[item]].concat())),
+            Some((end, line)) => self.edit(key, Some(&list), |file| file.lines.insert(end, line)),
+            None => self.set(key, list),
         }
     }
 
     pub fn remove(&mut self, key: &str) {
-        self.make_editable();
-        while let Some(block) = self.block(key) {
-            self.lines.drain(block);
+        self.edit(key, None, |file| {
+            let mut is_kept = vec![true; file.lines.len()];
+            file.blocks_of(key).into_iter().for_each(|block| is_kept[block].fill(false));
+            let mut is_kept = is_kept.into_iter();
+            file.lines.retain(|_| is_kept.next() == Some(true));
+        });
+    }
+
+    /// With the secrets in its values and its body redacted, if it has any. It is for showing, never for saving.
+    pub fn redacted(&self) -> Option<Self> {
+        let redact = |text: &str| secrets::redact(text).into_owned();
+        // An id is a name, and must stay one.
+        let shown = |(key, value): &(String, Value)| {
+            (key.clone(), if same_key(key, "id") { value.clone() } else { value.with_texts(&redact) })
+        };
+        let (values, body) = (Value::Map(self.entries().iter().map(shown).collect()), redact(&self.body));
+        (values != self.values || body != self.body).then(|| Self { values, body, ..self.clone() })
+    }
+
+    /// Gives `key` a value, or none, by a change to its own lines. In some layouts that would not take, or would alter
+    /// another key, as with an alias or an indented head. Such a head is written out afresh, comments first.
+    fn edit(&mut self, key: &str, value: Option<&Value>, change_lines: impl FnOnce(&mut Self)) {
+        let (before, was_sound) = (self.lines.clone(), self.faults.is_empty());
+        let is_key = |(name, _): &(String, Value)| same_key(name, key);
+        let place = self.entries().iter().position(is_key);
+        let mut wanted: Vec<(String, Value)> = self.entries().iter().filter(|entry| !is_key(entry)).cloned().collect();
+        if let Some(value) = value {
+            wanted.insert(place.unwrap_or(wanted.len()), (key.to_owned(), value.clone()));
         }
+        change_lines(self);
+        self.has_head |= !self.lines.is_empty();
+        self.read();
+        let as_read = Value::Map(wanted.clone()).with_texts(&str::to_owned);
+        if !was_sound || (self.faults.is_empty() && self.values == as_read && starts_with_a_key(&self.lines)) {
+            return;
+        }
+        let mut keys: Vec<String> = wanted.iter().flat_map(|(key, value)| written(key, value)).collect();
+        if !starts_with_a_key(&keys) {
+            keys = vec![Value::Map(wanted).written(false)];
+        }
+        let comments = before.iter().filter_map(|line| Some(comment_of(line)?.trim().replace('\0', "")));
+        self.lines = comments.chain(keys).collect();
         self.read();
     }
 
     fn read(&mut self) {
         self.faults.clear();
-        self.values = match yaml::parse(&self.lines.join("\n")) {
+        self.values = match yaml::parse(&self.lines.join("\n"), &mut { yaml::MOST_COPIED }) {
             Ok(map @ Value::Map(_)) => map,
             _ => Value::Map(self.read_key_by_key()),
         };
-        let entries = self.entries();
-        // The comparison is quadratic, and no real file has more keys than this.
-        let twice = entries.iter().enumerate().take(256).find(|(n, (key, value))| {
-            entries[..*n].iter().any(|(earlier, other)| same_key(earlier, key) && other != value)
-        });
-        if let Some((_, (key, _))) = twice {
+        let mut seen: HashMap<String, &Value> = HashMap::new();
+        let twice = self
+            .entries()
+            .iter()
+            .find(|(key, value)| *seen.entry(key_letters(key).collect()).or_insert(value) != value);
+        if let Some((key, _)) = twice {
             let fault =
                 Fault { line: self.line_of(key).unwrap_or(1), message: format!("`{key}` has two different values") };
             self.faults.push(fault);
@@ -145,7 +184,7 @@ impl FrontMatter {
 
     /// For what is not YAML as a whole, such as `title: Fix: the queue` or `globs: *.ts`.
     fn read_key_by_key(&mut self) -> Vec<(String, Value)> {
-        let mut entries = Vec::new();
+        let (mut entries, mut may_copy) = (Vec::new(), yaml::MOST_COPIED);
         for block in self.blocks() {
             let line = (block.start + self.first_line) as u32;
             let Some((key, rest)) = key_of(&self.lines[block.start]) else {
@@ -155,7 +194,7 @@ impl FrontMatter {
             let below: Vec<String> = self.lines[block].iter().skip(1).map(|line| line.replace('\t', "  ")).collect();
             let unclosed = |open, close| rest.starts_with(open) && !rest.contains(close);
             let is_prose = !rest.is_empty() && !rest.starts_with('{') && !unclosed('[', ']');
-            let value = match yaml::parse(&format!("key: {rest}\n{}", below.join("\n"))) {
+            let value = match yaml::parse(&format!("key: {rest}\n{}", below.join("\n")), &mut may_copy) {
                 Ok(map) => map.get("key").cloned(),
                 Err(_) if is_prose => Some(Value::text(crate::one_line(&format!("{rest} {}", below.join(" "))))),
                 Err(cause) => {
@@ -180,27 +219,23 @@ impl FrontMatter {
         blocks
     }
 
-    fn block(&self, key: &str) -> Option<Range<usize>> {
-        self.blocks()
-            .into_iter()
-            .find(|block| key_of(&self.lines[block.start]).is_some_and(|(name, _)| same_key(name, key)))
+    fn blocks_of(&self, key: &str) -> Vec<Range<usize>> {
+        let mut blocks = self.blocks();
+        blocks.retain(|block| key_of(&self.lines[block.start]).is_some_and(|(name, _)| same_key(name, key)));
+        blocks
     }
 
-    /// Lines can be edited only where each key starts one. Any other layout is written out afresh, comments first.
-    fn make_editable(&mut self) {
-        let blocks = self.blocks();
-        let starts_line = |block: &Range<usize>| key_of(&self.lines[block.start]).is_some();
-        if self.faults.is_empty() && (blocks.len() != self.entries().len() || !blocks.iter().all(starts_line)) {
-            let comments = self.lines.iter().filter_map(|line| Some(comment_of(line)?.trim().to_owned()));
-            self.lines = comments.chain(self.entries().iter().flat_map(|(key, value)| written(key, value))).collect();
-        }
+    fn block(&self, key: &str) -> Option<Range<usize>> {
+        self.blocks_of(key).into_iter().next()
     }
 }
 
 impl fmt::Display for FrontMatter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.lines.is_empty() {
-            write!(f, "---\n{}\n---\n", self.lines.join("\n"))?;
+        if self.has_head {
+            f.write_str("---\n")?;
+            self.lines.iter().try_for_each(|line| writeln!(f, "{line}"))?;
+            f.write_str("---\n")?;
         }
         f.write_str(&self.body)
     }
@@ -208,6 +243,7 @@ impl fmt::Display for FrontMatter {
 
 /// A list of maps takes a line for each, so that git merges it well. All else takes one line.
 fn written(key: &str, value: &Value) -> Vec<String> {
+    let key = yaml::scalar(key, true);
     match value {
         Value::List(items) if items.iter().any(|item| matches!(item, Value::Map(_))) => {
             std::iter::once(format!("{key}:"))
@@ -216,6 +252,12 @@ fn written(key: &str, value: &Value) -> Vec<String> {
         }
         _ => vec![format!("{key}: {}", value.written(false))],
     }
+}
+
+/// Without a key first, the dashes are a rule above ordinary text.
+fn starts_with_a_key(head: &[String]) -> bool {
+    let first = head.iter().map(|line| line.trim()).find(|line| !is_filler(line));
+    first.is_none_or(|line| key_of(line).is_some() || line.starts_with('{'))
 }
 
 fn is_filler(line: &str) -> bool {
@@ -248,79 +290,4 @@ fn comment_of(line: &str) -> Option<&str> {
 }
 
 #[cfg(test)]
-mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
-
-    use super::*;
-
-    #[test]
-    fn an_edit_keeps_other_keys_and_comments() {
-        let text =
-            "---\n# ours\nStatus: draft   # or stable\nteam: { a: 1 }\nreviews:\n- { by: a }\n\nlast: x\n---\nBody\n";
-        let mut file = FrontMatter::parse(text);
-        file.set("status", Value::text("stable"));
-        file.append("reviews", Value::map([("by", Some(Value::text("human:b")))]));
-        file.remove("last");
-        let expected = "---\n# ours\nstatus: stable   # or stable\nteam: { a: 1 }\nreviews:\n- { by: a }\n\
-            - { by: \"human:b\" }\n\n---\nBody\n";
-        assert_eq!(file.to_string(), expected);
-    }
-
-    #[test]
-    fn reads_what_people_type() {
-        let file = FrontMatter::parse(
-            "\n--- \nTitle: Fix: the queue\nglobs: *.ts\nid:0123e4\nStale-After: x\ntags:\n\t- a\n---\nB",
-        );
-        assert_eq!(file.faults, []);
-        let read = ["title", "globs", "id", "stale_after"].map(|key| file.str(key).unwrap());
-        assert_eq!(read, ["Fix: the queue", "*.ts", "0123e4", "x"]);
-        assert_eq!((file.get("tags").unwrap().strings(), file.body.as_str()), (vec!["a".to_owned()], "B"));
-        assert_eq!(FrontMatter::parse("---\nJust a rule.\n---\nB").body, "---\nJust a rule.\n---\nB");
-    }
-
-    #[test]
-    fn names_the_line_that_is_broken() {
-        for (text, line) in [("---\na: 1\ntags: [x\n---\n", 3), ("---\na: 1\nB", 1), ("---\na: 1\nA: 2\n---\n", 2)] {
-            assert_eq!(FrontMatter::parse(text).faults[0].line, line, "{text}");
-        }
-    }
-
-    #[test]
-    fn aliases_cannot_blow_up() {
-        let levels = (1..30).map(|n| format!("k{n}: &k{n} [*k{0}, *k{0}, *k{0}]\n", n - 1));
-        let file = FrontMatter::parse(&format!("---\nk0: &k0 x\n{}---\n", levels.collect::<String>()));
-        assert!(file.items("k29").len() <= 1);
-    }
-
-    #[test]
-    fn an_indented_head_is_edited_whole() {
-        let mut file = FrontMatter::parse("---\n  a: one\n  b: two\n---\n");
-        file.set("b", Value::text("three"));
-        assert_eq!(file.to_string(), "---\na: one\nb: three\n---\n");
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn any_text_is_read_back_as_written(text in "(\\PC|[\n\t:#'\" -]){0,30}") {
-            let mut file = FrontMatter::with_body("---\nBody");
-            let list = Value::List(vec![Value::map([("x", Some(Value::text(&text)))])]);
-            file.set("title", Value::text(&text));
-            file.set("list", list.clone());
-            let read = FrontMatter::parse(&file.to_string());
-            prop_assert_eq!((read.get("title"), read.get("list")), (Some(&Value::text(&text)), Some(&list)));
-            prop_assert_eq!(read.body, "---\nBody");
-        }
-
-        #[test]
-        fn an_edit_of_any_readable_head_takes_effect(head in "([ab]: ?|[ \n#\\[\\]{}\"&*|,-]|x){0,14}") {
-            let mut file = FrontMatter::parse(&format!("---\n{head}\n---\n"));
-            if file.faults.is_empty() {
-                file.set("id", Value::text("new"));
-                let read = FrontMatter::parse(&file.to_string());
-                prop_assert_eq!(read.str("id"), Some("new"));
-            }
-        }
-    }
-}
+mod tests;

@@ -2,16 +2,17 @@
 
 use std::borrow::Cow;
 
+pub(crate) fn acts_on_a_terminal(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// For a terminal: control characters and direction overrides become visible marks.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if !text.contains(acts) {
+    if !text.contains(acts_on_a_terminal) {
         return Cow::Borrowed(text);
     }
     let picture = |c: char| char::from_u32(0x2400 + u32::from(c)).filter(|_| c < ' ').unwrap_or('\u{fffd}');
-    text.chars().map(|c| if acts(c) { picture(c) } else { c }).collect()
+    text.chars().map(|c| if acts_on_a_terminal(c) { picture(c) } else { c }).collect()
 }
 
 /// With every run of white space as one space.

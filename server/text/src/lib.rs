@@ -5,9 +5,11 @@ mod decode;
 mod file_name;
 mod front_matter;
 mod inert;
+pub mod json;
 pub mod secrets;
 mod summary;
 mod time;
+mod wording;
 mod words;
 mod yaml;
 
@@ -18,5 +20,6 @@ pub use front_matter::{Fault, FrontMatter};
 pub use inert::{markdown_text, one_line, printable};
 pub use summary::{OVERVIEW_CHARS, first_heading, first_sentence, overview, slug, title_from};
 pub use time::{TimeError, parse_time};
+pub use wording::{counted, unified_diff};
 pub use words::{for_each_word, is_identifier, key_words, words};
 pub use yaml::Value;

@@ -4,6 +4,11 @@ use std::{borrow::Cow, collections::HashSet, ops::Range, sync::OnceLock};
 
 use regex::Regex;
 
+/// How what stands for a secret starts.
+const MARK: &str = "[redacted ";
+/// How much of a value is searched again. All of it would take time by the square of a long word.
+const OVERLAP_BYTES: usize = 48;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secret {
     /// Such as "GitHub token".
@@ -32,7 +37,7 @@ const RULES: [Rule; 22] = [
     Rule {
         kind: "private key",
         cues: &["private key"],
-        pattern: r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[A-Za-z0-9+/=:,\\ \t\n-]{40,}",
+        pattern: r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[A-Za-z0-9+/=:,\\ \t\r\n-]{40,}",
         is_real: |value| value.split(|c: char| c.is_whitespace()).any(|line| line.len() >= 40),
     },
     issued("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], r"gh[pousr]_[A-Za-z0-9]{30,}"),
@@ -121,8 +126,14 @@ pub fn find(text: &str) -> Vec<Secret> {
         RULES.iter().zip(&COMPILED).filter(|(rule, _)| rule.cues.iter().any(|cue| lower.contains(cue)))
     {
         let pattern = compiled.get_or_init(|| Regex::new(rule.pattern).expect("a test compiles every rule"));
-        let values = pattern.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(0)));
-        found.extend(values.filter(|value| (rule.is_real)(value.as_str())).map(|value| (value.range(), rule.kind)));
+        let mut from = 0;
+        while let Some(groups) = pattern.captures_at(text, from) {
+            let value = groups.get(1).unwrap_or(groups.get_match());
+            found.extend((rule.is_real)(value.as_str()).then_some((value.range(), rule.kind)));
+            // What was taken for a value may end with the next secret's name, as in `pwd=x;passwd="..."`.
+            let near_end = text.ceil_char_boundary(value.end().saturating_sub(OVERLAP_BYTES));
+            from = if groups.len() > 1 { value.start().max(near_end) } else { value.end() };
+        }
     }
     found.sort_by_key(|(range, _)| range.start);
     let mut secrets: Vec<Secret> = Vec::new();
@@ -147,10 +158,17 @@ pub fn find(text: &str) -> Vec<Secret> {
 pub fn redact(text: &str) -> Cow<'_, str> {
     let (mut redacted, mut from) = (String::new(), 0);
     for secret in find(text) {
-        redacted.push_str(&format!("{}[redacted {}]", &text[from..secret.range.start], secret.kind));
+        redacted.push_str(&format!("{}{MARK}{}]", &text[from..secret.range.start], secret.kind));
         from = secret.range.end;
     }
     if from == 0 { Cow::Borrowed(text) } else { Cow::Owned(redacted + &text[from..]) }
+}
+
+/// How many of `redact`'s marks a text has.
+pub fn redactions(text: &str) -> usize {
+    let names_a_kind =
+        |rest: &&str| RULES.iter().any(|rule| rest.strip_prefix(rule.kind).is_some_and(|rest| rest.starts_with(']')));
+    text.split(MARK).skip(1).filter(names_a_kind).count()
 }
 
 /// Stands for a secret: a variable, a template's hole, a mask or the word itself.
@@ -218,10 +236,12 @@ mod tests {
             (format!("postgres://app:{}@db/shop", &RANDOM[..8]), "connection string"),
             ("Server=db;User Id=sa;Password=tiger;".to_owned(), "connection string"),
             ("The password for staging is hunter2!".to_owned(), "password"),
+            ("pwd=none;PASSWD=\"s3cr3tpw\"".to_owned(), "password"),
             ("DB_PASSWORD=\"s3cr3tpw\"".to_owned(), "password"),
             (format!("api_key: {RANDOM}"), "key"),
             (format!("Authorization: Bearer {RANDOM}"), "authorization header"),
             (format!("-----BEGIN RSA PRIVATE KEY-----\n{RANDOM}{RANDOM}\n"), "private key"),
+            (format!("-----BEGIN PRIVATE KEY-----\r\n{RANDOM}{RANDOM}\r\n"), "private key"),
         ] {
             let found = find(&format!("Note\né {text}"));
             assert_eq!(

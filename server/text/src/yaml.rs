@@ -6,7 +6,7 @@ use saphyr_parser::{Event, Parser, ScalarStyle};
 
 const DEEPEST: usize = 16;
 /// Aliases can multiply a small text. This bounds the bytes that they may copy.
-const MOST_COPIED: usize = 1 << 20;
+pub(crate) const MOST_COPIED: usize = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Value {
@@ -96,6 +96,25 @@ impl Value {
         }
     }
 
+    /// With each scalar's text passed through `change`. It is then all `Text`, as it is when it is read.
+    pub(crate) fn with_texts(&self, change: &impl Fn(&str) -> String) -> Self {
+        match self {
+            Self::Text(text) | Self::Literal(text) => Self::Text(change(text)),
+            Self::List(items) => Self::List(items.iter().map(|item| item.with_texts(change)).collect()),
+            Self::Map(entries) => {
+                Self::Map(entries.iter().map(|(key, value)| (key.clone(), value.with_texts(change))).collect())
+            }
+        }
+    }
+
+    fn depth(&self) -> usize {
+        match self {
+            Self::Text(_) | Self::Literal(_) => 0,
+            Self::List(items) => 1 + items.iter().map(Self::depth).max().unwrap_or(0),
+            Self::Map(entries) => 1 + entries.iter().map(|(_, value)| value.depth()).max().unwrap_or(0),
+        }
+    }
+
     fn weight(&self) -> usize {
         8 + match self {
             Self::Text(text) | Self::Literal(text) => text.len(),
@@ -105,15 +124,17 @@ impl Value {
     }
 }
 
+/// What counts of a key: not its letter case, nor its separators.
+pub(crate) fn key_letters(key: &str) -> impl Iterator<Item = char> {
+    key.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).map(|c| c.to_ascii_lowercase())
+}
+
 pub(crate) fn same_key(a: &str, b: &str) -> bool {
-    fn letters(key: &str) -> impl Iterator<Item = char> {
-        key.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).map(|c| c.to_ascii_lowercase())
-    }
-    letters(a).eq(letters(b))
+    key_letters(a).eq(key_letters(b))
 }
 
 /// Plain where every YAML reader takes it as this text, else quoted.
-fn scalar(text: &str, nested: bool) -> String {
+pub(crate) fn scalar(text: &str, nested: bool) -> String {
     let reserved =
         ["true", "false", "yes", "no", "y", "n", "on", "off", "null"].contains(&text.to_lowercase().as_str());
     let numeric = text.starts_with(|c: char| c.is_ascii_digit())
@@ -141,17 +162,20 @@ fn scalar(text: &str, nested: bool) -> String {
     quoted + "\""
 }
 
-/// The first document of `yaml`, or what is wrong with it.
-pub(crate) fn parse(yaml: &str) -> Result<Value, String> {
+/// The one document in `yaml`, or what is wrong with it. Aliases use up `may_copy`, which a whole file shares.
+pub(crate) fn parse(yaml: &str, may_copy: &mut usize) -> Result<Value, String> {
+    // The parser would take it for the end, and drop all that follows.
+    if yaml.contains('\0') {
+        return Err("it holds binary data".to_owned());
+    }
+    let too_deep = || Err("it is nested too deeply".to_owned());
     let mut open: Vec<(usize, bool, Vec<Value>)> = Vec::new();
     let mut named: HashMap<usize, Value> = HashMap::new();
-    let mut copied = 0;
     let mut document = None;
     for event in Parser::new_from_str(yaml) {
         let (anchor, value) = match event.map_err(|error| error.info().to_owned())?.0 {
-            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == DEEPEST => {
-                return Err("it is nested too deeply".to_owned());
-            }
+            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == DEEPEST => return too_deep(),
+            Event::DocumentStart(_) if document.is_some() => return Err("a second document starts in it".to_owned()),
             Event::SequenceStart(anchor, _) => {
                 open.push((anchor, false, Vec::new()));
                 continue;
@@ -171,9 +195,12 @@ pub(crate) fn parse(yaml: &str) -> Result<Value, String> {
             Event::Scalar(text, _, anchor, _) => (anchor, Value::Text(text.into_owned())),
             Event::Alias(anchor) => {
                 let value = named.get(&anchor).ok_or("an alias names nothing")?;
-                copied += value.weight();
-                if copied > MOST_COPIED {
+                *may_copy = may_copy.saturating_sub(value.weight());
+                if *may_copy == 0 {
                     return Err("its aliases copy too much".to_owned());
+                }
+                if open.len() + value.depth() > DEEPEST {
+                    return too_deep();
                 }
                 (0, value.clone())
             }

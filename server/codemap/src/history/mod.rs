@@ -1,6 +1,8 @@
 //! The few commits that explain a piece of code.
 
 mod changes;
+#[cfg(test)]
+mod fuzz;
 mod message;
 mod patch;
 mod repository;

@@ -20,6 +20,8 @@ const POLL: Duration = Duration::from_millis(20);
 const MOST_OUTPUT: u64 = 32 << 20;
 const LARGEST_LIST: u64 = 1 << 20;
 const FORMAT: &str = "--format=%x00%H%x00%P%x00%aN%x00%at%x00%B%x00";
+/// Those of `FORMAT`, and what follows it.
+const FIELDS: usize = 6;
 
 /// A repository's committed past. A question that git cannot answer has an empty answer.
 #[derive(Clone, Copy)]
@@ -84,19 +86,7 @@ impl Past<'_> {
     }
 
     pub(super) fn log(&self, arguments: &[&str]) -> Vec<Logged> {
-        let output = self.ask("log", &[&[FORMAT, "--encoding=UTF-8"], arguments].concat()).unwrap_or_default();
-        let fields: Vec<&[u8]> = output.split(|byte| *byte == 0).skip(1).collect();
-        let logged = |fields: &[&[u8]]| {
-            Some(Logged {
-                id: Some(decode(fields[0])).filter(|id| is_commit_id(id))?,
-                parents: decode(fields[1]).split_whitespace().map(str::to_owned).collect(),
-                author: decode(fields[2]),
-                seconds: decode(fields[3]).parse().ok()?,
-                message: decode(fields[4]),
-                rest: decode(fields[5]),
-            })
-        };
-        fields.chunks_exact(6).filter_map(logged).collect()
+        commits_in(&self.ask("log", &[&[FORMAT, "--encoding=UTF-8"], arguments].concat()).unwrap_or_default())
     }
 
     /// The checked-out commit.
@@ -139,17 +129,7 @@ impl Past<'_> {
     fn blame_with(&self, path: &RelPath, options: &[&str]) -> Vec<Blamed> {
         // A configured list of revisions may be missing or abbreviated, and git would then refuse.
         let arguments = [&["--porcelain", "-w", "--no-ignore-revs-file"], options, &["HEAD", "--", path.as_str()]];
-        let output = self.text("blame", &arguments.concat()).unwrap_or_default();
-        let (mut blamed, mut header) = (Vec::new(), None);
-        for line in output.lines() {
-            if let Some(text) = line.strip_prefix('\t') {
-                blamed.extend(header.take().map(|(commit, line)| Blamed { commit, line, text: text.to_owned() }));
-            } else if header.is_none() {
-                let mut words = line.split(' ');
-                header = words.next().map(str::to_owned).zip(words.nth(1).and_then(|line| line.parse().ok()));
-            }
-        }
-        blamed
+        lines_in(&self.ask("blame", &arguments.concat()).unwrap_or_default())
     }
 
     /// How many files each commit changed.
@@ -188,6 +168,42 @@ impl Past<'_> {
         let was_there = self.ask("merge-base", &["--is-ancestor", id, merge.parents.first()?]).is_some();
         (!was_there && !(self.stop)()).then_some(merge.message)
     }
+}
+
+/// Reads what `git log` prints with `FORMAT`.
+pub(super) fn commits_in(output: &[u8]) -> Vec<Logged> {
+    let fields: Vec<&[u8]> = output.split(|byte| *byte == 0).skip(1).collect();
+    let logged = |fields: &[&[u8]]| {
+        let is_id = |field: &&[u8]| str::from_utf8(field).is_ok_and(is_commit_id);
+        let id = decode(fields.first().copied().filter(is_id)?);
+        let [_, parents, author, seconds, message, rest] = fields.first_chunk::<FIELDS>()?.map(decode);
+        let parents = parents.split_whitespace().map(str::to_owned).collect();
+        Some(Logged { id, parents, author, seconds: seconds.parse().ok()?, message, rest })
+    };
+    // A patch may hold a NUL, so a commit is sought at every field that is not part of the one before.
+    let (mut commits, mut rest) = (Vec::new(), &fields[..]);
+    while !rest.is_empty() {
+        let commit = logged(rest);
+        rest = &rest[if commit.is_some() { FIELDS } else { 1 }..];
+        commits.extend(commit);
+    }
+    commits
+}
+
+/// Reads what `git blame --porcelain` prints. Only `\n` ends a line there, whatever a line of the file holds.
+pub(super) fn lines_in(output: &[u8]) -> Vec<Blamed> {
+    let (mut blamed, mut header) = (Vec::new(), None);
+    for line in output.split(|byte| *byte == b'\n').map(decode) {
+        if let Some(text) = line.strip_prefix('\t') {
+            let text = text.trim_end_matches('\n').to_owned();
+            blamed.extend(header.take().map(|(commit, line)| Blamed { commit, line, text }));
+        } else if header.is_none() {
+            let mut words = line.split(' ');
+            let commit = words.next().filter(|id| is_commit_id(id)).map(str::to_owned);
+            header = commit.zip(words.nth(1).and_then(|line| line.parse().ok()));
+        }
+    }
+    blamed
 }
 
 fn is_commit_id(text: &str) -> bool {

@@ -25,7 +25,6 @@ pub use code::{Code, Sources, word_in};
 const MOST_VERSIONS: usize = 12;
 /// Code with fewer tokens, such as `return None`, is written alike by chance.
 const DISTINCT_TOKENS: usize = 14;
-const DIFF_CONTEXT: usize = 3;
 
 /// Where an anchor's code is now. If it is gone, where it was.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -249,8 +248,7 @@ impl<'a> Checkout<'a> {
         let after = code.map(|code| code.text_of(now.lines.unwrap_or_else(|| code.all_lines()))).unwrap_or_default();
         let before = original.code.text_of(original.lines);
         let names = (format!("{anchor} at {:.8}", original.commit), format!("{} now", now.anchor()));
-        let diff = similar::TextDiff::from_lines(&before, &after);
-        Some(diff.unified_diff().context_radius(DIFF_CONTEXT).header(&names.0, &names.1).to_string())
+        Some(tacit_text::unified_diff(&before, &after, Some([&names.0, &names.1])))
     }
 
     /// The code may have been committed only after it was anchored, or the anchor's commit squashed away.

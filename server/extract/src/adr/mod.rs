@@ -21,6 +21,8 @@ const DECIDING: [&str; 6] = ["decision outcome", "decision", "decisions", "summa
 /// A shorter sentence rarely states a decision.
 const TELLING_CHARS: usize = 32;
 const SUMMARY_CHARS: usize = 240;
+/// No status takes more fields or paragraphs than this, and each may be read with all that follow it.
+const MOST_STATEMENTS: usize = 64;
 
 static TITLE_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -172,13 +174,13 @@ fn statements(front: &FrontMatter, sections: &[Section], head: usize) -> (Vec<St
             }
         }
     }
-    let mut date = None;
+    let (mut date, mut stated) = (None, Vec::new());
     for (key, value) in fields {
         // A bare number in a field is an ADR's.
         let named = if value.parse::<u32>().is_ok() { format!("ADR {value}") } else { value.clone() };
         match key.as_str() {
             "date" => date = date.or_else(|| parse_time(DATE.find(&value)?.as_str()).ok()),
-            "status" | "state" => said.insert(0, value),
+            "status" | "state" => stated.push(value),
             "superseded by" | "superceded by" | "replaced by" | "supersedes" | "supercedes" | "replaces" => {
                 let names_one = !Reference::all_in(&named).is_empty() || named.contains("](");
                 said.extend(names_one.then(|| format!("{key} {named}")));
@@ -186,7 +188,7 @@ fn statements(front: &FrontMatter, sections: &[Section], head: usize) -> (Vec<St
             _ => {}
         }
     }
-    (said, date)
+    (stated.into_iter().rev().chain(said).take(MOST_STATEMENTS).collect(), date)
 }
 
 /// The first section is what comes before any heading.

@@ -1,6 +1,6 @@
 //! Which files are ADRs, and how other text refers to them.
 
-use std::sync::LazyLock;
+use std::{collections::HashSet, sync::LazyLock};
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -69,21 +69,21 @@ impl std::fmt::Display for Reference {
 impl Reference {
     /// In order, each once.
     pub fn all_in(text: &str) -> Vec<Self> {
-        let mut references = Vec::new();
+        let (mut references, mut seen) = (Vec::new(), HashSet::new());
         for found in REFERENCE.captures_iter(text) {
             let stem = ["stem", "bare", "slug"].iter().find_map(|group| found.name(group));
             let reference = match stem {
                 Some(stem) => Some(Self::Stem(stem.as_str().to_lowercase())),
                 None => found["number"].parse().ok().map(Self::Number),
             };
-            references.extend(reference.filter(|reference| !references.contains(reference)));
+            references.extend(reference.filter(|reference| seen.insert(reference.clone())));
         }
         // A link to an ADR has its number in the text and its file as the target, and the file is the surer.
         let linked = |reference: &Self| match reference {
             Self::Stem(stem) => number(&format!("{stem}.md").parse().ok()?).map(Self::Number),
             Self::Number(_) => None,
         };
-        let linked: Vec<Self> = references.iter().filter_map(linked).collect();
+        let linked: HashSet<Self> = references.iter().filter_map(linked).collect();
         references.retain(|reference| !linked.contains(reference));
         references
     }

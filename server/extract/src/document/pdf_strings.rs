@@ -10,10 +10,13 @@ use lopdf::{Dictionary, Document, Encoding, Object, ObjectId, content::Content};
 const WORD_GAP: f32 = 180.0;
 /// Forms may draw each other in a circle, and pages inherit through a tree that may be one.
 const DEPTH: usize = 8;
+/// Forms that each draw several others multiply, however shallow they are.
+const FORMS_A_PAGE: usize = 2000;
 
 pub(super) struct Strings<'a> {
     file: &'a Document,
     standard_maps: HashMap<Vec<u8>, Option<Rc<CMap>>>,
+    forms_left: usize,
 }
 
 enum Font<'a> {
@@ -31,7 +34,7 @@ enum Font<'a> {
 
 impl<'a> Strings<'a> {
     pub fn new(file: &'a Document) -> Self {
-        Self { file, standard_maps: HashMap::new() }
+        Self { file, standard_maps: HashMap::new(), forms_left: 0 }
     }
 
     /// Whether the layout pass would get this page's letters or their order wrong.
@@ -51,6 +54,7 @@ impl<'a> Strings<'a> {
         let lineage = std::iter::successors(file.get_dictionary(page).ok(), parent);
         let resources = lineage.take(DEPTH).find_map(|node| inner(file, node, b"Resources"));
         let mut text = String::new();
+        self.forms_left = FORMS_A_PAGE;
         resources.into_iter().for_each(|resources| self.draw(&file.get_page_content(page), resources, 0, &mut text));
         text.lines().map(tacit_text::one_line).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
     }
@@ -90,11 +94,12 @@ impl<'a> Strings<'a> {
                         }
                     }
                 }
-                ("Do", [name]) if depth < DEPTH => {
+                ("Do", [name]) if depth < DEPTH && self.forms_left > 0 => {
                     let Some(form) = resource(b"XObject", name).and_then(|form| form.as_stream().ok()) else {
                         continue;
                     };
                     if self.name(&form.dict, b"Subtype") == Some(b"Form") {
+                        self.forms_left -= 1;
                         let resources = inner(file, &form.dict, b"Resources").unwrap_or(resources);
                         self.draw(&form.get_plain_content().unwrap_or_default(), resources, depth + 1, text);
                     }
@@ -173,5 +178,45 @@ impl Font<'_> {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use lopdf::{Stream, dictionary};
+    use tacit_fuzz::Fuzzer;
+
+    use super::*;
+
+    /// The text of a page that draws `content`, where `/Again Do` draws it once more.
+    fn drawn(content: &str) -> String {
+        let mut file = Document::new();
+        let form = file.add_object(Stream::new(dictionary! {"Subtype" => "Form"}, content.into()));
+        let fonts = dictionary! {
+            "Latin" => dictionary! {"Type" => "Font", "Subtype" => "Type1", "Encoding" => "WinAnsiEncoding"},
+            "Wide" => dictionary! {"Type" => "Font", "Subtype" => "Type0", "ToUnicode" => "Identity-H"},
+        };
+        let resources = dictionary! {"Font" => fonts, "XObject" => dictionary! {"Again" => form}};
+        let page = file.add_object(dictionary! {"Type" => "Page", "Contents" => form, "Resources" => resources});
+        Strings::new(&file).page(page)
+    }
+
+    #[test]
+    fn fuzz_pdf_strings() {
+        let samples =
+            ["BT /Latin 9 Tf 1 0 0 1 50 700 Tm [(Two) -300 (words)] TJ 0 -12 Td (Next) ' /Wide 9 Tf <8FDED83D> Tj ET"];
+        assert_eq!(drawn(samples[0]), "Two words\nNext\n连");
+        let pieces = " Tj ¦ TJ ¦ T* ¦ BT ¦ Td ¦(a)¦<FF>¦ /Wide 9 Tf ¦ /None Do ¦1e99¦\\377";
+        Fuzzer { name: "PDF strings", samples: &samples, pieces, cases: 1000 }.run(drawn, |content, text| {
+            assert!(text.lines().all(|line| !line.is_empty() && line == tacit_text::one_line(line)));
+            assert!(text.chars().count() <= content.len());
+            !text.is_empty()
+        });
+    }
+
+    #[test]
+    fn forms_that_multiply_are_drawn_only_so_often() {
+        let text = drawn(&format!("BT /Latin 9 Tf (a) Tj ET {}", "/Again Do ".repeat(20)));
+        assert_eq!(text.lines().count(), FORMS_A_PAGE + 1);
     }
 }

@@ -1,5 +1,7 @@
 //! Codex's transcripts, which can log one message in up to three ways.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::{Role, Transcript, owned, spoken, text_blocks, typed::opening_tag};
@@ -19,8 +21,8 @@ pub fn read(lines: &[Value], transcript: &mut Transcript) {
         transcript.folder = owned(&header["payload"]["cwd"]).map(Into::into);
     }
     transcript.title = lines.iter().rev().find_map(|line| owned(&line["payload"]["thread_name"]));
-    // The messages of the current speaker, each with the channels that have logged it.
-    let mut logged: Vec<(Role, String, Vec<Channel>)> = Vec::new();
+    // How often each channel has logged each message of the current speaker.
+    let (mut speaker, mut logged) = (Role::User, HashMap::<String, [usize; 3]>::new());
     for line in lines {
         let Some((channel, role, content)) = message(line) else { continue };
         let is_preamble = |block: &str| channel == Channel::Model && role == Role::User && is_one_element(block);
@@ -30,14 +32,14 @@ pub fn read(lines: &[Value], transcript: &mut Transcript) {
         if letters.is_empty() {
             continue;
         }
-        logged.retain(|(speaker, ..)| *speaker == role);
-        match logged.iter_mut().find(|(_, same, channels)| *same == letters && !channels.contains(&channel)) {
-            Some((.., channels)) => channels.push(channel),
-            None => {
-                transcript.add(role, &text, line);
-                logged.push((role, letters, vec![channel]));
-            }
+        if std::mem::replace(&mut speaker, role) != role {
+            logged = HashMap::new();
         }
+        let counts = logged.entry(letters).or_default();
+        if counts.iter().all(|count| *count <= counts[channel as usize]) {
+            transcript.add(role, &text, line);
+        }
+        counts[channel as usize] += 1;
     }
 }
 

@@ -91,7 +91,8 @@ impl Transcript {
 
 /// One value a line, or one value over all the lines, as older Gemini CLI wrote.
 fn json_lines(text: &str) -> Vec<Value> {
-    match serde_json::from_str(text) {
+    let text = tacit_text::json::whole_characters(text);
+    match serde_json::from_str(&text) {
         Ok(Value::Array(lines)) => lines,
         Ok(whole) => vec![whole],
         Err(_) => text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect(),

@@ -58,6 +58,10 @@ pub(super) const ATTACHED_FILES: &str = "--- Content from referenced files ---";
 /// Marks text that Tacit adds to a user's message, so that `typed` can take it out again.
 pub fn injected(text: &str) -> String {
     let close = format!("</{OUR_TAG}>");
+    // A note may quote a host's heading, at which the message would be cut.
+    let text = [REQUEST_HEADING, ATTACHED_FILES]
+        .iter()
+        .fold(text.to_owned(), |text, mark| text.replace(mark, &mark.replace(' ', "\u{a0}")));
     format!("<{OUR_TAG}>\n{}\n{close}", text.replace(&close, &close.replace('<', "&lt;")))
 }
 
@@ -66,9 +70,10 @@ pub fn typed(message: &str) -> String {
     let message = message.split_once(REQUEST_HEADING).map_or(message, |(_, request)| request);
     let mut rest = message.split_once(ATTACHED_FILES).map_or(message, |(prompt, _)| prompt);
     let (mut kept, mut command, mut arguments) = (String::new(), "", "");
+    let mut unclosed = Vec::new();
     // Only an element that starts a line is the host's, so that a person can still write about one.
     while !rest.is_empty() {
-        if let Some((tag, content, after)) = host_element(rest.trim_start_matches([' ', '\t'])) {
+        if let Some((tag, content, after)) = host_element(rest.trim_start_matches([' ', '\t']), &mut unclosed) {
             match tag {
                 "command-name" => command = content.trim(),
                 "command-args" => arguments = content.trim(),
@@ -78,7 +83,8 @@ pub fn typed(message: &str) -> String {
         } else {
             let (line, after) = rest.split_at(rest.find('\n').map_or(rest.len(), |end| end + 1));
             // Agents that join a prompt's blocks with nothing between them put our element mid-line.
-            let ours = line.rfind(&format!("<{OUR_TAG}>\n")).filter(|&at| host_element(&rest[at..]).is_some());
+            let ours =
+                line.rfind(&format!("<{OUR_TAG}>\n")).filter(|&at| host_element(&rest[at..], &mut unclosed).is_some());
             kept.push_str(ours.map_or(line, |at| &line[..at]));
             rest = ours.map_or(after, |at| &rest[at..]);
         }
@@ -90,11 +96,13 @@ pub fn typed(message: &str) -> String {
     }
 }
 
-/// The name and content of the host's element at the start of `text`, and what follows it.
-fn host_element(text: &str) -> Option<(&str, &str, &str)> {
-    let tag = opening_tag(text).filter(|tag| HOST_TAGS.contains(tag))?;
-    let (content, after) = text.split_once('>')?.1.split_once(&format!("</{tag}>"))?;
-    Some((tag, content, after))
+/// The name and content of the host's element at the start of `text`, and what follows it. `unclosed` keeps the tags
+/// whose end was sought in vain, so that the rest of the text is searched only once for each.
+fn host_element<'a>(text: &'a str, unclosed: &mut Vec<&'a str>) -> Option<(&'a str, &'a str, &'a str)> {
+    let tag = opening_tag(text).filter(|tag| HOST_TAGS.contains(tag) && !unclosed.contains(tag))?;
+    let parts = text.split_once('>').and_then(|(_, inside)| inside.split_once(&format!("</{tag}>")));
+    unclosed.extend(parts.is_none().then_some(tag));
+    parts.map(|(content, after)| (tag, content, after))
 }
 
 /// The name of the element that `text` starts with.
