@@ -53,6 +53,8 @@ impl Located {
     pub fn reread(&self, view: &View) -> Option<Self> {
         let entries = self.reader.read(&self.store, &self.file).ok()?.entries;
         let entry = entries.into_iter().find(|entry| entry.id == self.entry.id)?;
+        // A person sees their own file, with any secret that was typed into it.
+        let entry = if view.is_agents() { entry } else { entry.swapped() };
         view.sees(self.store.origin, &entry.standing).then(|| Self { entry, ..self.clone() })
     }
 }

@@ -15,6 +15,9 @@ use crate::{
     store::{Store, StoreKind},
 };
 
+/// The key by which a person says that what looks like a secret in a record is none.
+pub(crate) const ALLOW_SECRET: &str = "allow_secret";
+
 /// A record that was read in order to change it.
 pub(crate) struct OpenRecord {
     pub located: Located,
@@ -75,17 +78,62 @@ pub(crate) fn refuse_newer_format(file: &RelPath, text: &str) -> Result<()> {
     if is_newer { Err(newer_format(file.as_str())) } else { Ok(()) }
 }
 
-/// Reads a record file for a `Reader`. `entries` gets the file if it can be trusted.
+/// Reads a record file for a `Reader`. `entry` gets the file if it can be trusted, and again redacted if it must be.
 pub(crate) fn read_record(
     store: &Store,
     file: &RelPath,
-    entries: impl FnOnce(&RecordFile) -> Result<Vec<Entry>>,
+    mut entry: impl FnMut(&RecordFile) -> Result<Entry>,
 ) -> Result<Reading> {
     let problem = |flaw: &tacit_store::Flaw| store.problem(file, flaw.line, &flaw.message, flaw.hint);
-    Ok(match RecordFile::parse(file, &store.shelf.text(file)?) {
-        Ok(parsed) => Reading { entries: entries(&parsed)?, problems: parsed.warnings.iter().map(problem).collect() },
-        Err(flaw) => Reading::withheld(problem(&flaw)),
-    })
+    let text = store.shelf.text(file)?;
+    let parsed = match RecordFile::parse(file, &text) {
+        Ok(parsed) => parsed,
+        Err(flaw) => return Ok(Reading::withheld(problem(&flaw))),
+    };
+    let mut typed = entry(&parsed)?;
+    let mut problems: Vec<_> = parsed.warnings.iter().map(problem).collect();
+    // Only quoting can hide a value's secret from a search of the whole file.
+    let secret = secrets::find(&text).into_iter().next();
+    let hidden = (secret.is_some() || text.contains('\\')).then(|| without_secrets(file, &parsed)).flatten();
+    if hidden.is_some() || (secret.is_some() && !allows_secrets(&parsed.front)) {
+        let kind = secret.as_ref().map(|secret| format!(" ({})", secret.kind)).unwrap_or_default();
+        let hint = "Take it out and revoke it. If it is no secret, add `allow_secret: true` to the front matter.";
+        let line = secret.map(|secret| secret.line as u32);
+        problems.push(store.problem(file, line, &format!("seems to hold a secret{kind}"), hint));
+    }
+    let Some(hidden) = hidden else { return Ok(Reading { entries: vec![typed], problems }) };
+    let mut shown = entry(&hidden)?;
+    // An approval is of the text as it was typed.
+    shown.reviewers.clone_from(&typed.reviewers);
+    typed.place.clone_from(&shown.place);
+    shown.counterpart = Some(Box::new(typed));
+    Ok(Reading { entries: vec![shown], problems })
+}
+
+fn allows_secrets(front: &FrontMatter) -> bool {
+    front.get(ALLOW_SECRET).and_then(Value::as_bool) == Some(true)
+}
+
+/// The record as agents get it, if that is not as it was typed.
+pub(crate) fn without_secrets(file: &RelPath, parsed: &RecordFile) -> Option<RecordFile> {
+    if allows_secrets(&parsed.front) { None } else { parsed.redacted(file) }
+}
+
+/// Keeps a person's word that what looks like a secret in a record is none.
+pub(crate) fn allow_secrets(call: &Call, asked: bool, front: &mut FrontMatter) {
+    if asked && call.viewer.is_person() {
+        front.set(ALLOW_SECRET, Value::literal(true));
+    }
+}
+
+/// Refuses a change that was made to the redacted text, and would put a mark in the place of what was typed.
+pub(crate) fn refuse_redactions(before: &str, after: &str) -> Result<()> {
+    if secrets::redactions(after) <= secrets::redactions(before) || FrontMatter::parse(before).redacted().is_none() {
+        return Ok(());
+    }
+    let message = "the record holds a secret, and this change would save its redaction in its place";
+    let hint = "Leave out the `[redacted ...]` mark and say where the secret is kept, or have a person edit the file.";
+    Err(Error::new(Code::Secret, message, hint))
 }
 
 /// A recallable entry with all that a record's common keys say.
@@ -227,6 +275,7 @@ impl Engine {
         if text.len() > MOST_RECORD_BYTES {
             return Err(too_large(text.len()));
         }
+        before.map_or(Ok(()), |old| refuse_redactions(&old.text, text))?;
         let record = RecordFile::parse(&file, text).map(|parsed| parsed.record).map_err(|flaw| {
             Error::invalid(
                 format!("the record would be withheld: it {}", flaw.message),

@@ -74,12 +74,13 @@ impl Decision {
     }
 
     pub fn of_text(file: &RelPath, text: String, stamp: Stamp) -> Result<Self> {
+        let (revision, text) = (Revision::of(&text), tacit_text::secrets::redact(&text).into_owned());
         let (adr, id) = (Adr::read(file, &text), Id::derived(file.as_str()));
         let place = format!("memories/{}/{}~{id}", Kind::Decision.plural(), slug(file.stem())).parse()?;
         let mut entry = Entry::new(Folder::Memories, Scope::Main, id, place, &Kind::Decision.to_string(), &adr.title);
         entry.summary.clone_from(&adr.summary);
         entry.overview = overview(adr.markdown.trim());
-        entry.revision = Revision::of(&text);
+        entry.revision = revision;
         entry.status = Some(adr.status);
         entry.standing.recallable = true;
         entry.standing.state = match adr.status {

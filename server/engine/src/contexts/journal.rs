@@ -10,7 +10,12 @@ use super::{
     Contexts, JOURNAL,
     describe::{TYPE, context_body, line_within},
 };
-use crate::{Call, Engine, catalog::Located, memory::clean_tags, records::refuse_secrets};
+use crate::{
+    Call, Engine,
+    catalog::Located,
+    memory::clean_tags,
+    records::{allow_secrets, refuse_secrets},
+};
 
 /// Keys of an entry's front matter. `journal` tells an entry whose journal was deleted from a note made by hand.
 pub(super) const JOURNAL_KEY: &str = "journal";
@@ -84,6 +89,7 @@ impl Engine {
         if self.writes_drafts(call)? {
             front.set("status", Value::text(Status::Draft));
         }
+        allow_secrets(call, request.allow_secret, &mut front);
         // To the millisecond, since a script appends several entries in a second and their order matters.
         let at = Value::literal(format!("{now:.3}"));
         front.set("generated", Value::map([("by", Some(Value::text(self.signature(call).by))), ("at", Some(at))]));

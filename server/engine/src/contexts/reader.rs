@@ -118,7 +118,7 @@ impl Reader for Contexts {
         }
         // What is wrong with the head is said once, of the head.
         match read_journal(store, &head).unwrap_or_default().entries.pop() {
-            Some(journal) => read_record(store, file, |parsed| Ok(vec![journal_entry(store, file, parsed, &journal)?])),
+            Some(journal) => read_record(store, file, |parsed| journal_entry(store, file, parsed, &journal)),
             None => Ok(Reading::default()),
         }
     }
@@ -144,8 +144,10 @@ fn read_journal(store: &Store, head: &RelPath) -> Result<Reading> {
 
 fn read_context(store: &Store, file: &RelPath, name: &str, kind: &str) -> Result<Reading> {
     let mut faults = Vec::new();
-    let mut reading =
-        read_record(store, file, |parsed| Ok(vec![context_entry(store, file, name, kind, parsed, &mut faults)?]))?;
+    let mut reading = read_record(store, file, |parsed| {
+        faults.clear();
+        context_entry(store, file, name, kind, parsed, &mut faults)
+    })?;
     reading.problems.extend(faults.iter().map(|(line, fault)| store.problem(file, *line, &fault.message, &fault.hint)));
     Ok(reading)
 }

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Call, Engine, Forgotten,
     catalog::Located,
-    records::{OpenRecord, refuse_secrets},
+    records::{OpenRecord, allow_secrets, refuse_secrets},
     store::Store,
 };
 
@@ -86,6 +86,7 @@ impl Engine {
         Described { title, ..request.described }.apply(&mut front)?;
         front.set("status", Value::text(if request.approve { Status::Stable } else { Status::Draft }));
         front.set("generated", signature_value(&self.signature(call)));
+        allow_secrets(call, request.allow_secret, &mut front);
         let file = if request.journal { head } else { document };
         Ok(self.item(&self.create_record(call, &store, &Contexts, file, &front)?))
     }
@@ -115,6 +116,7 @@ impl Engine {
         if open.front.body.trim().is_empty() && open.front.str("title").is_none() {
             open.front.set("title", Value::text(entry.place.name()));
         }
+        allow_secrets(call, request.allow_secret, &mut open.front);
         if open.front.to_string() == before {
             return Ok(self.item(&open.located));
         }
@@ -123,6 +125,7 @@ impl Engine {
 
     /// A document's text, or the text above a journal's entries: what `edit_context` replaces.
     pub fn context_text(&self, call: &Call, reference: &str) -> Result<String> {
+        call.require_person("change a context")?;
         let Located { store, file, .. } = self.locate_context(call, reference)?;
         match store.shelf.text(&file) {
             Err(cause) if cause.code == Code::NotFound => Ok(String::new()),

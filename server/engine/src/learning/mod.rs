@@ -22,9 +22,16 @@ pub use propose::{EditLesson, ProposeLesson};
 pub(crate) use reader::Lessons;
 use serde::{Deserialize, Serialize};
 use tacit_model::{Error, Folder, Item, Purpose, Result, Revision};
+use tacit_store::RecordFile;
 pub use validate::{Plan, Retested, Validate};
 
-use crate::{Call, Engine, catalog::Located, readers::Reader, records::OpenRecord, sessions::chat_id};
+use crate::{
+    Call, Engine,
+    catalog::Located,
+    readers::Reader,
+    records::{OpenRecord, without_secrets},
+    sessions::chat_id,
+};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct ShownLesson {
@@ -46,7 +53,11 @@ pub struct ListLessons {
 
 impl Engine {
     pub fn lesson(&self, call: &Call, reference: &str) -> Result<ShownLesson> {
-        let (open, lesson) = self.open_lesson(call, reference, None)?;
+        let (open, mut lesson) = self.open_lesson(call, reference, None)?;
+        let parsed = RecordFile { record: open.record, front: open.front, warnings: Vec::new() };
+        if let Some(hidden) = without_secrets(&open.located.file, &parsed).filter(|_| !call.viewer.is_person()) {
+            lesson = Lesson::read(&hidden.record, &hidden.front)?;
+        }
         Ok(self.shown(&open.located, lesson))
     }
 

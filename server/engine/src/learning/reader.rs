@@ -57,7 +57,7 @@ impl Reader for Lessons {
                 ("branch", lesson.branch),
             ];
             entry.details = details.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
-            Ok(vec![entry])
+            Ok(entry)
         })?;
         let (fault, hint) =
             ("is marked as accepted, but has no result for its advice and cases", "Validate and accept it again.");

@@ -9,7 +9,7 @@ use super::remember::{clean_tags, clean_title, named_texts};
 use crate::{
     Call, Engine,
     proposals::{Change, Target},
-    records::{OpenRecord, body_of, refuse_secrets},
+    records::{OpenRecord, allow_secrets, body_of, refuse_redactions, refuse_secrets},
 };
 
 /// The key in an item's `details` that names the proposal which a change became.
@@ -50,9 +50,8 @@ impl Engine {
         if open.front.to_string() == before {
             return Ok(self.item(&open.located));
         }
-        if request.allow_secret && call.viewer.is_person() {
-            open.front.set(super::reader::ALLOW_SECRET, Value::literal(true));
-        }
+        refuse_redactions(&before, &open.front.to_string())?;
+        allow_secrets(call, request.allow_secret, &mut open.front);
         if !may_change(call, &open.located.entry) {
             let edit = Edit { id: open.record.id.to_string(), revision: None, allow_secret: false, ..request };
             let change = Change::Correct { target: Target::of(&open), edit };

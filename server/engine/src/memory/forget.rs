@@ -82,8 +82,11 @@ impl Engine {
         let earlier = versions.iter().filter_map(|version| RecordFile::parse(&version.path, &version.text).ok());
         let earlier =
             earlier.map(|file| record_entry(&file.record, Folder::Memories, Scope::Main, RelPath::default(), ""));
-        let digests: Vec<Digest> =
-            earlier.chain([entry.clone()]).flat_map(|entry| embedded_texts(&entry)).map(Digest::of).collect();
+        let digests: Vec<Digest> = earlier
+            .chain([entry.clone(), entry.clone().swapped()])
+            .flat_map(|entry| embedded_texts(&entry))
+            .map(Digest::of)
+            .collect();
         // Now, while history still tells which they are, and again below for one that a server made meanwhile.
         let _ = self.with_vector_cache(|cache| cache.purge(&digests));
         self.purge_from_proposals(&entry.id)?;

@@ -4,16 +4,13 @@ use std::fs;
 
 use tacit_disk::Stamp;
 use tacit_model::{Folder, Id, Kind, RelPath, Result, Scope};
-use tacit_text::{Value, first_sentence, overview, secrets, slug, title_from};
+use tacit_text::slug;
 
 use crate::{
     readers::{Reader, Reading},
     records::{read_record, record_entry, scope_of},
     store::{Store, StoreKind},
 };
-
-/// The key by which a person says that what looks like a secret in a record is none.
-pub(super) const ALLOW_SECRET: &str = "allow_secret";
 
 pub(crate) struct Memories;
 
@@ -59,8 +56,7 @@ impl Reader for Memories {
     }
 
     fn read(&self, store: &Store, file: &RelPath) -> Result<Reading> {
-        let mut secret = None;
-        let mut reading = read_record(store, file, |parsed| {
+        read_record(store, file, |parsed| {
             let record = &parsed.record;
             let by_folder = file.parts().skip_while(|part| *part != "memories").find(|part| *part != "memories");
             let kind = record.kind.as_deref().into_iter().chain(by_folder).find_map(|name| name.parse::<Kind>().ok());
@@ -69,22 +65,7 @@ impl Reader for Memories {
             let place = format!("memories/{}/{name}~{}", kind.plural(), record.id).parse()?;
             let mut entry = record_entry(record, Folder::Memories, scope_of(store, file), place, &kind.to_string());
             entry.path = store.checkout_path(file);
-            if parsed.front.get(ALLOW_SECRET).and_then(Value::as_bool) != Some(true) {
-                secret = secrets::find(&parsed.front.to_string()).into_iter().next();
-            }
-            if secret.is_some() {
-                // The text stays whole for the person who must mend it. What agents are handed unasked does not.
-                let text = secrets::redact(&entry.text);
-                (entry.summary, entry.overview) = (first_sentence(&text), overview(&text));
-                entry.title =
-                    parsed.front.str("title").map_or_else(|| title_from(&text), |title| secrets::redact(title).into());
-            }
-            Ok(vec![entry])
-        })?;
-        reading.problems.extend(secret.map(|secret| {
-            let hint = "Take it out and revoke it. If it is no secret, add `allow_secret: true` to the front matter.";
-            store.problem(file, Some(secret.line as u32), &format!("seems to hold a secret ({})", secret.kind), hint)
-        }));
-        Ok(reading)
+            Ok(entry)
+        })
     }
 }

@@ -11,13 +11,13 @@ use tacit_model::{
 use tacit_store::{anchor_value, signature_value, source_value};
 use tacit_text::{FrontMatter, Value, one_line, title_from};
 
-use super::{Memories, reader::ALLOW_SECRET};
+use super::Memories;
 use crate::{
     Call, Engine,
     catalog::Located,
     engine::not_found,
     readers::Reader,
-    records::{body_of, refuse_secrets},
+    records::{ALLOW_SECRET, body_of, refuse_secrets},
     search::{Probe, Reach},
     store::Store,
 };
