@@ -334,3 +334,9 @@ fn a_correction_is_spotted_and_a_model_drafts_from_the_saved_chat() {
         [2, 0, 2, 0]
     );
 }
+
+#[test]
+fn a_proposal_may_keep_the_fence_that_it_was_copied_with() {
+    let fenced = format!("```json\n{}\n```\n", proposal(ADVICE));
+    assert_eq!(Checkout::lexical(&[]).attempt(&["learning", "propose", "-"], &fenced)["advice"], ADVICE);
+}

@@ -205,29 +205,3 @@ fn links_out_of_the_checkout_are_neither_read_nor_written_through() {
     shop.refused("invalid", &["remember", "A fact."]);
     assert_eq!(crate::harness::files_below(&outside.root).len(), 1);
 }
-
-#[test]
-fn terminal_escapes_stay_text() {
-    let shop = Checkout::lexical(&[]);
-    let kept = shop.ask(&["remember", "--tag", "\u{1b}[1m", "Walrus \u{1b}]0;owned\u{7} and \u{1b}[2J more."]);
-    for command in [&["read", field(&kept, "id")][..], &["search", "walrus"], &["list", "memories/facts"]] {
-        let shown = shop.text(command);
-        assert!(shown.contains('␛') && !shown.contains('\u{1b}'), "{shown}");
-    }
-}
-
-#[test]
-fn a_secret_typed_by_hand_is_named_and_kept_out_of_recall() {
-    let shop = Checkout::lexical(&[(
-        ".tacit/memories/facts/a.md",
-        &format!("Walrus deploys sign in with ghp_{MADE_UP} nightly."),
-    )]);
-    let recalled = shop.text(&["recall", "how do nightly walrus deploys sign in?"]);
-    assert!(recalled.contains("[redacted GitHub token]") && !recalled.contains(&MADE_UP[..8]), "{recalled}");
-    shop.ask(&["remember", "--allow-secret", &format!("A sample looks like ghp_{MADE_UP}")]);
-    let problems = &shop.ask(&["check"])["problems"];
-    assert_eq!(
-        (problems.as_array().unwrap().len(), field(&problems[0], "message")),
-        (1, "seems to hold a secret (GitHub token)")
-    );
-}

@@ -28,6 +28,8 @@ const INHERITED: [&str; 6] =
 const DIFFING: [&str; 5] = ["diff", "diff-tree", "log", "show", "blame"];
 /// Commands that read the work tree, and so would run the repository's filters.
 const FILTERING: [&str; 4] = ["diff", "status", "blame", "ls-files"];
+/// A work tree's `.git` file holds one path.
+const MOST_MARKER_BYTES: u64 = 64 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Git {
@@ -45,7 +47,15 @@ impl Git {
         let git_dir = if marker.is_dir() {
             marker
         } else {
-            canonical(&folder.join(fs::read_to_string(marker).ok()?.strip_prefix("gitdir:")?.trim())).ok()?
+            canonical(
+                &folder.join(
+                    String::from_utf8(crate::read_bounded(&marker, MOST_MARKER_BYTES).ok()?)
+                        .ok()?
+                        .strip_prefix("gitdir:")?
+                        .trim(),
+                ),
+            )
+            .ok()?
         };
         if !git_dir.join("HEAD").is_file() {
             return None;

@@ -13,6 +13,8 @@ use crate::{Call, Engine, Project, engine::locked};
 
 const FILE: &str = "config.toml";
 const MOST_BYTES: u64 = 256 * 1024;
+/// An error quotes the line that is wrong, which may be all of the file.
+const QUOTED_BYTES: usize = 200;
 
 /// One settings file. Each feature reads its own table into its own type.
 #[derive(Clone, Debug, Default)]
@@ -85,6 +87,8 @@ fn text_of(path: &Path) -> Result<String> {
 
 fn malformed(path: &Path, cause: &dyn std::fmt::Display) -> Error {
     let cause = tacit_text::secrets::redact(cause.to_string().trim_end()).into_owned();
+    let cause =
+        cause.lines().map(|line| &line[..line.floor_char_boundary(QUOTED_BYTES)]).collect::<Vec<_>>().join("\n");
     Error::new(Code::Malformed, format!("{} cannot be read: {cause}", path.display()), "Correct that file.")
 }
 

@@ -16,6 +16,5 @@ mod wire;
 
 pub use action::{Action, Needs};
 pub use features::actions;
-pub(crate) use look::counted;
 pub use scene::Scene;
 pub use wire::*;

@@ -41,7 +41,7 @@ use tacit_model::{Code, Error, Result};
 use tokio::sync::oneshot;
 use tower_lsp_server::{LspService, jsonrpc};
 
-use crate::{cli::Options, environment};
+use crate::{cli::Options, environment, incoming};
 
 /// Slow requests and open questions must not keep a hover waiting for its turn.
 const REQUESTS_AT_ONCE: usize = 256;
@@ -55,6 +55,7 @@ pub fn serve(options: &Options) -> Result<()> {
     let environment = environment::read(options.profile.clone())?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(Error::internal)?;
     let folder = tacit_disk::canonical(options.folder.as_deref().unwrap_or(Path::new(".")))?;
+    let refusal = incoming::Refusal::default();
     runtime.block_on(async {
         let service = LspService::build(|client| Server::new(client, environment, folder))
             .custom_method("tacit/list", Server::list)
@@ -64,7 +65,7 @@ pub fn serve(options: &Options) -> Result<()> {
             .custom_method("tacit/idle", Server::idle);
         let (service, socket) = ui::register(records::register(contexts::register(service))).finish();
         let (ended, end) = oneshot::channel();
-        let input = Input { reader: tokio::io::stdin(), ended: Some(ended) };
+        let input = Input { reader: incoming::framed(&refusal), ended: Some(ended) };
         let transport = tower_lsp_server::Server::new(input, tokio::io::stdout(), socket);
         let farewell = async {
             let _ = end.await;
@@ -76,7 +77,7 @@ pub fn serve(options: &Options) -> Result<()> {
         }
     });
     runtime.shutdown_background();
-    Ok(())
+    refusal.check()
 }
 
 /// The error's code, message and hint are its `data`.

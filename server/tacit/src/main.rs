@@ -5,6 +5,7 @@ mod agent;
 mod cli;
 mod environment;
 mod hook;
+mod incoming;
 mod keeper;
 mod lsp;
 mod mcp;

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use tacit_codemap::read_source;
 use tacit_index::code::{CodeFile, CodeSymbol, Snapshot};
 use tacit_model::{Address, Code, Error, Folder, Id, Item, RelPath, Result, Revision};
-use tacit_text::secrets;
+use tacit_text::{counted, secrets};
 
 use super::{KIND, outline::outline};
 use crate::{Call, Document, Engine, Project, engine::not_found, search::Probe, site::Site, tree::Branch};
@@ -221,10 +221,6 @@ fn address_part(symbol: &CodeSymbol) -> String {
 
 fn outlined(snapshot: &Snapshot, file: &CodeFile) -> Result<Vec<CodeSymbol>> {
     Ok(snapshot.symbols(file)?.into_iter().filter(|symbol| !symbol.local).collect())
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// What the folder's README or root module says of itself, else its size and its largest parts.

@@ -99,12 +99,19 @@ pub fn read_cases(json: &str) -> Result<Vec<Case>> {
     struct Suite {
         cases: Vec<Case>,
     }
+    let json = unfenced(json);
     let cases = if json.trim_start().starts_with('[') {
         serde_json::from_str(json)
     } else {
         serde_json::from_str(json).map(|suite: Suite| suite.cases)
     };
     cases.map_err(|cause| malformed("the cases", &cause))
+}
+
+/// Proposals are often copied from a chat, with the fence around them. Lines keep their numbers.
+pub(super) fn unfenced(text: &str) -> &str {
+    let inside = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    inside.map_or(text, |inside| inside.trim_start_matches(char::is_alphabetic))
 }
 
 pub(super) fn malformed(what: &str, cause: &serde_json::Error) -> Error {

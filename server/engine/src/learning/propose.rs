@@ -40,7 +40,7 @@ pub struct ProposeLesson {
 
 impl ProposeLesson {
     pub fn from_json(json: &str) -> Result<Self> {
-        serde_json::from_str(json).map_err(|cause| cases::malformed("the proposal", &cause))
+        serde_json::from_str(cases::unfenced(json)).map_err(|cause| cases::malformed("the proposal", &cause))
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use tacit_disk::Git;
 use tacit_model::{Actor, Code, Error, Folder, Id, Item, Purpose, RelPath, Result, Revision, State, Status};
 use tacit_store::{RecordFile, Version};
-use tacit_text::{FrontMatter, Value};
+use tacit_text::{FrontMatter, Value, unified_diff};
 
 use crate::{
     Call, Engine,
@@ -38,14 +38,6 @@ pub struct PastVersion {
     pub diff: String,
 }
 
-pub(crate) fn unified_diff(before: &str, after: &str) -> String {
-    similar::TextDiff::from_lines(before, after)
-        .unified_diff()
-        .context_radius(2)
-        .missing_newline_hint(false)
-        .to_string()
-}
-
 impl Engine {
     /// What was written on this machine, and what git has.
     pub fn record_history(&self, call: &Call, reference: &str) -> Result<RecordHistory> {
@@ -58,7 +50,7 @@ impl Engine {
             at: version.at,
             by: version.by.clone(),
             action: version.action.clone(),
-            diff: unified_diff(before, &version.text),
+            diff: unified_diff(before, &version.text, None),
         });
         let mut versions: Vec<PastVersion> = past.collect();
         versions.reverse();

@@ -14,7 +14,6 @@ pub(crate) use claim::Claim;
 pub(crate) use edit::may_change;
 pub use edit::{Edit, PROPOSAL};
 pub use forget::Forgotten;
-pub(crate) use history::unified_diff;
 pub use history::{PastVersion, RecordHistory};
 pub use merge::{Merge, Merged, MergedGroup};
 pub(crate) use reader::Memories;

@@ -118,7 +118,10 @@ fn manifest(folder: &Path) -> Result<Manifest> {
     let hint = "Name a folder that `tacit export` wrote. Other tools' notes come in with `tacit migrate`.";
     let unreadable =
         |why: String| Error::new(Code::Malformed, format!("{} is not an export: {why}", folder.display()), hint);
-    let bytes = bytes_at(folder, &MANIFEST.parse()?).map_err(|_| unreadable(format!("it has no {MANIFEST}")))?;
+    let bytes = bytes_at(folder, &MANIFEST.parse()?).map_err(|cause| match cause.code {
+        Code::TooLarge => cause,
+        _ => unreadable(format!("it has no {MANIFEST}")),
+    })?;
     let json: serde_json::Value =
         serde_json::from_str(&tacit_text::decode(&bytes)).map_err(|cause| unreadable(cause.to_string()))?;
     if json["format"].as_u64().is_some_and(|format| format > u64::from(FORMAT)) {

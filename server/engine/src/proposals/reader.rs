@@ -5,7 +5,6 @@ use tacit_model::{Entry, Folder, Passage, RelPath, Result, Signature, State};
 
 use super::{Change, Fate, Operation, Proposal};
 use crate::{
-    memory::unified_diff,
     readers::{Reader, Reading},
     store::{Store, StoreKind},
 };
@@ -75,7 +74,7 @@ fn described(number: usize, operation: &Operation) -> String {
         }
     };
     let lines = |text: &str| text.trim().lines().map(|line| format!("{line}\n")).collect::<String>();
-    let diff = unified_diff(&lines(before), &lines(after));
+    let diff = tacit_text::unified_diff(&lines(before), &lines(after), None);
     let shown = diff.lines().filter(|line| !line.starts_with("@@")).map(str::to_owned);
     let shown = shown
         .chain(others.iter().map(|other| format!("+{}", tacit_text::one_line(other))))

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fmt::Write, sync::Arc};
 
 use serde::Serialize;
 use tacit_model::{Address, Folder, Id, Item, Purpose, Result, Revision};
-use tacit_text::{markdown_text, one_line};
+use tacit_text::{counted, markdown_text, one_line};
 
 use super::{
     feedback::Wishes,
@@ -19,7 +19,6 @@ use crate::{
     site::Site,
     store::Store,
     tree::{Structure, folders::Branch},
-    ui::counted,
 };
 
 pub(crate) const RECALL: &str = "recall";

@@ -156,4 +156,25 @@ mod tests {
             ["Which queue do we use?", "We are moving the shop.", "One more thing. Which queue do we use?"]
         );
     }
+
+    #[test]
+    fn fuzz_prompts() {
+        let samples = [
+            "We are moving the shop.\n\nOne more thing: which queue do we use? 连接池多大？\n",
+            "Fix this\n```\n2026-03-01 09:00:00 ERROR pool is empty\n  File \"a.py\", line 3\n```\nWhy is that?",
+        ];
+        let pieces =
+            "?¦？¦. ¦: ¦```\n¦    ¦Error: ¦ok ¦@@¦a long sentence that goes on for a good while, and then on again. ";
+        tacit_fuzz::Fuzzer { name: "prompts", samples: &samples, pieces, cases: 1000 }.run(
+            questions,
+            |prompt, found| {
+                assert!(found.len() <= MOST_SEARCHES);
+                for question in &found {
+                    assert!(question.chars().count() <= QUESTION_CHARS && !question.contains('\n'));
+                    assert!(question.trim_end_matches('…').split_whitespace().all(|word| prompt.contains(word)));
+                }
+                !found.is_empty()
+            },
+        );
+    }
 }

@@ -4,13 +4,13 @@ use std::{fmt, path::Path, time::Instant};
 
 use serde::Serialize;
 use tacit_model::{Id, Item, Result};
+use tacit_text::counted;
 
 use super::Recall;
 use crate::{
     Call, Engine,
     chat::ChatFiles,
     sessions::{Role, chat_name, read_transcript},
-    ui::counted,
 };
 
 /// The usual estimate for English and code. Each model counts in its own way.

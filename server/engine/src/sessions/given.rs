@@ -4,6 +4,7 @@ use std::{fmt, fs, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tacit_model::Id;
+use tacit_text::counted;
 
 use super::chat_id;
 use crate::{Engine, recall::tokens_in, store::Store};
@@ -57,7 +58,7 @@ impl fmt::Display for Given {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let counts = [(self.items.len(), "recalled item"), (self.briefs, "brief"), (self.reminders, "reminder")];
         let counts = counts.into_iter().filter(|(count, _)| *count > 0);
-        let counts: Vec<String> = counts.map(|(count, noun)| crate::ui::counted(count, noun)).collect();
+        let counts: Vec<String> = counts.map(|(count, noun)| counted(count, noun)).collect();
         match counts.join(", ").as_str() {
             "" => f.write_str("nothing"),
             counts => write!(f, "{counts}: {} characters, about {} tokens", self.chars, tokens_in(self.chars)),

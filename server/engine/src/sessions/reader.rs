@@ -2,7 +2,7 @@
 
 use tacit_disk::Stamp;
 use tacit_model::{Actor, Entry, Error, Folder, Id, Passage, RelPath, Result, Revision, Signature};
-use tacit_text::{chunks, clip, first_sentence, one_line};
+use tacit_text::{chunks, clip, counted, first_sentence, one_line};
 
 use super::{
     Role,
@@ -61,7 +61,7 @@ pub(super) fn chat_entry(store: &Store, id: &Id, header: &Header) -> Result<Entr
     let mut entry = Entry::new(Folder::Sessions, store.scope(), id.clone(), place, CHAT, &header.title);
     let agent = header.agent.split('/').next().unwrap_or_default();
     let day = header.updated.map(|at| at.strftime(", the last on %Y-%m-%d").to_string()).unwrap_or_default();
-    let summary = format!("{} with {agent}{day}.", crate::ui::counted(header.turns, "turn"));
+    let summary = format!("{} with {agent}{day}.", counted(header.turns, "turn"));
     (entry.summary, entry.overview) = (summary, header.opening.clone());
     entry.text.clone_from(&header.title);
     entry.revision = Revision::of(serde_json::to_vec(header).map_err(Error::internal)?);

@@ -1,7 +1,7 @@
 //! How an item looks wherever it appears: its icon, badges and few words.
 
 use tacit_model::{AuthorKind, Folder, Item, ReviewState, Root, Scope, State};
-use tacit_text::{clip, one_line};
+use tacit_text::{clip, counted, one_line};
 
 use super::{Badge, Block, Link, Node, Row, Span, Tone, actions};
 
@@ -112,10 +112,6 @@ pub(super) fn title(item: &Item) -> String {
 
 pub(super) fn is_expandable(item: &Item) -> bool {
     item.is_folder() || item.count.is_some_and(|count| count > 0)
-}
-
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// `git-commit` as "Git commit".

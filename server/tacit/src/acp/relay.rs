@@ -1,7 +1,7 @@
 //! Carries lines between an editor and the agent that it would have started, and ends when either does.
 
 use std::{
-    io::{self, BufRead, BufReader, Write},
+    io::{self, BufRead, BufReader, Read, Write},
     process::{Child, ChildStdin, ExitStatus, Stdio},
     sync::{
         Arc,
@@ -12,6 +12,8 @@ use std::{
 };
 
 use tacit_model::{Code, Error, Result};
+
+use crate::incoming::MOST_BYTES;
 
 /// How long an agent has to end after its editor has gone, and its last output to arrive after it has ended.
 const GRACE: Duration = Duration::from_secs(3);
@@ -70,9 +72,10 @@ fn pass_to_agent(mut agent: ChildStdin, listener: &impl Listener) -> io::Result<
     each_line(io::stdin().lock(), |line| agent.write_all(listener.editor_said(line).as_deref().unwrap_or(line)))
 }
 
+/// A line that is too long to hold comes in pieces, none of which is a message, so it is passed on as it is.
 fn each_line(mut from: impl BufRead, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
     let mut line = Vec::new();
-    while from.read_until(b'\n', &mut line)? > 0 {
+    while from.by_ref().take(MOST_BYTES).read_until(b'\n', &mut line)? > 0 {
         visit(&line)?;
         line.clear();
     }

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use serde_json::json;
 use tacit_engine::{Isolate, ProjectInfo, WorkspaceInfo};
 use tacit_model::{Result, Scope};
+use tacit_text::counted;
 
 use super::{
     Outcome, Shell, items,
-    output::{bold, counted, dim, safe},
+    output::{bold, dim, safe},
 };
 
 #[derive(clap::Subcommand)]

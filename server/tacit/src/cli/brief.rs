@@ -3,6 +3,7 @@
 use serde::Serialize;
 use tacit_engine::{BriefFile, GitHook};
 use tacit_model::Result;
+use tacit_text::counted;
 
 use super::{Outcome, Shell, output};
 
@@ -71,7 +72,7 @@ impl Brief {
         let hook = install_hook.then(|| engine.install_brief_hook(call)).transpose()?;
         shell.show(&Kept { written, hook }, |Kept { written, hook }| {
             written.brief.notices.iter().for_each(output::note);
-            let items = output::counted(written.brief.items.len(), "item");
+            let items = counted(written.brief.items.len(), "item");
             let lines = [
                 Some(format!("Wrote {} with {items}.", written.file.display())),
                 hook.as_ref().map(|hook| format!("{} refreshes it after a checkout.", hook.hook.display())),

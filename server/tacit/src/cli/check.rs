@@ -3,10 +3,11 @@
 use console::style;
 use tacit_engine::{Checked, Finding, Severity};
 use tacit_model::{AnchorState, Result};
+use tacit_text::counted;
 
 use super::{
     Outcome, Shell,
-    output::{self, bold, counted, dim, safe},
+    output::{self, bold, dim, safe},
 };
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -39,8 +40,8 @@ impl Check {
         let checked = if self.strict { checked.strict() } else { checked };
         match self.format {
             Format::Text => shell.show(&checked, report).map(drop)?,
-            Format::Json => output::print(&serde_json::json!(checked).to_string())?,
-            Format::Sarif => output::print(&checked.sarif().to_string())?,
+            Format::Json => output::print_json(&checked)?,
+            Format::Sarif => output::print_json(&checked.sarif())?,
         }
         Ok(if checked.problems.is_empty() { Outcome::Success } else { Outcome::Failure })
     }

@@ -2,11 +2,9 @@
 
 use tacit_engine::{ChangeIndexSettings, Coverage, Mode};
 use tacit_model::Result;
+use tacit_text::counted;
 
-use super::{
-    Outcome, Shell,
-    output::{self, counted},
-};
+use super::{Outcome, Shell, output};
 
 #[derive(clap::Args)]
 pub struct Map {

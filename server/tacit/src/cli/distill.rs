@@ -2,10 +2,11 @@
 
 use tacit_engine::Committed;
 use tacit_model::Result;
+use tacit_text::counted;
 
 use super::{
     Outcome, Shell, items,
-    output::{self, bold, counted, dim, safe},
+    output::{self, bold, dim, safe},
 };
 
 #[derive(clap::Args)]

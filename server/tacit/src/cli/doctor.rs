@@ -5,11 +5,9 @@ use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
 use tacit_engine::{Save, SyncMode};
 use tacit_model::{Error, Result};
+use tacit_text::counted;
 
-use super::{
-    Outcome, Shell,
-    output::{self, counted},
-};
+use super::{Outcome, Shell, output};
 use crate::{
     agent::Agent,
     environment,

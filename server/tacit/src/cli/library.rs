@@ -4,11 +4,12 @@ use std::{io, path::Path};
 
 use tacit_engine::{Change, Imported, ImportedFolder, Imports, Sections};
 use tacit_model::{Error, Result};
+use tacit_text::counted;
 
 use super::{
     Outcome, Shell, items,
     memory::Target,
-    output::{self, bold, counted, dim, safe},
+    output::{self, bold, dim, safe},
 };
 
 #[derive(clap::Args)]

@@ -176,10 +176,7 @@ pub enum Outcome {
 pub fn run(arguments: &[OsString]) -> ExitCode {
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
-        Err(usage) => {
-            let json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
-            return output::usage(&usage, json);
-        }
+        Err(usage) => return output::usage(&usage, arguments),
     };
     match dispatch(cli.command, &cli.options) {
         Ok(Outcome::Success) => ExitCode::SUCCESS,

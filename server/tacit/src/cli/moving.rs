@@ -4,11 +4,9 @@ use std::path::PathBuf;
 
 use tacit_engine::SourceFormat;
 use tacit_model::{Problem, Result, Scope};
+use tacit_text::counted;
 
-use super::{
-    Outcome, Shell,
-    output::{self, counted},
-};
+use super::{Outcome, Shell, output};
 
 #[derive(clap::Args)]
 pub struct Migrate {

@@ -8,6 +8,8 @@ use std::{
 use indicatif::{ProgressBar, ProgressStyle};
 use tacit_model::{Progress, Step};
 
+use super::output::safe;
+
 #[derive(Default)]
 pub struct Bars(Mutex<Option<ProgressBar>>);
 
@@ -15,7 +17,7 @@ impl Progress for Bars {
     fn report(&self, step: Step<'_>) {
         let mut shown = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let finished = step.done >= step.total;
-        if let Some(bar) = shown.take_if(|bar| finished || bar.prefix() != step.title) {
+        if let Some(bar) = shown.take_if(|bar| finished || bar.prefix() != safe(step.title)) {
             bar.finish_and_clear();
         }
         if !finished {
@@ -34,11 +36,11 @@ impl Drop for Bars {
 
 fn start(step: Step<'_>) -> ProgressBar {
     if !std::io::stderr().is_terminal() {
-        let _ = writeln!(std::io::stderr(), "{}...", step.title);
+        let _ = writeln!(std::io::stderr(), "{}...", safe(step.title));
     }
     let counts = if step.bytes { "{bytes}/{total_bytes}" } else { "{human_pos}/{human_len}" };
     let style = ProgressStyle::with_template(&format!("{{prefix}} {{bar:30.cyan/dim}} {counts}, {{eta}} left"));
     ProgressBar::new(step.total)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        .with_prefix(step.title.to_owned())
+        .with_prefix(safe(step.title))
 }

@@ -25,8 +25,9 @@ impl Shell {
 
     /// Prints `value` for `--json`, else the text for people, in which users' text has passed through `output::safe`.
     pub fn show<T: Serialize>(&self, value: &T, for_people: impl FnOnce(&T) -> String) -> Result<Outcome> {
-        let text = if self.json { serde_json::to_string(value).map_err(Error::internal)? } else { for_people(value) };
-        output::print(text.trim_end_matches('\n')).map(|()| Outcome::Success)
+        let shown =
+            if self.json { output::print_json(value) } else { output::print(for_people(value).trim_end_matches('\n')) };
+        shown.map(|()| Outcome::Success)
     }
 
     /// Whether a person is there to answer a question.

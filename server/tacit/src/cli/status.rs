@@ -2,11 +2,9 @@
 
 use tacit_engine::{Mode, Overview};
 use tacit_model::Result;
+use tacit_text::counted;
 
-use super::{
-    Outcome, Shell, code,
-    output::{self, counted},
-};
+use super::{Outcome, Shell, code, output};
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]

@@ -1,5 +1,7 @@
 //! `tacit hook`: answers an agent's hook. It only adds text, keeps a deadline and always exits 0.
 
+#[cfg(test)]
+mod fuzz;
 mod tools;
 mod transcript;
 mod wire;

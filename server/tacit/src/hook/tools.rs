@@ -20,6 +20,10 @@ const FILE_FIELDS: [&str; 9] =
 const PATCH_HEADERS: [&str; 3] = ["*** Update File: ", "*** Delete File: ", "*** Add File: "];
 /// Programs with which an agent reads a file in its shell.
 const PAGERS: [&str; 9] = ["cat", "sed", "head", "tail", "nl", "bat", "less", "type", "Get-Content"];
+/// Each step of a command may lengthen the folder, which each file then repeats. No real command comes near these.
+const MOST_STEPS: usize = 2000;
+const MOST_PAGED: usize = 200;
+const LONGEST_FOLDER: usize = 4096;
 const FOLDER_CHANGERS: [&str; 3] = ["cd", "pushd", "Set-Location"];
 /// How Gemini CLI and Copilot state an exit code in a command's output.
 const EXIT_NOTICES: [&str; 2] = ["Exit Code: ", "Command exited with code "];
@@ -100,7 +104,10 @@ fn patched_files(patch: &str) -> impl Iterator<Item = PathBuf> {
 /// The arguments of each pager in a command line. The engine drops those that are not files.
 fn paged_files(command: &str) -> Vec<PathBuf> {
     let (mut files, mut folder, mut outer) = (Vec::new(), PathBuf::new(), Vec::new());
-    for step in command.split(['\n', ';', '|', '&']).map(str::trim) {
+    for step in command.split(['\n', ';', '|', '&']).map(str::trim).take(MOST_STEPS) {
+        if folder.as_os_str().len() > LONGEST_FOLDER {
+            break;
+        }
         if step.starts_with('(') {
             outer.push(folder.clone());
         }
@@ -110,7 +117,7 @@ fn paged_files(command: &str) -> Vec<PathBuf> {
         if FOLDER_CHANGERS.contains(&program.as_str()) {
             folder.extend(arguments.next());
         } else if PAGERS.contains(&program.as_str()) {
-            files.extend(arguments.map(|file| folder.join(file)));
+            files.extend(arguments.take(MOST_PAGED - files.len()).map(|file| folder.join(file)));
         }
         if step.ends_with(')') {
             folder = outer.pop().unwrap_or(folder);

@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 use tacit_engine::agents::{ChatEvent, Moment, Reply, Start};
+use tacit_text::{json::whole_characters, printable};
 
 use super::{tools, transcript};
 use crate::agent::Agent;
 
 /// Marks the event that `tacit doctor` sends.
 const PROBE: &str = "tacit_doctor";
+/// A value takes two bytes of input and a hundred of memory, and a hook that runs out of memory cannot exit 0.
+const MOST_VALUES: usize = 500_000;
 
 /// A hook's input. Copilot spells its fields in snake case or camel case, depending on its version.
 pub struct Message {
@@ -19,10 +22,10 @@ pub struct Message {
 
 impl Message {
     pub fn parse(agent: Agent, text: &str) -> Option<Self> {
-        let Ok(Value::Object(fields)) = serde_json::from_str(text).or_else(|_| serde_json::from_str(&mended(text)))
-        else {
+        if text.len() > MOST_VALUES && text.matches([',', '[', '{']).nth(MOST_VALUES).is_some() {
             return None;
-        };
+        }
+        let Ok(Value::Object(fields)) = serde_json::from_str(&whole_characters(text)) else { return None };
         // Cursor also runs the hooks in Claude Code's settings, with its own input.
         Some(Self { agent: if fields.contains_key("cursor_version") { Agent::Cursor } else { agent }, fields })
     }
@@ -115,7 +118,8 @@ impl Message {
             answer.insert("hookSpecificOutput".into(), output);
         }
         if !reply.line.is_empty() {
-            answer.insert("systemMessage".into(), reply.line.as_str().into());
+            // The host shows it in the person's terminal.
+            answer.insert("systemMessage".into(), printable(&reply.line).into());
         }
         (!answer.is_empty()).then(|| answer.into())
     }
@@ -129,21 +133,6 @@ pub fn probe(agent: Agent, folder: &Path) -> Value {
         _ => "UserPromptSubmit",
     };
     json!({PROBE: true, "hook_event_name": event, "cwd": folder.to_string_lossy()})
-}
-
-/// JavaScript hosts can cut a string inside a surrogate pair, which no JSON reader here accepts. Pairs themselves
-/// arrive unescaped, so every escaped surrogate is replaced.
-fn mended(text: &str) -> String {
-    let mut pieces = text.split("\\u");
-    let mut whole = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let unit = piece.get(..4).and_then(|digits| u16::from_str_radix(digits, 16).ok());
-        match unit {
-            Some(0xD800..=0xDFFF) => whole.extend(["\\ufffd", &piece[4..]]),
-            _ => whole.extend(["\\u", piece]),
-        }
-    }
-    whole
 }
 
 /// Editors give a path as a `file:` URL, or on Windows as that URL's path, `/c:/work`.

@@ -87,7 +87,9 @@ impl Menu<'_> {
         let needs_code =
             |button: &&Button| ui::actions().any(|it| it.id == button.invocation.action && it.needs == Needs::Code);
         // These actions find their symbol in the saved file, so the lines must mean the same there.
-        let saved = std::fs::read(path).map(|bytes| tacit_text::decode(&bytes)).unwrap_or_default();
+        let saved = tacit_disk::read_bounded(path, crate::incoming::MOST_BYTES)
+            .map(|bytes| tacit_text::decode(&bytes))
+            .unwrap_or_default();
         let is_saved = saved.lines().take(lines.last as usize).eq(self.document.text.lines().take(lines.last as usize));
         let buttons = if is_saved { self.project.ui_actions(self.call, &target)? } else { Vec::new() };
         let mut commands: Vec<_> = buttons.iter().filter(needs_code).map(|it| self.run("Tacit: ", it)).collect();

@@ -14,7 +14,7 @@ use rmcp::{ServiceExt, service::ServerInitializeError};
 use server::Server;
 use tacit_model::{Code, Error, Result};
 
-use crate::{cli::Options, environment};
+use crate::{cli::Options, environment, incoming};
 
 /// Returns when the client closes our input.
 pub fn serve(options: &Options) -> Result<()> {
@@ -23,8 +23,9 @@ pub fn serve(options: &Options) -> Result<()> {
     // A client shows a server that exits as broken, so a disabled one stays and offers nothing.
     let project = (!environment::is_on("TACIT_DISABLE")).then(open).transpose()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(Error::internal)?;
+    let refusal = incoming::Refusal::default();
     let served = runtime.block_on(async {
-        match Server::new(project).serve(rmcp::transport::stdio()).await {
+        match Server::new(project).serve((incoming::lines(&refusal), tokio::io::stdout())).await {
             Ok(running) => running.waiting().await.map(drop).map_err(Error::internal),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(cause) => Err(Error::new(
@@ -36,5 +37,5 @@ pub fn serve(options: &Options) -> Result<()> {
     });
     // Work that is still running has nobody to answer to. Writes are atomic, so stopping loses nothing.
     runtime.shutdown_background();
-    served
+    refusal.check().and(served)
 }

@@ -6,14 +6,12 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use similar::TextDiff;
 use tacit_model::{Code, Digest, Error, Result};
 
 use super::edit::{Edit, Unfit};
 
 /// Far above any real settings file.
 const LARGEST: u64 = 4 << 20;
-const DIFF_CONTEXT_LINES: usize = 2;
 /// The most folders that set-up makes for a file, as in `.github/hooks`.
 const DEEPEST: usize = 2;
 
@@ -131,12 +129,7 @@ impl Change {
     pub fn diff(&self) -> String {
         let name = |text: &Option<String>| if text.is_some() { self.name.as_str() } else { "/dev/null" };
         let [before, after] = [&self.before, &self.after].map(|text| text.as_deref().unwrap_or_default());
-        let diff = TextDiff::from_lines(before, after)
-            .unified_diff()
-            .context_radius(DIFF_CONTEXT_LINES)
-            .missing_newline_hint(false)
-            .header(name(&self.before), name(&self.after))
-            .to_string();
+        let diff = tacit_text::unified_diff(before, after, Some([name(&self.before), name(&self.after)]));
         tacit_text::secrets::redact(&diff.replace("\r\n", "\n")).into_owned()
     }
 

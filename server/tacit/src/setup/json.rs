@@ -51,12 +51,34 @@ pub enum Entry {
     },
 }
 
+impl Entry {
+    /// The keys that lead to it.
+    fn keys(&self) -> Vec<&str> {
+        match self {
+            Self::Hook { event, .. } => vec![HOOKS, event],
+            Self::Server { under, .. } => vec![under, NAME],
+            Self::ZedAgent { name, .. } => vec![ZED_AGENTS, name],
+            Self::Task(_) | Self::Required { .. } => Vec::new(),
+        }
+    }
+}
+
+/// We would edit the first of two, and the agent would read the last.
+fn refuse_twice(object: CstObject, keys: &[&str]) -> Result<(), Unfit> {
+    let [key, below @ ..] = keys else { return Ok(()) };
+    if object.properties().iter().filter(|field| field.decoded_name().as_deref() == Some(key)).count() > 1 {
+        return Err(Unfit(format!("`{key}` stands twice")));
+    }
+    object.object_value(key).map_or(Ok(()), |inner| refuse_twice(inner, below))
+}
+
 pub fn add(text: &str, entries: &[Entry]) -> Result<String, Unfit> {
     let root = parse(text)?;
     let top = || root.object_value_or_create().ok_or_else(|| Unfit("it is not a JSON object".to_owned()));
     let object =
         |key: &str| top()?.object_value_or_create(key).ok_or_else(|| Unfit(format!("`{key}` is not an object")));
     for entry in entries {
+        root.object_value().map_or(Ok(()), |top| refuse_twice(top, &entry.keys()))?;
         match entry {
             Entry::Hook { agent, event, value } => {
                 let list = object(HOOKS)?.array_value_or_create(event);

@@ -4,6 +4,8 @@ mod change;
 mod edit;
 mod entries;
 mod faults;
+#[cfg(test)]
+mod fuzz;
 mod json;
 mod machine;
 mod plan;

@@ -1,10 +1,11 @@
 //! Seeing and writing the brief, and seeing which skills are in force.
 
 use tacit_model::{Folder, Item, Result};
+use tacit_text::counted;
 
 use crate::{
     Brief, BriefFile,
-    ui::{Action, Block, Button, Card, Input, Link, Outcome, Row, Scene, Section, Span, Tone, Values, Weight, look},
+    ui::{Action, Block, Button, Card, Input, Link, Outcome, Row, Scene, Section, Span, Tone, Values, Weight},
 };
 
 pub const ACTIONS: &[Action] = &[
@@ -48,10 +49,7 @@ fn show(scene: &Scene, values: &Values) -> Result<Outcome> {
         Section::new("Its items", vec![Block::items(&briefed.items)]).folded(),
     ];
     let card = Card {
-        status: vec![
-            look::counted(briefed.items.len(), "item"),
-            look::counted(briefed.text.chars().count(), "character"),
-        ],
+        status: vec![counted(briefed.items.len(), "item"), counted(briefed.text.chars().count(), "character")],
         notices: briefed.notices.iter().map(|notice| Span::toned(notice, Tone::Warning)).collect(),
         buttons: vec![Button::new("Write to a File", scene.invocation("brief.write").with("topic", request.topic))],
         ..Card::report("Brief", sections)

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use tacit_model::{Folder, Item, Result};
+use tacit_text::counted;
 
 use crate::{
     Role, Structure,
     sessions::CHAT,
-    ui::{Action, Block, Card, Input, Link, Outcome, Pick, Row, Scene, Section, Span, Tone, Values, Weight, counted},
+    ui::{Action, Block, Card, Input, Link, Outcome, Pick, Row, Scene, Section, Span, Tone, Values, Weight},
 };
 
 pub const ACTIONS: &[Action] = &[

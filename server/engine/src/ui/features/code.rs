@@ -1,11 +1,12 @@
 //! The code folder in an editor: outlines, coverage, the map and the index settings.
 
 use tacit_model::{Error, Folder, Item, Result};
+use tacit_text::counted;
 
 use super::upkeep::is_project;
 use crate::{
     ChangeIndexSettings, Coverage, Map,
-    ui::{Action, Block, Card, Field, Input, Link, Outcome, Scene, Section, Span, Tone, Values, Weight, look::counted},
+    ui::{Action, Block, Card, Field, Input, Link, Outcome, Scene, Section, Span, Tone, Values, Weight},
 };
 
 /// A card has more room than a prompt.

@@ -1,10 +1,11 @@
 //! Having the chat model summarise, find memories and commit a chat.
 
 use tacit_model::{Folder, Item, Result};
+use tacit_text::counted;
 
 use crate::{
     sessions::CHAT,
-    ui::{Action, Block, Card, Outcome, Scene, Section, Span, Tone, Values, Weight, look::counted},
+    ui::{Action, Block, Card, Outcome, Scene, Section, Span, Tone, Values, Weight},
 };
 
 pub const ACTIONS: &[Action] = &[

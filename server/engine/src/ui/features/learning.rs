@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use tacit_model::{Folder, Item, Result};
+use tacit_text::counted;
 
 use crate::{
     learning::{
@@ -368,7 +369,7 @@ fn retest(scene: &Scene, _: &Values) -> Result<Outcome> {
         blocks: vec![table(&lesson.validation)],
         ..Row::from(&lesson.item)
     };
-    let title = format!("Retested {}", look::counted(retested.len(), "lesson"));
+    let title = format!("Retested {}", counted(retested.len(), "lesson"));
     Ok(Outcome::report(Card::report(
         title,
         vec![Section::new("", vec![Block::List { rows: retested.iter().map(row).collect() }])],

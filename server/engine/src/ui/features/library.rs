@@ -2,13 +2,11 @@
 
 use tacit_extract::document::is_document_name;
 use tacit_model::{Code, Error, Folder, Item, Result, Root};
+use tacit_text::counted;
 
 use crate::{
     Change, Import, Imported, ImportedFolder, Imports,
-    ui::{
-        Action, Block, Card, Input, Link, Outcome, Pick, Scene, Section, Span, Tone, Values, Weight,
-        look::{self, counted},
-    },
+    ui::{Action, Block, Card, Input, Link, Outcome, Pick, Scene, Section, Span, Tone, Values, Weight, look},
 };
 
 const MEDIA: [&str; 8] = ["png", "jpg", "jpeg", "gif", "webp", "wav", "mp3", "pdf"];

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use tacit_model::{Problem, Result};
+use tacit_text::counted;
 
 use crate::{
     Export, Migrate, Restore,
-    ui::{Action, Block, Card, Choice, Input, Outcome, Pick, Scene, Section, Span, Tone, Values, look::counted},
+    ui::{Action, Block, Card, Choice, Input, Outcome, Pick, Scene, Section, Span, Tone, Values},
 };
 
 pub const ACTIONS: &[Action] = &[

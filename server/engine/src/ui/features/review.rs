@@ -1,6 +1,7 @@
 //! Reviewing, trusting, pinning and restoring memories, and the inbox of what awaits that.
 
 use tacit_model::{Folder, Item, Purpose, Result, ReviewAction, ReviewState, State, Status};
+use tacit_text::counted;
 
 use super::{memory::is_memory, upkeep::is_project};
 use crate::{
@@ -232,7 +233,7 @@ fn ask_merge(scene: &Scene) -> Result<Vec<Input>> {
         .iter()
         .flat_map(|group| group.retired.iter().map(|old| format!("“{}” into “{}”", old.title, group.kept.title)));
     let pairs: Vec<String> = pairs.collect();
-    let question = format!("Merge {} into newer ones?", look::counted(pairs.len(), "record"));
+    let question = format!("Merge {} into newer ones?", counted(pairs.len(), "record"));
     let hint =
         format!("{}. The older ones are deprecated, and can be restored.", tacit_text::clip(&pairs.join("; "), 600));
     Ok((!pairs.is_empty()).then(|| Input::confirm(question, "Merge").hint(hint)).into_iter().collect())
@@ -240,14 +241,14 @@ fn ask_merge(scene: &Scene) -> Result<Vec<Input>> {
 
 fn merge(scene: &Scene, _: &Values) -> Result<Outcome> {
     let retired: usize = merging(scene, false)?.groups.iter().map(|group| group.retired.len()).sum();
-    Ok(Outcome::said(format!("Merged {}.", look::counted(retired, "near-duplicate"))).important())
+    Ok(Outcome::said(format!("Merged {}.", counted(retired, "near-duplicate"))).important())
 }
 
 fn ask_filter(scene: &Scene) -> Result<Vec<Input>> {
     let scopes = scene.engine.scopes(scene.call)?;
     let scopes = scopes
         .iter()
-        .map(|count| Choice::new(&count.scope, count.scope.to_string(), look::counted(count.memories, "record")));
+        .map(|count| Choice::new(&count.scope, count.scope.to_string(), counted(count.memories, "record")));
     let states =
         [Choice::new("current", "Only those in use", ""), Choice::new("all", "Deprecated and hidden ones too", "")];
     Ok(vec![
@@ -271,7 +272,7 @@ fn filter(scene: &Scene, values: &Values) -> Result<Outcome> {
     };
     let items = scene.engine.search(scene.call, request)?.items;
     Ok(Outcome::report(Card::report(
-        format!("The newest {}", look::counted(items.len(), "record")),
+        format!("The newest {}", counted(items.len(), "record")),
         vec![Section::new("", vec![Block::items(&items)])],
     )))
 }

@@ -1,10 +1,11 @@
 //! Indexing, trying out recall, and opening an item's file.
 
 use tacit_model::{Code, Error, Item, Result, Root};
+use tacit_text::counted;
 
 use crate::{
     Index, Recall,
-    ui::{Action, Block, Card, Input, Link, Outcome, Scene, Section, Span, Values, Weight, look::counted},
+    ui::{Action, Block, Card, Input, Link, Outcome, Scene, Section, Span, Values, Weight},
 };
 
 pub const ACTIONS: &[Action] = &[

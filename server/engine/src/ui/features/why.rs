@@ -1,11 +1,12 @@
 //! Why code is there, what a change touches, what `check` finds, and an ADR's links.
 
 use tacit_model::{Anchor, Item, Result};
+use tacit_text::counted;
 
 use super::upkeep::is_project;
 use crate::{
     Finding, Fix, caption,
-    ui::{Action, Block, Card, Link, Outcome, Row, Scene, Section, Span, Tone, Values, Weight, look::counted},
+    ui::{Action, Block, Card, Link, Outcome, Row, Scene, Section, Span, Tone, Values, Weight},
 };
 
 pub const ACTIONS: &[Action] = &[

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use tacit_model::{Item, Result, Root};
+use tacit_text::counted;
 
 use super::upkeep::is_project;
-use crate::ui::{Action, Choice, Input, Outcome, Pick, Scene, Values, Weight, look::counted};
+use crate::ui::{Action, Choice, Input, Outcome, Pick, Scene, Values, Weight};
 
 pub const ACTIONS: &[Action] = &[
     Action::anywhere("project.add", "Add Project", add)

@@ -114,8 +114,7 @@ impl Block {
     }
 
     pub fn diff(old: &str, new: &str) -> Self {
-        let diff = similar::TextDiff::from_lines(old, new);
-        Self::Diff { text: diff.unified_diff().missing_newline_hint(false).to_string() }
+        Self::Diff { text: tacit_text::unified_diff(old, new, None) }
     }
 
     pub fn table(columns: &[&str], rows: Vec<Vec<Span>>) -> Self {
