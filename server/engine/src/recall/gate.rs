@@ -6,12 +6,16 @@ use crate::search::{Evidence, Hit};
 struct Bar {
     at_a_thousand: f32,
     growth: f32,
+    /// Added between 1,000 and 10,000 passages, where a store comes to hold every common word by chance.
+    crowding: f32,
 }
 
-/// For the cosine alone: a paraphrase shares no word.
-const MEANING: Bar = Bar { at_a_thousand: 0.50, growth: 0.10 };
+/// For the cosine of a paraphrase, which shares no word.
+const PARAPHRASE: Bar = Bar { at_a_thousand: 0.50, growth: 0.10, crowding: 0.0 };
+/// For any other cosine. One shared word lifts it by itself, whatever the two texts are about.
+const MEANING: Bar = Bar { crowding: 0.06, ..PARAPHRASE };
 /// For the cosine with the support of words. At equal silence this finds a sixth more than the cosine alone.
-const SUPPORTED: Bar = Bar { at_a_thousand: 0.575, growth: 0.135 };
+const SUPPORTED: Bar = Bar { at_a_thousand: 0.575, growth: 0.135, crowding: 0.03 };
 /// A smaller store gets no lower bar: below it, matches are weak whatever their odds.
 const SMALLEST_STORE: u64 = 12;
 const COVERAGE_WEIGHT: f32 = 0.2;
@@ -26,7 +30,10 @@ const RARE_COVERAGE: f32 = 0.4;
 impl Bar {
     fn among(&self, passages: u64) -> f32 {
         let spread = |passages: u64| (passages as f32).ln().sqrt();
-        self.at_a_thousand + self.growth * (spread(passages.max(SMALLEST_STORE)) - spread(1000))
+        let crowded = (passages as f32 / 1000.0).log10().clamp(0.0, 1.0);
+        self.at_a_thousand
+            + self.growth * (spread(passages.max(SMALLEST_STORE)) - spread(1000))
+            + self.crowding * crowded
     }
 }
 
@@ -44,8 +51,9 @@ fn is_relevant(evidence: &Evidence) -> bool {
         + WORD_CREDIT * evidence.words.min(MOST_CREDITED_WORDS) as f32
         + credit(evidence.identifier, IDENTIFIER_CREDIT)
         + credit(evidence.file_in_play, FILE_IN_PLAY_CREDIT);
+    let alone = if evidence.words == 0 { PARAPHRASE } else { MEANING };
     evidence.anchor_named
-        || cosine >= MEANING.among(evidence.among)
+        || cosine >= alone.among(evidence.among)
         || cosine + support >= SUPPORTED.among(evidence.among)
 }
 
@@ -57,6 +65,15 @@ mod tests {
     fn what_passes_among_a_few_notes_is_chance_among_many() {
         let among = |among| is_relevant(&Evidence { cosine: Some(0.45), among, ..Evidence::default() });
         assert_eq!([1, 20, 1000, 100_000].map(among), [true, true, false, false]);
+    }
+
+    #[test]
+    fn among_many_notes_one_shared_word_is_no_reason() {
+        let sharing = |words, among| {
+            is_relevant(&Evidence { cosine: Some(0.57), coverage: 0.15 * words as f32, words, among, ..Evidence::default() })
+        };
+        assert_eq!([0, 1, 2].map(|words| sharing(words, 1000)), [true, true, true]);
+        assert_eq!([0, 1, 2].map(|words| sharing(words, 10_000)), [true, false, true]);
     }
 
     #[test]
