@@ -19,7 +19,10 @@ class Server:
         self.answers: queue.Queue[Json] = queue.Queue()
         self.steps: dict[str, str] = {}
         threading.Thread(target=self._listen, args=[self.process.stdout], daemon=True).start()
-        capabilities = {"window": {"workDoneProgress": True}, "textDocument": {"hover": {"contentFormat": ["markdown"]}}}
+        capabilities = {
+            "window": {"workDoneProgress": True},
+            "textDocument": {"hover": {"contentFormat": ["markdown"]}},
+        }
         self.ask("initialize", rootUri=project.root.as_uri(), capabilities=capabilities)
         self.send(method="initialized", params={})
 

@@ -72,5 +72,7 @@ def _hovers(hover: Callable[[], None], goes_on: Callable[[], bool]) -> list[floa
 
 def _save(project: Project, server: Server, name: str) -> None:
     project.write([("saved.py", f"def {name}():\n    pass\n")])
-    while name not in [item.get("symbol") for item in server.ask("tacit/search", query=name, **{"in": "code"})["items"]]:
+    while name not in [
+        item.get("symbol") for item in server.ask("tacit/search", query=name, **{"in": "code"})["items"]
+    ]:
         time.sleep(0.005)

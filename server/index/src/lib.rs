@@ -1,5 +1,6 @@
 //! The disposable indexes of knowledge and code, and their ranking.
 
+mod bits;
 pub mod code;
 pub mod database;
 pub mod knowledge;

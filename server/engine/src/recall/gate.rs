@@ -70,7 +70,13 @@ mod tests {
     #[test]
     fn among_many_notes_one_shared_word_is_no_reason() {
         let sharing = |words, among| {
-            is_relevant(&Evidence { cosine: Some(0.57), coverage: 0.15 * words as f32, words, among, ..Evidence::default() })
+            is_relevant(&Evidence {
+                cosine: Some(0.57),
+                coverage: 0.15 * words as f32,
+                words,
+                among,
+                ..Evidence::default()
+            })
         };
         assert_eq!([0, 1, 2].map(|words| sharing(words, 1000)), [true, true, true]);
         assert_eq!([0, 1, 2].map(|words| sharing(words, 10_000)), [true, false, true]);

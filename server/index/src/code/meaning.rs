@@ -2,12 +2,16 @@
 
 use std::{collections::HashMap, path::Path};
 
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension};
 use tacit_model::Result;
 use tacit_text::{clip, secrets};
 
 use super::{CodeFile, FileId, Key, Role, Snapshot};
-use crate::{database::Database, vectors};
+use crate::{
+    bits::{self, Among},
+    database::Database,
+    vectors,
+};
 
 /// Up to here, comparing the query with every vector takes a few milliseconds and misses nothing.
 const EXACT_SCAN_VECTORS: usize = 4000;
@@ -106,8 +110,12 @@ impl CodeVectors {
             let mut keys: Vec<Key> = everything().take(EXACT_SCAN_VECTORS + 1).collect();
             if keys.len() > EXACT_SCAN_VECTORS {
                 let is_narrow = files.len() < snapshot.files().count();
-                let list = || everything().map(|key| key.0.to_string()).collect::<Vec<_>>().join(",");
-                keys = nearest(db, query, is_narrow.then(|| format!("[{}]", list())))?;
+                let list = is_narrow.then(|| {
+                    let keys: Vec<String> = everything().map(|key| key.0.to_string()).collect();
+                    format!("SELECT value FROM json_each('[{}]')", keys.join(","))
+                });
+                let among = list.as_deref().map_or(Among::All, Among::Rows);
+                keys = bits::nearest(db, query, NEIGHBOURS, among)?.into_iter().map(Key).collect();
                 keys.retain(|key| snapshot.by_id(key.file()).is_some());
                 keys.extend(also);
                 keys = keys.into_iter().flat_map(|key| [key, key.file().key(0)]).collect();
@@ -134,19 +142,6 @@ fn counts(db: &Connection, snapshot: &Snapshot) -> rusqlite::Result<HashMap<File
     select
         .query_map([&snapshot.generation.epoch], |row| Ok((FileId(row.get(0)?), row.get::<_, u32>(1)? as usize)))?
         .collect()
-}
-
-/// `among` is a JSON list of keys.
-fn nearest(db: &Connection, query: &[f32], among: Option<String>) -> rusqlite::Result<Vec<Key>> {
-    let (bits, key) = (vectors::to_bits(query), |row: &rusqlite::Row<'_>| row.get(0).map(Key));
-    let sql = format!("SELECT rowid FROM bits WHERE vector MATCH vec_bit(?) AND k = {NEIGHBOURS}");
-    match among {
-        None => db.prepare_cached(&sql)?.query_map([bits], key)?.collect(),
-        Some(among) => {
-            let sql = format!("{sql} AND rowid IN (SELECT value FROM json_each(?))");
-            db.prepare_cached(&sql)?.query_map(params![bits, among], key)?.collect()
-        }
-    }
 }
 
 impl Snapshot {

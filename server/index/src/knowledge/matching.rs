@@ -6,7 +6,10 @@ use rusqlite::{Connection, OptionalExtension, params};
 use tacit_model::{Passage, Result};
 
 use super::{Filter, KnowledgeIndex, Stored, lookup, numbers};
-use crate::{rank, vectors};
+use crate::{
+    bits::{self, Among},
+    rank, vectors,
+};
 
 /// Candidates by words, and by the bit index before their true cosine is taken. 200 keeps 98% of the top ten.
 const BY_WORDS: usize = 100;
@@ -136,14 +139,8 @@ fn by_meaning(
     narrow: Option<&str>,
 ) -> rusqlite::Result<Vec<i64>> {
     let Some(vector) = query.vector else { return Ok(Vec::new()) };
-    let condition = match (narrow, classes) {
-        (Some(narrow), _) => format!("AND rowid IN ({narrow})"),
-        (None, Some(classes)) => format!("AND class IN ({classes})"),
-        (None, None) => String::new(),
-    };
-    let sql = format!("SELECT rowid FROM bits WHERE vector MATCH vec_bit(?) AND k = ? {condition}");
-    let limit = query.limit.saturating_mul(4).clamp(BY_MEANING, MOST_NEIGHBOURS) as i64;
-    db.prepare_cached(&sql)?.query_map(params![vectors::to_bits(vector), limit], |row| row.get(0))?.collect()
+    let among = narrow.map(Among::Rows).or(classes.map(Among::Classes)).unwrap_or(Among::All);
+    bits::nearest(db, vector, query.limit.saturating_mul(4).clamp(BY_MEANING, MOST_NEIGHBOURS), among)
 }
 
 fn measure(db: &Connection, query: Query<'_>, passage: i64) -> rusqlite::Result<Match> {
