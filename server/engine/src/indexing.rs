@@ -37,7 +37,11 @@ impl Engine {
             stores.iter().try_for_each(|store| self.with_index(store, |index| index.database().reset()))?;
         }
         let view = self.view(call, Purpose::List)?;
-        let (files, symbols) = self.index_code(call, request.rebuild)?;
+        let (files, symbols) = std::thread::scope(|scope| {
+            // Opening an index, or making one, mostly waits for the disk.
+            scope.spawn(|| stores.iter().try_for_each(|store| self.with_index(store, |_| Ok(()))));
+            self.index_code(call, request.rebuild)
+        })?;
         self.read_documents(call)?;
         let mut indexed = Indexed { files, symbols, records: 0, mode: Mode::Lexical, notice: None };
         for store in &stores {

@@ -141,6 +141,12 @@ impl Database {
     }
 }
 
+/// Moves a database's log into its file, as far as readers allow. It has a connection of its own and holds nobody up.
+pub(crate) fn checkpoint(path: &Path) {
+    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE);
+    let _ = connection.and_then(|connection| connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(())));
+}
+
 /// Removes a database with its log.
 pub fn delete(path: &Path) {
     for suffix in ["-wal", "-shm", ""] {

@@ -35,6 +35,7 @@ use words::Words;
 
 /// Raise it when the schema, the tokenizer, a query under `grammars/` or the text of a chunk changes.
 const FOLDER: &str = "code-1";
+const FILES: &str = "files.sqlite";
 /// How long a process works in memory before it tries the cache again.
 const OVERLAY_LIFE: Duration = Duration::from_secs(300);
 /// A writer may remove the files of a generation between our reading its name and opening them.
@@ -188,7 +189,7 @@ impl CodeIndex {
 
 impl Stores {
     fn open(folder: &Path) -> Result<Self> {
-        let database = Database::open(&folder.join("files.sqlite"), SCHEMA)?;
+        let database = Database::open(&folder.join(FILES), SCHEMA)?;
         let mut stores = Self { database, words: Words::at(folder.join("words")), opened: Instant::now() };
         if stores.database.is_overlaid() {
             stores.words.overlay();
@@ -204,7 +205,7 @@ impl Stores {
 
     fn is_outdated(&self, folder: &Path) -> bool {
         let in_memory = self.words.is_overlaid() || self.database.is_overlaid();
-        if in_memory { self.opened.elapsed() > OVERLAY_LIFE } else { !folder.join("files.sqlite").exists() }
+        if in_memory { self.opened.elapsed() > OVERLAY_LIFE } else { !folder.join(FILES).exists() }
     }
 
     /// Whether SQLite has all the rows of a generation that tantivy committed.

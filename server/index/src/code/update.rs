@@ -12,14 +12,17 @@ use tacit_model::{Code, Digest, Error, RelPath, Result};
 use tacit_text::for_each_word;
 
 use super::{
-    CodeFile, CodeIndex, CodeSymbol, FileId, Generation, Snapshot, held, role,
+    CodeFile, CodeIndex, CodeSymbol, FILES, FileId, Generation, Snapshot, held, role,
     words::{Field, Writer},
 };
+use crate::database;
 
 /// Rows are written once this much text waits: few enough transactions, each a few milliseconds long.
 const BATCH_BYTES: usize = 256 << 10;
 /// Old rows go in transactions as short as those, with a pause between them for readers.
 const FILES_A_PURGE: usize = 32;
+/// SQLite's own bound is 1,000, and each time that the log reaches it every parser waits for two syncs of the disk.
+const LOG_PAGES: i64 = 10_000;
 const POLL: Duration = Duration::from_millis(2);
 
 /// A file as the parser read it.
@@ -115,7 +118,11 @@ impl CodeIndex {
             stores.words.clear()?;
         }
         let number = base.as_ref().map_or(0, |base| base.generation.number);
-        let epoch = stores.database.write(|db| roll_back(db, number))?;
+        let epoch = stores.database.write(|db| {
+            db.pragma_update(None, "wal_autocheckpoint", LOG_PAGES)?;
+            db.pragma_update(None, "journal_size_limit", BATCH_BYTES as i64)?;
+            roll_back(db, number)
+        })?;
         let next = Generation { epoch, number: number + 1 };
         Ok(Update {
             index: self,
@@ -207,7 +214,13 @@ impl Update<'_> {
                 tacit_disk::failpoint("index.words", folder).map_err(|cause| Error::io("write", folder, &cause))?;
             }
             drop(stores);
-            writer.commit(&self.next)?;
+            // Each of the two has only one core to work with.
+            thread::scope(|scope| {
+                if self.base.is_none() {
+                    scope.spawn(|| database::checkpoint(&self.index.folder.join(FILES)));
+                }
+                writer.commit(&self.next)
+            })?;
         }
         // New stamps make no new generation, and must be read all the same.
         *held(&self.index.latest) = None;

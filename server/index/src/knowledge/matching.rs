@@ -16,8 +16,10 @@ const BY_WORDS: usize = 100;
 const BY_MEANING: usize = 200;
 /// sqlite-vec's own limit.
 const MOST_NEIGHBOURS: usize = 4096;
-/// A word in more passages than this costs time and finds nothing that the other words miss. It still counts in scores.
-const COMMON_WORD_PASSAGES: u64 = 2000;
+/// Words find candidates, the rarest first, until they have this many passages between them. Commoner ones cost time
+/// and find little that the others miss. They still count in scores.
+const SCANNED_BESIDE_MEANING: u64 = 2000;
+const SCANNED_ALONE: u64 = 20_000;
 
 /// How often a query's words occur.
 #[derive(Clone, Debug, Default)]
@@ -63,15 +65,17 @@ impl KnowledgeIndex {
         self.0.read(|db| {
             let sql = "SELECT coalesce(sum(passages), 0), coalesce(sum(words), 0) FROM classes";
             let (passages, total): (i64, i64) = db.prepare_cached(sql)?.query_row([], |row| row.try_into())?;
-            let mut select = db.prepare_cached("SELECT doc FROM vocabulary WHERE term = ?")?;
-            let holding = words
-                .iter()
-                .map(|word| Ok(select.query_row([word], |row| row.get(0)).optional()?.unwrap_or(0i64) as u64));
-            Ok(WordCounts {
-                passages: passages as u64,
-                words: total as u64,
-                holding: holding.collect::<rusqlite::Result<_>>()?,
-            })
+            // All at once, because the vocabulary compiles a statement each time that it is opened.
+            let sql = "SELECT key, doc FROM json_each(?) CROSS JOIN vocabulary ON term = value";
+            let mut holding = vec![0; words.len()];
+            if passages > 0 {
+                let mut select = db.prepare_cached(sql)?;
+                for row in select.query_map([serde_json::json!(words).to_string()], |row| row.try_into())? {
+                    let (place, count): (u32, u32) = row?;
+                    holding[place as usize] = count.into();
+                }
+            }
+            Ok(WordCounts { passages: passages as u64, words: total as u64, holding })
         })
     }
 
@@ -116,10 +120,19 @@ fn by_words(
     classes: Option<&str>,
     narrow: Option<&str>,
 ) -> rusqlite::Result<BTreeSet<i64>> {
-    let present: Vec<(&String, u64)> =
+    let mut present: Vec<(&String, u64)> =
         query.words.iter().zip(query.counts.holding.iter().copied()).filter(|(_, holding)| *holding > 0).collect();
-    let Some(rarest) = present.iter().map(|(_, holding)| *holding).min() else { return Ok(BTreeSet::new()) };
-    let telling = present.iter().filter(|(_, holding)| *holding <= COMMON_WORD_PASSAGES.max(rarest));
+    if present.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    present.sort_by_key(|(_, holding)| *holding);
+    // What a filter leaves may hold none of the rare words.
+    let is_lean = query.vector.is_some() && narrow.is_none();
+    let (most, mut scanned) = (if is_lean { SCANNED_BESIDE_MEANING } else { SCANNED_ALONE }, 0);
+    let telling = present.iter().take_while(|(_, holding)| {
+        scanned += holding;
+        scanned == *holding || scanned <= most
+    });
     let expression = telling.map(|(word, _)| format!("\"{}\"", word.replace('"', ""))).collect::<Vec<_>>().join(" OR ");
     let condition = match (narrow, classes) {
         // The plus keeps SQLite from running the whole match once for each row of the list.

@@ -62,6 +62,9 @@ CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
     UPDATE classes SET passages = passages - 1, words = words - old.words WHERE class = old.class;
 END";
 
+/// A query reads some thousand scattered pages, which SQLite's own 2 MB cannot keep for the next.
+const CACHE_KIB: i64 = 24 << 10;
+
 pub struct KnowledgeIndex(Database);
 
 impl KnowledgeIndex {
@@ -69,7 +72,10 @@ impl KnowledgeIndex {
     pub fn open(path: &Path, dimensions: usize) -> Result<Self> {
         let bits = dimensions.next_multiple_of(8);
         let schema = format!("{SCHEMA}; CREATE VIRTUAL TABLE bits USING vec0(vector bit[{bits}], class integer)");
-        Database::open(path, &schema).map(Self)
+        let mut database = Database::open(path, &schema)?;
+        // After a failure the database is empty and ready, and only slower without this.
+        let _ = database.read(|db| db.pragma_update(None, "cache_size", -CACHE_KIB));
+        Ok(Self(database))
     }
 
     pub fn database(&mut self) -> &mut Database {
