@@ -22,6 +22,10 @@ use crate::{
 /// A quick call checks every file at least this often, since an edit in place leaves its folder's time alone.
 const SWEEP_SECONDS: i64 = 30;
 const SWEEP_MARK: &str = "swept";
+/// How many files the last sweep met.
+const FILES_MARK: &str = "files";
+/// About half of what an idle machine checks.
+const FILES_A_MILLISECOND: u128 = 100;
 /// Small enough that other processes barely wait for a transaction, and that a hook can stop between two.
 const FILES_A_TRANSACTION: usize = 250;
 /// Fewer changes than this are read on the calling thread, and show no progress.
@@ -164,7 +168,7 @@ impl Engine {
             stamp.parse().is_ok_and(|stamp| folders.vouches_for(Stamp(stamp)))
                 && at.parse().is_ok_and(|at: i64| is_watched || (0..SWEEP_SECONDS).contains(&(now - at)))
         });
-        if swept_lately && call.freshness == Freshness::Quick {
+        if call.freshness == Freshness::Quick && (swept_lately || self.is_too_large_to_sweep(call, store)?) {
             return Ok(());
         }
 
@@ -174,10 +178,11 @@ impl Engine {
             let stamp = if contested.contains(&path) { Stamp::CONTESTED } else { stamp };
             (path, stamp)
         };
-        let mut changed = Vec::new();
+        let (mut changed, mut met) = (Vec::new(), 0);
         for reader in readers() {
             let mut known = self.with_index(store, |index| index.stamps(reader.name()))?;
             let files = reader.files(store).into_iter().map(judged);
+            met += files.len();
             let stale = files.filter(|(path, stamp)| known.remove(path).is_none_or(|seen| !stamp.vouches_for(seen)));
             let stale: Vec<(RelPath, Stamp)> = stale.collect();
             // Removals first, so that a renamed file never meets itself as a twin.
@@ -185,9 +190,17 @@ impl Engine {
             changed.extend(removed.chain(stale).map(|(path, stamp)| (reader, path, stamp)));
         }
         if self.catch_up(call, store, &changed)? && !swept_lately {
-            self.with_index(store, |index| index.set_mark(SWEEP_MARK, &format!("{} {now}", folders.0)))?;
+            let marks = [(SWEEP_MARK, format!("{} {now}", folders.0)), (FILES_MARK, met.to_string())];
+            self.with_index(store, |index| index.set_marks(&marks))?;
         }
         Ok(())
+    }
+
+    /// An answer from the index as it is beats none: what is shown is read again, and servers and commands still sweep.
+    fn is_too_large_to_sweep(&self, call: &Call, store: &Store) -> Result<bool> {
+        let Some(deadline) = call.deadline else { return Ok(false) };
+        let files = self.with_index(store, |index| index.mark(FILES_MARK))?.and_then(|files| files.parse().ok());
+        Ok(files.is_some_and(|files| !fits(files, deadline.saturating_duration_since(Instant::now()))))
     }
 
     /// False if the call's time ran short first. The next call goes on from there.
@@ -210,5 +223,22 @@ impl Engine {
             }
         }
         call.cancel.check().map(|()| done == changed.len())
+    }
+}
+
+/// Whether checking so many files leaves two thirds of the time.
+fn fits(files: u128, left: Duration) -> bool {
+    files <= left.as_millis() / 3 * FILES_A_MILLISECOND
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hook_sweeps_only_what_it_has_time_for() {
+        let second = Duration::from_secs(1);
+        assert_eq!([0, 10_000, 30_000, 100_000].map(|files| fits(files, second)), [true, true, true, false]);
+        assert!(fits(100_000, 5 * second));
     }
 }

@@ -60,8 +60,9 @@ impl KnowledgeIndex {
         self.0.read(|db| db.query_row("SELECT value FROM marks WHERE name = ?", [name], |row| row.get(0)).optional())
     }
 
-    pub fn set_mark(&mut self, name: &str, value: &str) -> Result<()> {
-        self.0.write(|db| db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", [name, value]).map(drop))
+    pub fn set_marks(&mut self, marks: &[(&str, String)]) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO marks VALUES (?, ?)";
+        self.0.write(|db| marks.iter().try_for_each(|(name, value)| run(db, sql, (name, value))))
     }
 
     /// Every entry's first passage comes before any second one, and new entries before old.
