@@ -1,5 +1,7 @@
 """Recall over many notes: a whole hook, the warm server, and how often it speaks."""
 
+import json
+import re
 import time
 import uuid
 from collections.abc import Iterator
@@ -12,8 +14,7 @@ from .lsp import Server
 from .machine import Machine, Project
 
 HOOKS, RECALLS = 31, 200
-# About 32 tokens of the model's.
-PROMPT_WORDS = 24
+PROMPT_TOKENS = 32
 # A hook checks every note when its last check is 30 s old, as it mostly is between a person's prompts.
 PAUSE_SECONDS, PAUSED_HOOKS = 31, 3
 
@@ -46,14 +47,32 @@ def warm(machine: Machine) -> Iterator[Figure]:
     # Each starts on a note's topic and goes on with other words, and no two are the same.
     asked = [prompt for it in corpora.planted() for prompt in it.prompts]
     other = corpora.off_topic(machine.kept)
-    joined = (" ".join([asked[n % len(asked)], *other[n : n + 6]]) for n in range(RECALLS + 20))
-    prompts = [" ".join(text.split()[:PROMPT_WORDS]) for text in joined]
+    joined = (" ".join([asked[n % len(asked)], *other[n : n + 8]]) for n in range(RECALLS + 20))
+    vocabulary = _vocabulary(with_notes(machine, 10_000))
+    prompts = [_first_tokens(text, vocabulary) for text in joined]
     for count, most in ((10_000, 20), (100_000, 50)):
         with Server(with_notes(machine, count)) as server:
             server.ask("tacit/idle")
             times = [milliseconds(partial(server.ask, "tacit/recall", prompt=prompt)) for prompt in prompts]
             assert server.ask("tacit/recall", prompt=prompts[0])["mode"] == "hybrid"
         yield p95(f"Warm recall in the server, {count:,} notes", times[-RECALLS:], most)
+
+
+def _vocabulary(project: Project) -> set[str]:
+    return set(json.loads(next(project.models.glob("minilm*/tokenizer.json")).read_bytes())["model"]["vocab"])
+
+
+def _first_tokens(text: str, vocabulary: set[str]) -> str:
+    """Cuts as the model does: at punctuation, and then into the longest pieces that it knows."""
+    count = 0
+    for word in re.finditer(r"[^\W_]+|\S", text):
+        rest, mark = word[0].lower(), ""
+        while rest:
+            length = next((n for n in range(len(rest), 0, -1) if mark + rest[:n] in vocabulary), len(rest))
+            rest, mark, count = rest[length:], "##", count + 1
+        if count >= PROMPT_TOKENS:
+            return text[: word.end()]
+    raise ValueError(f"{text!r} is too short")
 
 
 def silence(machine: Machine) -> Iterator[Figure]:

@@ -157,6 +157,14 @@ pub struct Evidence {
     pub among: u64,
 }
 
+/// What a probe's words found.
+pub(crate) struct ByWords {
+    counts: WordCounts,
+    /// For each store of the reach.
+    passages: Vec<Vec<i64>>,
+    limit: usize,
+}
+
 pub(crate) struct Hit {
     pub located: Located,
     pub passage: Passage,
@@ -251,28 +259,67 @@ impl Engine {
         queries: &[&str],
         files: &[String],
     ) -> Result<(Vec<Probe>, Option<Error>)> {
-        // The model loads while the stores are checked.
-        let (vectors, refreshed) = std::thread::scope(|scope| {
+        self.probes_meanwhile(call, stores, queries, files, |_| Ok(()))
+    }
+
+    /// As `probes`. While the model works, `meanwhile` gets each probe without its vector, and the stores are current.
+    pub(crate) fn probes_meanwhile(
+        &self,
+        call: &Call,
+        stores: &[Arc<Store>],
+        queries: &[&str],
+        files: &[String],
+        meanwhile: impl FnMut(&Probe) -> Result<()>,
+    ) -> Result<(Vec<Probe>, Option<Error>)> {
+        let (vectors, probes) = std::thread::scope(|scope| {
             let vectors = scope.spawn(|| {
                 let embedder = self.embedder(call)?;
                 queries.iter().map(|query| embedder.embed(&clip(query, QUERY_CHARS))).collect::<Result<Vec<_>>>()
             });
             let refreshed = stores.iter().try_for_each(|store| self.ask(call, store, |_| Ok(())));
-            (vectors.join().unwrap_or_else(|_| Err(Error::internal("the embedder panicked"))), refreshed)
+            let in_play = |typed: &String| self.project()?.typed_path(&self.folder, typed).ok();
+            let files: Vec<RelPath> = files.iter().filter_map(in_play).collect();
+            let probes: Vec<Probe> =
+                queries.iter().map(|query| Probe { files: files.clone(), ..Probe::new(query, None) }).collect();
+            let probes = refreshed.and_then(|()| probes.iter().try_for_each(meanwhile)).map(|()| probes);
+            (vectors.join().unwrap_or_else(|_| Err(Error::internal("the embedder panicked"))), probes)
         });
-        refreshed.and_then(|()| call.cancel.check())?;
+        let mut probes = probes?;
+        call.cancel.check()?;
         if vectors.is_ok() {
             let quick = call.freshness == Freshness::Quick;
             let stop: Instant = call.spare_until(if quick { QUICK_CATCH_UP } else { THOROUGH_CATCH_UP });
             // What stays without a vector is still found by its words.
             let _ = stores.iter().try_for_each(|store| self.embed_store(call, store, all_cores(), Some(stop)));
         }
-        let in_play = |typed: &String| self.project()?.typed_path(&self.folder, typed).ok();
-        let files: Vec<RelPath> = files.iter().filter_map(in_play).collect();
-        let vector = |n: usize| vectors.as_ref().ok().map(|vectors| vectors[n].clone());
-        let probes =
-            queries.iter().enumerate().map(|(n, query)| Probe { files: files.clone(), ..Probe::new(query, vector(n)) });
-        Ok((probes.collect(), vectors.as_ref().err().cloned()))
+        for (probe, vector) in probes.iter_mut().zip(vectors.iter().flatten()) {
+            probe.vector = Some(vector.clone());
+        }
+        Ok((probes, vectors.err()))
+    }
+
+    /// The first half of `matching`. `is_alone` says that meaning will add no candidates.
+    pub(crate) fn by_words(
+        &self,
+        call: &Call,
+        view: &View,
+        reach: &Reach,
+        probe: &Probe,
+        limit: usize,
+        is_alone: bool,
+    ) -> Result<ByWords> {
+        let mut counts = WordCounts::default();
+        for store in &reach.stores {
+            counts.pool(&self.ask(call, store, |index| index.word_counts(&probe.words))?);
+        }
+        let query = Query { words: &probe.words, vector: None, counts: &counts, limit };
+        let in_store = |store: &Arc<Store>| {
+            self.ask_visible(call, view, store, |index, filter| {
+                reach.narrowed(filter, |filter| index.by_words(filter, query, is_alone))
+            })
+        };
+        let passages = reach.stores.iter().map(in_store).collect::<Result<_>>()?;
+        Ok(ByWords { counts, passages, limit })
     }
 
     /// The best entries, each with its best passage, best first.
@@ -284,15 +331,24 @@ impl Engine {
         probe: &Probe,
         limit: usize,
     ) -> Result<Vec<Hit>> {
-        let mut counts = WordCounts::default();
-        for store in &reach.stores {
-            counts.pool(&self.ask(call, store, |index| index.word_counts(&probe.words))?);
-        }
+        let by_words = self.by_words(call, view, reach, probe, limit, probe.vector.is_none())?;
+        self.matching_after(call, view, reach, probe, by_words)
+    }
+
+    /// The second half of `matching`.
+    pub(crate) fn matching_after(
+        &self,
+        call: &Call,
+        view: &View,
+        reach: &Reach,
+        probe: &Probe,
+        ByWords { counts, passages, limit }: ByWords,
+    ) -> Result<Vec<Hit>> {
         let query = Query { words: &probe.words, vector: probe.vector.as_deref(), counts: &counts, limit };
         let mut matches: Vec<(&Arc<Store>, Match)> = Vec::new();
-        for store in &reach.stores {
+        for (store, by_words) in reach.stores.iter().zip(&passages) {
             let found = self.ask_visible(call, view, store, |index, filter| {
-                reach.narrowed(filter, |filter| index.matches(filter, query))
+                reach.narrowed(filter, |filter| index.matches(filter, query, by_words))
             })?;
             matches.extend(found.into_iter().map(|found| (store, found)));
         }

@@ -140,16 +140,19 @@ impl Engine {
         }
         let (view, reach) = (self.view(call, Purpose::Recall)?, Reach::of(self.own_stores()));
         let questions: Vec<&str> = questions.iter().map(String::as_str).collect();
-        let (probes, fallback) = self.probes(call, &reach.stores, &questions, &request.files)?;
+        let (mut by_words, is_alone) = (Vec::new(), !self.has_model());
+        let (probes, fallback) = self.probes_meanwhile(call, &reach.stores, &questions, &request.files, |probe| {
+            self.by_words(call, &view, &reach, probe, CANDIDATES, is_alone).map(|found| by_words.push(found))
+        })?;
         recalled.mode = if fallback.is_none() { Mode::Hybrid } else { Mode::Lexical };
         recalled.notice =
             fallback.as_ref().map(|cause| format!("Recalled by words only: {}. {}", cause.message, cause.hint));
         trace.searched(&questions, recalled.mode, fallback.map(|cause| cause.message));
 
         let mut hits = Vec::new();
-        for probe in &probes {
+        for (probe, by_words) in probes.iter().zip(by_words) {
             hits.extend(
-                self.matching(call, &view, &reach, probe, CANDIDATES)?
+                self.matching_after(call, &view, &reach, probe, by_words)?
                     .into_iter()
                     .map(|hit| (gate::passes(&hit), hit, probe)),
             );

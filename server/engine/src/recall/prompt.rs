@@ -1,5 +1,7 @@
 //! Finds what a prompt asks, apart from the logs, diffs and code that were pasted into it.
 
+use std::sync::LazyLock;
+
 use tacit_text::{chunks, clip, key_words, one_line};
 
 /// Up to this long, a prompt is searched as it is.
@@ -20,8 +22,8 @@ pub(super) fn questions(prompt: &str) -> Vec<String> {
     let lines: Vec<&str> = prompt.trim().lines().collect();
     let mut questions =
         if lines.len() <= 2 && prompt.len() <= SHORT_CHARS { vec![one_line(prompt)] } else { of_long(&lines) };
-    let acknowledgements = key_words(ACKNOWLEDGEMENTS);
-    let is_topical = |word: &String| !acknowledgements.contains(word) && word.contains(char::is_alphabetic);
+    static IDLE_WORDS: LazyLock<Vec<String>> = LazyLock::new(|| key_words(ACKNOWLEDGEMENTS));
+    let is_topical = |word: &String| !IDLE_WORDS.contains(word) && word.contains(char::is_alphabetic);
     let mut seen = std::collections::HashSet::new();
     questions.retain(|question| key_words(question).iter().any(is_topical) && seen.insert(question.clone()));
     questions.truncate(MOST_SEARCHES);

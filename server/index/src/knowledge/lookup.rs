@@ -103,8 +103,10 @@ impl KnowledgeIndex {
     pub fn totals(&mut self) -> Result<Totals> {
         let sql = "SELECT (SELECT coalesce(sum(passages), 0) FROM classes), (SELECT count(*) FROM passages WHERE NOT embedded)";
         let count = |row: &Row<'_>, column| row.get::<_, i64>(column).map(|count| count as usize);
-        self.0
-            .read(|db| db.query_row(sql, [], |row| Ok(Totals { passages: count(row, 0)?, unembedded: count(row, 1)? })))
+        self.0.read(|db| {
+            db.prepare_cached(sql)?
+                .query_row([], |row| Ok(Totals { passages: count(row, 0)?, unembedded: count(row, 1)? }))
+        })
     }
 
     /// What readers found wrong with their files.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, Row};
 use tacit_model::{Passage, Result};
 
 use super::{Filter, KnowledgeIndex, Stored, lookup, numbers};
@@ -79,24 +79,32 @@ impl KnowledgeIndex {
         })
     }
 
-    /// The best passages by words and the best by meaning, each measured both ways.
-    pub fn matches(&mut self, filter: Filter<'_>, query: Query<'_>) -> Result<Vec<Match>> {
+    /// The best passages by words. It needs no vector, so it can run while the query is embedded.
+    pub fn by_words(&mut self, filter: Filter<'_>, query: Query<'_>, is_alone: bool) -> Result<Vec<i64>> {
+        self.0.read(|db| match Visible::to(db, filter)? {
+            Some(visible) => by_words(db, query, visible.among(), is_alone),
+            None => Ok(Vec::new()),
+        })
+    }
+
+    /// What `by_words` gave and the best passages by meaning, each measured both ways.
+    pub fn matches(&mut self, filter: Filter<'_>, query: Query<'_>, by_words: &[i64]) -> Result<Vec<Match>> {
         self.0.read(|db| {
-            let (classes, sees_all) = filter.classes(db)?;
-            if classes.is_empty() {
-                return Ok(Vec::new());
+            let Some(visible) = Visible::to(db, filter)? else { return Ok(Vec::new()) };
+            let mut passages: BTreeSet<i64> = by_words.iter().copied().collect();
+            if let Some(vector) = query.vector {
+                let count = query.limit.saturating_mul(4).clamp(BY_MEANING, MOST_NEIGHBOURS);
+                passages.extend(bits::nearest(db, vector, count, visible.among())?);
             }
-            let narrow = match filter.is_narrow() {
-                true => Some(format!(
-                    "SELECT passage FROM entries JOIN passages USING (entry) WHERE {}",
-                    filter.condition(db)?
-                )),
-                false => None,
-            };
-            let classes = (!sees_all).then(|| numbers(&classes));
-            let mut passages = by_words(db, query, classes.as_deref(), narrow.as_deref())?;
-            passages.extend(by_meaning(db, query, classes.as_deref(), narrow.as_deref())?);
-            passages.into_iter().map(|passage| measure(db, query, passage)).collect()
+            // FTS5's own table of contents answers without starting a full-text cursor. The class is checked again
+            // because the index may have changed since `by_words`.
+            let mut select = db.prepare_cached(&format!(
+                "SELECT entry, ordinal, passages.words, c0, vector FROM passages JOIN words_content ON id = passage
+                 LEFT JOIN vectors USING (passage) WHERE passage = ? AND class IN ({})",
+                visible.classes
+            ))?;
+            let measured = |passage| select.query_row([passage], |row| measure(query, passage, row)).optional();
+            passages.into_iter().map(measured).filter_map(rusqlite::Result::transpose).collect()
         })
     }
 
@@ -114,76 +122,76 @@ impl KnowledgeIndex {
     }
 }
 
-fn by_words(
-    db: &Connection,
-    query: Query<'_>,
-    classes: Option<&str>,
-    narrow: Option<&str>,
-) -> rusqlite::Result<BTreeSet<i64>> {
+/// The passages that a filter leaves, as SQL.
+struct Visible {
+    classes: String,
+    is_every_class: bool,
+    /// Where classes do not tell.
+    rows: Option<String>,
+}
+
+impl Visible {
+    fn to(db: &Connection, filter: Filter<'_>) -> rusqlite::Result<Option<Self>> {
+        let (classes, is_every_class) = filter.classes(db)?;
+        if classes.is_empty() {
+            return Ok(None);
+        }
+        let rows = filter.is_narrow().then(|| filter.condition(db)).transpose()?;
+        let rows = rows.map(|rows| format!("SELECT passage FROM entries JOIN passages USING (entry) WHERE {rows}"));
+        Ok(Some(Self { classes: numbers(&classes), is_every_class, rows }))
+    }
+
+    fn among(&self) -> Among<'_> {
+        match &self.rows {
+            Some(rows) => Among::Rows(rows),
+            None if self.is_every_class => Among::All,
+            None => Among::Classes(&self.classes),
+        }
+    }
+}
+
+fn by_words(db: &Connection, query: Query<'_>, among: Among<'_>, is_alone: bool) -> rusqlite::Result<Vec<i64>> {
     let mut present: Vec<(&String, u64)> =
         query.words.iter().zip(query.counts.holding.iter().copied()).filter(|(_, holding)| *holding > 0).collect();
     if present.is_empty() {
-        return Ok(BTreeSet::new());
+        return Ok(Vec::new());
     }
     present.sort_by_key(|(_, holding)| *holding);
     // What a filter leaves may hold none of the rare words.
-    let is_lean = query.vector.is_some() && narrow.is_none();
+    let is_lean = !is_alone && !matches!(among, Among::Rows(_));
     let (most, mut scanned) = (if is_lean { SCANNED_BESIDE_MEANING } else { SCANNED_ALONE }, 0);
     let telling = present.iter().take_while(|(_, holding)| {
         scanned += holding;
         scanned == *holding || scanned <= most
     });
     let expression = telling.map(|(word, _)| format!("\"{}\"", word.replace('"', ""))).collect::<Vec<_>>().join(" OR ");
-    let condition = match (narrow, classes) {
+    let condition = match among {
         // The plus keeps SQLite from running the whole match once for each row of the list.
-        (Some(narrow), _) => format!("AND +words.rowid IN ({narrow})"),
-        (None, Some(classes)) => format!("AND (SELECT class FROM passages WHERE passage = words.rowid) IN ({classes})"),
-        (None, None) => String::new(),
-    };
-    let sql = format!("SELECT rowid FROM words WHERE words MATCH ? {condition} ORDER BY bm25(words) LIMIT ?");
-    let limit = BY_WORDS.max(query.limit.saturating_mul(4)).min(i32::MAX as usize) as i64;
-    db.prepare_cached(&sql)?.query_map(params![expression, limit], |row| row.get(0))?.collect()
-}
-
-fn by_meaning(
-    db: &Connection,
-    query: Query<'_>,
-    classes: Option<&str>,
-    narrow: Option<&str>,
-) -> rusqlite::Result<Vec<i64>> {
-    let Some(vector) = query.vector else { return Ok(Vec::new()) };
-    let among = narrow.map(Among::Rows).or(classes.map(Among::Classes)).unwrap_or(Among::All);
-    bits::nearest(db, vector, query.limit.saturating_mul(4).clamp(BY_MEANING, MOST_NEIGHBOURS), among)
-}
-
-fn measure(db: &Connection, query: Query<'_>, passage: i64) -> rusqlite::Result<Match> {
-    // FTS5's own table of contents answers without starting a full-text cursor.
-    let mut select = db.prepare_cached(
-        "SELECT entry, ordinal, passages.words, c0, vector FROM passages JOIN words_content ON id = passage
-         LEFT JOIN vectors USING (passage) WHERE passage = ?",
-    )?;
-    select.query_row([passage], |row| {
-        let mut times = vec![0; query.words.len()];
-        for term in row.get_ref(3)?.as_str()?.split(' ') {
-            if let Some(place) = query.words.iter().position(|word| word == term) {
-                times[place] += 1;
-            }
+        Among::Rows(rows) => format!("AND +words.rowid IN ({rows})"),
+        Among::Classes(classes) => {
+            format!("AND (SELECT class FROM passages WHERE passage = words.rowid) IN ({classes})")
         }
-        let counts = query.counts;
-        let relative_length = row.get::<_, i64>(2)? as f32 * counts.passages as f32 / counts.words.max(1) as f32;
-        let held: Vec<usize> = (0..times.len()).filter(|place| times[*place] > 0).collect();
-        let share = |&place: &usize| {
-            rank::bm25(rank::idf(counts.holding[place], counts.passages), times[place], relative_length)
-        };
-        let cosine =
-            query.vector.zip(row.get_ref(4)?.as_blob_or_null()?).map(|(query, stored)| vectors::cosine(query, stored));
-        Ok(Match {
-            passage,
-            entry: row.get(0)?,
-            ordinal: row.get(1)?,
-            cosine,
-            bm25: held.iter().map(share).sum(),
-            held,
-        })
-    })
+        Among::All => String::new(),
+    };
+    // SQLite compiles a statement again whenever a limit is bound to it.
+    let limit = BY_WORDS.max(query.limit.saturating_mul(4)).min(i32::MAX as usize);
+    let sql = format!("SELECT rowid FROM words WHERE words MATCH ? {condition} ORDER BY bm25(words) LIMIT {limit}");
+    db.prepare_cached(&sql)?.query_map([expression], |row| row.get(0))?.collect()
+}
+
+fn measure(query: Query<'_>, passage: i64, row: &Row<'_>) -> rusqlite::Result<Match> {
+    let mut times = vec![0; query.words.len()];
+    for term in row.get_ref(3)?.as_str()?.split(' ') {
+        if let Some(place) = query.words.iter().position(|word| word == term) {
+            times[place] += 1;
+        }
+    }
+    let counts = query.counts;
+    let relative_length = row.get::<_, i64>(2)? as f32 * counts.passages as f32 / counts.words.max(1) as f32;
+    let held: Vec<usize> = (0..times.len()).filter(|place| times[*place] > 0).collect();
+    let share =
+        |&place: &usize| rank::bm25(rank::idf(counts.holding[place], counts.passages), times[place], relative_length);
+    let cosine =
+        query.vector.zip(row.get_ref(4)?.as_blob_or_null()?).map(|(query, stored)| vectors::cosine(query, stored));
+    Ok(Match { passage, entry: row.get(0)?, ordinal: row.get(1)?, cosine, bm25: held.iter().map(share).sum(), held })
 }

@@ -62,6 +62,8 @@ CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
     UPDATE classes SET passages = passages - 1, words = words - old.words WHERE class = old.class;
 END";
 
+/// SQLite reads the bit index past its cache, with a system call for each page.
+const PAGE_BYTES: usize = 16 << 10;
 /// A query reads some thousand scattered pages, which SQLite's own 2 MB cannot keep for the next.
 const CACHE_KIB: i64 = 24 << 10;
 
@@ -71,7 +73,9 @@ impl KnowledgeIndex {
     /// `path` belongs to one embedding identity, whose vectors have `dimensions`.
     pub fn open(path: &Path, dimensions: usize) -> Result<Self> {
         let bits = dimensions.next_multiple_of(8);
-        let schema = format!("{SCHEMA}; CREATE VIRTUAL TABLE bits USING vec0(vector bit[{bits}], class integer)");
+        let schema = format!(
+            "PRAGMA page_size = {PAGE_BYTES}; {SCHEMA}; CREATE VIRTUAL TABLE bits USING vec0(vector bit[{bits}], class integer)"
+        );
         let mut database = Database::open(path, &schema)?;
         // After a failure the database is empty and ready, and only slower without this.
         let _ = database.read(|db| db.pragma_update(None, "cache_size", -CACHE_KIB));
