@@ -57,6 +57,7 @@ fn words_serve_until_the_model_is_whole() {
     let file = shop.scratch("no-models").join(BUILT_IN).join("model.onnx_data");
     fs::write(&file, garbled(fs::read(&file).unwrap())).unwrap();
     searches("lexical");
+    assert!(shop.ask(&["status"])["mode"] == "lexical" && shop.ask(&["doctor"])["model"] == false);
     online(&shop, &hub).prompt_hook("a", "are invoice amounts whole cents?");
     index(&shop, "damaged");
     assert_eq!(online(&shop, &hub).ask(&["index"])["mode"], "hybrid");

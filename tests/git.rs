@@ -281,6 +281,7 @@ fn a_clone_with_windows_line_ends_agrees_on_revisions_reviews_anchors_and_proofs
     remember(&clone, "Totals are summed in order.");
     clone.ask(&["memory", "pin", id, "--revision", theirs[0].as_str().unwrap()]);
     assert!(clone.git(&["diff", "--numstat"]).starts_with("1\t0\t"));
+    assert!(clone.read(field(&record, "path")).split_inclusive('\n').all(|line| line.ends_with("\r\n")));
     clone.commit("More");
     shop.git(&["pull", "-q", "../clone", "main"]);
     assert_eq!((verdicts(&shop), &verdicts(&shop)[4]["hints"]), (verdicts(&clone), &json!([])));

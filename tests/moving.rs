@@ -143,7 +143,7 @@ fn an_export_comes_back_on_another_machine() {
     [&shop.root, &shop.scratch("payroll")].iter().for_each(|root| std::fs::remove_dir_all(root).unwrap());
     clone.ask(&["restore", &export, "--dry-run"]);
     clone.refused("not-found", &["read", &kept[1].0]);
-    assert!(clone.ask(&["restore", &export])["problems"].to_string().contains("tacit project link payroll"));
+    assert!(clone.ask(&["restore", &export])["problems"].to_string().contains("--project payroll"));
     for (id, text) in &kept {
         assert_eq!(clone.ask(&["read", id])["text"], *text);
     }

@@ -66,8 +66,14 @@ impl Engine {
         self.embedding_settings()?.space()
     }
 
-    pub fn has_model(&self) -> bool {
+    /// Goes by the sizes of its files alone.
+    pub(crate) fn has_model(&self) -> bool {
         !self.embeds_with_builtin() || MiniLm::is_present(&self.environment.models)
+    }
+
+    /// As `has_model`, and its files have their digests.
+    pub fn has_whole_model(&self) -> bool {
+        !self.embeds_with_builtin() || MiniLm::is_whole(&self.environment.models)
     }
 
     fn embeds_with_builtin(&self) -> bool {

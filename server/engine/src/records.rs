@@ -287,7 +287,7 @@ impl Engine {
         {
             let writer = store.shelf.writer()?;
             writer.expect(&file, before.map(|old| &old.record.revision))?;
-            writer.put(&file, text.as_bytes())?;
+            writer.put_text(&file, text)?;
         }
         let _ = store.history.keep(&record.id, &version(store, &file, self.signature(call).by, action, text));
         if matches!(action, "created" | "edited") {

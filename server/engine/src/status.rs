@@ -63,7 +63,7 @@ impl Engine {
             uncommitted: self.uncommitted_records(),
             lost: self.lost_memories(call)?.len(),
             problems: self.file_problems(call)?.len(),
-            mode: if self.has_model() { Mode::Hybrid } else { Mode::Lexical },
+            mode: if self.has_whole_model() { Mode::Hybrid } else { Mode::Lexical },
             embedding: self.embedding()?.identity,
             passages,
             unembedded,

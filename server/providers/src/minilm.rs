@@ -68,6 +68,10 @@ impl MiniLm {
         NEEDED.iter().all(|file| file.has_its_size(&models.join(Self::IDENTITY)))
     }
 
+    pub fn is_whole(models: &Path) -> bool {
+        NEEDED.iter().all(|file| file.is_whole(&models.join(Self::IDENTITY)))
+    }
+
     /// Downloads whatever is missing or damaged. With a whole copy it neither locks nor uses the network.
     pub fn fetch(models: &Path, progress: &dyn Progress, cancel: &Cancel) -> Result<()> {
         Self::fetch_from(HUB, models, progress, cancel)
@@ -76,7 +80,7 @@ impl MiniLm {
     /// As `fetch`, from a mirror of the hub.
     pub fn fetch_from(hub: &str, models: &Path, progress: &dyn Progress, cancel: &Cancel) -> Result<()> {
         let folder = models.join(Self::IDENTITY);
-        let is_whole = || NEEDED.iter().all(|file| file.is_whole(&folder));
+        let is_whole = || Self::is_whole(models);
         if is_whole() {
             return Ok(());
         }

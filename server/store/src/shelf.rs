@@ -156,6 +156,16 @@ impl Writer<'_> {
         tacit_disk::write_atomic_via(&self.staging, &confined(&self.shelf.base, path)?, bytes)
     }
 
+    /// Keeps the CRLF of the file that it replaces, of which git would else warn in an `autocrlf` clone.
+    pub fn put_text(&self, path: &RelPath, text: &str) -> Result<()> {
+        let old = self.shelf.bytes(path, 4 * MOST_RECORD_BYTES as u64).unwrap_or_default();
+        let is_crlf = old.split_inclusive(|byte| *byte == b'\n').next().is_some_and(|line| line.ends_with(b"\r\n"));
+        if is_crlf && !text.contains('\r') {
+            return self.put(path, text.replace('\n', "\r\n").as_bytes());
+        }
+        self.put(path, text.as_bytes())
+    }
+
     pub fn remove(&self, path: &RelPath) -> Result<()> {
         tacit_disk::remove(&confined(&self.shelf.base, path)?)
     }

@@ -180,7 +180,7 @@ impl Engine {
             let Some(project) = project else {
                 let Membership { alias, path, .. } = &exported.member;
                 let hint = format!(
-                    "In a clone of it, run `tacit project link {alias}`, then restore again for records that were never committed."
+                    "In a clone of it, restore again with `--project {alias}`, for records that were never committed."
                 );
                 restoring.report.problems.push(problem(
                     path.display(),

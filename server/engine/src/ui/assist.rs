@@ -18,8 +18,11 @@ impl Engine {
     pub fn ui_status(&self, call: &Call) -> Result<Status> {
         let last_recall = self.last_recall();
         let trouble = last_recall.as_ref().and_then(|trace| trace.fallback.clone());
-        let mode =
-            if self.has_model() { "Searches by words and meaning" } else { "Searches by words only: no model yet" };
+        let mode = if self.has_whole_model() {
+            "Searches by words and meaning"
+        } else {
+            "Searches by words only: no model yet"
+        };
         Ok(Status {
             lines: [mode.to_owned(), format!("Sync with agents is {}", self.sync_mode().label())]
                 .into_iter()

@@ -61,7 +61,7 @@ impl Doctor {
         }
         let health = Health {
             mode: engine.sync_mode(),
-            model: engine.has_model(),
+            model: engine.has_whole_model(),
             hooks,
             last_recall: engine.last_good_recall().map(|trace| GoodRecall {
                 at: trace.at,
@@ -83,7 +83,8 @@ fn report(health: &Health) -> String {
     let when = |at: Timestamp| at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string();
     let who =
         |agent: &Option<String>| output::safe(agent.as_deref().map_or("you", |name| name.trim_end_matches("/unknown")));
-    let model = if health.model { "ready" } else { "missing, so recall goes by words only: run `tacit index`" };
+    let model =
+        if health.model { "ready" } else { "missing or damaged, so recall goes by words only: run `tacit index`" };
     let mut rows = vec![("Sync", format!("{}: {}", health.mode, health.mode.meaning())), ("Model", model.to_owned())];
     for trial in &health.hooks {
         let answers = || style(format!("answers in {} ms", trial.millis)).green().to_string();

@@ -1,0 +1,142 @@
+//! Search by words, meaning and symbol, over knowledge and code together.
+
+mod matching;
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+pub use matching::Evidence;
+pub(crate) use matching::{Hit, Probe, Reach};
+use serde::{Deserialize, Serialize};
+use tacit_model::{Error, Folder, Item, Purpose, Result, Scope, View};
+use tacit_text::{one_line, words};
+
+use crate::{Call, Engine, Mode, engine::not_found, tree};
+
+const DEFAULT_LIMIT: usize = 10;
+const MOST_RESULTS: usize = 1000;
+const SNIPPET_CHARS: usize = 240;
+/// Below this cosine, with no word in common, a match is noise even for a person who is browsing.
+const NOISE_COSINE: f32 = 0.1;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Search {
+    /// If it is blank, the newest entries are returned.
+    pub query: String,
+    /// An address, or a folder such as `memories`. By default, the current project and Shared.
+    #[serde(rename = "in")]
+    pub within: Option<String>,
+    pub limit: Option<usize>,
+    pub scope: Scope,
+    pub tags: Vec<String>,
+    pub since: Option<Timestamp>,
+    /// Also deprecated records, and those that an agent hid. For a person only.
+    pub deprecated: bool,
+    /// Files in play, as typed. What is tied to them ranks higher.
+    pub files: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Found {
+    pub mode: Mode,
+    pub items: Vec<Item>,
+    /// Why the search went by words only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+}
+
+impl Engine {
+    pub fn search(&self, call: &Call, request: Search) -> Result<Found> {
+        let view =
+            View { scope: request.scope.clone(), deprecated: request.deprecated, ..self.view(call, Purpose::Search)? };
+        let limit = request.limit.unwrap_or(DEFAULT_LIMIT).min(MOST_RESULTS);
+        let within = request.within.as_deref().unwrap_or("");
+        let address = self.address(within)?;
+        let sites = match within.trim_start().starts_with("tacit:") {
+            true => self.sites_within(&view, &address),
+            false => vec![self.own.clone(), self.shared.clone()],
+        };
+        let folder = address.folder();
+        if !address.place.is_empty() && folder.is_none() {
+            let folders = Folder::ALL.map(|folder| folder.to_string()).join(", ");
+            return Err(Error { hint: format!("Search in one of: {folders}."), ..not_found(within) });
+        }
+        if sites.is_empty() && address.root != tacit_model::Root::Projects {
+            return Err(not_found(within));
+        }
+        if let (Some(Folder::Resources), Some(project)) = (folder, self.project()) {
+            self.ask_code(call, project, |_| Ok(())).and_then(|()| self.read_documents(call))?;
+        }
+        let stores: Vec<_> = sites.iter().flat_map(|site| site.stores()).collect();
+        let reach = Reach {
+            beside: self.contexts_below(call, &view, &stores, &address)?,
+            stores,
+            folder,
+            within: (address.place.parts().count() > 1).then(|| address.place.clone()),
+            tags: request.tags.clone(),
+            since: request.since,
+            until: None,
+        };
+        if request.query.trim().is_empty() {
+            return Ok(Found { mode: Mode::Lexical, items: self.newest(call, &view, &reach, limit)?, notice: None });
+        }
+
+        let (mut probes, fallback) = self.probes(call, &reach.stores, &[request.query.as_str()], &request.files)?;
+        let probe = probes.swap_remove(0);
+        let hits = self.matching_with_chats(call, &view, &reach, &probe, limit)?;
+        self.settle(call, hits.iter().map(|hit| &hit.located));
+        let hits = hits
+            .iter()
+            .filter(|hit| hit.evidence.words > 0 || hit.evidence.cosine.is_some_and(|cosine| cosine >= NOISE_COSINE));
+        let hits = hits.filter(|hit| !self.hides_as_superseded(&view, &hit.located));
+        let mut items: Vec<Item> =
+            hits.map(|hit| whole_if_closed(&view, hit, self.hit_item(hit, &probe))).map(crate::adr::ranked).collect();
+        // Only records have tags, dates and scopes.
+        if request.tags.is_empty() && request.since.is_none() && request.scope == Scope::Main {
+            for site in &sites {
+                for branch in
+                    tree::branches(&view, site).filter(|branch| folder.is_none_or(|folder| folder == branch.folder()))
+                {
+                    items.extend(branch.search(self, call, site, &address.place, &probe, limit)?);
+                }
+            }
+        }
+        crate::code::drop_files_read_as_knowledge(&mut items);
+        items.retain(|item| folder.is_some() || !crate::guidance::is_built_in(item));
+        items.sort_by(|a, b| b.score.unwrap_or(0.0).total_cmp(&a.score.unwrap_or(0.0)));
+        items.truncate(limit);
+        let notice = fallback.map(|cause| format!("Searched by words only: {}. {}", cause.message, cause.hint));
+        let notice = notice.or_else(|| self.unembedded_code_notice(&items));
+        Ok(Found { mode: if probe.vector.is_some() { Mode::Hybrid } else { Mode::Lexical }, items, notice })
+    }
+
+    fn newest(&self, call: &Call, view: &View, reach: &Reach, limit: usize) -> Result<Vec<Item>> {
+        let mut found = self.gather(call, view, &reach.stores, |index, filter| {
+            reach.narrowed(filter, |filter| index.newest(filter, limit))
+        })?;
+        found.sort_by_key(|located| std::cmp::Reverse(located.entry.generated.at));
+        let items = found.iter().map(|located| self.item(located));
+        Ok(items.filter(|item| reach.folder.is_some() || !crate::guidance::is_built_in(item)).take(limit).collect())
+    }
+
+    pub(crate) fn hit_item(&self, hit: &Hit, probe: &Probe) -> Item {
+        let snippet = Some(snippet(&hit.passage.text, &probe.words));
+        Item { score: Some(hit.score), snippet, location: hit.passage.location.clone(), ..self.item(&hit.located) }
+    }
+}
+
+/// A viewer who cannot open the item gets all of the passage that matched.
+fn whole_if_closed(view: &View, hit: &Hit, item: Item) -> Item {
+    let opens =
+        View { purpose: Purpose::Open, ..view.clone() }.sees(hit.located.store.origin, &hit.located.entry.standing);
+    if opens { item } else { Item { snippet: Some(hit.passage.text.clone()), ..item } }
+}
+
+/// The part of a passage with the most of the query's words, on one line.
+fn snippet(passage: &str, wanted: &[String]) -> String {
+    let passage = one_line(passage);
+    let pieces = tacit_text::chunks(&passage, SNIPPET_CHARS);
+    let held = |piece: &&&str| words(piece).iter().filter(|word| wanted.contains(word)).collect::<HashSet<_>>().len();
+    pieces.iter().rev().max_by_key(held).map_or_else(String::new, |piece| (*piece).to_owned())
+}
