@@ -38,7 +38,9 @@ fn each_turn_is_explained_to_the_person_alone() {
     shop.ask(&["recall", "ok thanks"]);
     assert_eq!(last_turn(&shop)["stage"], "prompt");
     shop.with("TACIT_MODELS", shop.scratch("no-models").to_str().unwrap()).ask(&["recall", CENTS_PROMPT]);
-    assert!(field(&last_turn(&shop), "text").contains("fell back to words only: the model"));
+    assert!(
+        field(&last_turn(&shop), "text").contains("fell back to words only: the embedding model is not downloaded")
+    );
 }
 
 #[test]

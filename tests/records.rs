@@ -66,7 +66,10 @@ fn an_edit_checks_the_revision_and_keeps_what_people_added() {
     shop.refused("conflict", &["memory", "edit", id, "A late edit.", "--revision", revision]);
     shop.refused("conflict", &["memory", "forget", id, "--revision", revision]);
     let file = shop.read(".tacit/memories/facts/Queue Name.md");
-    assert!(file.starts_with("---\n# ask billing first\nowner: payments   # team\n") && file.contains(id), "{file}");
+    assert!(
+        file.starts_with("---\r\n# ask billing first\r\nowner: payments   # team\r\n") && file.contains(id),
+        "{file}"
+    );
     assert_eq!((field(&edited, "id"), field(&edited, "title")), (id, "The queue is called otter"));
 }
 
