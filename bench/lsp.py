@@ -80,10 +80,13 @@ class Server:
 
     def cpu_seconds_in(self, seconds: float) -> dict[int, float]:
         """Waits, and gives the CPU used meanwhile at each nice value."""
-        before = self.threads()
-        time.sleep(seconds)
+        before, seen, end = self.threads(), {}, time.monotonic() + seconds
+        # A thread takes its count with it when it ends.
+        while time.monotonic() < end:
+            time.sleep(0.01)
+            seen.update(self.threads())
         used: dict[int, float] = {}
-        for name, (nanoseconds, nice) in self.threads().items():
+        for name, (nanoseconds, nice) in seen.items():
             used[nice] = used.get(nice, 0) + (nanoseconds - before.get(name, (0, 0))[0]) / 1e9
         return used
 

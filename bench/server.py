@@ -2,7 +2,9 @@
 
 import itertools
 import time
+import uuid
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from . import corpora
@@ -16,34 +18,45 @@ HOVERS, SAVES, IDLE_SECONDS, COLD_STARTS = 300, 40, 35, 5
 
 def measure(machine: Machine) -> Iterator[Figure]:
     files: Files = itertools.chain(corpora.python_files(machine.kept), corpora.notes(machine.kept, 1_000))
-    with machine.scratch(files) as project:
-        project.ask("remember", "--kind", "decision", "--anchor", f"{FILE}#{CLASS}.{METHOD}", "Its order is relied on.")
-        times = []
-        for _ in range(COLD_STARTS):
-            project.drop_cache()
-            with Server(project) as server:
-                hover = _opened(project, server)
-                server.wait_for("Indexing code")
-                times += _hovers(hover, partial(server.is_at, "Indexing code"))
-        yield p95("Hover while indexing", times, 10)
+    project = machine.lasting("django", files)
+    project.ask("remember", "--kind", "decision", "--anchor", f"{FILE}#{CLASS}.{METHOD}", "Its order is relied on.")
+    yield from _at_work(replace(project, cache=project.root.with_name("cold")))
+    yield from _at_rest(project)
 
+
+def _at_work(project: Project) -> Iterator[Figure]:
+    times = []
+    for _ in range(COLD_STARTS):
+        project.drop_cache()
         with Server(project) as server:
             hover = _opened(project, server)
-            server.wait_for("Embedding code")
-            yield p95("Hover while embedding", _hovers(hover, partial(server.is_at, "Embedding")), 10)
-            # The server has then embedded, and holds the model, as it does in real use.
+            server.wait_for("Indexing code")
+            times += _hovers(hover, partial(server.is_at, "Indexing code"))
+    yield p95("Hover while indexing", times, 10)
+
+    project.drop_cache()
+    with Server(project) as server:
+        hover = _opened(project, server)
+        server.wait_for("Embedding code")
+        yield p95("Hover while embedding", _hovers(hover, partial(server.is_at, "Embedding")), 10)
+        yield Figure("The server's memory then, after a cold index", f"{server.megabytes():.0f} MB")
+
+
+def _at_rest(project: Project) -> Iterator[Figure]:
+    with Server(project) as server:
+        hover = _opened(project, server)
+        server.ask("tacit/idle")
+        yield p95("Hover", _hovers(hover, lambda: True), 10)
+        times = []
+        for _ in range(SAVES):
+            times.append(milliseconds(partial(_save, project, server, f"saved_{uuid.uuid4().hex[:8]}")))
             server.ask("tacit/idle")
-            yield p95("Hover", _hovers(hover, lambda: True), 10)
-            times = []
-            for number in range(SAVES):
-                times.append(milliseconds(partial(_save, project, server, f"saved_function_{number}")))
-                server.ask("tacit/idle")
-            yield p95("From a save until a search has found it", times, 300)
-            time.sleep(1)
-            used, megabytes = 1000 * sum(server.cpu_seconds_in(IDLE_SECONDS).values()), server.megabytes()
-            yield Figure("An idle server's CPU", f"{used:.1f} ms in {IDLE_SECONDS} s", "none", used < 1)
-            yield Figure("Its memory, after embedding all of Django", f"{megabytes:.0f} MB", "150 MB", megabytes < 150)
-            yield Figure("The first hover after that pause", f"{milliseconds(hover):.1f} ms")
+        yield p95("From a save until a search has found it", times, 300)
+        time.sleep(1)
+        used, megabytes = 1000 * sum(server.cpu_seconds_in(IDLE_SECONDS).values()), server.megabytes()
+        yield Figure("An idle server's CPU", f"{used:.1f} ms in {IDLE_SECONDS} s", "none", used < 1)
+        yield Figure("Its memory, with the model loaded", f"{megabytes:.0f} MB", "150 MB", megabytes < 150)
+        yield Figure("The first hover after that pause", f"{milliseconds(hover):.1f} ms")
 
 
 def _opened(project: Project, server: Server) -> Callable[[], None]:

@@ -8,6 +8,8 @@ use crate::vectors::to_bits;
 const FIRST_RADIUS: f32 = 0.36;
 /// This much more radius takes in about twice as many vectors.
 const DOUBLING: f32 = 0.011;
+/// The next scan aims this far over the count, so that there is seldom a third.
+const SURPLUS: f32 = 1.3;
 
 /// Which rows may be found.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +40,7 @@ pub(crate) fn nearest(db: &Connection, vector: &[f32], count: usize, among: Amon
         if rows.len() == count || radius >= 1.0 {
             return Ok(rows);
         }
-        radius += DOUBLING * (2.0 * count as f32 / rows.len().max(1) as f32).log2();
+        radius += DOUBLING * (SURPLUS * count as f32 / rows.len().max(1) as f32).log2();
         // Unrelated vectors differ in half of their bits, so beyond that nearly all are within reach.
         if radius > 0.5 {
             radius = 1.0;

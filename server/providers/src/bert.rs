@@ -1,9 +1,26 @@
-//! Runs a BERT-shaped ONNX model on one core.
+//! Runs a BERT-shaped ONNX model.
 
-use std::{sync::Arc, thread};
+use std::{
+    num::NonZero,
+    sync::{Arc, LazyLock},
+    thread,
+};
 
 use rten::{Model, RunOptions, ThreadPool, Value, ValueView};
 use tacit_model::{Error, Result};
+
+/// A short text has too little work for more.
+const MOST_CORES: usize = 4;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Cores {
+    One,
+    Several,
+}
+
+static TEAM: LazyLock<Arc<ThreadPool>> = LazyLock::new(|| {
+    Arc::new(ThreadPool::with_num_threads(thread::available_parallelism().map_or(1, NonZero::get).min(MOST_CORES)))
+});
 
 thread_local! {
     /// rten runs only inside a pool. This one's single thread works while its owner waits, and ends with it.
@@ -11,8 +28,11 @@ thread_local! {
 }
 
 /// The model's first output, flattened. `segments` says for each id which text of a pair it belongs to.
-pub(crate) fn run(model: &Model, ids: &[i32], segments: &[i32]) -> Result<Vec<f32>> {
-    let pool = UNDERSTUDY.with(Arc::clone);
+pub(crate) fn run(model: &Model, ids: &[i32], segments: &[i32], cores: Cores) -> Result<Vec<f32>> {
+    let pool = match cores {
+        Cores::One => UNDERSTUDY.with(Arc::clone),
+        Cores::Several => TEAM.clone(),
+    };
     let work = || run_in(pool, model, ids, segments);
     if rayon::current_thread_index().is_none() {
         return work();

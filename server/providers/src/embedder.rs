@@ -10,6 +10,11 @@ pub trait Embedder: Send + Sync {
 
     /// A unit vector for the start of `text`. It keeps one core busy, so the caller chooses the parallelism.
     fn embed(&self, text: &str) -> Result<Vec<f32>>;
+
+    /// The same vector, for a text that someone waits for. It may use several cores.
+    fn embed_query(&self, text: &str) -> Result<Vec<f32>> {
+        self.embed(text)
+    }
 }
 
 /// Scales `vector` to length 1, which lets an index compare by distance or by dot product alike.

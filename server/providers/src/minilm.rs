@@ -13,7 +13,8 @@ use tacit_disk::read_bounded;
 use tacit_model::{Cancel, Code, Error, Progress, Result};
 
 use crate::{
-    Embedder, HUB, bert,
+    Embedder, HUB,
+    bert::{self, Cores},
     download::{Pinned, take_turn},
     embedder::unit,
     onnx,
@@ -122,6 +123,19 @@ impl MiniLm {
         [vec![self.tokenizer.start], self.tokenizer.ids(text, TOKENS - 2), vec![self.tokenizer.separator]].concat()
     }
 
+    fn embed_on(&self, cores: Cores, text: &str) -> Result<Vec<f32>> {
+        let ids = self.tokens(text);
+        let states = bert::run(self.model(), &ids, &vec![0; ids.len()], cores)?;
+        // The sum over the tokens has the direction of their mean.
+        let mut sum = vec![0.0; Self::DIMENSIONS];
+        for state in states.chunks_exact(Self::DIMENSIONS) {
+            for (total, value) in sum.iter_mut().zip(state) {
+                *total += value;
+            }
+        }
+        unit(sum)
+    }
+
     fn model(&self) -> &Model {
         // One caller packs, and the others go on meanwhile.
         if self.runs.fetch_add(1, Ordering::Relaxed) == RUNS_BEFORE_PACKING {
@@ -141,16 +155,12 @@ impl Embedder for MiniLm {
     }
 
     fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        let ids = self.tokens(text);
-        let states = bert::run(self.model(), &ids, &vec![0; ids.len()])?;
-        // The sum over the tokens has the direction of their mean.
-        let mut sum = vec![0.0; Self::DIMENSIONS];
-        for state in states.chunks_exact(Self::DIMENSIONS) {
-            for (total, value) in sum.iter_mut().zip(state) {
-                *total += value;
-            }
-        }
-        unit(sum)
+        self.embed_on(Cores::One, text)
+    }
+
+    fn embed_query(&self, text: &str) -> Result<Vec<f32>> {
+        // A hook never gets as far as packing, and needs its other cores for the files.
+        self.embed_on(if self.packed.get().is_some() { Cores::Several } else { Cores::One }, text)
     }
 }
 

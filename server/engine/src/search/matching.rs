@@ -162,7 +162,7 @@ impl Engine {
         let (vectors, probes) = std::thread::scope(|scope| {
             let vectors = scope.spawn(|| {
                 let embedder = self.embedder(call)?;
-                queries.iter().map(|query| embedder.embed(&clip(query, QUERY_CHARS))).collect::<Result<Vec<_>>>()
+                queries.iter().map(|query| embedder.embed_query(&clip(query, QUERY_CHARS))).collect::<Result<Vec<_>>>()
             });
             let refreshed = stores.iter().try_for_each(|store| self.ask(call, store, |_| Ok(())));
             let in_play = |typed: &String| self.project()?.typed_path(&self.folder, typed).ok();

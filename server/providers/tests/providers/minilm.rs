@@ -72,6 +72,7 @@ fn a_text_has_one_vector_on_every_thread_and_after_the_weights_are_packed() {
     let model = MiniLm::load(&MODELS).unwrap();
     let first = model.embed("amounts are integer cents").unwrap();
     (0..24).into_par_iter().for_each(|_| assert_eq!(model.embed("amounts are integer cents").unwrap(), first));
+    assert_eq!(model.embed_query("amounts are integer cents").unwrap(), first);
 }
 
 #[test]
