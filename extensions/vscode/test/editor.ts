@@ -16,6 +16,8 @@ const SETTINGS = {
   "workbench.tips.enabled": false,
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
+  // A tree takes the focus back if its refresh ends just as a box opens, which would close the palette.
+  "workbench.quickOpen.closeOnFocusLost": false,
   "workbench.colorTheme": "Dark Modern",
   "security.workspace.trust.startupPrompt": "never",
   "security.workspace.trust.banner": "never",

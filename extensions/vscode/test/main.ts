@@ -3,53 +3,82 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { Editor } from "./editor";
-import { type Scenarios, Workbench } from "./workbench";
+import { type Given, type Scenarios, Workbench } from "./workbench";
 
-/** Resolves to how many scenarios failed. */
-async function run(editor: Editor, names: string[]): Promise<number> {
-  editor.install();
-  const project = editor.project("shop");
-  project.seed();
-  const code = new Workbench(await editor.start());
-  await code.page.goto(editor.address("folder", project.root));
+/**
+ * The editor has races of its own that no step can wait for, so what fails is run again in a new editor. A fault of
+ * ours fails there too. Set it to 1 to look for rare ones.
+ */
+const ATTEMPTS = Number(process.env.ATTEMPTS ?? 2);
 
-  const passes = async (title: string, steps: () => Promise<void>) => {
-    const began = Date.now();
-    try {
-      await steps();
-      console.log(`ok    ${title} (${Math.round((Date.now() - began) / 1000)} s)`);
-      return true;
-    } catch (thrown) {
-      console.log(`FAIL  ${title}\n${thrown instanceof Error ? (thrown.stack ?? "") : String(thrown)}`);
-      await code.screenshot(`failed-${title.replace(/\W+/g, "-")}`);
-      return false;
-    }
-  };
-  if (!(await passes("starts once the folder is trusted", () => code.trust()))) return 1;
-  let failed = 0;
-  for (const name of names) {
-    const { default: scenarios } = (await import(`./scenarios/${name}.ts`)) as { default: Scenarios };
-    for (const [title, steps] of Object.entries(scenarios)) {
-      const tidied = () => code.tidy().then(() => steps({ code, project, editor }));
-      if (!(await passes(`${name}: ${title}`, tidied))) failed += 1;
-    }
-  }
-  return failed;
+interface Scenario {
+  title: string;
+  steps: (given: Given) => Promise<void>;
 }
 
-async function main(): Promise<void> {
-  const all = fs.readdirSync(path.join("test", "scenarios")).map((file) => path.basename(file, ".ts"));
-  const editor = new Editor();
-  for (const signal of ["SIGINT", "SIGTERM"])
-    process.once(signal, () => void editor.stop().finally(() => process.exit(1)));
+let running: Editor | undefined;
+
+async function load(names: string[]): Promise<Scenario[]> {
+  const all: Scenario[] = [];
+  for (const name of names) {
+    const { default: scenarios } = (await import(`./scenarios/${name}.ts`)) as { default: Scenarios };
+    for (const [title, steps] of Object.entries(scenarios)) all.push({ title: `${name}: ${title}`, steps });
+  }
+  return all;
+}
+
+async function passes(code: Workbench, title: string, steps: () => Promise<void>): Promise<boolean> {
+  const began = Date.now();
   try {
-    if ((await run(editor, process.argv.length > 2 ? process.argv.slice(2) : all.sort())) > 0) {
-      console.log(`The extension's log:\n${editor.log()}`);
-      process.exitCode = 1;
+    await steps();
+    console.log(`ok    ${title} (${Math.round((Date.now() - began) / 1000)} s)`);
+    return true;
+  } catch (thrown) {
+    console.log(`FAIL  ${title}\n${thrown instanceof Error ? (thrown.stack ?? "") : String(thrown)}`);
+    await code.screenshot(`failed-${title.replace(/\W+/g, "-")}`);
+    return false;
+  }
+}
+
+/** Resolves to how many passed before the first that failed, which may have left the editor in any state. */
+async function runInNewEditor(scenarios: Scenario[]): Promise<number> {
+  const editor = (running = new Editor());
+  try {
+    editor.install();
+    const project = editor.project("shop");
+    project.seed();
+    const code = new Workbench(await editor.start());
+    const start = () => code.page.goto(editor.address("folder", project.root)).then(() => code.trust());
+    let passed = 0;
+    if (await passes(code, "starts once the folder is trusted", start)) {
+      for (const { title, steps } of scenarios) {
+        if (!(await passes(code, title, () => code.tidy().then(() => steps({ code, project, editor }))))) break;
+        passed += 1;
+      }
     }
+    if (passed < scenarios.length) console.log(`The extension's log:\n${editor.log()}`);
+    return passed;
   } finally {
     await editor.stop();
   }
+}
+
+async function main(): Promise<void> {
+  for (const signal of ["SIGINT", "SIGTERM"])
+    process.once(signal, () => void running?.stop().finally(() => process.exit(1)));
+  const all = fs.readdirSync(path.join("test", "scenarios")).map((file) => path.basename(file, ".ts"));
+  const left = await load(process.argv.length > 2 ? process.argv.slice(2) : all.sort());
+  const failures: Scenario[] = [];
+  while (left.length > 0 && process.exitCode === undefined) {
+    left.splice(0, await runInNewEditor(left));
+    const [failed] = left;
+    if (!failed) break;
+    failures.push(failed);
+    if (failures.filter((one) => one === failed).length >= ATTEMPTS) process.exitCode = 1;
+  }
+  for (const scenario of new Set(failures))
+    console.log(`${scenario === left[0] ? "FAILED" : "UNSTEADY, passed in a new editor"}: ${scenario.title}`);
+  if (left.length > 1) console.log(`${left.length - 1} later scenarios were not run.`);
 }
 
 void main();

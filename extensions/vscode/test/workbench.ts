@@ -5,8 +5,14 @@ import type { FrameLocator, Locator, Page } from "playwright-core";
 import { type Editor, required } from "./editor";
 import type { Project } from "./project";
 
+export interface Given {
+  code: Workbench;
+  project: Project;
+  editor: Editor;
+}
+
 /** The default export of each file in `scenarios`: what it proves, and how. */
-export type Scenarios = Record<string, (given: { code: Workbench; project: Project; editor: Editor }) => Promise<void>>;
+export type Scenarios = Record<string, (given: Given) => Promise<void>>;
 
 function exactly(text: string): RegExp {
   return new RegExp(`^\\s*${text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")}\\s*$`);
@@ -16,12 +22,15 @@ export class Workbench {
   readonly sidebar: Locator;
   readonly statusBar: Locator;
   readonly quickInput: Locator;
+  /** Keys go through it and not through the page, because the focus may have moved. */
+  readonly input: Locator;
   readonly card: FrameLocator;
 
   constructor(readonly page: Page) {
     this.sidebar = page.locator(".part.sidebar");
     this.statusBar = page.locator(".part.statusbar");
     this.quickInput = page.locator(".quick-input-widget");
+    this.input = this.quickInput.locator("input[type=text]");
     this.card = page.frameLocator("iframe.webview").frameLocator("#active-frame");
   }
 
@@ -36,7 +45,7 @@ export class Workbench {
   /** Runs a command from the palette by its full title. */
   async command(title: string): Promise<void> {
     await this.page.keyboard.press("F1");
-    await this.quickInput.locator("input[type=text]").fill(`>${title}`);
+    await this.input.fill(`>${title}`);
     await this.choose(title);
   }
 
@@ -52,8 +61,8 @@ export class Workbench {
   /** Types into the input box once it shows `prompt`, and accepts. */
   async answer(prompt: string, text: string): Promise<void> {
     await this.quickInput.getByText(prompt).first().waitFor();
-    await this.quickInput.locator("input[type=text]").fill(text);
-    await this.page.keyboard.press("Enter");
+    await this.input.fill(text);
+    await this.input.press("Enter");
   }
 
   /** Replaces a long text in its editor tab, and saves it. */
@@ -125,7 +134,7 @@ export class Workbench {
 
   async openFile(name: string): Promise<void> {
     await this.page.keyboard.press("F1");
-    await this.quickInput.locator("input[type=text]").fill(name);
+    await this.input.fill(name);
     await this.choose(path.basename(name));
     await this.page.locator(`.monaco-editor[data-uri$="${name}"] .view-line`).first().waitFor();
   }
@@ -133,8 +142,9 @@ export class Workbench {
   /** Puts the cursor at `LINE:COLUMN` of the active file. */
   async moveTo(position: string): Promise<void> {
     await this.page.keyboard.press("F1");
-    await this.quickInput.locator("input[type=text]").fill(`:${position}`);
-    await this.page.keyboard.press("Enter");
+    await this.input.fill(`:${position}`);
+    await this.quickInput.locator(".monaco-list-row", { hasText: `line ${position.split(":")[0]}` }).waitFor();
+    await this.input.press("Enter");
     await this.statusBar.getByText(`Ln ${position.replace(":", ", Col ")}`).waitFor();
   }
 

@@ -11,6 +11,7 @@ import { TYPING_PAUSE_MS } from "../tree/search";
 export function pickItem(server: Server, action: string, title: string, within: Target): Promise<Node | undefined> {
   const list = vscode.window.createQuickPick<vscode.QuickPickItem & { node?: Node }>();
   list.title = title;
+  list.ignoreFocusOut = true;
   list.placeholder = "Which item? Type to search";
   const find = async () => {
     const query = list.value;

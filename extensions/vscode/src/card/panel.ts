@@ -79,7 +79,9 @@ export class CardPanel implements vscode.Disposable {
   async goToAddress(): Promise<void> {
     let prompt = "An address, a record's id, or a path such as memories/decisions.";
     let typed = this.address;
-    while ((typed = await vscode.window.showInputBox({ title: "Go to Address", prompt, value: typed }))) {
+    // An address is often copied from another window.
+    const box = { title: "Go to Address", ignoreFocusOut: true };
+    while ((typed = await vscode.window.showInputBox({ ...box, prompt, value: typed }))) {
       try {
         this.present(await this.server.ask("tacit/ui/card", { address: typed, file: fileInFocus() }));
         return;

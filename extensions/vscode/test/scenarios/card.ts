@@ -55,6 +55,21 @@ export default {
     assert.throws(() => project.tacit("read", id));
   },
 
+  async "Go to Address stays open while the focus is elsewhere"({ code }) {
+    await code.goTo("memories", "Memories");
+    await code.set("workbench.quickOpen.closeOnFocusLost", true);
+    try {
+      await code.card.getByRole("button", { name: "Go to Address" }).click();
+      await code.input.fill("memories/facts");
+      await code.expand("Memories");
+      await code.row("Facts").waitFor();
+      await code.input.press("Enter");
+      await code.cardTitled("Facts");
+    } finally {
+      await code.set("workbench.quickOpen.closeOnFocusLost", false);
+    }
+  },
+
   async "a record's text stays text"({ code, project }) {
     const title = "[a](command:workbench.action.openSettings) <b>b</b>";
     const text =

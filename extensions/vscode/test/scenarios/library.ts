@@ -10,7 +10,7 @@ export default {
     await code.command("Tacit: Import a Document…");
     const box = code.page.locator(".quick-input-widget");
     await box.locator(".monaco-list-row").first().waitFor();
-    await box.locator("input[type=text]").fill(path.join(FIXTURES, "partly-scanned.pdf"));
+    await code.input.fill(path.join(FIXTURES, "partly-scanned.pdf"));
     await box.locator(".monaco-list-row", { hasText: "partly-scanned.pdf" }).waitFor();
     await box.getByRole("button", { name: "OK" }).click();
     await code.cardTitled("Operations runbook");

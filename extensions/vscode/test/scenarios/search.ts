@@ -8,11 +8,12 @@ export default {
     await code.cardTitled("Decisions");
     await code.command("Tacit: Search…");
     await code.quickInput.getByText("Search in Decisions").waitFor();
-    await code.page.keyboard.type("webhooks staging");
+    await code.input.pressSequentially("webhooks staging");
     await code.sidebar.getByText("for “webhooks staging” in Decisions").waitFor();
     await code.row("Webhooks are retried for three days").waitFor();
     assert.equal(await code.row("Staging resets on Mondays").count(), 0);
     await code.screenshot("search");
+    await code.input.press("Enter");
 
     await code.row("Webhooks are retried for three days").click();
     await code.cardTitled("Webhooks are retried for three days");

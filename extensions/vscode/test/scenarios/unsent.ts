@@ -19,9 +19,9 @@ export default {
     await code.draft("Backups run daily.");
     await code.command("Tacit: Remember…");
     await code.quickInput.getByText("What should be remembered?").first().waitFor();
-    await code.quickInput.locator("input[type=text]").fill("Restores are rehearsed each quarter.");
+    await code.input.fill("Restores are rehearsed each quarter.");
     await until(() => editor.unsent().includes("run daily") && editor.unsent().includes("each quarter"));
-    await code.page.keyboard.press("Enter");
+    await code.input.press("Enter");
     await code.quickInput.getByPlaceholder("What kind of note is it?").waitFor();
 
     project.tacit("memory", "edit", id, "Backups run monthly.", "--revision", revision);
