@@ -46,10 +46,11 @@ impl Anchor {
     pub fn split(text: &str) -> (&str, Option<String>, Option<Lines>) {
         if let Some((path, symbol)) = text.rsplit_once('#').filter(|(_, symbol)| !symbol.contains('/')) {
             // `Class.#field` is a private member in JavaScript.
-            let (path, symbol) = match path.rsplit_once('#').filter(|_| path.ends_with('.')) {
-                Some((path, _)) => (path, &text[path.len() + 1..]),
-                None => (path, symbol),
-            };
+            let (path, symbol) =
+                match path.rsplit_once('#').filter(|(_, class)| class.ends_with('.') && !class.contains('/')) {
+                    Some((path, _)) => (path, &text[path.len() + 1..]),
+                    None => (path, symbol),
+                };
             return (path, Some(Self::dotted(symbol)).filter(|symbol| !symbol.is_empty()), None);
         }
         match text.rsplit_once(':').and_then(|(path, lines)| Some((path, lines.parse().ok()?))) {
@@ -133,9 +134,12 @@ mod tests {
             ("src/", "src"),
             ("./ a /", "./ a /"),
             ("samples/c#/", "samples/c#/"),
+            ("c#/etc./#run", "c#/etc.#run"),
         ] {
             assert_eq!(typed.parse::<Anchor>().unwrap().to_string(), shown);
         }
-        assert_eq!("a.js#Cart.#items".parse::<Anchor>().unwrap().path.as_str(), "a.js");
+        for (typed, path) in [("a.js#Cart.#items", "a.js"), ("c#/etc.#run", "c#/etc.")] {
+            assert_eq!(typed.parse::<Anchor>().unwrap().path.as_str(), path);
+        }
     }
 }
