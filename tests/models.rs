@@ -59,6 +59,29 @@ fn a_profile_has_its_own_model_and_a_checkout_has_no_say() {
 }
 
 #[test]
+fn recall_looks_as_far_by_words_when_the_embedder_is_down_as_without_one() {
+    let shop = Checkout::lexical(&[]);
+    // Beside meaning, a word that over 2,000 passages hold brings up no candidate once a rarer one has.
+    let page = format!("walrus {}\n\n", "x".repeat(600));
+    for n in 0..7 {
+        shop.write(&format!(".tacit/memories/facts/{n}.md"), format!("# Book {n}\n\n{}", page.repeat(300)));
+    }
+    shop.write(".tacit/memories/facts/rare.md", "The zebra sleeps.");
+    let considered = || {
+        let recalled = shop.ask(&["recall", "where are the zebra and the walrus?"]);
+        assert_eq!(recalled["mode"], "lexical");
+        ["items", "left_out"].map(|list| recalled[list].as_array().unwrap().len()).iter().sum::<usize>()
+    };
+    let alone = considered();
+    let server = Server::replying([Reply::new(400, "down")]);
+    shop.settings(&format!(
+        "[embedding]\nprovider = 'openai'\nbase_url = '{}'\nmodel = 'm'\ndimensions = 8\n",
+        server.url()
+    ));
+    assert!(alone > 1 && considered() == alone);
+}
+
+#[test]
 fn an_api_embedder_warns_keeps_recall_quiet_and_falls_back_to_words() {
     let (up, down, slow) = (0, 1, 2);
     let state = Arc::new(AtomicU8::new(up));

@@ -140,10 +140,15 @@ impl Engine {
         }
         let (view, reach) = (self.view(call, Purpose::Recall)?, Reach::of(self.own_stores()));
         let questions: Vec<&str> = questions.iter().map(String::as_str).collect();
-        let (mut by_words, is_alone) = (Vec::new(), !self.has_model());
+        let (mut by_words, expects_meaning) = (Vec::new(), self.has_model());
         let (probes, fallback) = self.probes_meanwhile(call, &reach.stores, &questions, &request.files, |probe| {
-            self.by_words(call, &view, &reach, probe, CANDIDATES, is_alone).map(|found| by_words.push(found))
+            self.by_words(call, &view, &reach, probe, CANDIDATES, !expects_meaning).map(|found| by_words.push(found))
         })?;
+        // Words looked less far, counting on an embedder that then failed.
+        if expects_meaning && fallback.is_some() {
+            let alone = |probe| self.by_words(call, &view, &reach, probe, CANDIDATES, true);
+            by_words = probes.iter().map(alone).collect::<Result<_>>()?;
+        }
         recalled.mode = if fallback.is_none() { Mode::Hybrid } else { Mode::Lexical };
         recalled.notice =
             fallback.as_ref().map(|cause| format!("Recalled by words only: {}. {}", cause.message, cause.hint));
