@@ -101,10 +101,14 @@ impl Call {
         }
     }
 
-    /// When optional work must end: after `most`, or sooner so that two thirds of the time left remain.
+    /// How long optional work may take: a third of the time left. None without a deadline.
+    pub(crate) fn spare(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()) / 3)
+    }
+
+    /// When optional work must end: after `most`, or sooner if less can be spared.
     pub(crate) fn spare_until(&self, most: Duration) -> Instant {
-        let now = Instant::now();
-        now + self.deadline.map_or(most, |deadline| most.min(deadline.saturating_duration_since(now) / 3))
+        Instant::now() + self.spare().map_or(most, |spare| spare.min(most))
     }
 
     /// `what` completes "only a person can ...".

@@ -284,11 +284,7 @@ impl Engine {
         })?;
         // History is best effort: a sandbox that allows only the checkout must still be able to write.
         let _ = before.map(OpenRecord::keep_in_history);
-        {
-            let writer = store.shelf.writer()?;
-            writer.expect(&file, before.map(|old| &old.record.revision))?;
-            writer.put_text(&file, text)?;
-        }
+        store.shelf.writer()?.replace(&file, before.map(|old| &old.record.revision), text)?;
         let _ = store.history.keep(&record.id, &version(store, &file, self.signature(call).by, action, text));
         if matches!(action, "created" | "edited") {
             self.note_save(call);

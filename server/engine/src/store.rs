@@ -198,14 +198,14 @@ impl Engine {
 
     /// An answer from the index as it is beats none: what is shown is read again, and servers and commands still sweep.
     fn is_too_large_to_sweep(&self, call: &Call, store: &Store) -> Result<bool> {
-        let Some(deadline) = call.deadline else { return Ok(false) };
+        let Some(spare) = call.spare() else { return Ok(false) };
         let files = self.with_index(store, |index| index.mark(FILES_MARK))?.and_then(|files| files.parse().ok());
-        Ok(files.is_some_and(|files| !fits(files, deadline.saturating_duration_since(Instant::now()))))
+        Ok(files.is_some_and(|files| !fits(files, spare)))
     }
 
     /// False if the call's time ran short first. The next call goes on from there.
     fn catch_up(&self, call: &Call, store: &Store, changed: &[(&dyn Reader, RelPath, Stamp)]) -> Result<bool> {
-        let stop = call.deadline.map(|_| call.spare_until(Duration::MAX));
+        let stop = call.spare().map(|spare| Instant::now() + spare);
         let many = changed.len() >= MANY_FILES;
         let read = |(reader, path, stamp): &(&dyn Reader, RelPath, Stamp)| store.change(*reader, path.clone(), *stamp);
         let mut done = 0;
@@ -226,9 +226,9 @@ impl Engine {
     }
 }
 
-/// Whether checking so many files leaves two thirds of the time.
-fn fits(files: u128, left: Duration) -> bool {
-    files <= left.as_millis() / 3 * FILES_A_MILLISECOND
+/// Whether so many files can be checked in the time to spare.
+fn fits(files: u128, spare: Duration) -> bool {
+    files <= spare.as_millis() * FILES_A_MILLISECOND
 }
 
 #[cfg(test)]
@@ -237,8 +237,8 @@ mod tests {
 
     #[test]
     fn a_hook_sweeps_only_what_it_has_time_for() {
-        let second = Duration::from_secs(1);
-        assert_eq!([0, 10_000, 30_000, 100_000].map(|files| fits(files, second)), [true, true, true, false]);
-        assert!(fits(100_000, 5 * second));
+        let third = Duration::from_secs(1) / 3;
+        assert_eq!([0, 10_000, 30_000, 100_000].map(|files| fits(files, third)), [true, true, true, false]);
+        assert!(fits(100_000, 5 * third));
     }
 }

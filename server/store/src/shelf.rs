@@ -91,15 +91,15 @@ impl Shelf {
 
     /// A record file's decoded text.
     pub fn text(&self, path: &RelPath) -> Result<String> {
+        self.record_bytes(path).and_then(|bytes| record_text(&bytes))
+    }
+
+    fn record_bytes(&self, path: &RelPath) -> Result<Vec<u8>> {
         // UTF-16 and CRLF make a file longer than its text.
-        let bytes = self.bytes(path, 4 * MOST_RECORD_BYTES as u64).map_err(|cause| match cause.code {
+        self.bytes(path, 4 * MOST_RECORD_BYTES as u64).map_err(|cause| match cause.code {
             Code::TooLarge => too_large(),
             _ => cause,
-        })?;
-        if tacit_text::is_binary(&bytes) {
-            return Err(Error::new(Code::Malformed, "is not a text file", "Save it as UTF-8 text."));
-        }
-        Some(tacit_text::decode(&bytes)).filter(|text| text.len() <= MOST_RECORD_BYTES).ok_or_else(too_large)
+        })
     }
 
     /// What a checkout gains must open on every teammate's system. What it already has can still be changed.
@@ -137,12 +137,27 @@ pub struct Writer<'a> {
 impl Writer<'_> {
     /// Fails with `conflict` unless the record file is at `expected`, or is absent for `None`.
     pub fn expect(&self, path: &RelPath, expected: Option<&Revision>) -> Result<()> {
-        let current = match self.shelf.text(path) {
+        self.bytes_at(path, expected).map(drop)
+    }
+
+    /// Writes a record file that is as `expect` demands. It keeps CRLF, or git would warn in an `autocrlf` clone.
+    pub fn replace(&self, path: &RelPath, expected: Option<&Revision>, text: &str) -> Result<()> {
+        let old = self.bytes_at(path, expected)?;
+        let is_crlf = old.split_inclusive(|byte| *byte == b'\n').next().is_some_and(|line| line.ends_with(b"\r\n"));
+        if is_crlf && !text.contains('\r') {
+            return self.put(path, text.replace('\n', "\r\n").as_bytes());
+        }
+        self.put(path, text.as_bytes())
+    }
+
+    fn bytes_at(&self, path: &RelPath, expected: Option<&Revision>) -> Result<Vec<u8>> {
+        let bytes = match self.shelf.record_bytes(path) {
             Err(cause) if cause.code == Code::NotFound => None,
-            other => Some(Revision::of(other?)),
+            other => Some(other?),
         };
+        let current = bytes.as_deref().map(record_text).transpose()?.map(Revision::of);
         if current.as_ref() == expected {
-            return Ok(());
+            return Ok(bytes.unwrap_or_default());
         }
         let message = match current {
             Some(current) => format!("{path} changed since it was read; it is now at revision {current}"),
@@ -156,19 +171,16 @@ impl Writer<'_> {
         tacit_disk::write_atomic_via(&self.staging, &confined(&self.shelf.base, path)?, bytes)
     }
 
-    /// Keeps the CRLF of the file that it replaces, of which git would else warn in an `autocrlf` clone.
-    pub fn put_text(&self, path: &RelPath, text: &str) -> Result<()> {
-        let old = self.shelf.bytes(path, 4 * MOST_RECORD_BYTES as u64).unwrap_or_default();
-        let is_crlf = old.split_inclusive(|byte| *byte == b'\n').next().is_some_and(|line| line.ends_with(b"\r\n"));
-        if is_crlf && !text.contains('\r') {
-            return self.put(path, text.replace('\n', "\r\n").as_bytes());
-        }
-        self.put(path, text.as_bytes())
-    }
-
     pub fn remove(&self, path: &RelPath) -> Result<()> {
         tacit_disk::remove(&confined(&self.shelf.base, path)?)
     }
+}
+
+fn record_text(bytes: &[u8]) -> Result<String> {
+    if tacit_text::is_binary(bytes) {
+        return Err(Error::new(Code::Malformed, "is not a text file", "Save it as UTF-8 text."));
+    }
+    Some(tacit_text::decode(bytes)).filter(|text| text.len() <= MOST_RECORD_BYTES).ok_or_else(too_large)
 }
 
 fn too_large() -> Error {

@@ -120,9 +120,7 @@ impl Engine {
             let Some(joined) = join_reviews(&file, &text) else { continue };
             self.permit_write(call, store, &store.scope())?;
             crate::records::refuse_newer_format(&file, &joined)?;
-            let writer = store.shelf.writer()?;
-            writer.expect(&file, Some(&Revision::of(&text)))?;
-            writer.put(&file, joined.as_bytes())?;
+            store.shelf.writer()?.replace(&file, Some(&Revision::of(&text)), &joined)?;
             mended.push(file);
         }
         self.refresh(call).map(|()| mended)
