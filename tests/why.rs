@@ -25,6 +25,7 @@ fn shop() -> Checkout {
         ("docs/adr/0002-serial.md", &adr("Send serially", "Accepted", "`send_all` sends one parcel at a time.")),
         ("docs/adr/0003-batch.md", &adr("Send in batches", "Accepted\n\nSupersedes ADR 2", "Parcels go out by tens.")),
         ("docs/adr/0004-fixed.md", &adr("Wait a fixed time", "Rejected", "`retry_delay` is constant.")),
+        ("docs/adr/0005-not-begun.md", "\n"),
         ("docs/adr/template.md", &adr("Title", "Accepted", "What we do.")),
     ]);
     shop.write("pay/retry.py", RETRY.replace("return 1", "return min(2**attempt,30)"));
@@ -38,6 +39,14 @@ fn shop() -> Checkout {
 
 fn titles(shop: &Checkout, target: &str) -> Vec<String> {
     column(&shop.ask(&["why", target]), "title").into_iter().map(str::to_owned).collect()
+}
+
+#[test]
+fn a_template_and_an_empty_file_are_no_decisions() {
+    let listed = shop().ask(&["list", "memories/decisions"]);
+    let paths = column(&listed, "path");
+    assert!(paths.contains(&"docs/adr/0001-back-off.md"), "{paths:?}");
+    assert!(!paths.iter().any(|path| path.contains("template") || path.contains("not-begun")), "{paths:?}");
 }
 
 #[test]

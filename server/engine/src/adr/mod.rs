@@ -54,7 +54,8 @@ impl Reader for Adrs {
     }
 
     fn read(&self, store: &Store, file: &RelPath) -> Result<Reading> {
-        Ok(Reading { entries: vec![Decision::read(store, file, Stamp::UNSETTLED)?.entry], problems: Vec::new() })
+        let entry = Decision::read(store, file, Stamp::UNSETTLED)?.map(|decision| decision.entry);
+        Ok(Reading { entries: Vec::from_iter(entry), problems: Vec::new() })
     }
 }
 
@@ -68,9 +69,10 @@ pub(crate) struct Decision {
 }
 
 impl Decision {
-    fn read(store: &Store, file: &RelPath, stamp: Stamp) -> Result<Self> {
+    /// None for a file that nobody has written in yet.
+    fn read(store: &Store, file: &RelPath, stamp: Stamp) -> Result<Option<Self>> {
         let text = tacit_text::decode(&store.shelf.bytes(file, folders::LARGEST_ADR)?);
-        Self::of_text(file, text, stamp)
+        (!text.trim().is_empty()).then(|| Self::of_text(file, text, stamp)).transpose()
     }
 
     pub fn of_text(file: &RelPath, text: String, stamp: Stamp) -> Result<Self> {
@@ -202,7 +204,7 @@ impl Engine {
         };
         let current = |(path, stamp): (RelPath, Stamp)| {
             let unchanged = earlier.at(&path).filter(|known| stamp.vouches_for(known.stamp)).cloned();
-            unchanged.or_else(|| Decision::read(store, &path, stamp).ok().map(Arc::new))
+            unchanged.or_else(|| Decision::read(store, &path, stamp).ok()?.map(Arc::new))
         };
         let log = Arc::new(Log::new(Adrs.files(store).into_iter().filter_map(current).collect()));
         *locked(read) = Some((stamp, Instant::now(), log.clone()));
