@@ -88,6 +88,17 @@ fn an_import_keeps_what_was_said_once_without_secrets_and_outside_the_checkout()
 }
 
 #[test]
+fn an_import_goes_past_damaged_lines_and_names_them() {
+    let shop = Checkout::lexical(&[]);
+    let file = transcript(&shop, "a", "2026-03-02", &[CERTIFICATES]);
+    assert_eq!(shop.ask(&["session", "import", &file]).get("notice"), None);
+    shop.write(&file, format!("\n{{\"type\": \"us\n{}\n{{", shop.read(&file)));
+    let chat = shop.ask(&["session", "import", &file]);
+    assert_eq!(chat["notice"], "2 lines of the transcript are damaged, and were left out. The first is line 2.");
+    assert_eq!(turns(&shop, field(&chat, "id")), [CERTIFICATES.0, CERTIFICATES.1]);
+}
+
+#[test]
 fn an_agent_finds_pieces_and_never_opens_a_chat() {
     let shop = Checkout::lexical(&[]);
     let (chat, agent) = (import(&shop, "a", "2026-03-02", &[CERTIFICATES]), shop.as_agent());

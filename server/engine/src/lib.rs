@@ -84,7 +84,7 @@ pub use recall::{
 };
 pub use repositories::Routed;
 pub use search::{Found, Search};
-pub use sessions::{Conversation, Gift, Given, Role, SaveChat, Turn};
+pub use sessions::{Conversation, Gift, Given, ImportedChat, Role, SaveChat, Turn};
 pub use settings::Settings;
 pub use status::Overview;
 pub use sync::{Save, SyncMode, Synced};

@@ -16,7 +16,7 @@ pub use folder::Conversation;
 pub(crate) use folder::SessionsFolder;
 pub use given::{Gift, Given};
 pub(crate) use reader::{CHAT, Sessions, chat_of, exchange_of};
-pub use save::SaveChat;
+pub use save::{ImportedChat, SaveChat};
 pub(crate) use save::{chat_name, read_transcript};
 use serde::Deserialize;
 pub use tacit_extract::transcript::Role;

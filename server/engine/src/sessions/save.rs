@@ -7,6 +7,7 @@ use std::{
 };
 
 use jiff::Timestamp;
+use serde::Serialize;
 use tacit_disk::Lock;
 use tacit_extract::transcript::{self, Transcript, typed};
 use tacit_model::{Code, Digest, Error, Item, RelPath, Result, Viewer};
@@ -36,6 +37,15 @@ pub struct SaveChat {
     pub transcript: Option<PathBuf>,
     pub prompt: Option<String>,
     pub answer: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ImportedChat {
+    #[serde(flatten)]
+    pub chat: Item,
+    /// What of the transcript was left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
 }
 
 /// What becomes of saved turns that cannot be read.
@@ -95,7 +105,7 @@ impl Engine {
     }
 
     /// Importing a chat again, or one that hooks saved, brings it up to date.
-    pub fn import_chat(&self, call: &Call, file: &Path) -> Result<Item> {
+    pub fn import_chat(&self, call: &Call, file: &Path) -> Result<ImportedChat> {
         call.require_person("import a chat")?;
         let path = self.folder.join(file);
         let transcript = read_transcript(&path)?;
@@ -111,7 +121,15 @@ impl Engine {
             merge(turns, read, true);
         })?;
         let _ = fs::remove_file(saved.tombstone());
-        Ok(chat_entry(saved.store, &id, &header)?.item(self.root(), Timestamp::now()))
+        let notice = match transcript.damaged[..] {
+            [] => None,
+            [line] => Some(format!("Line {line} of the transcript is damaged, and was left out.")),
+            [first, ..] => Some(format!(
+                "{} lines of the transcript are damaged, and were left out. The first is line {first}.",
+                transcript.damaged.len()
+            )),
+        };
+        Ok(ImportedChat { chat: chat_entry(saved.store, &id, &header)?.item(self.root(), Timestamp::now()), notice })
     }
 
     /// Writes and reindexes only the files that `change` makes a difference to.

@@ -53,17 +53,19 @@ pub struct Transcript {
     /// Where the agent ran.
     pub folder: Option<PathBuf>,
     pub turns: Vec<Turn>,
+    /// The lines that are not JSON, counted from 1.
+    pub damaged: Vec<usize>,
 }
 
 impl Transcript {
     /// Finds the format from the content. The formats change often, so a line that is not understood is skipped.
     pub fn parse(text: &str) -> Result<Self> {
-        let lines = json_lines(text);
+        let (lines, damaged) = json_lines(text);
         let format = lines.iter().find_map(format_of).ok_or_else(|| {
             let hint = "Give a .jsonl file from ~/.claude/projects, ~/.codex/sessions or ~/.gemini/tmp.";
             Error::new(Code::Malformed, "this is not a transcript of Claude Code, Codex or Gemini CLI", hint)
         })?;
-        let mut transcript = Self { format, chat: None, title: None, folder: None, turns: Vec::new() };
+        let mut transcript = Self { format, chat: None, title: None, folder: None, turns: Vec::new(), damaged };
         match format {
             Format::Claude => claude::read(&lines, &mut transcript),
             Format::Codex => codex::read(&lines, &mut transcript),
@@ -89,14 +91,21 @@ impl Transcript {
     }
 }
 
-/// One value a line, or one value over all the lines, as older Gemini CLI wrote.
-fn json_lines(text: &str) -> Vec<Value> {
+/// One value a line, or one value over all the lines, as older Gemini CLI wrote. With them come the damaged lines.
+fn json_lines(text: &str) -> (Vec<Value>, Vec<usize>) {
     let text = tacit_text::json::whole_characters(text);
-    match serde_json::from_str(&text) {
+    let mut damaged = Vec::new();
+    let values = match serde_json::from_str(&text) {
         Ok(Value::Array(lines)) => lines,
         Ok(whole) => vec![whole],
-        Err(_) => text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect(),
-    }
+        Err(_) => {
+            let filled = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+            filled
+                .filter_map(|(line, number)| serde_json::from_str(line).map_err(|_| damaged.push(number)).ok())
+                .collect()
+        }
+    };
+    (values, damaged)
 }
 
 fn format_of(line: &Value) -> Option<Format> {

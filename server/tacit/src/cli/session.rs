@@ -25,8 +25,9 @@ pub enum Command {
 impl Command {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         match self {
-            Self::Import { file } => shell.show(&shell.engine.import_chat(&shell.call, &file)?, |chat| {
-                format!("Imported {}", items::heading(chat))
+            Self::Import { file } => shell.show(&shell.engine.import_chat(&shell.call, &file)?, |imported| {
+                imported.notice.iter().for_each(output::note);
+                format!("Imported {}", items::heading(&imported.chat))
             }),
             Self::Commit(commit) => commit.run(shell),
             Self::Delete { chat, revision } => {

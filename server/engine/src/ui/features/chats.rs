@@ -6,7 +6,7 @@ use tacit_model::{Folder, Item, Result};
 use tacit_text::counted;
 
 use crate::{
-    Role, Structure,
+    ImportedChat, Role, Structure,
     sessions::CHAT,
     ui::{Action, Block, Card, Input, Link, Outcome, Pick, Row, Scene, Section, Span, Tone, Values, Weight},
 };
@@ -37,8 +37,12 @@ pub(super) fn is_chat(item: &Item) -> bool {
 }
 
 fn import(scene: &Scene, values: &Values) -> Result<Outcome> {
-    let chat = scene.engine.import_chat(scene.call, Path::new(values.text("file")?))?;
-    Ok(Outcome::said(format!("Imported “{}”.", chat.title)).opening(chat.address))
+    let ImportedChat { chat, notice } = scene.engine.import_chat(scene.call, Path::new(values.text("file")?))?;
+    let outcome = match notice {
+        Some(notice) => Outcome::said(format!("Imported “{}”. {notice}", chat.title)).important(),
+        None => Outcome::said(format!("Imported “{}”.", chat.title)),
+    };
+    Ok(outcome.opening(chat.address))
 }
 
 fn open_source(scene: &Scene, _: &Values) -> Result<Outcome> {
