@@ -149,3 +149,21 @@ fn it_holds_back_what_recall_would() {
     ]);
     assert_eq!(column(&shop.ask(&["brief"]), "title"), ["Two queues"]);
 }
+
+#[test]
+fn the_file_follows_its_profile_and_the_sync_mode() {
+    let shop = Checkout::lexical(&[]);
+    shop.settings("[profiles.demo.disclose]\nscopes = ['main']");
+    shop.ask(&["remember", "--pin", "The walrus is ours."]);
+    shop.ask(&["remember", "--pin", "--scope", "personal", "The otter is mine."]);
+    let told = |command: &[&str]| {
+        shop.ask(command);
+        ["walrus", "otter"].map(|word| shop.read(".tacit-context.md").contains(word))
+    };
+    assert_eq!(told(&["--profile", "demo", "brief", "--write"]), [true, false]);
+    assert_eq!(told(&["brief", "--refresh"]), [true, false]);
+    assert_eq!(told(&["brief", "--write"]), [true, true]);
+    assert_eq!(told(&["profile", "use", "demo"]), [true, false]);
+    assert_eq!(told(&["sync", "off"]), [false, false]);
+    assert_eq!(told(&["sync", "full"]), [true, false]);
+}

@@ -48,6 +48,7 @@ mod scripted_model;
 mod secrets;
 mod setup;
 mod stored;
+mod struck;
 mod sync;
 mod unwritable;
 mod versions;

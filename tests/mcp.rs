@@ -255,3 +255,17 @@ fn a_running_server_follows_a_rename() {
     shop.ask(&["project", "add", "--name", "store"]);
     assert!(column(&agent.call("select", json!({})), "address")[0].contains("/projects/store/"));
 }
+
+#[test]
+fn text_that_is_meant_to_be_private_stays_out_of_the_teams_files() {
+    let shop = Checkout::lexical(&[]);
+    let mut agent = Agent::start(&shop);
+    let [team, mine] = ["main", "personal"].map(|scope| {
+        agent.call("write", json!({"text": format!("A note for {scope}."), "scope": scope}))["id"].clone()
+    });
+    let refusal = agent.attempt("write", json!({"id": team, "scope": "personal", "text": "My quagga."})).unwrap_err();
+    assert!(refusal.contains("in the scope main"), "{refusal}");
+    assert_eq!(agent.call("write", json!({"id": mine, "scope": "main", "text": "My quagga."}))["outcome"], "replaced");
+    assert_eq!(agent.call("compress", json!({"ids": [team, mine], "summary": "Our quagga."}))["outcome"], "merged");
+    assert!(!shop.files_holding("quagga").iter().any(|file| file.starts_with(&shop.root)));
+}

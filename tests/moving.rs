@@ -198,3 +198,78 @@ fn a_template_has_settings_and_skills_and_no_context() {
     assert_eq!([&scaffold["text"], &scaffold["status"]], ["# Goals\n\n## Risks", "draft"]);
     assert_eq!(column(&new.ask(&["list", "skills"]), "title"), ["ship"]);
 }
+
+#[test]
+fn notes_of_one_name_from_two_projects_both_reach_shared() {
+    let files = |text| [(".serena/memories/style.md", text), (".serena/memories/chat.jsonl", "{}")];
+    let shop = Checkout::lexical(&files("Tabs in the shop."));
+    for project in [&shop, &shop.sibling("site", &files("Spaces on the site."))] {
+        project.write(LOG, lines(&[json!({"id": "1", "text": format!("In {}.", project.root.display())})]));
+        for source in [".serena/memories", ".fornix"] {
+            assert_eq!(counts(&project.ask(&["migrate", source, "--scope", "shared"])), [1, 0, 0]);
+        }
+    }
+}
+
+#[test]
+fn a_second_run_keeps_tags_that_were_added_here_and_moves_nothing() {
+    let store = |text: &str, tag: &str| lines(&[json!({"id": "cache-note", "text": text, "tags": [tag]})]);
+    let shop = Checkout::lexical(&[(LOG, &store("The cache is small.", "cache"))]);
+    shop.ask(&["migrate"]);
+    let revision = shop.ask(&["read", "cache-note"]);
+    shop.ask(&["memory", "edit", "cache-note", "--tag", "cache,mine", "--revision", field(&revision, "revision")]);
+    shop.write(LOG, store("The cache is large.", "size"));
+    assert!(shop.ask(&["migrate", "--scope", "personal"])["problems"].to_string().contains("in the scope main"));
+    assert_eq!(counts(&shop.ask(&["migrate"])), [0, 1, 0]);
+    assert_eq!(shop.ask(&["read", "cache-note"])["tags"], json!(["cache", "mine", "size"]));
+}
+
+#[test]
+fn overwriting_stays_in_this_project_and_keeps_what_it_replaces() {
+    let (port, note) = (".tacit/memories/facts/port.md", |number| format!("---\nid: port\n---\nIt is {number}.\n"));
+    let shop = Checkout::lexical(&[(port, &note(1111))]);
+    let site = shop.sibling("site", &[(port, &note(1111)), ("site.html", "")]);
+    site.ask(&["list", "memories"]);
+    shop.ask(&["export", "../out"]);
+    [&shop, &site].iter().for_each(|project| project.write(port, note(2222)));
+
+    let restored = shop.ask(&["restore", "../out", "--overwrite"]);
+    assert_eq!(restored["replaced"], json!([shop.root.join(port)]));
+    assert!(restored["problems"].to_string().contains("in that project"));
+    assert_eq!([shop.read(port), site.read(port)], [note(1111), note(2222)]);
+    assert!(shop.ask(&["memory", "history", "port"]).to_string().contains("2222"));
+}
+
+#[test]
+fn a_record_that_moved_since_the_export_is_not_doubled() {
+    let shop = Checkout::lexical(&[]);
+    let record = shop.ask(&["remember", CENTS]);
+    shop.ask(&["export", "../out"]);
+    shop.write(".tacit/memories/decisions/cents.md", shop.read(field(&record, "path")));
+    std::fs::remove_file(shop.root.join(field(&record, "path"))).unwrap();
+    assert_eq!(shop.ask(&["restore", "../out"])["restored"], 0);
+    assert_eq!(shop.ask(&["read", field(&record, "id")])["text"], CENTS);
+}
+
+#[test]
+fn a_later_clone_takes_over_what_was_restored_without_it() {
+    let shop = Checkout::lexical(&[]);
+    let record = shop.ask(&["remember", "--scope", "personal", "The quagga is mine."]);
+    let (export, machine) = (scratch(&shop, "out"), Checkout::lexical(&[("other.txt", "Another history.")]));
+    shop.ask(&["export", &export]);
+    std::fs::remove_dir_all(&shop.root).unwrap();
+    machine.at(machine.scratch("user")).ask(&["restore", &export]);
+    machine.ask(&["restore", &export, "--project", "shop"]);
+    machine.ask(&["memory", "forget", field(&record, "id"), "--revision", field(&record, "revision")]);
+    assert_eq!(machine.files_holding("quagga"), Vec::<std::path::PathBuf>::new());
+}
+
+#[cfg(unix)]
+#[test]
+fn an_export_names_a_link_that_it_leaves_out() {
+    let shop = Checkout::lexical(&[]);
+    std::fs::rename(shop.scratch("home/config.toml"), shop.scratch("dotfile.toml")).unwrap();
+    std::os::unix::fs::symlink(shop.scratch("dotfile.toml"), shop.scratch("home/config.toml")).unwrap();
+    let exported = shop.ask(&["export", "../out"]);
+    assert!(field(&exported["problems"][0], "path").ends_with("config.toml"), "{exported}");
+}

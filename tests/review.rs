@@ -128,6 +128,10 @@ fn an_agents_drafts_and_hidden_records_wait_for_a_person() {
     agent.refused("forbidden", &["memory", "trust", field(&record, "id"), "--revision", field(&record, "revision")]);
     act(&shop, "trust", &record, &[]);
     assert_eq!((recalled(&shop), awaiting(&shop)), (1, vec!["review".to_owned()]));
+    let proposal = act(&agent, "edit", &record, &["Amounts are floats."])["details"]["proposal"].clone();
+    let proposal = shop.ask(&["read", proposal.as_str().unwrap()]);
+    assert_eq!(shop.ask(&["read", field(&record, "id")])["text"], CENTS);
+    shop.ask(&["proposal", "dismiss", field(&proposal, "id"), "--revision", field(&proposal, "revision")]);
     assert_eq!(act(&agent, "forget", &record, &[])["purged"], false);
     assert_eq!((recalled(&shop), awaiting(&shop)), (0, vec!["hidden".to_owned()]));
     act(&shop, "restore", &record, &[]);
@@ -276,4 +280,25 @@ fn records_that_differ_in_a_number_or_a_negation_are_never_merged() {
         shop.ask(&["remember", text]);
     }
     assert_eq!(shop.ask(&["memory", "merge", "--threshold", "0.8"])["groups"], json!([]));
+}
+
+#[test]
+fn a_summary_is_as_private_as_its_records_unless_a_scope_is_named() {
+    let shop = Checkout::lexical(&[]);
+    let cases = [
+        (&shop, ["main", "personal"], None, "personal"),
+        (&shop, ["shared", "shared"], None, "shared"),
+        (&shop, ["shared", "main"], None, "personal"),
+        (&shop, ["spike", "personal"], None, "spike"),
+        (&shop, ["personal", "personal"], Some("main"), "main"),
+        (&shop.as_agent(), ["spike", "spike"], None, "main"),
+        (&shop.as_agent(), ["spike", "personal"], None, "personal"),
+    ];
+    for (case, (who, scopes, named, wanted)) in cases.into_iter().enumerate() {
+        let note = |n: usize| who.ask(&["remember", "--scope", scopes[n], &format!("Note {n} of case {case}.")]);
+        let (notes, summary) = ([note(0), note(1)], format!("Summary {case}."));
+        let mut line = vec!["memory", "merge", field(&notes[0], "id"), field(&notes[1], "id"), "--summary", &summary];
+        line.extend(named.into_iter().flat_map(|scope| ["--scope", scope]));
+        assert_eq!(who.ask(&line)["groups"][0]["kept"]["scope"], wanted, "case {case}");
+    }
 }

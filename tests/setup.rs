@@ -296,3 +296,37 @@ fn a_set_up_that_was_staged_since_stays_as_it_is_and_is_named() {
     assert!(set_up(&shop, &["claude"])["notes"].to_string().contains(".mcp.json is staged"));
     assert_eq!(snapshot(&shop), before);
 }
+
+#[test]
+fn doctor_names_a_mistyped_setting() {
+    let shop = Checkout::lexical(&[(".tacit/config.toml", "[index]\nexclude = 'vendor'\n[recall]\nmax_items = 1\n")]);
+    shop.settings("name = 'Me'\n[chats]\nsaved = false\nkeep_days = 1\n[profiles.demo.agents]\ndraft = true");
+    let health: Value = serde_json::from_slice(&shop.run(&["doctor", "--json"], "").stdout).unwrap();
+    let keys = health["problems"].as_array().unwrap().iter().map(|problem| problem.as_str().unwrap().split('`').nth(1));
+    assert_eq!(keys.collect::<Vec<_>>(), ["chats.saved", "profiles.demo.agents.draft", "recall"].map(Some));
+}
+
+#[test]
+fn undo_restores_the_bytes_after_the_checkout_moved() {
+    let (shop, mine) = (Checkout::lexical(&[]), r#"{"mcpServers": {"tacit": {"command": "my-wrapper"}}}"#);
+    shop.write(".mcp.json", mine);
+    set_up(&shop, &["claude"]);
+    fs::rename(&shop.root, shop.scratch("moved")).unwrap();
+    let moved = shop.at(shop.scratch("moved"));
+    set_up(&moved, &["claude", "--undo"]);
+    assert_eq!(moved.read(".mcp.json"), mine);
+}
+
+#[test]
+fn personal_files_stay_out_of_git_until_the_last_work_tree_undoes() {
+    let shop = Checkout::lexical(&[]);
+    shop.git(&["worktree", "add", "-q", "../side"]);
+    let (side, rules) = (shop.at(shop.scratch("side")), shop.read(".git/info/exclude"));
+    for tree in [&shop, &side] {
+        set_up(tree, &["claude"]);
+    }
+    set_up(&shop, &["claude", "--undo"]);
+    assert_eq!((side.git(&["status", "--porcelain"]).as_str(), side.root.join(LOCAL).exists()), ("", true));
+    set_up(&side, &["claude", "--undo"]);
+    assert_eq!(shop.read(".git/info/exclude"), rules);
+}

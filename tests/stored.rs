@@ -20,16 +20,20 @@ static VARYING: LazyLock<Regex> =
 
 #[derive(Clone)]
 pub struct Stored {
-    tops: [PathBuf; 3],
+    /// The scratch folder that holds them all.
+    top: PathBuf,
     files: BTreeMap<PathBuf, Vec<u8>>,
     folders: BTreeSet<PathBuf>,
 }
 
 impl Stored {
     pub fn of(shop: &Checkout) -> Self {
-        let tops = [shop.root.clone(), shop.root.join(".git/tacit"), shop.scratch("home")];
-        let mut stored = Self { tops: tops.clone(), files: BTreeMap::new(), folders: BTreeSet::new() };
-        tops.iter().for_each(|top| stored.take_in(top));
+        let home = shop.scratch("home");
+        let mut stored =
+            Self { top: home.parent().unwrap().to_owned(), files: BTreeMap::new(), folders: BTreeSet::new() };
+        for folder in [shop.root.clone(), shop.root.join(".git/tacit"), shop.root.join(".git/info"), home] {
+            stored.take_in(&folder);
+        }
         stored
     }
 
@@ -69,7 +73,7 @@ impl Stored {
         };
         let mut data = BTreeMap::<String, String>::new();
         for (file, bytes) in &self.files {
-            let path = file.strip_prefix(self.tops[2].parent().unwrap()).unwrap();
+            let path = file.strip_prefix(&self.top).unwrap();
             let is_incidental = path.iter().any(|part| INCIDENTAL.iter().any(|name| part == *name));
             if !(is_incidental || is_temporary(path) || path.extension().is_some_and(|ending| ending == "lock")) {
                 // A record that was made twice shows as one that says all twice.

@@ -46,7 +46,10 @@ fn linking_a_clone_joins_the_private_notes_of_both() {
     shop.git(&["clone", "-q", ".", "../again"]);
     let again = shop.at(shop.scratch("again"));
     again.ask(&["remember", "--scope", "personal", "New walrus"]);
+    shop.ask(&["sync", "full"]);
+    again.ask(&["sync", "readonly"]);
     again.ask(&["project", "link", "shop"]);
+    assert_eq!(shop.ask(&["sync"])["mode"], "readonly");
     assert_eq!([found(&shop, &[]), found(&again, &[])], [["New walrus", "Old walrus"]; 2]);
     assert_eq!(column(&shop.ask(&["list", "tacit://context/workspaces/default/projects"]), "title"), ["shop"]);
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use tacit_model::{Address, Code, Error, Id, RelPath, Result, Root};
 
 use crate::{
-    Call, Engine, Project,
+    Call, Engine, Environment, Project, sync,
     workspace::{self, Membership},
 };
 
@@ -149,9 +149,7 @@ impl Engine {
         let (project, old) = (self.require_project()?, self.member(reference)?);
         let joined = Project::with_key(&self.environment, project.root.clone(), old.key.clone());
         if old.key != project.key {
-            let _arranging = workspace::lock(&self.environment)?;
-            workspace::leave(project)?;
-            move_files(&project.private, &joined.private)?;
+            move_private_data(&self.environment, project, &joined)?;
             joined.claim_key(&self.environment)?;
         }
         Ok(workspace::membership(&self.environment, &joined).into())
@@ -208,8 +206,17 @@ impl Engine {
             };
             Ok(())
         })?;
+        self.scrub_every_brief_file();
         self.profiles()
     }
+}
+
+/// Ends `from` as a project of its own.
+pub(crate) fn move_private_data(environment: &Environment, from: &Project, to: &Project) -> Result<()> {
+    let _arranging = workspace::lock(environment)?;
+    sync::keep_stricter_mode(&from.private, &to.private)?;
+    workspace::leave(from)?;
+    move_files(&from.private, &to.private)
 }
 
 /// Moves all of `from` into `to`. Logs with one name are joined; any other file that is in both stays where it was.

@@ -50,14 +50,21 @@ impl OpenRecord {
 
     /// Puts the text as it was read in history, unless it is there.
     pub fn keep_in_history(&self) -> Result<()> {
-        let Located { store, file, .. } = &self.located;
-        if store.history.has(&self.record.id, &self.record.revision) {
-            return Ok(());
-        }
-        store
-            .history
-            .keep(&self.record.id, &version(store, file, self.record.generated.by.clone(), "found", &self.text))
+        keep_unless_known(&self.located.store, &self.located.file, &self.record, &self.text)
     }
+}
+
+/// Puts the text of a record file in history, before something other than an edit replaces it.
+pub(crate) fn keep_as_found(store: &Store, file: &RelPath, text: &str) -> Result<()> {
+    let Ok(RecordFile { record, .. }) = RecordFile::parse(file, text) else { return Ok(()) };
+    keep_unless_known(store, file, &record, text)
+}
+
+fn keep_unless_known(store: &Store, file: &RelPath, record: &Record, text: &str) -> Result<()> {
+    if store.history.has(&record.id, &record.revision) {
+        return Ok(());
+    }
+    store.history.keep(&record.id, &version(store, file, record.generated.by.clone(), "found", text))
 }
 
 fn version(store: &Store, file: &RelPath, by: Actor, action: &str, text: &str) -> Version {

@@ -1,6 +1,11 @@
 //! A repository's sync mode: how much agents may recall and save there. It is private, and only a person changes it.
 
-use std::{fmt, fs, ops::Range, path::PathBuf, str::FromStr};
+use std::{
+    fmt, fs,
+    ops::Range,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -17,7 +22,8 @@ const MOST_SAVES_BYTES: u64 = 128 * 1024;
 const LAST_SAVE: SignedDuration = SignedDuration::from_mins(5);
 const ASK_THE_USER: &str = "Only the user can change that, with `tacit sync full` or by typing context-start-sync.";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Ordered by strictness.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SyncMode {
     #[default]
@@ -103,7 +109,27 @@ struct Setting {
     last_save_until: Option<Timestamp>,
 }
 
+/// For two projects that become one, given by their private folders: a mode that a person chose is never loosened.
+pub(crate) fn keep_stricter_mode(from: &Path, to: &Path) -> Result<()> {
+    let setting = Setting::of(from);
+    if setting.mode > Setting::of(to).mode { setting.keep(to) } else { Ok(()) }
+}
+
 impl Setting {
+    /// A setting that is there but cannot be read may have said `off`, so that is what it means.
+    fn of(private: &Path) -> Self {
+        let file = private.join(MODE_FILE);
+        if !file.exists() {
+            return Self::default();
+        }
+        let read = fs::read(file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        read.unwrap_or(Self { mode: SyncMode::Off, ..Self::default() })
+    }
+
+    fn keep(&self, private: &Path) -> Result<()> {
+        tacit_disk::write_atomic(&private.join(MODE_FILE), &serde_json::to_vec(self).map_err(Error::internal)?)
+    }
+
     /// The mode that agents' tools are held to.
     fn for_tools(&self) -> SyncMode {
         if self.last_save_until.is_some_and(|until| Timestamp::now() < until) { SyncMode::Full } else { self.mode }
@@ -135,6 +161,9 @@ impl Engine {
         let (was, now) = (self.sync_setting(), Timestamp::now());
         let started = if was.mode == SyncMode::Off && mode != SyncMode::Off { Some(now) } else { was.started };
         self.keep_sync_setting(&Setting { mode, started, last_save_until: last_save.then(|| now + LAST_SAVE) })?;
+        if (mode == SyncMode::Off) != (was.mode == SyncMode::Off) {
+            self.scrub_brief_files(call, &self.own.private);
+        }
         if mode == SyncMode::Off {
             let saved = self.saved_by_agents(started.unwrap_or(Timestamp::MIN)..now);
             return Ok(Synced { mode, records: None, saved: Some(saved) });
@@ -203,19 +232,13 @@ impl Engine {
         log.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
     }
 
-    /// A setting that is there but cannot be read may have said `off`, so that is what it means.
     fn sync_setting(&self) -> Setting {
-        let file = self.private_file(MODE_FILE);
-        if !file.exists() {
-            return Setting::default();
-        }
-        let read = fs::read(file).ok().and_then(|json| serde_json::from_slice(&json).ok());
-        read.unwrap_or(Setting { mode: SyncMode::Off, ..Setting::default() })
+        Setting::of(self.own.private.shelf.base())
     }
 
     fn keep_sync_setting(&self, setting: &Setting) -> Result<()> {
         self.refuse_newer_home()?;
-        tacit_disk::write_atomic(&self.private_file(MODE_FILE), &serde_json::to_vec(setting).map_err(Error::internal)?)
+        setting.keep(self.own.private.shelf.base())
     }
 
     fn private_file(&self, name: &str) -> PathBuf {

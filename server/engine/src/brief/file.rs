@@ -2,13 +2,13 @@
 
 use std::{fs, path::PathBuf, sync::Arc};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tacit_disk::Git;
 use tacit_model::{Code, Error, RelPath, Result};
 
 use super::{Brief, Briefed};
 use crate::{
-    Call, Engine, Project,
+    Call, Engine, Environment, Project, SyncMode,
     engine::locked,
     store::{Store, StoreKind},
     workspace::{self, Membership},
@@ -33,6 +33,16 @@ pub struct BriefFile {
     pub advice: &'static str,
 }
 
+/// What the file was written for.
+#[derive(Default, Serialize, Deserialize)]
+struct Asked {
+    #[serde(flatten)]
+    request: Brief,
+    /// One that was named for the command. A refresh must disclose no more.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    profile: Option<String>,
+}
+
 impl Engine {
     pub fn write_brief(&self, call: &Call, request: &Brief) -> Result<BriefFile> {
         let project = self.require_project()?;
@@ -45,13 +55,19 @@ impl Engine {
         let files = request.files.iter().map(|typed| Ok(project.typed_path(&self.folder, typed)?.to_string()));
         let topic = tacit_text::secrets::redact(&request.topic).into_owned();
         let kept = Brief { topic, files: files.collect::<Result<_>>()?, ..request.clone() };
-        let brief = self.brief(call, request)?;
+        let kept = Asked { request: kept, profile: self.environment.profile.clone() };
+        let is_off = self.sync_mode() == SyncMode::Off;
+        let brief = if is_off { Briefed::default() } else { self.brief(call, request)? };
         let asked = serde_json::to_string(&kept).map_err(Error::internal)?.replace('>', "\\u003e");
         // A refresh changes nothing that anyone chose, so it goes on in read-only mode.
         if !old.as_ref().is_some_and(|old| old.starts_with(&format!("{MARK}{asked}{MARK_END}"))) {
             self.require_sync_to_write(call, &tacit_model::Scope::Main)?;
         }
-        let text = if brief.text.is_empty() { "Tacit has nothing to brief you on yet." } else { &brief.text };
+        let text = match brief.text.as_str() {
+            _ if is_off => "Tacit's sync is off in this repository.",
+            "" => "Tacit has nothing to brief you on yet.",
+            text => text,
+        };
         let text = format!("{MARK}{asked}{MARK_END}\n{text}\n");
         // Ignored first: the brief holds personal records, which must never be one `git add` from a commit.
         project.git.as_ref().map_or(Ok(()), exclude)?;
@@ -65,7 +81,14 @@ impl Engine {
     pub fn refresh_brief(&self, call: &Call) -> Result<BriefFile> {
         let (_, old) = existing(self.require_project()?)?;
         let asked = old.as_ref().and_then(|old| old.lines().next()?.strip_prefix(MARK)?.strip_suffix(MARK_END));
-        self.write_brief(call, &asked.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default())
+        let asked = asked.map(|json| serde_json::from_str(json).unwrap_or_default());
+        match asked {
+            Some(Asked { request, profile }) if profile != self.environment.profile => {
+                let environment = Environment { profile, ..self.environment.clone() };
+                Self::open(environment, &self.folder)?.write_brief(call, &request)
+            }
+            asked => self.write_brief(call, &asked.unwrap_or_default().request),
+        }
     }
 
     /// Runs several writes, and rewrites the files once after them, also if they failed halfway.
@@ -83,15 +106,24 @@ impl Engine {
             changed.retain(|other| !Arc::ptr_eq(other, store));
             return changed.push(store.clone());
         }
-        self.scrub_brief_file();
-        let members = workspace::members(&self.environment, &store.root.workspace).into_iter();
         let reads_store = |member: &Membership| {
             store.kind == StoreKind::Shared || store.project.as_ref().is_some_and(|of| of.key == member.key)
         };
+        self.scrub_brief_files_of(
+            workspace::members(&self.environment, &store.root.workspace).into_iter().filter(reads_store),
+        );
+    }
+
+    /// After a change to what agents are shown everywhere.
+    pub(crate) fn scrub_every_brief_file(&self) {
+        self.scrub_brief_files_of(workspace::all_members(&self.environment).into_iter());
+    }
+
+    /// The current project's too.
+    fn scrub_brief_files_of(&self, members: impl Iterator<Item = Membership>) {
+        self.scrub_brief_file();
         let is_other = |member: &Membership| self.project().is_none_or(|own| own.root != member.path);
-        for member in
-            members.filter(|member| reads_store(member) && is_other(member) && member.path.join(FILE).exists())
-        {
+        for member in members.filter(|member| is_other(member) && member.path.join(FILE).exists()) {
             Self::open(self.environment.clone(), &member.path).iter().for_each(Self::scrub_brief_file);
         }
     }

@@ -28,7 +28,7 @@ const NEWEST_ENTRIES: usize = 3;
 /// `[brief]` in the user's settings.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default)]
-struct BriefSettings {
+pub(crate) struct BriefSettings {
     max_chars: usize,
 }
 

@@ -70,7 +70,7 @@ pub struct Attachments {
 /// One `[automations.<name>]` table.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Automation {
+pub(crate) struct Automation {
     contexts: Vec<String>,
 }
 

@@ -9,8 +9,8 @@ mod write;
 
 use std::sync::Arc;
 
-pub(crate) use attach::end_attachments;
 pub use attach::{Attachment, AttachmentState, Attachments, Holder};
+pub(crate) use attach::{Automation, end_attachments};
 pub use describe::{ContextType, Described, Tier};
 pub use journal::AppendToJournal;
 pub use name::ContextName;

@@ -23,7 +23,7 @@ static COMMITS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 /// `[background]` in the user's settings.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Background {
+pub(crate) struct Background {
     /// Summarise library items.
     summaries: bool,
     /// Queue a commit when a chat ends.

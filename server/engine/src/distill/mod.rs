@@ -9,6 +9,7 @@ mod novelty;
 mod sources;
 mod summary;
 
+pub(crate) use background::Background;
 pub use commit::Committed;
 pub use memories::Drafts;
 use serde::de::DeserializeOwned;

@@ -1,7 +1,7 @@
 //! Changes a memory in place.
 
 use serde::{Deserialize, Serialize};
-use tacit_model::{AuthorKind, Entry, Item, Kind, Result, Revision, Signature, Source};
+use tacit_model::{AuthorKind, Entry, Error, Item, Kind, Result, Revision, Scope, Signature, Source};
 use tacit_store::{anchor_value, signature_value, source_value};
 use tacit_text::{FrontMatter, Value, title_from};
 
@@ -41,10 +41,23 @@ pub(crate) fn may_change(call: &Call, entry: &Entry) -> bool {
 impl Engine {
     /// An agent's edit of what it may not change becomes a proposal: the item comes back unchanged, and names it.
     pub fn edit_memory(&self, call: &Call, request: Edit) -> Result<Item> {
+        self.edit_memory_in(call, None, request)
+    }
+
+    /// Refuses if the record is not in `scope`: a text that was meant to be private must not land in the team's file.
+    pub fn edit_memory_in(&self, call: &Call, scope: Option<&Scope>, request: Edit) -> Result<Item> {
         let (text, tags) = (request.text.as_deref().unwrap_or(""), request.tags.as_deref().unwrap_or(&[]));
         let texts = named_texts(text, request.title.as_deref(), tags, request.sources.as_deref().unwrap_or(&[]));
         refuse_secrets(call, request.allow_secret, texts)?;
         let mut open = self.open_memory(call, &request.id, request.revision.as_ref())?;
+        let kept_in = &open.located.entry.standing.scope;
+        if let Some(scope) = scope.filter(|scope| *scope != kept_in) {
+            let message = format!("{} is in the scope {kept_in}, not {scope}", open.record.id);
+            return Err(Error::invalid(
+                message,
+                "Leave out the scope to correct it there, or the id to write a new one.",
+            ));
+        }
         let before = open.front.to_string();
         self.rewrite(&mut open, &request, &self.signature(call))?;
         if open.front.to_string() == before {
@@ -52,7 +65,8 @@ impl Engine {
         }
         refuse_redactions(&before, &open.front.to_string())?;
         allow_secrets(call, request.allow_secret, &mut open.front);
-        if !may_change(call, &open.located.entry) {
+        // Where an agent's writes are drafts, a person has trusted all that it can see.
+        if !may_change(call, &open.located.entry) || self.writes_drafts(call)? {
             let edit = Edit { id: open.record.id.to_string(), revision: None, allow_secret: false, ..request };
             let change = Change::Correct { target: Target::of(&open), edit };
             return self.propose_instead(call, open, change);

@@ -19,8 +19,8 @@ const BIT_SLACK: f32 = 0.1;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Merge {
-    /// Where the summary goes, or where to look for near-duplicates.
-    pub scope: Scope,
+    /// Where the summary goes, or where to look for near-duplicates. By default `main`, but see `summary_scope`.
+    pub scope: Option<Scope>,
     pub ids: Vec<String>,
     pub summary: String,
     /// The cosine from which two records count as the same; without the model, their share of common words.
@@ -31,7 +31,7 @@ pub struct Merge {
 
 impl Default for Merge {
     fn default() -> Self {
-        Self { scope: Scope::Main, ids: Vec::new(), summary: String::new(), threshold: 0.92, dry_run: false }
+        Self { scope: None, ids: Vec::new(), summary: String::new(), threshold: 0.92, dry_run: false }
     }
 }
 
@@ -52,9 +52,26 @@ pub struct MergedGroup {
     pub retired: Vec<Item>,
 }
 
+/// The most private scope of the records, so that a merge publishes nothing unasked. An agent's named scopes are its
+/// workbench, and what it makes of them is meant for `main`.
+fn summary_scope(call: &Call, records: &[OpenRecord]) -> Scope {
+    let privacy = |scope: &&Scope| match scope {
+        Scope::Named(_) if call.viewer.is_person() => Some(3),
+        Scope::Personal => Some(2),
+        Scope::Shared => Some(1),
+        Scope::Main | Scope::Named(_) => None,
+    };
+    let scopes = records.iter().map(|open| &open.located.entry.standing.scope);
+    match scopes.clone().filter(|scope| privacy(scope).is_some()).max_by_key(privacy) {
+        // What is this project's must not reach every other.
+        Some(Scope::Shared) if scopes.clone().any(|scope| *scope != Scope::Shared) => Scope::Personal,
+        scope => scope.cloned().unwrap_or_default(),
+    }
+}
+
 impl Engine {
     pub fn merge_memories(&self, call: &Call, request: Merge) -> Result<Merged> {
-        let (store, scope) = self.store_for(call, None, request.scope.clone())?;
+        let (store, scope) = self.store_for(call, None, request.scope.clone().unwrap_or_default())?;
         if !request.dry_run {
             self.permit_write(call, &store, &scope)?;
         }
@@ -88,7 +105,7 @@ impl Engine {
             kind: opened[0].located.entry.kind.parse()?,
             tags: entries().flat_map(|entry| entry.tags.clone()).collect(),
             sources: entries().flat_map(|entry| entry.sources.clone()).collect(),
-            scope: request.scope,
+            scope: request.scope.unwrap_or_else(|| summary_scope(call, &opened)),
             ..Remember::default()
         };
         if entries().any(|entry| !may_change(call, entry)) {

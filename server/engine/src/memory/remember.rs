@@ -276,7 +276,7 @@ impl Engine {
 /// The part of `[agents]` that bears on writing.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct AgentSettings {
+pub(crate) struct AgentSettings {
     /// Whether an agent's new memories wait for a person's trust.
     drafts: bool,
 }

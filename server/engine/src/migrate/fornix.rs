@@ -36,8 +36,8 @@ pub(super) fn logs(path: &Path) -> Vec<PathBuf> {
     logs
 }
 
-/// The last line for an id wins, whichever file it is in.
-pub(super) fn read(logs: &[PathBuf], problems: &mut Vec<Problem>) -> Vec<Note> {
+/// The last line for an id wins, whichever file it is in. `origin` goes into the ids that have to be made.
+pub(super) fn read(logs: &[PathBuf], origin: &str, problems: &mut Vec<Problem>) -> Vec<Note> {
     let (mut lines, mut last) = (Vec::new(), HashMap::new());
     for file in logs {
         let read = scope_of(file).and_then(|scope| Ok((scope, tacit_disk::read_bounded(file, MOST_BYTES)?)));
@@ -57,7 +57,7 @@ pub(super) fn read(logs: &[PathBuf], problems: &mut Vec<Problem>) -> Vec<Note> {
         let mut report = |cause: &Error| problems.push(problem(file, Some(line), cause));
         match record(&json, &mut report) {
             Ok((kind, front)) => {
-                let (id, digest) = (id_for(Some(&id), &format!("fornix {id}")), Digest::of(front.to_string()));
+                let (id, digest) = (id_for(Some(&id), &format!("fornix {origin}{id}")), Digest::of(front.to_string()));
                 notes.push(Note { id, kind, scope, front, digest, file: file.clone(), line: Some(line) });
             }
             Err(cause) => report(&cause),

@@ -16,7 +16,12 @@ use tacit_model::{Code, Digest, Error, Id, Kind, Problem, Purpose, RelPath, Resu
 use tacit_store::{MOST_RECORD_BYTES, RecordFile};
 use tacit_text::{FrontMatter, Value, secrets};
 
-use crate::{Call, Engine, catalog::Located, memory::Memories, readers::Reader};
+use crate::{
+    Call, Engine,
+    catalog::Located,
+    memory::{Memories, clean_tags},
+    readers::Reader,
+};
 
 /// Where a project keeps such notes, for when no path is given.
 const USUAL_PLACES: [&str; 2] = [".fornix", ".serena/memories"];
@@ -61,7 +66,7 @@ pub struct Migrate {
     pub path: Option<PathBuf>,
     /// By default, told from the files.
     pub from: Option<SourceFormat>,
-    /// By default `main`, but `personal` for notes from outside the checkout. A fornix store's other scopes stay.
+    /// By default `main`, but `personal` for the `notes` format from outside the checkout. A fornix store's other scopes stay.
     pub scope: Option<Scope>,
     pub draft: bool,
     pub dry_run: bool,
@@ -119,6 +124,10 @@ fn id_for(stated: Option<&str>, key: &str) -> Id {
 impl Engine {
     pub fn migrate(&self, call: &Call, request: Migrate) -> Result<Migrated> {
         call.require_person("migrate notes")?;
+        self.in_a_batch(call, || self.migrate_notes(call, request))
+    }
+
+    fn migrate_notes(&self, call: &Call, request: Migrate) -> Result<Migrated> {
         let path = self.source_path(request.path.as_deref())?;
         let inside = self.project().and_then(|project| project.relative(&path));
         // Teammates who migrate the same folder of the checkout get the same ids.
@@ -127,13 +136,23 @@ impl Engine {
             return Err(Error::invalid(format!("{key} is Tacit's own folder"), "What is there is read already."));
         }
         let logs = fornix::logs(&path);
-        let from = request
-            .from
-            .unwrap_or_else(|| if logs.is_empty() { notes::format_of(&path) } else { SourceFormat::Fornix });
+        // A stray log among Markdown notes does not make them a fornix store.
+        let is_fornix =
+            logs.first().is_some_and(|log| log.iter().any(|part| part == ".fornix") || !notes::are_at(&path));
+        let from =
+            request.from.unwrap_or_else(|| if is_fornix { SourceFormat::Fornix } else { notes::format_of(&path) });
+        // Shared takes notes from many projects, whose files and short ids are often alike.
+        let origin = match self.project().filter(|_| request.scope == Some(Scope::Shared)) {
+            Some(project) if inside.is_some() => format!("{} ", project.key),
+            _ if request.scope == Some(Scope::Shared) && from == SourceFormat::Fornix => format!("{key} "),
+            _ => String::new(),
+        };
         let mut problems = Vec::new();
         let notes = match from {
-            SourceFormat::Fornix => fornix::read(&logs, &mut problems),
-            SourceFormat::Okf | SourceFormat::Notes => notes::read(&path, &key, from, &mut problems),
+            SourceFormat::Fornix => fornix::read(&logs, &origin, &mut problems),
+            SourceFormat::Okf | SourceFormat::Notes => {
+                notes::read(&path, &format!("{origin}{key}"), from, &mut problems)
+            }
         };
         if notes.is_empty() && problems.is_empty() && (from != SourceFormat::Fornix || logs.is_empty()) {
             let hint = "Name a .fornix folder, an Open Knowledge Format bundle or a folder of Markdown files.";
@@ -199,6 +218,11 @@ impl Engine {
             Ok(index.by_id(filter, &note.id)?.into_iter().collect())
         })?;
         if let Some(existing) = by_id.iter().find_map(|found| found.reread(&view)) {
+            let kept_in = &existing.entry.standing.scope;
+            if request.scope.is_some() && *kept_in != scope {
+                let message = format!("is here already, as {} in the scope {kept_in}", note.id);
+                return Err(Error::new(Code::Conflict, message, "To follow its changes, migrate without --scope."));
+            }
             return self.update_migrated(call, request, note, existing, front);
         }
         // Forgetting purges a record's history. One that vanished any other way may come again.
@@ -245,8 +269,13 @@ impl Engine {
             }
         }
         if !request.dry_run {
-            // Whatever was decided here about the record, such as its status, pin and reviews, stays.
-            for key in ["title", "description", "tags", "generated", "sources", MARK] {
+            // Whatever was decided here about the record, such as its status, pin, tags and reviews, stays.
+            let stated = RecordFile::parse(&RelPath::default(), &new.to_string()).map(|new| new.record.tags);
+            let tags = clean_tags(&[open.record.tags.clone(), stated.unwrap_or_default()].concat());
+            if tags != open.record.tags {
+                open.front.set("tags", Value::List(tags.iter().map(Value::text).collect()));
+            }
+            for key in ["title", "description", "generated", "sources", MARK] {
                 match new.get(key) {
                     Some(value) => open.front.set(key, value.clone()),
                     None => open.front.remove(key),

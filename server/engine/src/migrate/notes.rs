@@ -35,6 +35,10 @@ fn files(path: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
+pub(super) fn are_at(path: &Path) -> bool {
+    files(path).iter().any(|file| !is_named(file, &["README.md"]))
+}
+
 fn text(file: &Path) -> Result<String> {
     // UTF-16 and CRLF make a file longer than its text.
     let bytes = tacit_disk::read_bounded(file, 4 * MOST_RECORD_BYTES as u64)?;

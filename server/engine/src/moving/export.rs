@@ -94,6 +94,14 @@ impl Engine {
             match bytes_at(base, path) {
                 Ok(bytes) => keep_runnable(&path.under(base), &staged.put(format!("{top}/{path}").parse()?, &bytes)?)?,
                 Err(cause) if cause.code == Code::NotFound => {}
+                Err(_) if path.under(base).is_symlink() => {
+                    let hint = "Back up what it leads to yourself.";
+                    staged.problems.push(problem(
+                        path.under(base).display(),
+                        "is a link to elsewhere, and is left out",
+                        hint,
+                    ));
+                }
                 Err(cause) => staged.problems.push(problem(path.under(base).display(), cause.message, cause.hint)),
             }
         }

@@ -1,6 +1,7 @@
 //! Exports are plain folders: all of a user's data, or a template for a new project. `restore` reads either back.
 
 mod export;
+mod placing;
 mod restore;
 mod template;
 
@@ -51,12 +52,12 @@ fn first_commit(project: &Project) -> Option<String> {
     roots.lines().last().map(str::to_owned)
 }
 
-/// Every file at or below `folder` in `base`, from `base`. A link to a file counts if it stays inside `base`.
+/// Every file at or below `folder` in `base`, from `base`. A link that leaves `base` is named too, and cannot be read.
 fn files_below(base: &Path, folder: &RelPath) -> Vec<RelPath> {
     let Ok(top) = tacit_disk::confined(base, folder) else { return Vec::new() };
     let found = ignore::WalkBuilder::new(top).standard_filters(false).sort_by_file_path(Path::cmp).build().flatten();
     let paths = found.filter_map(|found| RelPath::below(base, found.path()));
-    paths.filter(|path| tacit_disk::confined(base, path).is_ok_and(|file| file.is_file())).collect()
+    paths.filter(|path| tacit_disk::confined(base, path).map_or(true, |file| file.is_file())).collect()
 }
 
 fn bytes_at(base: &Path, path: &RelPath) -> Result<Vec<u8>> {

@@ -6,16 +6,17 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use tacit_model::{Code, Digest, Error, Id, Problem, RelPath, Result};
+use tacit_model::{Code, Error, Id, Problem, RelPath, Result};
 use tacit_store::{FORMAT, Shelf};
 
 use super::{
-    CHECKOUTS, ExportedProject, HOME, MANIFEST, Manifest, bytes_at, files_below, first_commit, keep_runnable, problem,
-    template,
+    CHECKOUTS, ExportedProject, HOME, MANIFEST, Manifest, bytes_at, files_below, first_commit,
+    placing::{Owner, Restoring},
+    problem, template,
 };
 use crate::{
     Call, Engine, Project,
-    records::refuse_newer_format,
+    arrange::move_private_data,
     settings::newer_format,
     workspace::{self, Membership},
 };
@@ -26,7 +27,7 @@ pub struct Restore {
     pub path: PathBuf,
     /// The name of the exported project that the current one is, where git cannot tell.
     pub project: Option<String>,
-    /// Replace files that differ.
+    /// Replace files that differ, except those of other projects than the current one.
     pub overwrite: bool,
     pub dry_run: bool,
 }
@@ -38,6 +39,8 @@ pub struct Restored {
     pub restored: usize,
     /// Already here, or known to the checkout's git.
     pub unchanged: usize,
+    /// Those of the restored files that took the place of another.
+    pub replaced: Vec<PathBuf>,
     /// What was passed over, and why.
     pub problems: Vec<Problem>,
 }
@@ -47,71 +50,6 @@ struct Found {
     project: Project,
     /// The files of `.tacit/` that git has ever had. Their branches decide whether they exist.
     committed: HashSet<String>,
-}
-
-struct Restoring<'a> {
-    request: &'a Restore,
-    /// The export's folder.
-    from: PathBuf,
-    report: Restored,
-}
-
-impl Restoring<'_> {
-    /// Puts the exported file `source` at `path` on a shelf.
-    fn place(&mut self, source: &RelPath, expected: Option<&Digest>, shelf: &Shelf, path: &RelPath) -> Result<()> {
-        let read = bytes_at(&self.from, source)
-            .ok()
-            .filter(|bytes| expected.is_none_or(|digest| *digest == Digest::of(bytes)));
-        let Some(bytes) = read else {
-            self.report.problems.push(problem(
-                source,
-                "is missing from the export, or damaged",
-                "Export again if you can.",
-            ));
-            return Ok(());
-        };
-        let writer = (!self.request.dry_run).then(|| shelf.writer()).transpose()?;
-        let new = match bytes_at(shelf.base(), path) {
-            Err(cause) if cause.code == Code::NotFound => Some(bytes),
-            Err(cause) => {
-                self.report.problems.push(problem(path.under(shelf.base()).display(), cause.message, cause.hint));
-                return Ok(());
-            }
-            Ok(here) if here == bytes => None,
-            Ok(here) if path.extension() == "jsonl" => joined(&here, &bytes),
-            Ok(here) if self.request.overwrite => match refuse_newer_format(path, &tacit_text::decode(&here)) {
-                Ok(()) => Some(bytes),
-                Err(cause) => {
-                    self.report.problems.push(problem(path.under(shelf.base()).display(), cause.message, cause.hint));
-                    return Ok(());
-                }
-            },
-            Ok(_) => {
-                let hint = "Add --overwrite to take the export's.";
-                self.report.problems.push(problem(
-                    path.under(shelf.base()).display(),
-                    "differs from the export's, and is kept",
-                    hint,
-                ));
-                return Ok(());
-            }
-        };
-        *if new.is_some() { &mut self.report.restored } else { &mut self.report.unchanged } += 1;
-        match writer.zip(new) {
-            Some((writer, new)) => writer
-                .put(path, &new)
-                .and_then(|()| keep_runnable(&source.under(&self.from), &path.under(shelf.base()))),
-            None => Ok(()),
-        }
-    }
-}
-
-/// A log with the exported lines that it lacks before its own, or None if it lacks none.
-fn joined(here: &[u8], exported: &[u8]) -> Option<Vec<u8>> {
-    let has: HashSet<&[u8]> = here.split(|byte| *byte == b'\n').collect();
-    let lacking = exported.split(|byte| *byte == b'\n').filter(|line| !line.is_empty() && !has.contains(line));
-    let lacking: Vec<u8> = lacking.flat_map(|line| [line, b"\n"].concat()).collect();
-    (!lacking.is_empty()).then(|| [&lacking, here].concat())
 }
 
 fn manifest(folder: &Path) -> Result<Manifest> {
@@ -136,13 +74,14 @@ impl Engine {
         let from = tacit_disk::canonical(&self.folder.join(&request.path))?;
         let manifest = manifest(&from)?;
         let report = Restored { template: manifest.template, dry_run: request.dry_run, ..Restored::default() };
-        let mut restoring = Restoring { request, from, report };
+        let mut restoring = Restoring { request, from, stores: self.own_stores(), report };
         if manifest.template {
             let project = self.require_project()?;
             project.settings()?.require_known_format()?;
+            let owner = Owner::of(&[project.root.join(".tacit")], true);
             for path in files_below(&restoring.from, &RelPath::default()).iter().filter(|path| template::may_hold(path))
             {
-                restoring.place(path, None, &project.shelf(), path)?;
+                restoring.place(path, None, &owner, &project.shelf(), path)?;
             }
         } else {
             self.settings()?.require_known_format()?;
@@ -198,6 +137,17 @@ impl Engine {
         }
 
         let home = Shelf::new(self.environment.home.clone(), RelPath::default());
+        let private_of = |key: &str| {
+            let key = found.get(key).map_or(key, |found| found.project.key.as_str());
+            Ok::<_, Error>(home.base().join("projects").join(key.parse::<Id>()?.as_str()))
+        };
+        let owner_of = |key: &str| {
+            let checkout = found.get(key).map(|found| &found.project);
+            let is_current = checkout.zip(self.project()).is_some_and(|(found, own)| found.root == own.root);
+            let folders = checkout.map(|project| project.root.join(".tacit")).into_iter().chain(private_of(key).ok());
+            Owner::of(&folders.collect::<Vec<_>>(), is_current)
+        };
+        let (mut owners, rest_of_home) = (HashMap::new(), Owner::of(&[home.base().join("workspaces")], true));
         for (done, (source, digest)) in manifest.files.iter().enumerate() {
             call.check()?;
             call.progress.count("Restoring", done + 1, manifest.files.len());
@@ -205,22 +155,21 @@ impl Engine {
             match parts[..] {
                 [HOME, "projects", _, workspace::MEMBERSHIP_FILE] => {}
                 [HOME, "projects", key, ref rest @ ..] => {
-                    let key = found.get(key).map_or(key, |found| found.project.key.as_str());
-                    let shelf =
-                        Shelf::new(home.base().join("projects").join(key.parse::<Id>()?.as_str()), RelPath::default());
-                    restoring.place(source, Some(digest), &shelf, &rest.join("/").parse()?)?;
+                    let shelf = Shelf::new(private_of(key)?, RelPath::default());
+                    let owner = owners.entry(key).or_insert_with(|| owner_of(key));
+                    restoring.place(source, Some(digest), owner, &shelf, &rest.join("/").parse()?)?;
                 }
-                [HOME, ref rest @ ..] => restoring.place(source, Some(digest), &home, &rest.join("/").parse()?)?,
+                [HOME, ref rest @ ..] => {
+                    restoring.place(source, Some(digest), &rest_of_home, &home, &rest.join("/").parse()?)?;
+                }
                 [CHECKOUTS, key, ".tacit", ..] => {
                     let Some(Found { project, committed }) = found.get(key) else { continue };
                     let path: RelPath = parts[2..].join("/").parse()?;
-                    if committed.contains(path.as_str())
-                        && !path.under(&project.root).exists()
-                        && !restoring.request.overwrite
-                    {
+                    if committed.contains(path.as_str()) && !path.under(&project.root).exists() {
                         restoring.report.unchanged += 1;
                     } else {
-                        restoring.place(source, Some(digest), &project.shelf(), &path)?;
+                        let owner = owners.entry(key).or_insert_with(|| owner_of(key));
+                        restoring.place(source, Some(digest), owner, &project.shelf(), &path)?;
                     }
                 }
                 _ => restoring.report.problems.push(problem(
@@ -253,6 +202,10 @@ impl Engine {
         let absent = Project::with_key(&self.environment, exported.path.clone(), exported.key.clone());
         let project = checkout.unwrap_or(&absent);
         let holds_data = files_below(&project.private, &RelPath::default()).len() > 1;
+        // An earlier restore, before this checkout was here, made the project under its exported key.
+        if project.key != absent.key && workspace::recorded(&absent).is_some_and(|member| !member.path.is_dir()) {
+            move_private_data(&self.environment, &absent, project)?;
+        }
         if workspace::recorded(project).is_some() && holds_data {
             return Ok(());
         }

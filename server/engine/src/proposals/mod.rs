@@ -121,7 +121,12 @@ impl Change {
     pub fn title(&self) -> String {
         match self {
             Self::Add(new) => {
-                format!("Add “{}”", new.title.clone().unwrap_or_else(|| tacit_text::title_from(&new.text)))
+                let title = new.title.clone().unwrap_or_else(|| tacit_text::title_from(&new.text));
+                if new.scope == tacit_model::Scope::Main {
+                    format!("Add “{title}”")
+                } else {
+                    format!("Add “{title}” to {}", new.scope)
+                }
             }
             Self::Correct { target, .. } => format!("Correct “{}”", target.title),
             Self::Retire { target } => format!("Retire “{}”", target.title),

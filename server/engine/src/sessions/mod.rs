@@ -28,7 +28,7 @@ use crate::Engine;
 /// `[chats]` in the user's settings.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default)]
-struct Keeping {
+pub(crate) struct Keeping {
     /// Whether hooks save chats.
     save: bool,
     /// Counted from a chat's last turn. 0 keeps them for good, as imported chats are.

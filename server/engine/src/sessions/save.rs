@@ -8,7 +8,7 @@ use std::{
 
 use jiff::Timestamp;
 use serde::Serialize;
-use tacit_disk::Lock;
+use tacit_disk::{Git, Lock};
 use tacit_extract::transcript::{self, Transcript, typed};
 use tacit_model::{Code, Digest, Error, Item, RelPath, Result, Viewer};
 use tacit_text::{OVERVIEW_CHARS, clip, one_line, secrets::redact};
@@ -43,7 +43,7 @@ pub struct SaveChat {
 pub struct ImportedChat {
     #[serde(flatten)]
     pub chat: Item,
-    /// What of the transcript was left out.
+    /// What of the transcript was left out, and whether it seems to be another project's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
 }
@@ -121,7 +121,7 @@ impl Engine {
             merge(turns, read, true);
         })?;
         let _ = fs::remove_file(saved.tombstone());
-        let notice = match transcript.damaged[..] {
+        let damaged = match transcript.damaged[..] {
             [] => None,
             [line] => Some(format!("Line {line} of the transcript is damaged, and was left out.")),
             [first, ..] => Some(format!(
@@ -129,6 +129,16 @@ impl Engine {
                 transcript.damaged.len()
             )),
         };
+        let elsewhere = transcript.folder.as_deref().zip(self.project()).filter(|(folder, project)| {
+            let is_this = |git: Git| project.git.as_ref().is_some_and(|own| own.common_dir == git.common_dir);
+            folder.is_dir()
+                && project.relative(folder).is_none()
+                && !folder.ancestors().find_map(Git::at).is_some_and(is_this)
+        });
+        let elsewhere = elsewhere.map(|(folder, _)| {
+            format!("The chat was held in {}, and is now recalled in this project.", folder.display())
+        });
+        let notice = damaged.into_iter().chain(elsewhere).reduce(|first, second| format!("{first} {second}"));
         Ok(ImportedChat { chat: chat_entry(saved.store, &id, &header)?.item(self.root(), Timestamp::now()), notice })
     }
 
@@ -216,8 +226,13 @@ fn merge(saved: &mut Vec<Turn>, read: Vec<Turn>, is_whole: bool) {
     let is_behind = read.len() <= overlap.len()
         && read.iter().zip(overlap).all(|(new, old)| new.role == old.role && old.text.starts_with(&new.text));
     if !is_behind {
-        saved.truncate(start);
-        saved.extend(read);
+        // An old copy of a transcript lacks the exchanges that came after it.
+        let end = read.iter().filter_map(|turn| turn.at).max();
+        let is_later = |turn: &Turn| {
+            turn.role == Role::User && end.is_some() && turn.at > end && !read.iter().any(|new| same(new, turn))
+        };
+        let later = overlap.iter().position(is_later).map_or(saved.len(), |place| start + place);
+        saved.splice(start..later, read);
     }
 }
 
@@ -267,6 +282,19 @@ mod tests {
             let mut found = turns(saved);
             merge(&mut found, turns(read), is_whole);
             assert_eq!(found, turns(merged), "{saved} + {read}");
+        }
+    }
+
+    #[test]
+    fn an_old_copy_of_a_transcript_leaves_later_turns() {
+        let timed = |texts| {
+            let at = |turn: &Turn| Timestamp::from_second(turn.text[1..].parse().unwrap()).ok();
+            turns(texts).into_iter().map(|turn| Turn { at: at(&turn), ..turn }).collect::<Vec<_>>()
+        };
+        for (read, merged) in [("q1 a1 q2 a2", "q1 a1 q2 a2 q3 a3"), ("q1 a1 q4 a4", "q1 a1 q4 a4")] {
+            let mut found = timed("q1 a1 q3 a3");
+            merge(&mut found, timed(read), true);
+            assert_eq!(found, timed(merged), "{read}");
         }
     }
 

@@ -51,9 +51,8 @@ impl Doctor {
         for agent in Agent::ALL {
             problems.extend(setup::faults(engine, agent).unwrap_or_else(|cause| vec![cause.message]));
         }
-        let unreadable =
-            [engine.recall_settings().err(), engine.project().and_then(|project| project.settings().err())];
-        problems.extend(unreadable.into_iter().flatten().map(|cause| cause.message));
+        // A profile that does not exist is no fault of the file.
+        problems.extend(engine.settings_faults().into_iter().chain(engine.settings().err().map(|cause| cause.message)));
         problems.sort();
         problems.dedup();
         if environment::is_on("TACIT_DISABLE") {

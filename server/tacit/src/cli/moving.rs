@@ -93,10 +93,13 @@ impl Restore {
             &shell.engine.restore(&shell.call, &tacit_engine::Restore { path, project, overwrite, dry_run })?,
             |done| {
                 let verb = if dry_run { "Would restore" } else { "Restored" };
-                report(
-                    &format!("{verb} {}; {} unchanged.", counted(done.restored, "file"), done.unchanged),
-                    &done.problems,
-                )
+                let replacing = if dry_run { "Would replace" } else { "Replaced" };
+                let replaced = done
+                    .replaced
+                    .iter()
+                    .map(|file| format!("\n{replacing} {}", output::safe(&file.display().to_string())));
+                let counts = format!("{verb} {}; {} unchanged.", counted(done.restored, "file"), done.unchanged);
+                report(&(counts + &replaced.collect::<String>()), &done.problems)
             },
         )
     }

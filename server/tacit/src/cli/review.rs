@@ -57,8 +57,9 @@ pub enum Command {
         /// The text that takes their place, or - for standard input
         #[arg(long, value_name = "TEXT", requires = "ids")]
         summary: Option<String>,
-        #[arg(long, default_value = "main")]
-        scope: Scope,
+        /// Where to look, by default main; or where the summary goes, by default the records' most private scope
+        #[arg(long)]
+        scope: Option<Scope>,
         /// How alike they must be, from 0.5 to 1
         #[arg(long, default_value_t = Merge::default().threshold)]
         threshold: f32,

@@ -157,7 +157,7 @@ impl Change {
                 folders.take_while(|folder| fs::remove_dir(folder).is_ok()).for_each(drop);
             }
         }
-        if self.receipt.is_none() { tacit_disk::remove(&self.receipt_path) } else { Ok(()) }
+        Ok(())
     }
 }
 

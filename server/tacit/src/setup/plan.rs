@@ -22,6 +22,8 @@ pub struct Setup<'a> {
     pub root: &'a Path,
     /// A private folder.
     receipts: PathBuf,
+    /// What receipts are named after: where the checkout was at its first set-up.
+    first_root: PathBuf,
     profile: Option<String>,
 }
 
@@ -30,6 +32,19 @@ pub struct Plan {
     pub changes: Vec<Change>,
     /// What the person should know about them.
     pub notes: Vec<String>,
+    /// The file that remembers `Setup::first_root`, with its text.
+    mark: Option<(PathBuf, String)>,
+    /// Receipts that an undo leaves nothing to do for, also where their files need no change.
+    spent: Vec<PathBuf>,
+}
+
+/// In a work tree's git folder, which moves with it.
+const FIRST_ROOT: &str = "tacit/set-up-at";
+
+/// A copy of a checkout has the mark too, and must not take the receipts of the original.
+fn first_root(root: &Path) -> PathBuf {
+    let marked = Git::at(root).and_then(|git| std::fs::read_to_string(git.git_dir.join(FIRST_ROOT)).ok());
+    marked.map(PathBuf::from).filter(|old| old.is_absolute() && !old.exists()).unwrap_or_else(|| root.to_owned())
 }
 
 /// One of our hooks, as an agent's settings have it.
@@ -44,7 +59,7 @@ impl<'a> Setup<'a> {
         let hint = "Run it in a checkout, or name one with -C. The home folder is never one.";
         let project = engine.project().ok_or_else(|| Error::invalid("an agent is connected to a project", hint))?;
         let (receipts, profile) = (engine.environment.home.join("setup"), engine.environment.profile.clone());
-        Ok(Self { agent, team, root: &project.root, receipts, profile })
+        Ok(Self { agent, team, root: &project.root, receipts, first_root: first_root(&project.root), profile })
     }
 
     /// `zed_agent` is the command of an agent for Zed to run behind `tacit acp`, or empty.
@@ -87,6 +102,8 @@ impl<'a> Setup<'a> {
         if !zed_agent.is_empty() {
             plan.changes.extend(self.zed_settings(&here, zed_agent)?.install()?);
         }
+        let git = Git::at(self.root).filter(|_| !plan.changes.is_empty());
+        plan.mark = git.map(|git| (git.git_dir.join(FIRST_ROOT), self.first_root.display().to_string()));
         Ok(plan)
     }
 
@@ -100,6 +117,7 @@ impl<'a> Setup<'a> {
                 private.push(self.name(&file));
                 // Where only other files have receipts, this one had its entries before set-up.
                 if is_ours || is_others || !has_receipt {
+                    plan.spent.push(target.receipt.clone());
                     plan.changes.extend(target.undo()?);
                 }
             } else if target.has_entries()? {
@@ -107,12 +125,17 @@ impl<'a> Setup<'a> {
             }
         }
         if let Some(exclude) = self.exclude(private, Vec::new()).filter(|_| !self.team) {
-            plan.changes.extend(exclude.undo()?);
+            plan.spent.push(exclude.receipt.clone());
+            // Work trees share one exclude file.
+            if !self.is_in_another_work_tree() {
+                plan.changes.extend(exclude.undo()?);
+            }
         }
         if self.agent == Agent::Zed {
             // The user's settings serve every project, so only the project that added an agent takes it away.
             let settings = self.zed_settings(&Program::OnPath, &[])?;
             if settings.receipt.exists() {
+                plan.spent.push(settings.receipt.clone());
                 plan.changes.extend(settings.undo()?);
             }
         }
@@ -123,6 +146,18 @@ impl<'a> Setup<'a> {
     pub(super) fn has_receipt(&self) -> bool {
         let has = |file: &SettingsFile| self.target(file, &Program::OnPath).is_ok_and(|target| target.receipt.exists());
         entries::files(self.agent).iter().any(has)
+    }
+
+    fn is_in_another_work_tree(&self) -> bool {
+        let listing = Git::at(self.root).and_then(|git| git.text("worktree", ["list", "--porcelain"]).ok());
+        let roots =
+            listing.iter().flat_map(|listing| listing.lines()).filter_map(|line| line.strip_prefix("worktree "));
+        roots.filter_map(|root| tacit_disk::canonical(Path::new(root)).ok()).filter(|root| root != self.root).any(
+            |root| {
+                let (receipts, first_root) = (self.receipts.clone(), first_root(&root));
+                Setup { root: &root, receipts, first_root, profile: None, ..*self }.has_receipt()
+            },
+        )
     }
 
     pub fn is_connected(&self) -> Result<bool> {
@@ -175,7 +210,7 @@ impl<'a> Setup<'a> {
     }
 
     fn target_at(&self, name: String, path: PathBuf, edit: Edit) -> Target {
-        let key = Digest::of(format!("{}\n{name}", self.root.display())).short();
+        let key = Digest::of(format!("{}\n{name}", self.first_root.display())).short();
         let receipt =
             |team| self.receipts.join(format!("{}{}-{key}.json", self.agent, if team { "-team" } else { "" }));
         // Writing to a link's own path would replace the link.
@@ -187,6 +222,8 @@ impl<'a> Setup<'a> {
 impl Plan {
     pub fn apply(&self) -> Result<()> {
         self.changes.iter().try_for_each(Change::check)?;
-        self.changes.iter().try_for_each(Change::apply)
+        self.mark.iter().try_for_each(|(file, root)| tacit_disk::write_atomic(file, root.as_bytes()))?;
+        self.changes.iter().try_for_each(Change::apply)?;
+        self.spent.iter().try_for_each(|receipt| tacit_disk::remove(receipt))
     }
 }

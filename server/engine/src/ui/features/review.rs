@@ -224,7 +224,7 @@ fn recover(scene: &Scene, values: &Values) -> Result<Outcome> {
 fn merging(scene: &Scene, dry_run: bool) -> Result<crate::Merged> {
     let in_shared = scene.focus().is_some_and(|folder| folder.address.root == tacit_model::Root::Shared);
     let scope = if in_shared { tacit_model::Scope::Shared } else { tacit_model::Scope::Main };
-    scene.engine.merge_memories(scene.call, Merge { scope, dry_run, ..Merge::default() })
+    scene.engine.merge_memories(scene.call, Merge { scope: Some(scope), dry_run, ..Merge::default() })
 }
 
 fn ask_merge(scene: &Scene) -> Result<Vec<Input>> {

@@ -4,7 +4,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::json;
 use tacit_engine::{Call, Edit, Engine, Merge, PROPOSAL, Remember, Search};
-use tacit_model::{Error, Folder, Item, Kind, Result, Source, State};
+use tacit_model::{Error, Folder, Item, Kind, Result, Scope, Source, State};
 use tacit_text::clip;
 
 use super::{MOST_RESULTS, default_count, given, main_scope, scope};
@@ -109,8 +109,10 @@ impl Tool for Write {
         let sources = given(&self.source).map(|resource| vec![Source { resource, ..Source::default() }]);
         if let Some(id) = given(&self.id) {
             let [tags, anchors] = [tags, anchors].map(|list| Some(list).filter(|list| !list.is_empty()));
-            let item = engine
-                .edit_memory(call, Edit { id, text: Some(text), kind, tags, anchors, sources, ..Edit::default() })?;
+            // `main` is also what a caller sends who means nothing by it.
+            let scope = Some(scope(&self.scope)?).filter(|scope| *scope != Scope::Main);
+            let edit = Edit { id, text: Some(text), kind, tags, anchors, sources, ..Edit::default() };
+            let item = engine.edit_memory_in(call, scope.as_ref(), edit)?;
             return answer(changed(&item, "replaced"));
         }
         let (kind, sources, scope) = (kind.unwrap_or_default(), sources.unwrap_or_default(), scope(&self.scope)?);
@@ -144,7 +146,9 @@ fn changed(item: &Item, done: &str) -> serde_json::Value {
 /// unreviewed near-duplicates in the scope merge, and the newest stays.
 #[derive(Deserialize, JsonSchema)]
 pub struct Compress {
-    #[serde(default = "main_scope")]
+    /// If it is left out, a summary of personal or shared memories stays private.
+    #[serde(default)]
+    #[schemars(default = "main_scope")]
     scope: String,
     #[serde(default)]
     ids: Vec<String>,
@@ -166,7 +170,7 @@ impl Tool for Compress {
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
         let merge = Merge {
-            scope: scope(&self.scope)?,
+            scope: given(&self.scope).map(|name| name.parse()).transpose()?,
             ids: self.ids,
             summary: self.summary,
             threshold: self.threshold as f32,

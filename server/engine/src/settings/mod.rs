@@ -1,5 +1,7 @@
 //! The user's settings with their profile applied, and a project's, which are untrusted.
 
+mod faults;
+
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;

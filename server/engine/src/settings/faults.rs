@@ -1,0 +1,72 @@
+//! Finds what is wrong in the settings files. An unknown key does no harm by itself, but a mistyped one does nothing.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
+use tacit_codemap::IndexSettings;
+use tacit_model::{Disclosure, Result};
+
+use super::{FILE, Settings, malformed};
+use crate::{
+    Engine, RecallSettings,
+    brief::BriefSettings,
+    contexts::Automation,
+    distill::Background,
+    memory::AgentSettings,
+    models::{ChatSettings, DeciderSettings, EmbeddingSettings},
+    sessions::Keeping,
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+#[allow(dead_code, reason = "only the keys and their types count")]
+struct UserFile {
+    format: u32,
+    name: String,
+    profile: String,
+    profiles: BTreeMap<String, UserFile>,
+    agents: AgentSettings,
+    automations: BTreeMap<String, Automation>,
+    background: Background,
+    brief: BriefSettings,
+    chat: ChatSettings,
+    chats: Keeping,
+    decider: DeciderSettings,
+    disclose: Disclosure,
+    embedding: EmbeddingSettings,
+    recall: RecallSettings,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+#[allow(dead_code, reason = "only the keys and their types count")]
+struct ProjectFile {
+    format: u32,
+    automations: BTreeMap<String, Automation>,
+    disclose: Disclosure,
+    index: IndexSettings,
+}
+
+impl Engine {
+    /// A sentence for each key that nothing reads, and for a file that cannot be read.
+    pub fn settings_faults(&self) -> Vec<String> {
+        let mut found = faults::<UserFile>(Settings::read(&self.environment.home.join(FILE)));
+        found.extend(self.project().into_iter().flat_map(|project| faults::<ProjectFile>(project.settings())));
+        found
+    }
+}
+
+fn faults<File: DeserializeOwned>(settings: Result<Settings>) -> Vec<String> {
+    let Settings { path, tables } = match settings {
+        Ok(settings) => settings,
+        Err(cause) => return vec![cause.message],
+    };
+    let mut found = Vec::new();
+    let unknown = |key: serde_ignored::Path<'_>| {
+        found.push(tacit_text::secrets::redact(&format!("`{key}` in {} is no setting", path.display())).into_owned());
+    };
+    let read: Result<File, _> = serde_ignored::deserialize(Value::Object(tables), unknown);
+    found.extend(read.err().map(|cause| malformed(&path, &cause).message));
+    found
+}
