@@ -97,7 +97,7 @@ impl Restore {
                 let replaced = done
                     .replaced
                     .iter()
-                    .map(|file| format!("\n{replacing} {}", output::safe(&file.display().to_string())));
+                    .map(|file| format!("\n{replacing} {}", output::safe(file.display().to_string())));
                 let counts = format!("{verb} {}; {} unchanged.", counted(done.restored, "file"), done.unchanged);
                 report(&(counts + &replaced.collect::<String>()), &done.problems)
             },
