@@ -65,6 +65,8 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
     if (!this.isUp) return [];
     if (this.results) return row ? [] : this.results;
     if (row && row.type !== "node") return [];
+    // Only an open folder is asked for, and VS Code drops the event of one that opens during a refresh.
+    if (this.collapsed.delete(key(row))) this.catchUp();
     const { rows, problem } = await this.listing(row);
     const nodes = rows.filter(({ type }) => type === "node");
     // One fault often fails every open folder, and is said once, at the top.
