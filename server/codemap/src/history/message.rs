@@ -37,10 +37,15 @@ static REVERTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"This reverts commi
 static TIDYING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i-u)^(style|fmt|lint|format|formatting)(\([\w/, -]*\))?!?:",
-        r"|^([\w()/*-]+: )?((run|apply|fix|more|minor|code|auto) ?)*(re-?)?(format(ting|ted)?|fmt|lint(ing|s|er)?|style",
-        r"|white ?space|indent(ation)?|clean ?ups?|tidy( up)?|nits?|wip|black|ruff)",
-        r"( (the |all )?(code|files|everything|fix(es)?|errors|warnings|issues))*\.?( \(#\d+\))?$",
-        r"|\b(rustfmt|cargo fmt|go ?fmt|gofumpt|clang-format|pyupgrade|pep ?-?8|flake8|clippy|golangci(-lint)?)\b",
+        r"|^([\w()/*-]+: )?((run|apply|fix(e[sd]|ing)?|improve[sd]?|more|minor|some|code|coding|auto) ?)*(re-?)?",
+        r"(format(s|ting|ted)?|fmt|lint(ing|s|er)?|styles?|cs|white ?space|indent(ation)?|clean ?ups?|tidy( up)?|nits?|wip",
+        r"|black|ruff)( (the |all )?(code(base)?|files|everything|fix(es)?|errors?|warnings?|issues?|follow-? ?ups?))*",
+        r"\.?( \(#\d+\))?$",
+        r"|^(fix(e[sd]|ing)?|address|suppress|silence)( (some|all|a few|new|minor|build|compil\w+|javadoc))* warnings",
+        r"\.?( \(#\d+\))?$",
+        r"|\b(rustfmt|cargo fmt|go ?fmt|gofumpt|clang-format|pyupgrade|pep ?-?8|flake8|clippy|golangci(-lint)?",
+        r"|golint|go ?vet|gometalinter|staticcheck|checkstyle|spotless|google-java-format|error ?prone warnings?",
+        r"|phpcs|php-cs-fixer|stylecop|dotnet format|(rubocop|linter) (offen[cs]es?|complaints|warnings?))\b",
         r"|\b(run|ran|apply|with|using) (black|ruff|prettier|isort|eslint|rubocop|biome|pre-commit)\b",
         r"|\b(noqa|nolint|(update|bump|upgrade|satisfy|appease|silence) (ruff|pylint|eslint|rubocop|linters?|pre-commit))\b",
         r"|\b(typos?|spelling|trailing whitespace|f-strings|pre-commit\.ci|(type|typing) (hints?|annotations?)|mypy|pyright)\b"
@@ -197,10 +202,27 @@ mod tests {
     #[test]
     fn tidying_is_told_from_work_that_uses_the_same_words() {
         let is_tidying = |subject| Message::read(subject, None).is_tidying();
-        for subject in ["Format", "style: wrap", "Run prettier", "chore: fix lint errors (#4)", "Fix a typo"] {
+        for subject in [
+            "Format",
+            "style: wrap",
+            "Run prettier",
+            "chore: fix lint errors (#4)",
+            "Fix a typo",
+            "Formatting follow-up (#9)",
+            "Formats codebase",
+            "Correct all complaints from golint",
+            "Fixed linter issues",
+            "Fix some compiler warnings",
+        ] {
             assert!(is_tidying(subject), "{subject}");
         }
-        for subject in ["Format amounts with two decimals", "Clean up sockets on exit", "Add a black theme"] {
+        for subject in [
+            "Format amounts with two decimals",
+            "Clean up sockets on exit",
+            "Add a black theme",
+            "Fix warnings that are sent twice",
+            "Improve formatting of dates",
+        ] {
             assert!(!is_tidying(subject), "{subject}");
         }
     }
