@@ -23,6 +23,7 @@ module Shop
     end
 
     alias sum total
+    attr_reader :lines, :due
   end
 end
 

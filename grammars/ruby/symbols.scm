@@ -4,6 +4,11 @@
 (singleton_method name: (_) @name) @method
 (alias name: (identifier) @name) @method
 (assignment left: (constant) @name) @constant
+(call
+  !receiver
+  method: (identifier) @_declares
+  arguments: (argument_list (simple_symbol) @name)
+  (#any-of? @_declares "attr_reader" "attr_writer" "attr_accessor")) @field
 
 (constant) @reference
 (call method: (identifier) @reference)

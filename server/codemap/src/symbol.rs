@@ -70,7 +70,7 @@ pub struct Symbol {
     /// Dotted, as in `Invoice.total`. Overloads share one.
     pub name: String,
     pub kind: SymbolKind,
-    /// The whole definition as one node, with what wraps it (`export`, Python's decorators, `template`).
+    /// The whole definition, with what wraps it (`export`, Python's decorators, `template`) and its heredocs.
     pub bytes: Range<usize>,
     pub lines: Lines,
     /// Where the comments and attributes directly above it start; `bytes.start` if it has none.
@@ -90,6 +90,11 @@ impl Symbol {
     /// `total` of `Invoice.total`.
     pub fn short_name(&self) -> &str {
         self.name.rsplit('.').next().unwrap_or(&self.name)
+    }
+
+    /// Whether `name` is that of a constructor of `class`, as in `Card.Card`.
+    pub fn constructs(name: &str, class: &str) -> bool {
+        name.rsplit_once('.').is_some_and(|(owner, own)| owner == class && owner.rsplit('.').next() == Some(own))
     }
 
     /// Whether `dotted` is its name, or its name's last parts.

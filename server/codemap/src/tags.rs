@@ -142,7 +142,7 @@ fn symbols(language: &Language, definitions: Vec<Definition<'_>>, text: &str) ->
         {
             continue;
         }
-        let own = definition.qualifiers.iter().chain([&name]).map(|part| slice(text, part.byte_range()));
+        let own = definition.qualifiers.iter().chain([&name]).map(|part| slice(text, name_bytes(*part)));
         let dotted = around.map(|around| around.name.as_str()).into_iter().chain(own).collect::<Vec<_>>().join(".");
         let dotted = if dotted.contains([':', '\n']) { one_line(&dotted.replace("::", ".")) } else { dotted };
         let parent = around.and_then(|around| around.symbol);
@@ -161,14 +161,15 @@ fn symbols(language: &Language, definitions: Vec<Definition<'_>>, text: &str) ->
         }
         let Some(kind) = kind else { continue };
         let whole = wrapped(language, node);
+        let last = last_heredoc(language, whole, text).unwrap_or(whole);
         prototypes.push(role == Role::Prototype || is_alias);
         symbols.push(Symbol {
             name: dotted,
             kind,
-            bytes: whole.byte_range(),
-            lines: lines(whole),
+            bytes: whole.start_byte()..last.end_byte(),
+            lines: Lines { last: lines(last).last, ..lines(whole) },
             lead: lead(language, whole, text),
-            name_bytes: name.byte_range(),
+            name_bytes: name_bytes(name),
             name_line: name.start_position().row as u32 + 1,
             signature: signature(&definition, whole, text),
             parent,
@@ -210,6 +211,25 @@ fn bare_name<'tree>(mut node: Node<'tree>, qualifiers: &mut Vec<Node<'tree>>) ->
         }
     }
     node
+}
+
+/// Without the colon of Ruby's `:name`.
+fn name_bytes(name: Node<'_>) -> Range<usize> {
+    name.start_byte() + usize::from(name.kind() == "simple_symbol")..name.end_byte()
+}
+
+/// The text of a Ruby heredoc follows the line that opens it, and so may lie after its definition.
+fn last_heredoc<'tree>(language: &Language, node: Node<'tree>, text: &str) -> Option<Node<'tree>> {
+    if language.id != "ruby" || !slice(text, node.byte_range()).lines().next_back()?.contains("<<") {
+        return None;
+    }
+    let root = std::iter::successors(Some(node), Node::parent).last()?;
+    let below = |above: &Node<'tree>| {
+        let byte = above.end_byte() + slice(text, above.end_byte()..text.len()).find('\n')? + 1;
+        std::iter::successors(root.descendant_for_byte_range(byte, byte + 1), Node::parent)
+            .find(|found| found.kind() == "heredoc_body" && found.start_byte() >= above.end_byte())
+    };
+    std::iter::successors(below(&node), below).last()
 }
 
 fn wrapped<'tree>(language: &Language, mut node: Node<'tree>) -> Node<'tree> {

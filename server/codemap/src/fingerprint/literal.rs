@@ -1,8 +1,8 @@
 //! One spelling for each number and for the text of each string.
 
-/// Without the case, the zeros and the sign of the exponent that formatters disagree on.
+/// Without the case, the separators, the zeros and the sign of the exponent that formatters disagree on.
 pub(super) fn number(text: &str, has_integers: bool) -> String {
-    let text = text.to_ascii_lowercase();
+    let text = text.to_ascii_lowercase().replace(['_', '\''], "");
     let Some((whole, rest)) = text.split_once('.').filter(|_| !text.starts_with("0x")) else {
         return text.replace("e+", "e");
     };
@@ -10,6 +10,26 @@ pub(super) fn number(text: &str, has_integers: bool) -> String {
     let fraction = fraction.trim_end_matches('0');
     let point = if fraction.is_empty() && !has_integers { "" } else { "." };
     format!("{}{point}{fraction}{}", if whole.is_empty() { "0" } else { whole }, suffix.replace("e+", "e"))
+}
+
+/// As `content`, where the opening quote decides which backslashes start an escape. Any other is written twice.
+pub(super) fn quoted(language: &str, opening: &str, text: &str) -> String {
+    let (escapes, guarded) = match language {
+        "php" | "ruby" if opening.ends_with('\'') && !opening.starts_with('%') => ("\\", "'"),
+        "ruby" if opening.starts_with("%q") => ("\\", &opening[2..]),
+        "php" => ("\\nrtvef01234567xu", "\"$"),
+        _ => return content(text),
+    };
+    let (mut spelled, mut chars) = (String::new(), text.chars());
+    while let Some(c) = chars.next() {
+        match (c == '\\').then(|| chars.next()).flatten() {
+            Some(next) if guarded.contains(next) => spelled.push(next),
+            Some(next) if escapes.contains(next) => spelled.extend([c, next]),
+            Some(next) => spelled.extend([c, c, next]),
+            None => spelled.push(c),
+        }
+    }
+    content(&spelled)
 }
 
 /// Without the escapes that depend on the choice of quotes or on where a line is broken.

@@ -2,6 +2,7 @@
 
 mod literal;
 mod plain;
+mod strings;
 mod syntax;
 
 use std::{collections::HashMap, fmt, ops::Range};
@@ -13,14 +14,18 @@ use crate::{ParsedFile, Symbol, SymbolKind};
 /// Raise this with any change to the tokens. Anchors of another scheme are then resolved by name.
 const SCHEME: &str = "1:";
 const DIGEST_DIGITS: usize = 16;
+const HEAD_DIGITS: usize = 8;
 /// An odd multiplier for the rolling hash with which a range of lines is found again in one pass.
 const ROLL: u64 = 0x9e37_79b9_7f4a_7c15;
 /// Stand for nesting that the text shows by precedence or indentation.
 const OPEN: &str = "\u{1}";
 const CLOSE: &str = "\u{2}";
 const OWN_NAME: &str = "\u{3}";
+/// Starts a token for what the code means and does not spell out.
+const IMPLIED: &str = "\u{4}";
 
-/// `<scheme>:<digest>`. The digest of a range of lines ends with its number of tokens.
+/// `<scheme>:<digest>`. The digest of a range of lines ends with its number of tokens, and that of one overload
+/// with a digest of its head.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fingerprint(String);
 
@@ -40,6 +45,21 @@ impl Fingerprint {
     /// How many tokens a range of lines had.
     pub fn length(&self) -> usize {
         usize::from_str_radix(&self.0[DIGEST_DIGITS..], 16).unwrap_or(0)
+    }
+
+    /// With what tells an overload from the others once its code is edited.
+    pub fn with_head(&self, head: &str) -> Self {
+        Self(format!("{}{}", self.code().0, &Digest::of(head).short()[..HEAD_DIGITS]))
+    }
+
+    /// Of a symbol's code alone.
+    pub fn code(&self) -> Self {
+        Self(self.0[..DIGEST_DIGITS].to_owned())
+    }
+
+    /// Whether a symbol's fingerprint is that of one overload among several.
+    pub fn has_head(&self) -> bool {
+        self.0.len() > DIGEST_DIGITS
     }
 
     fn of_words(words: &[&str]) -> Self {
@@ -100,6 +120,13 @@ impl Tokens {
         Fingerprint::of_words(&self.words_of(symbol))
     }
 
+    /// Of all the overloads of a name, in any order.
+    pub fn of_symbols<'a>(&self, symbols: impl IntoIterator<Item = &'a Symbol>) -> Fingerprint {
+        let mut each: Vec<String> = symbols.into_iter().map(|symbol| self.of_symbol(symbol).0).collect();
+        each.sort_unstable();
+        if each.len() == 1 { Fingerprint(each.remove(0)) } else { Fingerprint::of_bytes(each.concat().as_bytes()) }
+    }
+
     /// A symbol's tokens without its own name and its parent's.
     pub fn words_of(&self, symbol: &Symbol) -> Vec<&str> {
         let tokens = self.within(symbol.lead..symbol.bytes.end);
@@ -113,10 +140,17 @@ impl Tokens {
                     _ => symbol.kind != SymbolKind::Method || self.implicit_self,
                 }
         };
+        // Ruby's `attr_reader :a, :b` declares each name apart.
+        let is_attribute =
+            symbol.kind == SymbolKind::Field && text_at(Some(0)).starts_with("attr_") && text_at(Some(1)) == OPEN;
         in_order(tokens, |index, token| {
             // Go's receiver and C++'s `Invoice::` stand before the name.
             let is_owner = |text: &str| token.byte < symbol.name_bytes.start && owners().any(|owner| owner == text);
-            if symbol.name_bytes.contains(&token.byte) || token.text == name && names_itself(index) {
+            if token.text.starts_with(IMPLIED) {
+                Some(&token.text)
+            } else if is_attribute && (token.text.starts_with(':') || token.text == ",") {
+                None
+            } else if symbol.name_bytes.contains(&token.byte) || token.text == name && names_itself(index) {
                 Some(OWN_NAME)
             } else if is_owner(&token.text) || token.text == "::" && is_owner(text_at(index.checked_sub(1))) {
                 None

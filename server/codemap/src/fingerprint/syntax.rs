@@ -2,10 +2,13 @@
 //!
 //! Node names decide what is kept, and never reach a token: a new release of a grammar may rename them.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use tacit_model::Lines;
 use tree_sitter::Node;
 
-use super::{CLOSE, OPEN, Token, literal};
+use super::{CLOSE, IMPLIED, OPEN, Token, literal};
 use crate::tags::slice;
 
 /// Nodes whose extent matters once parentheses are gone.
@@ -21,8 +24,20 @@ const IMPORTS: &str = "use_declaration import_statement import_from_statement im
     using_directive namespace_use_declaration";
 const BLOCKS: [&str; 3] = ["block", "statement_block", "compound_statement"];
 const CONTROLS: &str = "if_statement else_clause for_statement for_in_statement enhanced_for_statement foreach_statement \
-    for_range_loop while_statement do_statement closure_expression match_arm";
-const NUMBERS: &str = "number integer float number_literal integer_literal float_literal int_literal real_literal";
+    for_range_loop while_statement do_statement closure_expression match_arm else_if_clause lock_statement \
+    using_statement fixed_statement";
+const NUMBERS: &str = "number integer float number_literal integer_literal float_literal int_literal real_literal \
+    decimal_integer_literal hex_integer_literal octal_integer_literal binary_integer_literal \
+    decimal_floating_point_literal hex_floating_point_literal imaginary_literal";
+
+/// A string, a comment, a word or a sign in the `#else` branch of C#, which the grammar leaves unparsed.
+static UNPARSED: LazyLock<Regex> = LazyLock::new(|| {
+    let source = concat!(
+        r#""""(?s:.*?)"""|@\$?"(?:[^"]|"")*"|\$".*"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#,
+        r"|(?<comment>//.*|/\*(?s:.*?)\*/)|[0-9A-Za-z_]+|\+\+|--|[^ \t\r\n]"
+    );
+    Regex::new(source).expect("a constant pattern")
+});
 
 fn is_in(kinds: &str, node: Node<'_>) -> bool {
     let kind = node.kind();
@@ -31,22 +46,22 @@ fn is_in(kinds: &str, node: Node<'_>) -> bool {
 
 /// A node with what the rules need to know of its place.
 #[derive(Clone, Copy)]
-struct Place<'tree> {
-    node: Node<'tree>,
+pub(super) struct Place<'tree> {
+    pub node: Node<'tree>,
     /// The parent, looking through parentheses.
-    outer: Node<'tree>,
-    imported: bool,
+    pub outer: Node<'tree>,
+    pub imported: bool,
 }
 
 /// The walk keeps its own stack, since generated code nests deeper than a thread's stack allows.
-enum Step<'tree> {
+pub(super) enum Step<'tree> {
     Visit(Place<'tree>),
     Emit(Token),
 }
 
-struct Reader<'a> {
-    language: &'a str,
-    text: &'a str,
+pub(super) struct Reader<'a> {
+    pub language: &'a str,
+    pub text: &'a str,
 }
 
 pub(super) fn tokens(language: &str, root: Node<'_>, text: &str) -> Vec<Token> {
@@ -63,46 +78,56 @@ pub(super) fn tokens(language: &str, root: Node<'_>, text: &str) -> Vec<Token> {
 }
 
 impl Place<'_> {
-    fn token(self, text: impl Into<String>) -> Token {
+    pub fn token(self, text: impl Into<String>) -> Token {
         let (first, end) = (self.node.start_position().row as u32 + 1, self.node.end_position());
         let lines = Lines { first, last: (end.row as u32 + u32::from(end.column > 0)).max(first) };
         Token { text: text.into(), byte: self.node.start_byte(), lines, imported: self.imported }
     }
 
-    /// `inner` between two tokens that stand at this node's first and last byte.
-    fn around<'tree>(self, open: &str, inner: Vec<Step<'tree>>, close: &str) -> Vec<Step<'tree>> {
-        let (mut open, mut close) = (self.token(open), self.token(close));
-        (open.lines.last, close.lines.first) = (open.lines.first, close.lines.last);
-        close.byte = self.node.end_byte().saturating_sub(1);
-        [Step::Emit(open)].into_iter().chain(inner).chain([Step::Emit(close)]).collect()
+    /// A token that stands at this node's first byte.
+    pub fn opening<'tree>(self, text: &str) -> Step<'tree> {
+        let token = self.token(text);
+        Step::Emit(Token { lines: Lines { last: token.lines.first, ..token.lines }, ..token })
     }
-}
 
-fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    // Without semicolons, JavaScript needs one before a line that starts with a bracket.
-    let is_guard = |child: &Node<'_>| child.kind() == "empty_statement" && node.kind() == "statement_block";
-    let is_code = |child: &Node<'_>| {
-        !is_guard(child)
-            && !child.kind().ends_with("comment")
-            && child.kind() != "line_continuation"
-            && !child.byte_range().is_empty()
-    };
-    node.children(&mut node.walk()).filter(is_code).collect()
+    /// A token that stands at this node's last byte.
+    pub fn closing<'tree>(self, text: &str) -> Step<'tree> {
+        let (token, byte) = (self.token(text), self.node.end_byte().saturating_sub(1));
+        Step::Emit(Token { lines: Lines { first: token.lines.last, ..token.lines }, byte, ..token })
+    }
+
+    pub fn around<'tree>(self, open: &str, inner: Vec<Step<'tree>>, close: &str) -> Vec<Step<'tree>> {
+        [self.opening(open)].into_iter().chain(inner).chain([self.closing(close)]).collect()
+    }
 }
 
 impl<'a> Reader<'a> {
-    fn source(&self, node: Node<'_>) -> &'a str {
+    pub fn source(&self, node: Node<'_>) -> &'a str {
         slice(self.text, node.byte_range())
     }
 
+    pub fn children<'tree>(&self, node: Node<'tree>) -> Vec<Node<'tree>> {
+        // Without semicolons, JavaScript needs one before a line that starts with a bracket.
+        let is_guard = |child: &Node<'_>| child.kind() == "empty_statement" && node.kind() == "statement_block";
+        // Go's compiler reads these comments.
+        let is_directive = |text: &str| text.starts_with("//go:") && !text.starts_with("//go:generate");
+        let is_code = |child: &Node<'_>| {
+            !is_guard(child)
+                && (!child.kind().ends_with("comment") || self.language == "go" && is_directive(self.source(*child)))
+                && child.kind() != "line_continuation"
+                && !child.byte_range().is_empty()
+        };
+        node.children(&mut node.walk()).filter(is_code).collect()
+    }
+
     fn steps<'tree>(&self, place: Place<'tree>) -> Vec<Step<'tree>> {
-        if let Some(steps) = self.literal(place) {
+        if let Some(steps) = self.string(place).or_else(|| self.literal(place)) {
             return steps;
         }
         let Place { node, outer, .. } = place;
         let imported =
             place.imported || is_in(IMPORTS, node) || node.kind() == "mod_item" && self.source(node).ends_with(';');
-        let mut inner = children(node);
+        let mut inner = self.children(node);
         let is_grouping = node.kind().starts_with("parenthesized_") && !node.kind().ends_with("declarator")
             || self.language == "python" && node.kind() == "tuple" && outer.kind() == "with_item"
             || self.language == "python"
@@ -118,7 +143,35 @@ impl<'a> Reader<'a> {
         let kept = (0..inner.len()).filter(|index| !self.is_optional(node, &inner, *index, is_grouping, imported));
         let outer = if is_grouping { outer } else { node };
         let steps = kept.map(|index| Step::Visit(Place { node: inner[index], outer, imported })).collect();
-        if nests { place.around(OPEN, steps, CLOSE) } else { steps }
+        match node.kind() {
+            "const_declaration" if self.language == "go" => self.with_implied_values(steps),
+            _ if nests => place.around(OPEN, steps, CLOSE),
+            _ => steps,
+        }
+    }
+
+    /// In a Go group, a constant without a value repeats the one above, and `iota` is its place in the group.
+    fn with_implied_values<'tree>(&self, group: Vec<Step<'tree>>) -> Vec<Step<'tree>> {
+        let (mut steps, mut above, mut count) = (Vec::new(), Vec::new(), 0);
+        for step in group {
+            let Step::Visit(place) = step else { continue };
+            steps.push(step);
+            if place.node.kind() != "const_spec" {
+                continue;
+            }
+            let written = ["type", "value"].map(|field| place.node.child_by_field_name(field));
+            if written[1].is_some() {
+                let words = written.into_iter().flatten().flat_map(|node| tokens(self.language, node, self.text));
+                above = words.map(|token| token.text).collect();
+            } else {
+                steps.push(place.closing(&format!("{IMPLIED}{}", tacit_model::Digest::of(above.join("\0")).short())));
+            }
+            if above.iter().any(|word| word == "iota") {
+                steps.push(place.closing(&format!("{IMPLIED}{count}")));
+            }
+            count += 1;
+        }
+        steps
     }
 
     fn nests(&self, node: Node<'_>, outer: Node<'_>) -> bool {
@@ -133,6 +186,7 @@ impl<'a> Reader<'a> {
         match (self.language, node.kind()) {
             ("python", kind) if kind == "block" || TUPLES.contains(&kind) => true,
             ("ruby", "block" | "do_block" | "argument_list" | "method_parameters") => true,
+            ("php", "object_creation_expression") => true,
             _ => is_in(OPERATORS, node) && !continues(),
         }
     }
@@ -143,6 +197,12 @@ impl<'a> Reader<'a> {
             ("python", "expression_statement", [only]) => matches!(only.kind(), "string" | "concatenated_string"),
             ("python", "argument_list", [_, _]) => outer.kind() == "class_definition",
             ("javascript", "arguments", [_, _]) => outer.kind() == "new_expression",
+            ("php", "arguments", [_, _]) => matches!(outer.kind(), "object_creation_expression" | "anonymous_class"),
+            // Without a receiver, `go` may be a variable and `super` passes its arguments on.
+            ("ruby", "argument_list", [open, _]) if open.kind() == "(" => {
+                outer.child_by_field_name("receiver").is_some()
+                    && outer.child_by_field_name("method").is_some_and(|method| method.kind() == "identifier")
+            }
             ("javascript", "jsx_expression", [_, _]) | ("ruby", "method_parameters", [_, _]) => true,
             ("javascript", "jsx_expression", [_, only, _]) => matches!(self.source(*only), "' '" | "\" \""),
             _ => false,
@@ -154,13 +214,28 @@ impl<'a> Reader<'a> {
             ("python", kind) => kind == "with_clause" || TUPLES.contains(&kind),
             ("ruby", kind) => matches!(kind, "block" | "do_block" | "argument_list" | "method_parameters"),
             ("javascript", "formal_parameters") => outer.kind() == "arrow_function",
+            ("java", "inferred_parameters") | ("csharp", "parameter_list") => outer.kind() == "lambda_expression",
+            ("go", "parameter_list") => {
+                outer.child_by_field_name("result") == Some(node)
+                    && matches!(inner, [_, only, _] if only.child_by_field_name("name").is_none())
+            }
+            ("go", _) => false,
             // In a macro nothing is parsed, yet rustfmt still puts braces round closures and arms.
             ("rust", "token_tree") => {
                 let before = slice(self.text, 0..node.start_byte()).trim_end();
                 before.ends_with('|') && self.source(node).starts_with('{')
                     || before.ends_with("=>") && self.source(node).starts_with('{')
             }
-            (_, kind) => BLOCKS.contains(&kind) && inner.len() == 3 && is_in(CONTROLS, outer),
+            (_, kind) => {
+                let other_branch = |node: Node<'_>| node.child_by_field_name("alternative").map(|it| it.start_byte());
+                // Without its braces, an inner `if` would take the outer one's `else`.
+                let takes_else = |only: Node<'_>| {
+                    only.kind() == "if_statement"
+                        && other_branch(only).is_none()
+                        && other_branch(outer).is_some_and(|start| start > node.start_byte())
+                };
+                BLOCKS.contains(&kind) && is_in(CONTROLS, outer) && matches!(inner, [_, only, _] if !takes_else(*only))
+            }
         }
     }
 
@@ -185,14 +260,21 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The tokens of a leaf, a number or a string.
+    /// The token of a leaf or a number.
     fn literal<'tree>(&self, place: Place<'tree>) -> Option<Vec<Step<'tree>>> {
         let (node, source) = (place.node, self.source(place.node));
         let one = |text: String| Some(vec![Step::Emit(place.token(text))]);
         match (self.language, node.kind()) {
             _ if !node.is_named() => one(source.trim().to_owned()),
-            (_, "string" | "concatenated_string" | "encapsed_string" | "template_string") => Some(self.string(place)),
-            ("c" | "cpp", "string_literal") => Some(self.string(place)),
+            // In Ruby's `/.../x` spaces are layout.
+            ("ruby", "string_content") if self.is_free_spaced(place.outer) => one(source.trim().to_owned()),
+            (_, "string_content" | "string_fragment" | "regex_pattern") => one(source.replace("\r\n", "\n")),
+            (_, "interpolation_format_clause" | "format_specifier") => one(source.to_owned()),
+            ("php", "null" | "boolean") => one(source.to_ascii_lowercase()),
+            ("csharp", "preproc_else") => {
+                let words = UNPARSED.captures_iter(source).filter(|found| found.name("comment").is_none());
+                one(words.map(|found| found[0].replace("\r\n", "\n")).collect::<Vec<_>>().join(" "))
+            }
             (_, "jsx_text" | "preproc_arg") => {
                 let words = source.split_whitespace().filter(|word| *word != "\\");
                 let words: Vec<&str> = words.collect();
@@ -205,38 +287,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Neighbouring strings are one, however they are quoted and cut. Code inside them is read as code.
-    fn string<'tree>(&self, place: Place<'tree>) -> Vec<Step<'tree>> {
-        let node = place.node;
-        let parts = if node.kind() == "concatenated_string" { children(node) } else { vec![node] };
-        let (mut steps, mut content, mut openings) = (Vec::new(), String::new(), Vec::new());
-        for part in parts {
-            let pieces = children(part);
-            let [opening, inner @ .., closing] = pieces.as_slice() else {
-                content.push_str(self.source(part));
-                continue;
-            };
-            openings.push(self.source(*opening));
-            let mut done = opening.end_byte();
-            for code in inner.iter().filter(|piece| matches!(piece.kind(), "interpolation" | "template_substitution")) {
-                content.push_str(&literal::content(slice(self.text, done..code.start_byte())));
-                let inside = Place { node: *code, outer: part, ..place };
-                steps.extend([Step::Emit(inside.token(std::mem::take(&mut content))), Step::Visit(inside)]);
-                done = code.end_byte();
-            }
-            content.push_str(&literal::content(slice(self.text, done..closing.start_byte())));
-        }
-        // `{"a": 1}` is `{a: 1}`.
-        let is_key = self.language == "javascript"
-            && ["key", "name"].iter().any(|field| place.outer.child_by_field_name(field) == Some(node));
-        if is_key {
-            return vec![Step::Emit(place.token(content))];
-        }
-        let rest = match steps.is_empty() {
-            true => place.token(content),
-            false => Token { byte: node.end_byte() - 1, ..place.token(content) },
-        };
-        steps.push(Step::Emit(rest));
-        place.around(&format!("{}\"", literal::prefix(openings.into_iter())), steps, "\"")
+    fn is_free_spaced(&self, node: Node<'_>) -> bool {
+        node.kind() == "regex" && self.source(node).chars().rev().take_while(char::is_ascii_lowercase).any(|c| c == 'x')
     }
 }

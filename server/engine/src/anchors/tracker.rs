@@ -18,7 +18,7 @@ use tacit_model::{Anchor, AnchorState, Digest, RelPath};
 use crate::engine::locked;
 
 /// Raise its number when fingerprints or the weighing of commits change.
-const FOLDER: &str = "provenance-2";
+const FOLDER: &str = "provenance-3";
 /// Code that is gone may come back in any file, which no stamp would show.
 const GONE_SECONDS: i64 = 60;
 /// Older jobs are for files that nobody looks at any more.

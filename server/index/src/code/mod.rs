@@ -34,7 +34,7 @@ use crate::database::Database;
 use words::Words;
 
 /// Raise it when the schema, the tokenizer, a query under `grammars/` or the text of a chunk changes.
-const FOLDER: &str = "code-1";
+const FOLDER: &str = "code-2";
 const FILES: &str = "files.sqlite";
 /// How long a process works in memory before it tries the cache again.
 const OVERLAY_LIFE: Duration = Duration::from_secs(300);
