@@ -45,6 +45,32 @@ fn what_was_renamed_or_removed_is_named_with_its_new_name() {
 }
 
 #[test]
+fn a_name_is_checked_as_its_own_language_spells_it() {
+    let code = [
+        ("cart.rb", "def check_out!\n  pay(1)\nend\ndef has_items?\nend\n"),
+        ("Till.php", "<?php namespace Shop; class CashTill { function addCoin() {} }"),
+        ("pay.go", "package pay\nfunc (c *Card) ChargeNow() {}\n"),
+        ("log.rs", "macro_rules! log_sale { () => {} }\n"),
+        ("z/Guard.cs", "class Guard { void AgainstNull() {} }"),
+    ];
+    let names = "`check_out!` `has_items?` `Shop\\CashTill` `$till->addCoin()` `(*Card).ChargeNow` `log_sale!` \
+                 `Guard.AgainstNull`\n";
+    let users: Vec<String> = (0..250).map(|number| format!("use/U{number}.cs")).collect();
+    let users = users.iter().map(|path| (path.as_str(), "class U { void F() { Guard.AgainstNull(); } }"));
+    let shop = Checkout::lexical(&users.chain(code).chain([("AGENTS.md", names)]).collect::<Vec<_>>());
+    assert_eq!(rot(&shop), [""; 0]);
+    shop.git(&["rm", "-qr", "use", "z", "Till.php", "pay.go"]);
+    shop.write("cart.rb", "def settle!\n  pay(1)\nend\n");
+    shop.write("log.rs", "macro_rules! log_order { () => {} }\n");
+    let found = rot(&shop).join("\n");
+    let named: Vec<&str> = found.split('`').skip(1).step_by(2).collect();
+    assert_eq!(
+        named.join(" "),
+        "check_out! settle! has_items? CashTill addCoin ChargeNow log_sale! log_order! AgainstNull"
+    );
+}
+
+#[test]
 fn examples_patterns_and_build_products_are_not_rot() {
     let instructions = "- Add a module, e.g. `pay/wallet.py`, or `pay/<name>.py`, `pay/*.py` or `pay/my_module.py`.\n\
         - Settings are in `pay/secret_settings.py`, and the bundle in `dist/app.js`.\n\

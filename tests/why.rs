@@ -206,3 +206,64 @@ fn a_commit_that_wrote_a_smaller_part_is_shown_where_there_is_room() {
     shop.commit("Refactor closing");
     assert_eq!(titles(&shop, "close.py#close"), ["Close down", "Refactor closing"]);
 }
+
+#[test]
+fn a_note_on_one_overload_stays_there_and_a_bare_name_covers_all() {
+    let code = "class Fee {\n  int of(int a) { return 1; }\n  int of(String text) { return 2; }\n}\n";
+    let shop = Checkout::lexical(&[("Fee.java", code)]);
+    for (anchor, title) in [("Fee.java#of:2", "First"), ("Fee.java#of:3", "Second"), ("Fee.java#of", "All")] {
+        shop.ask(&["remember", "--anchor", anchor, title]);
+    }
+    shop.commit("Remember");
+    let sorted = |arguments: &[&str]| {
+        let answer = shop.ask(arguments);
+        let mut titles = column(&answer, "title");
+        titles.sort_unstable();
+        titles.join(" ")
+    };
+    assert_eq!(sorted(&["why", "Fee.of"]), "All First Second Start");
+    assert_eq!(
+        [sorted(&["why", "Fee.java:2"]), sorted(&["why", "Fee.java#of:3"])],
+        ["All First Start", "All Second Start"]
+    );
+    shop.refused("invalid", &["why", "Fee.java#of:1"]);
+    let mut editor = Editor::start(&shop);
+    editor.open("Fee.java", &format!("\n{code}"));
+    let shown = editor.hover("Fee.java", 2, 6);
+    assert!(shown.contains("First") && shown.contains("All") && !shown.contains("Second"), "{shown}");
+    for edited in
+        [code.replace('1', "3"), code.replace("int a", "long a"), code.replace("int of(int a) { return 1; }", "")]
+    {
+        shop.write("Fee.java", edited);
+        assert_eq!(sorted(&["why", "--diff", "HEAD"]), "All First");
+        assert_eq!(shop.ask(&["check", "--strict"])["problems"].as_array().unwrap().len(), 2);
+    }
+}
+
+#[test]
+fn names_and_uses_are_read_as_each_language_writes_them() {
+    let shop = Checkout::lexical(&[
+        ("Box.java", "package com.shop;\nclass Box<T> { Box() {} void put() {} }\n"),
+        ("Use.java", "class Use { void f(Box<List<T>> one) {\none.put();\nnew Box(); } }\n"),
+        ("Log.cs", "namespace Shop.Core;\nclass Log { void Send() {} }\n"),
+        ("Use.cs", "class User { Log? _sink; void F() {\n_sink.Send(); } }\n"),
+        ("cart.rb", "module Shop\n  class Cart\n    attr_reader :items\n    def pay!; end\n  end\nend\n"),
+        ("src/App.php", "<?php\nnamespace Shop\\Web;\nclass App { function run() {} }\n"),
+    ]);
+    for (typed, about) in [
+        ("Box", "Box.java#Box"),
+        ("com.shop.Box.put", "Box.java#Box.put"),
+        ("Use.java:2:5", "Box.java#Box.put"),
+        ("Use.java:3:5", "Box.java#Box"),
+        ("Shop.Core.Log.Send", "Log.cs#Log.Send"),
+        ("Use.cs:2:7", "Log.cs#Log.Send"),
+        ("Shop::Cart#pay!", "cart.rb#Shop.Cart.pay!"),
+        ("Cart#items", "cart.rb#Shop.Cart.items"),
+        ("\\Shop\\Web\\App::run", "src/App.php#App.run"),
+    ] {
+        assert_eq!(shop.ask(&["why", typed])["about"], about, "{typed}");
+    }
+    shop.refused("not-found", &["why", "Other.Log.Send"]);
+    let kept = shop.ask(&["remember", "`Box` is filled before `Shop::Cart#pay!`."]);
+    assert_eq!(kept["suggested_anchors"], serde_json::json!(["Box.java#Box", "cart.rb#Shop.Cart.pay!"]));
+}

@@ -61,11 +61,17 @@ impl ParsedFile {
         self.tree.as_ref()?.root_node().descendant_for_byte_range(symbol.bytes.start, symbol.bytes.end)
     }
 
-    /// The symbols with exactly this name (dotted, or with `::`), else those whose name ends with it.
+    /// The symbols with exactly this name (dotted, or with `::`), else those whose name ends with it. A class stands
+    /// for its constructors.
     pub fn find(&self, name: &str) -> Vec<&Symbol> {
         let name = Anchor::dotted(name);
-        let exact: Vec<_> = self.symbols.iter().filter(|symbol| symbol.name == name).collect();
-        if exact.is_empty() { self.symbols.iter().filter(|symbol| symbol.answers_to(&name)).collect() } else { exact }
+        let all: Vec<_> = self.symbols.iter().filter(|symbol| symbol.answers_to(&name)).collect();
+        let has_exact = all.iter().any(|symbol| symbol.name == name);
+        let is_meant = |symbol: &&Symbol| match has_exact {
+            true => symbol.name == name,
+            false => !all.iter().any(|class| Symbol::constructs(&symbol.name, &class.name)),
+        };
+        all.iter().copied().filter(is_meant).collect()
     }
 
     /// The innermost symbol that holds this byte, in its definition or in the comments above it.

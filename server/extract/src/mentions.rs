@@ -18,8 +18,13 @@ pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a constant pattern")
 }
 
-static SYMBOL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?-u)^([A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)(?:<[\w, ]*>)?!?(\([ -~]*\))?$"));
+static SYMBOL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        // PHP's namespace or variable, or Go's receiver.
+        r"(?-u)^\\?(?<name>(?:(?:[A-Z]\w*\\)+|\$\w+->|(?:\w+\.)?\(\*?\w+\)\.)?",
+        r"[A-Za-z_]\w*(?:(?:\.|::\$?|#|->)[A-Za-z_]\w*)*)(?:<[\w, ]*>)?(?<mark>[!?]?)(?:\([ -~]*\))?$"
+    ))
+});
 static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i-u)\b(e\.g|eg|examples?|for instance|such as|like|imagine|suppose|if|unless|when present|optional(ly)?|would",
@@ -61,7 +66,7 @@ impl Hedge {
 pub enum Named {
     /// As written, so relative to the top of the project, to the text's own folder or to one that it talks about.
     Path { path: String, symbol: Option<String> },
-    /// Dotted.
+    /// Dotted, and with the `!` or `?` that it was written with.
     Symbol(String),
 }
 
@@ -257,8 +262,19 @@ fn path(written: &str) -> Option<Named> {
 }
 
 fn symbol(written: &str) -> Option<Named> {
-    let name = SYMBOL.captures(written)?[1].replace("::", ".").replace("->", ".").replace('#', ".");
-    Some(Named::Symbol(name))
+    symbol_name(written).map(Named::Symbol)
+}
+
+/// The dotted form of a name as its own language writes it, such as `Shop::Cart#empty?` or `(*Cart).Total`.
+pub fn symbol_name(written: &str) -> Option<String> {
+    let found = SYMBOL.captures(written)?;
+    let parts = found["name"].split(|c: char| !c.is_alphanumeric() && c != '_').filter(|part| !part.is_empty());
+    Some(parts.collect::<Vec<_>>().join(".") + &found["mark"])
+}
+
+/// The name, and then the name without a closing `!` or `?`: that is part of a Ruby method's, but not of a Rust macro's.
+pub fn spellings(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(name).chain(name.strip_suffix(['!', '?']))
 }
 
 #[cfg(test)]
@@ -293,6 +309,20 @@ mod tests {
             "6:tools/x.py",
         ];
         assert_eq!(shown(text), expected);
+    }
+
+    #[test]
+    fn each_language_has_its_own_spelling() {
+        for (written, dotted) in [
+            ("Shop::Cart#empty?", "Shop.Cart.empty?"),
+            ("save!(force)", "save!"),
+            (r"\Shop\Cart::$items", "Shop.Cart.items"),
+            ("$cart->total()", "cart.total"),
+            ("shop.(*Cart).Total", "shop.Cart.Total"),
+        ] {
+            assert_eq!(symbol_name(written).as_deref(), Some(dotted));
+        }
+        assert_eq!(["$HOME", r"src\pay", "(a)"].map(symbol_name), [None, None, None]);
     }
 
     #[test]

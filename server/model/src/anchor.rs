@@ -14,6 +14,7 @@ pub struct Anchor {
     /// Dotted, as in `Invoice.total`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub symbol: Option<String>,
+    /// Beside a symbol, the line that picks one of its overloads.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines: Option<Lines>,
     /// `<scheme>:<digest>` of the code when the anchor was made.
@@ -42,7 +43,7 @@ pub enum AnchorState {
 }
 
 impl Anchor {
-    /// Separates a path as typed from what follows it in `PATH#Symbol`, `PATH:LINE` or `PATH:FIRST-LAST`.
+    /// Separates a path as typed from what follows it in `PATH#Symbol[:LINE]`, `PATH:LINE` or `PATH:FIRST-LAST`.
     pub fn split(text: &str) -> (&str, Option<String>, Option<Lines>) {
         if let Some((path, symbol)) = text.rsplit_once('#').filter(|(_, symbol)| !symbol.contains('/')) {
             // `Class.#field` is a private member in JavaScript.
@@ -51,17 +52,20 @@ impl Anchor {
                     Some((path, _)) => (path, &text[path.len() + 1..]),
                     None => (path, symbol),
                 };
-            return (path, Some(Self::dotted(symbol)).filter(|symbol| !symbol.is_empty()), None);
+            let (symbol, lines) = split_lines(symbol);
+            return (path, Some(Self::dotted(symbol)).filter(|symbol| !symbol.is_empty()), lines);
         }
-        match text.rsplit_once(':').and_then(|(path, lines)| Some((path, lines.parse().ok()?))) {
-            Some((path, lines)) => (path, None, Some(lines)),
-            None => (text, None, None),
-        }
+        let (path, lines) = split_lines(text);
+        (path, None, lines)
     }
 
     pub fn dotted(symbol: &str) -> String {
         symbol.trim().trim_end_matches("()").replace("::", ".")
     }
+}
+
+fn split_lines(text: &str) -> (&str, Option<Lines>) {
+    text.rsplit_once(':').and_then(|(rest, lines)| Some((rest, Some(lines.parse().ok()?)))).unwrap_or((text, None))
 }
 
 impl FromStr for Anchor {
@@ -76,7 +80,8 @@ impl FromStr for Anchor {
 impl fmt::Display for Anchor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (path, part) = match (&self.symbol, self.lines) {
-            (Some(symbol), _) => (&self.path, format!("#{symbol}")),
+            (Some(symbol), Some(lines)) => (&self.path, format!("#{symbol}:{lines}")),
+            (Some(symbol), None) => (&self.path, format!("#{symbol}")),
             (None, Some(lines)) => (&self.path, format!(":{lines}")),
             (None, None) => (&self.path, String::new()),
         };
@@ -128,6 +133,7 @@ mod tests {
     fn reads_each_form_as_typed() {
         for (typed, shown) in [
             ("src/a.rs#Invoice::total()", "src/a.rs#Invoice.total"),
+            ("A.java#A::of():12", "A.java#A.of:12"),
             ("./src/a.rs:3-9", "src/a.rs:3-9"),
             ("c#/a.cs", "c#/a.cs"),
             ("a.js#Cart.#items", "a.js#Cart.#items"),

@@ -10,6 +10,7 @@ use std::{
 use tacit_disk::Stamp;
 use tacit_model::{Lines, RelPath};
 
+use super::Location;
 use crate::{ParsedFile, Symbol, fingerprint::Tokens, read_source};
 
 /// Larger files are data or generated, and are anchored by name.
@@ -38,6 +39,16 @@ impl Code {
     /// The symbols with exactly this dotted name: several where it is overloaded.
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Symbol> {
         self.file.symbols().iter().filter(move |symbol| symbol.name == name)
+    }
+
+    pub fn is_overloaded(&self, name: &str) -> bool {
+        self.named(name).nth(1).is_some()
+    }
+
+    /// The symbols at a place in this file: one, or all the overloads of a name.
+    pub fn symbols_at<'a>(&'a self, place: &'a Location) -> impl Iterator<Item = &'a Symbol> {
+        let named = place.symbol.iter().flat_map(|name| self.named(name));
+        named.filter(|symbol| !place.overload || place.lines == Some(symbol.lines))
     }
 
     pub fn all_lines(&self) -> Lines {

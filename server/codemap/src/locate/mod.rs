@@ -3,6 +3,7 @@
 mod code;
 mod file;
 mod lines;
+mod overload;
 mod symbol;
 
 use std::{
@@ -36,6 +37,9 @@ pub struct Location {
     /// `None` for a file or a folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines: Option<Lines>,
+    /// Whether it is only the symbol on those lines, of several with that name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub overload: bool,
     /// The places that have the same code, where there are several and none can be told to be the one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub twins: Vec<Anchor>,
@@ -43,11 +47,17 @@ pub struct Location {
 
 impl Location {
     fn at(state: AnchorState, path: &RelPath, lines: Option<Lines>) -> Self {
-        Self { state, path: path.clone(), symbol: None, lines, twins: Vec::new() }
+        Self { state, path: path.clone(), symbol: None, lines, overload: false, twins: Vec::new() }
     }
 
+    /// With the other overloads of its name, if it has any.
     pub fn of(state: AnchorState, path: &RelPath, symbol: &Symbol) -> Self {
         Self { symbol: Some(symbol.name.clone()), ..Self::at(state, path, Some(symbol.lines)) }
+    }
+
+    /// Without the other overloads of its name.
+    pub fn of_one(state: AnchorState, code: &Code, symbol: &Symbol) -> Self {
+        Self { overload: code.is_overloaded(&symbol.name), ..Self::of(state, &code.path, symbol) }
     }
 
     fn gone(anchor: &Anchor) -> Self {
@@ -62,9 +72,13 @@ impl Location {
         Some(Self { twins: found.iter().map(Self::anchor).collect(), ..Self::gone(anchor) })
     }
 
-    /// An anchor to this place, not yet pinned.
+    /// An anchor to this place as people type it, not yet pinned. A symbol needs a line only to pick an overload.
     pub fn anchor(&self) -> Anchor {
-        Anchor { path: self.path.clone(), symbol: self.symbol.clone(), lines: self.lines, ..Anchor::default() }
+        let lines = match self.symbol {
+            Some(_) => self.lines.filter(|_| self.overload).map(|lines| Lines { last: lines.first, ..lines }),
+            None => self.lines,
+        };
+        Anchor { path: self.path.clone(), symbol: self.symbol.clone(), lines, ..Anchor::default() }
     }
 }
 
@@ -73,6 +87,7 @@ struct Original {
     commit: String,
     code: Arc<Code>,
     lines: Lines,
+    text: String,
 }
 
 /// Answers that are worked out once for all the anchors of a call.
@@ -204,7 +219,13 @@ impl<'a> Checkout<'a> {
             (Some(name), near) => {
                 let code = source()?;
                 match symbol::chosen(&code, name, near)? {
-                    Some(symbol) => (Some(symbol.name.clone()), None, Some(code.tokens().of_symbol(symbol))),
+                    Some(symbol) if near.is_some() && code.is_overloaded(&symbol.name) => {
+                        let line = Lines { last: symbol.lines.first, ..symbol.lines };
+                        (Some(symbol.name.clone()), Some(line), Some(overload::fingerprint(&code, symbol)))
+                    }
+                    Some(Symbol { name, .. }) => {
+                        (Some(name.clone()), None, Some(code.tokens().of_symbols(code.named(name))))
+                    }
                     None => (Some(name.clone()), None, None),
                 }
             }
@@ -232,7 +253,7 @@ impl<'a> Checkout<'a> {
     pub fn locate_in_place(&self, anchor: &Anchor) -> Option<Location> {
         let (path, wanted) = (&anchor.path, fingerprint_of(anchor));
         match (&anchor.symbol, anchor.lines) {
-            (Some(name), _) => symbol::in_place(&*self.code(path)?, name, wanted.as_ref()),
+            (Some(_), _) => self.code(path)?.find_symbol(anchor),
             (None, Some(lines)) => lines::in_place(&*self.code(path)?, lines, wanted.as_ref()),
             (None, None) => self.has(path).then(|| {
                 let differs = wanted.is_some_and(|wanted| self.file_fingerprint(path).is_some_and(|now| now != wanted));
@@ -245,10 +266,9 @@ impl<'a> Checkout<'a> {
     pub fn diff(&self, anchor: &Anchor, now: &Location) -> Option<String> {
         let original = self.original(anchor)?;
         let code = self.code(&now.path).filter(|_| now.state != AnchorState::Gone);
-        let after = code.map(|code| code.text_of(now.lines.unwrap_or_else(|| code.all_lines()))).unwrap_or_default();
-        let before = original.code.text_of(original.lines);
+        let after = code.map(|code| text_at(&code, now)).unwrap_or_default();
         let names = (format!("{anchor} at {:.8}", original.commit), format!("{} now", now.anchor()));
-        Some(tacit_text::unified_diff(&before, &after, Some([&names.0, &names.1])))
+        Some(tacit_text::unified_diff(&original.text, &after, Some([&names.0, &names.1])))
     }
 
     /// The code may have been committed only after it was anchored, or the anchor's commit squashed away.
@@ -257,7 +277,11 @@ impl<'a> Checkout<'a> {
         let in_commit = |commit: &String| {
             let code = self.committed(commit, &anchor.path)?;
             let lines = match (&anchor.symbol, anchor.lines) {
-                (Some(name), _) => symbol::in_place(&code, name, wanted.as_ref()).filter(is_intact)?.lines?,
+                (Some(_), _) => {
+                    let place = code.find_symbol(anchor).filter(is_intact)?;
+                    let text = text_at(&code, &place);
+                    return Some(Original { commit: commit.clone(), code, lines: place.lines?, text });
+                }
                 (None, Some(lines)) => match code.tokens().find_lines(wanted.as_ref()?)[..] {
                     [only] => only,
                     _ => lines::in_place(&code, lines, wanted.as_ref())?.lines?,
@@ -267,7 +291,7 @@ impl<'a> Checkout<'a> {
                 }
                 (None, None) => return None,
             };
-            Some(Original { commit: commit.clone(), code, lines })
+            Some(Original { commit: commit.clone(), text: code.text_of(lines), code, lines })
         };
         let later = || past.versions(&anchor.path, MOST_VERSIONS).iter().find_map(in_commit);
         anchor.commit.as_ref().and_then(in_commit).or_else(later)
@@ -326,6 +350,11 @@ pub fn family(path: &RelPath) -> String {
 
 fn fingerprint_of(anchor: &Anchor) -> Option<Fingerprint> {
     Fingerprint::read(anchor.fingerprint.as_ref()?)
+}
+
+fn text_at(code: &Code, place: &Location) -> String {
+    let symbols: String = code.symbols_at(place).map(|symbol| code.text_of(symbol.lines)).collect();
+    if symbols.is_empty() { code.text_of(place.lines.unwrap_or_else(|| code.all_lines())) } else { symbols }
 }
 
 fn is_intact(location: &Location) -> bool {

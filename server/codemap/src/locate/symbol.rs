@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tacit_model::{Anchor, AnchorState, Error, Lines, Result};
 
-use super::{Checkout, Code, DISTINCT_TOKENS, Location, Since, fingerprint_of, word_in};
+use super::{Checkout, Code, DISTINCT_TOKENS, Location, Since, fingerprint_of, overload, word_in};
 use crate::{
     Symbol,
     fingerprint::{Fingerprint, likeness},
@@ -21,7 +21,7 @@ const DISTINCT_LITERAL: usize = 20;
 const SHORTEST_STEM: usize = 4;
 const MOST_LISTED: usize = 6;
 
-/// Of overloads, the implementation is longer than its declarations.
+/// The one that stands for all the overloads of a name: an implementation is longer than its declarations.
 fn longest<'a>(symbols: impl IntoIterator<Item = &'a Symbol>) -> Option<&'a Symbol> {
     symbols.into_iter().max_by_key(|symbol| symbol.bytes.len())
 }
@@ -46,6 +46,13 @@ pub(super) fn chosen<'a>(code: &'a Code, name: &str, near: Option<Lines>) -> Res
             format!("Name one: {}.", listed(&found)),
         ));
     }
+    if let Some(near) = near.filter(|_| found.len() > 1) {
+        let lines: Vec<String> = found.iter().map(|symbol| symbol.name_line.to_string()).collect();
+        return Err(Error::invalid(
+            format!("line {} of {path} is in no {name}", near.first),
+            format!("Give one of the lines {}, or none for all of them.", lines.join(", ")),
+        ));
+    }
     if !found.is_empty() || code.file.language().is_none() && code.line_with(name).is_some() {
         return Ok(longest(found));
     }
@@ -62,24 +69,39 @@ pub(super) fn chosen<'a>(code: &'a Code, name: &str, near: Option<Lines>) -> Res
     Err(Error::new(tacit_model::Code::NotFound, format!("{path} defines no {name}"), hint))
 }
 
-pub(super) fn in_place(code: &Code, name: &str, wanted: Option<&Fingerprint>) -> Option<Location> {
-    let Some(wanted) = wanted else {
-        let by_word = || Location {
-            symbol: Some(name.to_owned()),
-            ..Location::at(AnchorState::Intact, &code.path, code.line_with(name))
-        };
-        let found = code.file.find(name);
-        return match longest(found.iter().copied()) {
-            Some(symbol) if found.iter().all(|other| other.name == symbol.name) => {
-                Some(Location::of(AnchorState::Intact, &code.path, symbol))
-            }
-            None if code.file.language().is_some() => None,
-            _ => Some(by_word()).filter(|location| location.lines.is_some()),
-        };
-    };
-    match code.named(name).find(|symbol| code.tokens().of_symbol(symbol) == *wanted) {
-        Some(symbol) => Some(Location::of(AnchorState::Intact, &code.path, symbol)),
-        None => longest(code.named(name)).map(|symbol| Location::of(AnchorState::Changed, &code.path, symbol)),
+impl Code {
+    /// Where this file has the symbol of an anchor, under the same name.
+    pub fn find_symbol(&self, anchor: &Anchor) -> Option<Location> {
+        let name = anchor.symbol.as_deref()?;
+        let Some(wanted) = fingerprint_of(anchor) else { return by_name(self, name, anchor.lines) };
+        let is_same = |symbol: &&Symbol| self.tokens().of_symbol(symbol) == wanted.code();
+        let has_head = |symbol: &&Symbol| overload::has_head(self, symbol, &wanted);
+        let one = |state, symbol| Location::of_one(state, self, symbol);
+        let all = |state| longest(self.named(name)).map(|symbol| Location::of(state, &self.path, symbol));
+        let same = self.named(name).filter(is_same).max_by_key(|symbol| wanted.has_head() && has_head(symbol));
+        match same {
+            Some(symbol) => Some(one(AnchorState::Intact, symbol)),
+            None if wanted.has_head() => self.named(name).find(has_head).map(|it| one(AnchorState::Changed, it)),
+            None if self.tokens().of_symbols(self.named(name)) == wanted => all(AnchorState::Intact),
+            None => all(AnchorState::Changed),
+        }
+    }
+}
+
+fn by_name(code: &Code, name: &str, near: Option<Lines>) -> Option<Location> {
+    let found = code.file.find(name);
+    if let Some(symbol) = found.iter().find(|symbol| near.is_some_and(|near| symbol.lines.contains(near.first))) {
+        return Some(Location::of_one(AnchorState::Intact, code, symbol));
+    }
+    match longest(found.iter().copied()) {
+        Some(symbol) if found.iter().all(|other| other.name == symbol.name) => {
+            Some(Location::of(AnchorState::Intact, &code.path, symbol))
+        }
+        None if code.file.language().is_some() => None,
+        _ => {
+            let place = Location::at(AnchorState::Intact, &code.path, Some(code.line_with(name)?));
+            Some(Location { symbol: Some(name.to_owned()), ..place })
+        }
     }
 }
 
@@ -91,6 +113,8 @@ struct Search<'a> {
     since: Since<'a>,
     /// Its tokens when it was anchored, if a commit has them.
     words: Option<Vec<&'a str>>,
+    /// Whether it is one overload, and not all that has its name.
+    is_overload: bool,
 }
 
 impl Checkout<'_> {
@@ -101,7 +125,9 @@ impl Checkout<'_> {
             Some(original.code.tokens().words_of(symbol))
         });
         let own_name = name.rsplit('.').next().unwrap_or(name);
-        let search = Search { anchor, name, own_name, since: self.since(anchor, original.as_ref()), words };
+        let is_overload = fingerprint_of(anchor).is_some_and(|wanted| wanted.has_head());
+        let search =
+            Search { anchor, name, own_name, since: self.since(anchor, original.as_ref()), words, is_overload };
         let home = search.since.home(&anchor.path);
         let others = search.since.files_like(&anchor.path).skip(1);
         let mut near = self.code_where(others, |text| word_in(text, own_name).is_some());
@@ -127,6 +153,7 @@ impl Checkout<'_> {
                         && (code.path == *home && search.since.commit.is_some() || words.len() >= DISTINCT_TOKENS)
                 })
             })
+            .or_else(|| search.with_new_head(&*self.code(home).filter(|_| is_overload)?, &wanted))
             .or_else(|| search.edited(&near))
             .or_else(|| {
                 // While it is being typed, a symbol may not parse.
@@ -139,13 +166,8 @@ impl Checkout<'_> {
 }
 
 impl Search<'_> {
-    /// The symbols that pass a test, but for those that were already there beside the anchored one.
-    fn new_where(
-        &self,
-        files: &[Arc<Code>],
-        state: AnchorState,
-        test: impl Fn(&Code, &Symbol) -> bool,
-    ) -> Option<Location> {
+    /// The places that `find` gives, but for symbols that were already there beside the anchored one.
+    fn new_places(&self, files: &[Arc<Code>], find: impl Fn(&Code, &Symbol) -> Option<Location>) -> Option<Location> {
         let mut found: Vec<Location> = Vec::new();
         for code in files {
             let is_itself =
@@ -154,11 +176,29 @@ impl Search<'_> {
                 is_itself(symbol)
                     || self.since.earlier(&code.path).is_none_or(|then| then.named(&symbol.name).next().is_none())
             };
-            let passing = code.file.symbols().iter().filter(|symbol| test(code, symbol) && is_new(symbol));
-            found.extend(passing.map(|symbol| Location::of(state, &code.path, symbol)));
+            found.extend(code.file.symbols().iter().filter_map(|symbol| find(code, symbol).filter(|_| is_new(symbol))));
         }
         found.dedup_by(|a, b| (&a.path, &a.symbol) == (&b.path, &b.symbol));
         Location::only(self.anchor, found)
+    }
+
+    fn new_where(
+        &self,
+        files: &[Arc<Code>],
+        state: AnchorState,
+        test: impl Fn(&Code, &Symbol) -> bool,
+    ) -> Option<Location> {
+        let home = self.since.home(&self.anchor.path);
+        self.new_places(files, |code, symbol| {
+            let is_other_overload = self.is_overload && symbol.name == self.name && code.path == *home;
+            if is_other_overload || !test(code, symbol) {
+                return None;
+            }
+            Some(match self.is_overload {
+                true => Location::of_one(state, code, self.likest(code, code.named(&symbol.name))?),
+                false => Location::of(state, &code.path, longest(code.named(&symbol.name))?),
+            })
+        })
     }
 
     fn same_code(
@@ -167,14 +207,41 @@ impl Search<'_> {
         wanted: &Fingerprint,
         test: impl Fn(&Code, &Symbol) -> bool,
     ) -> Option<Location> {
-        self.new_where(files, AnchorState::Moved, |code, symbol| {
-            test(code, symbol) && code.tokens().of_symbol(symbol) == *wanted
+        self.new_places(files, |code, symbol| {
+            let is_all = || {
+                code.is_overloaded(&symbol.name)
+                    && longest(code.named(&symbol.name)) == Some(symbol)
+                    && code.tokens().of_symbols(code.named(&symbol.name)) == *wanted
+            };
+            if !test(code, symbol) {
+                None
+            } else if code.tokens().of_symbol(symbol) == wanted.code() {
+                Some(Location::of_one(AnchorState::Moved, code, symbol))
+            } else {
+                is_all().then(|| Location::of(AnchorState::Moved, &code.path, symbol))
+            }
         })
+    }
+
+    /// An overload whose parameters were edited, or whose file was renamed as well.
+    fn with_new_head(&self, home: &Code, wanted: &Fingerprint) -> Option<Location> {
+        let then = self.since.earlier(&home.path);
+        let is_new =
+            |symbol: &&Symbol| then.as_ref().is_none_or(|then| !overload::was_beside(then, wanted, home, symbol));
+        Some(Location::of_one(AnchorState::Changed, home, self.likest(home, home.named(self.name).filter(is_new))?))
+    }
+
+    /// The overload that is most like the anchored code, else the nearest to its line.
+    fn likest<'c>(&self, code: &Code, overloads: impl Iterator<Item = &'c Symbol>) -> Option<&'c Symbol> {
+        let (words, line) = (self.words.as_deref().unwrap_or_default(), self.anchor.lines.map_or(0, |it| it.first));
+        let weighed = overloads.map(|symbol| (likeness(words, &code.tokens().words_of(symbol)), symbol));
+        let distance = |symbol: &Symbol| symbol.lines.first.abs_diff(line);
+        weighed.max_by(|a, b| a.0.total_cmp(&b.0).then(distance(b.1).cmp(&distance(a.1)))).map(|(_, symbol)| symbol)
     }
 
     fn by_name(&self, files: &[Arc<Code>]) -> Option<Location> {
         let home = self.since.home(&self.anchor.path);
-        let plain = files.iter().find(|code| code.path == *home).and_then(|code| in_place(code, self.name, None));
+        let plain = files.iter().find(|code| code.path == *home).and_then(|code| by_name(code, self.name, None));
         plain.map(|location| Location { state: AnchorState::Moved, ..location }).or_else(|| {
             self.new_where(files, AnchorState::Moved, |_, symbol| symbol.answers_to(self.name) && self.is_telling())
         })

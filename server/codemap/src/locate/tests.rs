@@ -68,6 +68,46 @@ fn a_twin_is_never_taken_for_it() {
 }
 
 #[test]
+fn an_overload_is_told_from_the_others_and_a_bare_name_is_all_of_them() {
+    let (short, long) =
+        ("int of(int a) { return a + 1; }\n", "int of(String text) { return parse(text.trim(), 10); }\n");
+    let class = |members: &[&str]| format!("class A {{\n{}}}\n", members.concat());
+    let project = Project::new(&[("A.java", &class(&[short, long]))]);
+    let anchors = ["A.java#of:3", "A.java#of"].map(|anchor| project.pin(anchor));
+    let edit = |from, to| long.replace(from, to);
+    for (members, expected) in [
+        ([long, short], ["intact A.java#A.of:2", "intact A.java#A.of"]),
+        ([&short.replace('1', "2"), long], ["intact A.java#A.of:3", "changed A.java#A.of"]),
+        ([&edit("text.trim(), 10", ""), short], ["changed A.java#A.of:2", "changed A.java#A.of"]),
+        (
+            [&short.replace("int a", "long a"), &edit("String", "Text")],
+            ["changed A.java#A.of:3", "changed A.java#A.of"],
+        ),
+        ([short, &edit("of", "read")], ["moved A.java#A.read", "changed A.java#A.of"]),
+        ([&short.replace("of", "to"), &edit("of", "to")], ["moved A.java#A.to:3", "moved A.java#A.to"]),
+        ([&short.replace('1', "2"), ""], ["gone A.java#A.of", "changed A.java#A.of"]),
+    ] {
+        assert_eq!(anchors.each_ref().map(|anchor| project.after(anchor, &[("A.java", &class(&members))])), expected);
+    }
+}
+
+#[test]
+fn a_class_method_is_told_from_the_instance_method_with_its_head() {
+    let (own, shared) =
+        ("def call(env)\n  dup.run(env)\nend\n", "class << self\ndef call(env)\n  new.call(env)\nend\nend\n");
+    let class = |members: &[&str]| format!("class A\n{}end\n", members.concat());
+    let project = Project::new(&[("a.rb", &class(&[own, shared]))]);
+    let anchor = project.pin("a.rb#call:3");
+    for (members, expected) in [
+        ([own, &shared.replace("new", "app")], "intact a.rb#A.call:2"),
+        ([&own.replace("dup", "clone"), shared], "changed a.rb#A.call:2"),
+        (["", shared], "gone a.rb#A.call"),
+    ] {
+        assert_eq!(project.after(&anchor, &[("a.rb", &class(&members))]), expected);
+    }
+}
+
+#[test]
 fn it_is_followed_without_its_commit_and_without_git() {
     let project = Project::new(&[("a.py", &function("total"))]);
     let anchor = Anchor { commit: Some("--output=x".into()), ..project.pin("a.py#total") };

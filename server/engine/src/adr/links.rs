@@ -8,7 +8,7 @@ use std::{
 use tacit_codemap::{Symbol, locate::Code};
 use tacit_extract::{
     adr::Reference,
-    mentions::{Form, Named, is_distinctive, is_prose},
+    mentions::{Form, Named, is_distinctive, is_prose, spellings},
 };
 use tacit_model::{Anchor, Item, Lines, Purpose, RelPath, Result};
 
@@ -76,7 +76,8 @@ impl Decision {
             Named::Path { path: written, symbol: Some(name) } => {
                 symbol.answers_to(name) && self.covering(written, path).as_ref() == Some(path)
             }
-            Named::Symbol(name) if name.ends_with(own) && !symbol.local => {
+            Named::Symbol(name) if !symbol.local => {
+                let Some(name) = spellings(name).find(|name| name.ends_with(own)) else { return false };
                 let module =
                     name.strip_suffix(&symbol.name).and_then(|rest| rest.strip_suffix('.')?.rsplit('.').next());
                 if module.is_some_and(|module| module == path.stem() || module == path.parent().name()) {
@@ -84,7 +85,7 @@ impl Decision {
                 }
                 // A field's name is often a setting's or a column's too.
                 let is_telling = match symbol.kind.is_data() {
-                    true => *name == symbol.name && is_distinctive(name),
+                    true => name == symbol.name && is_distinctive(name),
                     false => is_distinctive(name) || mention.form == Form::Code && name.starts_with(char::is_uppercase),
                 };
                 let is_only_one = || {
@@ -128,7 +129,8 @@ impl Engine {
             cited_at.extend(lines.map(|(.., line)| at(line)));
         }
         let named = named_code(&self.definitions(&checkout, true), path, decision.mentions()).into_iter();
-        let placed = |anchor: Anchor| checkout.locate_in_place(&anchor).map_or(anchor, |place| place.anchor());
+        let placed =
+            |anchor: Anchor| Anchor { lines: checkout.locate_in_place(&anchor).and_then(|at| at.lines), ..anchor };
         Ok(Links {
             successors: log.successors(path).filter_map(|new| log.item(&self.own.team, &view, new)).collect(),
             named: named.filter(|anchor| !is_prose(&anchor.path)).map(placed).collect(),

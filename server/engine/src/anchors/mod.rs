@@ -36,7 +36,7 @@ pub struct AnchorDetail {
 impl AnchorDetail {
     /// Its state in words, with where its code went.
     pub fn verdict(&self) -> String {
-        let (state, place) = (self.now.state, short(&self.now).to_string());
+        let (state, place) = (self.now.state, self.now.anchor().to_string());
         let twins: Vec<String> = self.now.twins.iter().map(ToString::to_string).collect();
         match state {
             AnchorState::Gone if !twins.is_empty() => format!("gone; the same code is at {}", twins.join(" and ")),
@@ -78,7 +78,7 @@ impl Placed {
     /// Says on the item why it may be out of date.
     pub fn label(&self, mut item: Item) -> Item {
         let reasons = self.located.entry.anchors.iter().zip(&self.places).filter_map(|(anchor, place)| match place {
-            Some(place) if place.state == AnchorState::Changed => Some(format!("{} has changed", short(place))),
+            Some(place) if place.state == AnchorState::Changed => Some(format!("{} has changed", place.anchor())),
             Some(place) if place.state == AnchorState::Gone => Some(format!("{anchor} is gone")),
             _ => None,
         });
@@ -89,7 +89,7 @@ impl Placed {
     /// Each anchor where its code is now.
     pub fn anchors(&self) -> Vec<Anchor> {
         let now = |(anchor, place): (&Anchor, &Option<Location>)| match place {
-            Some(place) if place.state != AnchorState::Gone => short(place),
+            Some(place) if place.state != AnchorState::Gone => place.anchor(),
             _ => anchor.clone(),
         };
         self.located.entry.anchors.iter().zip(&self.places).map(now).collect()
@@ -99,11 +99,6 @@ impl Placed {
     pub fn item(&self) -> Item {
         Item { anchors: self.anchors(), ..self.label(self.located.item()) }
     }
-}
-
-/// A place as people type it: a symbol needs no lines.
-pub(crate) fn short(place: &Location) -> Anchor {
-    Anchor { lines: place.lines.filter(|_| place.symbol.is_none()), ..place.anchor() }
 }
 
 impl Call {
@@ -207,8 +202,8 @@ impl Engine {
         let saved = saved?;
         let (Some(lines), true) = (saved.lines, saved.path == *path) else { return Some(saved) };
         let lines = match &saved.symbol {
-            Some(_) => checkout.locate_in_place(&short(&saved))?.lines?,
-            None => {
+            Some(_) if !saved.overload => checkout.locate_in_place(&saved.anchor())?.lines?,
+            _ => {
                 let on_disk = self.project()?.tracker.checkout(&|| false).text(path)?;
                 corresponding(&on_disk, lines, checkout.code(path)?.file.text())?
             }

@@ -1,11 +1,12 @@
 //! Confirms that a record still holds for its code, or ties it to other code.
 
 use serde::Deserialize;
+use tacit_codemap::locate::Location;
 use tacit_model::{Anchor, AnchorState, Code, Error, Item, Result, Revision};
 use tacit_store::anchor_value;
 use tacit_text::Value;
 
-use super::{Patience, Placed, short};
+use super::{Patience, Placed};
 use crate::{Call, Engine, memory::may_change, records::OpenRecord};
 
 /// With only `to`, it takes the place of the record's one anchor that is gone, else of its only anchor.
@@ -72,9 +73,11 @@ impl Engine {
             .map(|(from, project)| project.typed_anchor(&self.folder, from));
         let typed = typed.transpose()?.map(|anchor| anchor.to_string());
         let is_meant = |index: &usize| match (&typed, &placed.places[*index]) {
-            (Some(typed), place) => {
-                place.iter().map(short).chain([anchors[*index].clone()]).any(|anchor| anchor.to_string() == *typed)
-            }
+            (Some(typed), place) => place
+                .iter()
+                .map(Location::anchor)
+                .chain([anchors[*index].clone()])
+                .any(|anchor| anchor.to_string() == *typed),
             (None, place) => anchors.len() == 1 || place.as_ref().is_some_and(|place| place.state == AnchorState::Gone),
         };
         match (0..anchors.len()).filter(is_meant).collect::<Vec<_>>()[..] {

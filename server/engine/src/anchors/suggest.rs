@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use tacit_codemap::locate::Checkout;
-use tacit_extract::mentions::{Form, Mention, Named, is_distinctive, mentions};
+use tacit_extract::mentions::{Form, Mention, Named, is_distinctive, mentions, spellings};
 use tacit_model::{Anchor, RelPath};
 
 use crate::{Call, Engine, Project, why::Definitions};
@@ -39,14 +39,18 @@ pub(crate) fn named_code(definitions: &Definitions, from: &RelPath, mentions: &[
         }
     }
     for (name, file) in symbols {
-        let files =
-            file.as_ref().map_or(&paths[..], std::slice::from_ref).iter().filter_map(|path| checkout.code(path));
+        let files = file.as_ref().map_or(&paths[..], std::slice::from_ref);
         let mut found: Vec<(RelPath, String)> = Vec::new();
-        for code in files {
-            found.extend(code.file.find(name).iter().map(|symbol| (code.path.clone(), symbol.name.clone())));
-        }
-        if found.is_empty() && (is_distinctive(name) || name.starts_with(char::is_uppercase)) {
-            found = definitions.of(name).unwrap_or_default();
+        for name in spellings(name) {
+            for code in files.iter().filter_map(|path| checkout.code(path)) {
+                found.extend(code.file.find(name).iter().map(|symbol| (code.path.clone(), symbol.name.clone())));
+            }
+            if found.is_empty() && (is_distinctive(name) || name.starts_with(char::is_uppercase)) {
+                found = definitions.called(name);
+            }
+            if !found.is_empty() {
+                break;
+            }
         }
         found.dedup();
         if let [(path, symbol)] = &found[..] {

@@ -6,7 +6,6 @@ use tacit_model::{Anchor, AnchorState, Id, Problem};
 
 use super::rot::Rot;
 use crate::{
-    anchors::short,
     catalog::Located,
     ui::{Button, Invocation, Target},
 };
@@ -131,7 +130,7 @@ impl Finding {
         let finding = match now.state {
             AnchorState::Intact | AnchorState::Moved => return None,
             AnchorState::Changed => {
-                let place = short(now);
+                let place = now.anchor();
                 let message = format!(
                     "{} has changed since \"{title}\" was written",
                     place.symbol.clone().unwrap_or_else(|| place.to_string())

@@ -15,11 +15,13 @@ use tacit_codemap::{
     history::{Past, moved_folder},
     locate::Checkout,
 };
-use tacit_extract::mentions::{Form, Hedge, Mention, Named, has_extension, is_distinctive, is_prose, mentions};
+use tacit_extract::mentions::{
+    Form, Hedge, Mention, Named, has_extension, is_distinctive, is_prose, mentions, spellings,
+};
 use tacit_model::{Anchor, AnchorState, RelPath};
 
-/// A word in more files than this was never one symbol's name.
-const MOST_DEFINING_FILES: usize = 40;
+/// Each file that had a lost name is parsed until one defines it, those that are named after it first.
+const MOST_DEFINING_FILES: usize = 200;
 /// The search for names ends with the round in which the last is found.
 const FILES_A_ROUND: usize = 500;
 /// Larger files are data.
@@ -113,7 +115,7 @@ fn judge(checkout: &Checkout, document: &Document, missing: Vec<&Mention>) -> Ve
         let then = past.map(|past| (past, written.map_or("HEAD", |blamed| blamed.commit.as_str())));
         let (name, is_symbol, verdict) = match &mention.named {
             Named::Path { path, symbol: Some(symbol) } if exists(checkout, &document.path, path) => {
-                let renamed = then.and_then(|then| lost_symbol(checkout, then, own_name(symbol)));
+                let renamed = then.and_then(|then| lost_symbol(checkout, then, symbol));
                 (own_name(symbol), true, renamed.or((!document.is_adr && mention.hedge == Hedge::None).then_some(None)))
             }
             Named::Path { path, .. } => {
@@ -122,7 +124,7 @@ fn judge(checkout: &Checkout, document: &Document, missing: Vec<&Mention>) -> Ve
                 (path.as_str(), false, lost_path(checkout, document, mention, path, then).filter(|_| !is_ignored()))
             }
             Named::Symbol(symbol) => {
-                (own_name(symbol), true, then.and_then(|then| lost_symbol(checkout, then, own_name(symbol))))
+                (own_name(symbol), true, then.and_then(|then| lost_symbol(checkout, then, symbol)))
             }
         };
         if let Some(now) = verdict.filter(|_| !found.iter().any(|rot| rot.line == mention.line && rot.name == name)) {
@@ -138,7 +140,7 @@ fn own_name(symbol: &str) -> &str {
 
 fn symbol_of(mention: &Mention) -> Option<&str> {
     let Named::Symbol(symbol) = &mention.named else { return None };
-    Some(own_name(symbol)).filter(|name| mention.form == Form::Code && is_distinctive(name))
+    spellings(own_name(symbol)).last().filter(|name| mention.form == Form::Code && is_distinctive(name))
 }
 
 /// Those of `words` that no file has, documents aside. For each of the others, one file that has it joins `witnesses`.
@@ -176,17 +178,21 @@ fn lost_words<'a>(
 fn lacks(checkout: &Checkout, mention: &Mention) -> bool {
     let Named::Path { path, symbol: Some(symbol) } = &mention.named else { return false };
     let code = path.parse().ok().and_then(|path| checkout.code(&path));
-    code.is_some_and(|code| code.file.language().is_some() && code.line_with(symbol).is_none())
+    code.is_some_and(|code| {
+        code.file.language().is_some() && spellings(symbol).all(|name| code.line_with(name).is_none())
+    })
 }
 
 /// `Some` if the project defined the symbol then, with its new name if it was only renamed.
-fn lost_symbol(checkout: &Checkout, (past, commit): (Past, &str), name: &str) -> Option<Option<String>> {
-    let files = past.files_with(commit, name);
+fn lost_symbol(checkout: &Checkout, (past, commit): (Past, &str), dotted: &str) -> Option<Option<String>> {
+    let name = own_name(dotted);
+    let mut files = past.files_with(commit, spellings(name).last()?);
+    files.sort_by_key(|path| !dotted.split('.').any(|part| part.eq_ignore_ascii_case(path.stem())));
     let mut sources = files.iter().filter(|path| Language::of(path).is_some()).take(MOST_DEFINING_FILES);
     let anchor = sources.find_map(|path| {
         let code = checkout.committed(commit, path)?;
-        let symbol = code.file.find(name).into_iter().find(|symbol| !symbol.local)?;
-        let fingerprint = Some(code.tokens().of_symbol(symbol).to_string());
+        let symbol = spellings(name).flat_map(|name| code.file.find(name)).find(|symbol| !symbol.local)?;
+        let fingerprint = Some(code.tokens().of_symbols(code.named(&symbol.name)).to_string());
         Some(Anchor {
             path: path.clone(),
             symbol: Some(symbol.name.clone()),
@@ -196,7 +202,14 @@ fn lost_symbol(checkout: &Checkout, (past, commit): (Past, &str), name: &str) ->
         })
     })?;
     let moved = checkout.locate(&anchor).filter(|location| location.state == AnchorState::Moved);
-    Some(moved.and_then(|location| location.symbol).map(|now| own_name(&now).to_owned()).filter(|now| now != name))
+    // A macro's `!` is written after its new name too.
+    let mark = name.strip_prefix(own_name(anchor.symbol.as_ref()?)).unwrap_or_default();
+    Some(
+        moved
+            .and_then(|location| location.symbol)
+            .map(|now| own_name(&now).to_owned() + mark)
+            .filter(|now| now != name),
+    )
 }
 
 /// The path from the top of the project, and from the document's own folder.

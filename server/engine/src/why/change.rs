@@ -20,7 +20,7 @@ use super::{
 use crate::{
     Call, Engine,
     adr::{Decision, Log},
-    anchors::{Patience, short},
+    anchors::Patience,
     store::StoreKind,
 };
 
@@ -57,12 +57,32 @@ impl Edited {
     }
 
     fn has_changed(&self, name: &str) -> bool {
-        let prints = |code: &Option<Arc<Code>>| {
-            code.iter()
-                .flat_map(|code| code.named(name).map(|symbol| code.tokens().of_symbol(symbol)))
-                .collect::<Vec<_>>()
+        let print = |code: &Option<Arc<Code>>| {
+            let code = code.as_ref().filter(|code| code.named(name).next().is_some())?;
+            Some(code.tokens().of_symbols(code.named(name)))
         };
-        prints(&self.before) != prints(&self.after)
+        print(&self.before) != print(&self.after)
+    }
+
+    /// Whether the anchored symbol was edited or taken out of this file.
+    fn has_changed_anchored(&self, anchor: &Anchor) -> bool {
+        let print = |code: &Option<Arc<Code>>| {
+            let code = code.as_ref()?;
+            Some(code.tokens().of_symbols(code.symbols_at(&code.find_symbol(anchor)?)))
+        };
+        print(&self.before) != print(&self.after)
+    }
+
+    /// Whether the symbol that is at a place now was edited or brought there.
+    fn has_changed_at(&self, now: &Location) -> bool {
+        let (Some(name), Some(after)) = (&now.symbol, &self.after) else { return false };
+        match self.before.as_ref().filter(|_| now.overload || now.state == AnchorState::Intact) {
+            Some(before) => after
+                .symbols_at(now)
+                .map(|symbol| after.tokens().of_symbol(symbol))
+                .any(|print| before.named(name).all(|old| before.tokens().of_symbol(old) != print)),
+            None => self.has_changed(name),
+        }
     }
 
     /// Each symbol that was edited, added or removed.
@@ -70,7 +90,7 @@ impl Edited {
         let mut subjects: Vec<Subject> = Vec::new();
         for code in self.after.iter().chain(&self.before) {
             let changed = code.file.symbols().iter().enumerate().filter(|(_, symbol)| self.has_changed(&symbol.name));
-            subjects.extend(changed.map(|(index, _)| Subject::of_symbol(code, index)));
+            subjects.extend(changed.map(|(index, _)| Subject::of_name(code, index)));
         }
         subjects
     }
@@ -115,12 +135,10 @@ impl Edited {
     }
 
     fn touches(&self, anchor: &Anchor, now: &Location) -> bool {
-        let by_name = |path: &RelPath, name: &Option<String>| {
-            *path == self.path && name.as_ref().is_some_and(|name| self.has_changed(name))
-        };
         match (&anchor.symbol, anchor.lines) {
             (Some(_), _) if self.before.iter().chain(&self.after).any(|code| code.file.language().is_some()) => {
-                by_name(&anchor.path, &anchor.symbol) || by_name(&now.path, &now.symbol)
+                anchor.path == self.path && self.has_changed_anchored(anchor)
+                    || now.path == self.path && now.state != AnchorState::Gone && self.has_changed_at(now)
             }
             (None, Some(_)) if now.path == self.path && now.state != AnchorState::Gone => {
                 let [before, after] =
@@ -173,7 +191,7 @@ impl Engine {
             for placed in records.iter().filter(|placed| placed.located.store.kind == StoreKind::Checkout) {
                 for (anchor, now) in placed.pairs().filter(|(anchor, now)| edited.touches(anchor, now)) {
                     let place =
-                        if now.state == AnchorState::Gone { anchor.to_string() } else { short(now).to_string() };
+                        if now.state == AnchorState::Gone { anchor.to_string() } else { now.anchor().to_string() };
                     note(placed.item(), place);
                 }
             }

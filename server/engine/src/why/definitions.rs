@@ -8,10 +8,10 @@ use std::{
 };
 
 use tacit_codemap::{
-    Language,
+    Language, Symbol,
     locate::{Checkout, Code, word_in},
 };
-use tacit_extract::mentions::is_distinctive;
+use tacit_extract::mentions::{is_distinctive, symbol_name};
 use tacit_index::code::Snapshot;
 use tacit_model::RelPath;
 
@@ -39,8 +39,37 @@ impl Engine {
 }
 
 impl Definitions<'_> {
-    /// Those with this name, or whose name ends with these parts. `None` if there is no way to know in time.
+    /// Those with this name, or whose name ends with these parts. A class stands for its constructors. `None` if there
+    /// is no way to know in time.
     pub fn of(&self, name: &str) -> Option<Vec<Definition>> {
+        self.with_constructors(name).map(without_constructors)
+    }
+
+    /// As `of`, for a name that may start with its namespace, package or module.
+    pub fn called(&self, dotted: &str) -> Vec<Definition> {
+        let within = |(at, _): (usize, &str)| {
+            let (space, name) = (&dotted[..at], &dotted[at + 1..]);
+            let mut found = self.of(name).unwrap_or_default();
+            found.retain(|(path, full)| full == name && self.is_in_namespace(path, space));
+            Some(found).filter(|found| !found.is_empty())
+        };
+        let exact = self.of(dotted).filter(|found| !found.is_empty());
+        exact.or_else(|| dotted.match_indices('.').find_map(within)).unwrap_or_default()
+    }
+
+    /// Whether a file declares this namespace or package, or its path ends so.
+    fn is_in_namespace(&self, path: &RelPath, space: &str) -> bool {
+        let folder = format!(".{}", path.parent()).replace('/', ".");
+        let declares = |line: &str| {
+            let mut words = line.split([' ', ';', '{']);
+            matches!(words.next(), Some("namespace" | "package"))
+                && words.next().and_then(symbol_name).is_some_and(|declared| declared == space)
+        };
+        [format!("{folder}.{}", path.stem()), folder].iter().any(|module| module.ends_with(&format!(".{space}")))
+            || self.checkout.text(path).is_some_and(|text| text.lines().any(declares))
+    }
+
+    fn with_constructors(&self, name: &str) -> Option<Vec<Definition>> {
         self.known.borrow_mut().entry(name.to_owned()).or_insert_with(|| self.look_up(name)).clone()
     }
 
@@ -91,11 +120,12 @@ impl Definitions<'_> {
 
         let own = code.file.symbols().iter().filter(|symbol| original.is_none() && symbol.short_name() == name);
         let mut all: Vec<Definition> = own.map(|symbol| (code.path.clone(), symbol.name.clone())).collect();
-        let others = self.of(name).unwrap_or_else(|| fallback.to_vec());
+        let others = self.with_constructors(name).unwrap_or_else(|| fallback.to_vec());
         all.extend(
             others.into_iter().filter(|(path, full)| *path != code.path && full.rsplit('.').next() == Some(name)),
         );
         all.dedup();
+        let all = if receiver.is_none() { without_constructors(all) } else { all };
         let is_only = all.len() == 1;
         let evidence = |(path, full): &Definition| {
             let (is_here, owner) = (*path == code.path, full.rsplit_once('.').map(|(owner, _)| owner));
@@ -142,6 +172,12 @@ impl Definitions<'_> {
         let (best, definition) = weighed.pop()?;
         (best > weighed.last().map_or(0, |(next, _)| *next)).then_some(definition)
     }
+}
+
+fn without_constructors(all: Vec<Definition>) -> Vec<Definition> {
+    let is_constructor =
+        |(path, name): &Definition| all.iter().any(|(other, class)| other == path && Symbol::constructs(name, class));
+    all.iter().filter(|one| !is_constructor(one)).cloned().collect()
 }
 
 /// The name in code that holds a byte. A word in a comment or a string is none.

@@ -101,7 +101,7 @@ impl Engine {
             else {
                 continue;
             };
-            let location = (nearness != Nearness::Here).then(|| format!("on {}", crate::anchors::short(place)));
+            let location = (nearness != Nearness::Here).then(|| format!("on {}", place.anchor()));
             let item = Item {
                 snippet: Some(current.entry.overview.clone()),
                 location,

@@ -20,6 +20,19 @@ pub(super) fn last_name(text: &str) -> &str {
     text.rsplit(|c| !is_name(c)).next().unwrap_or("")
 }
 
+/// `Card` of a text that ends in `Card`, `Card?` or `Card<K, List<V>>`.
+fn type_name(text: &str) -> &str {
+    let (text, mut depth) = (text.strip_suffix('?').unwrap_or(text), 0);
+    let mut arguments = text.char_indices().rev().take_while(|(_, c)| is_name(*c) || " ,.:?*&[]<>".contains(*c));
+    let open = text.ends_with('>').then(|| {
+        arguments.find(|(_, c)| {
+            depth += i32::from(*c == '>') - i32::from(*c == '<');
+            depth == 0
+        })
+    });
+    last_name(open.flatten().map_or(text, |(at, _)| &text[..at]))
+}
+
 /// The name that the file imports as `alias`.
 pub(super) fn imported_as<'a>(code: &'a Code, alias: &str) -> Option<&'a str> {
     let (text, root) = (code.file.text(), code.file.tree()?.root_node());
@@ -55,7 +68,7 @@ pub(super) fn is_instance(code: &Code, end: usize, owner: &str) -> bool {
     };
     text.match_indices(variable).any(|(at, _)| {
         let (before, after) = (&text[..at], &text[at + variable.len()..]);
-        let is_declared = || last_name(before.trim_end_matches([' ', '*', '&'])) == owner;
+        let is_declared = || type_name(before.trim_end_matches([' ', '*', '&', '$'])) == owner;
         let is_made =
             || TYPE_AFTER.captures(after).is_some_and(|found| found[1].split(['.', ':']).any(|part| part == owner));
         !before.ends_with(is_name) && !after.starts_with(is_name) && (is_declared() || is_made()) && is_in_scope(at)
@@ -69,5 +82,5 @@ fn callee(text: &str) -> Option<&str> {
         depth += i32::from(*c == ')') - i32::from(*c == '(');
         depth == 0
     })?;
-    Some(last_name(inside[..open].trim_end_matches("::new").trim_end_matches(".new")))
+    Some(type_name(inside[..open].trim_end_matches("::new").trim_end_matches(".new")))
 }

@@ -6,6 +6,7 @@ use tacit_codemap::{
     Symbol,
     locate::{Code, Location},
 };
+use tacit_extract::mentions::{has_extension, symbol_name};
 use tacit_model::{Anchor, AnchorState, Error, Lines, RelPath, Result, Status};
 
 use super::definitions::{Definition, Definitions, name_at, names_in};
@@ -40,12 +41,18 @@ pub(super) struct Subject {
     /// Its index in the file. With other `lines` than its own, it is the symbol that holds them.
     symbol: Option<usize>,
     pub lines: Option<Lines>,
+    /// Whether the symbol stands for all the overloads of its name.
+    is_name: bool,
 }
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let symbol = self.symbol().filter(|_| self.is_symbol()).map(|symbol| symbol.name.clone());
-        Anchor { path: self.path.clone(), symbol, lines: self.lines, ..Anchor::default() }.fmt(f)
+        let place = match self.symbol().zip(self.code.as_ref()).filter(|_| self.is_symbol()) {
+            Some((symbol, code)) if !self.is_name => Location::of_one(AnchorState::Intact, code, symbol),
+            Some((symbol, _)) => Location::of(AnchorState::Intact, &self.path, symbol),
+            None => return Anchor { path: self.path.clone(), lines: self.lines, ..Anchor::default() }.fmt(f),
+        };
+        place.anchor().fmt(f)
     }
 }
 
@@ -60,11 +67,16 @@ impl Subject {
             code: Some(code.clone()),
             symbol: Some(index),
             lines: Some(code.file.symbols()[index].lines),
+            is_name: false,
         }
     }
 
+    pub fn of_name(code: &Arc<Code>, index: usize) -> Self {
+        Self { is_name: true, ..Self::of_symbol(code, index) }
+    }
+
     pub fn of_file(path: &RelPath, code: Option<Arc<Code>>) -> Self {
-        Self { path: path.clone(), code, symbol: None, lines: None }
+        Self { path: path.clone(), code, symbol: None, lines: None, is_name: false }
     }
 
     pub fn of_lines(code: &Arc<Code>, lines: Lines) -> Self {
@@ -73,7 +85,7 @@ impl Subject {
             Some(index) => Self::of_symbol(code, index),
             None => {
                 let symbol = symbols.iter().rposition(|symbol| holds(symbol.lines, lines));
-                Self { path: code.path.clone(), code: Some(code.clone()), symbol, lines: Some(lines) }
+                Self { symbol, lines: Some(lines), ..Self::of_file(&code.path, Some(code.clone())) }
             }
         }
     }
@@ -81,7 +93,7 @@ impl Subject {
     pub fn of_definition(definitions: &Definitions, (path, name): &Definition) -> Option<Self> {
         let code = definitions.checkout.code(path)?;
         let overloads = code.file.symbols().iter().enumerate().filter(|(_, symbol)| symbol.name == *name);
-        Some(Self::of_symbol(&code, overloads.max_by_key(|(_, symbol)| symbol.bytes.len())?.0))
+        Some(Self::of_name(&code, overloads.max_by_key(|(_, symbol)| symbol.bytes.len())?.0))
     }
 
     pub fn symbol(&self) -> Option<&Symbol> {
@@ -103,7 +115,8 @@ impl Subject {
             lines.last - lines.first < MOST_LINES_OF_USES && (!self.is_symbol() || lines.first == lines.last)
         };
         let Some((code, lines)) = self.code.as_ref().zip(self.lines.filter(is_few)) else { return Vec::new() };
-        let names = names_in(code, line_start(code, lines.first)..line_start(code, lines.last + 1));
+        let mut names = names_in(code, line_start(code, lines.first)..line_start(code, lines.last + 1));
+        names.retain(|name| code.file.symbols().iter().all(|defined| defined.name_bytes != *name));
         let mut used: Vec<Definition> =
             names.into_iter().filter_map(|name| definitions.used_at(code, name, &[])).collect();
         used.sort();
@@ -129,7 +142,7 @@ impl Subject {
         let own = self.symbol().map_or("", |symbol| symbol.name.as_str());
         let is_part = |inner: &str, outer: &str| inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'));
         match place.symbol.as_deref() {
-            Some(name) if name == own => Some(Nearness::Here),
+            Some(name) if name == own => (overlap || self.is_name || !place.overload).then_some(Nearness::Here),
             // By name, since a method in Rust or Go lies outside its type.
             Some(name) if is_part(own, name) => Some(Nearness::Around),
             Some(name) if self.is_symbol() => is_part(name, own).then_some(Nearness::Inside),
@@ -205,6 +218,8 @@ impl Engine {
         let (typed, column) = with_column
             .and_then(|(rest, column)| Some((rest, column.parse::<usize>().ok()?)))
             .map_or((typed, None), |(rest, column)| (rest, Some(column)));
+        // PHP's `\App\Card` is no absolute path.
+        let typed = if symbol_name(typed).is_some() { typed.trim_start_matches('\\') } else { typed };
         let target = project.typed_anchor(&self.folder, typed)?;
         let code = checkout.code(&target.path);
         let defined = |definition: Definition| Subject::of_definition(definitions, &definition);
@@ -219,8 +234,10 @@ impl Engine {
                             uses.filter(|range| name.rsplit('.').next() == Some(&code.file.text()[range.clone()]));
                         Vec::from_iter(uses.find_map(|range| definitions.used_at(code, range, &[])))
                     }
-                    _ if typed.contains(['/', '\\', '#']) => Vec::new(),
-                    _ => definitions.of(&Anchor::dotted(typed)).unwrap_or_default(),
+                    _ if typed.contains('/') || target.symbol.is_some() && has_extension(target.path.as_str()) => {
+                        Vec::new()
+                    }
+                    _ => definitions.called(&symbol_name(typed).unwrap_or_else(|| Anchor::dotted(typed))),
                 };
                 if found.len() > 1 {
                     let places: Vec<String> =
@@ -240,7 +257,11 @@ impl Engine {
             let (at, _) = code.file.text()[start..].lines().next()?.char_indices().nth(column.checked_sub(1)?)?;
             defined(definitions.used_at(&code, name_at(&code, start + at)?, &[])?)
         });
-        let symbol = pinned.symbol.as_ref().and_then(|name| defined((code.path.clone(), name.clone())));
+        let symbol = pinned.symbol.as_ref().and_then(|name| {
+            let is_picked = |it: &Symbol| it.name == *name && pinned.lines.is_some_and(|at| at.first == it.lines.first);
+            let picked = code.file.symbols().iter().position(is_picked).map(|index| Subject::of_symbol(&code, index));
+            picked.or_else(|| defined((code.path.clone(), name.clone())))
+        });
         let lines = pinned.lines.or_else(|| code.line_with(pinned.symbol.as_ref()?));
         let rest = || {
             lines.map_or_else(

@@ -88,8 +88,10 @@ fn ask_remember_this(scene: &Scene) -> Result<Vec<Input>> {
     let mut choices: Vec<_> = around
         .iter()
         .map(|symbol| {
+            let is_overloaded = parsed.as_ref().is_some_and(|parsed| parsed.find(&symbol.name).len() > 1);
+            let lines = is_overloaded.then_some(tacit_model::Lines { last: symbol.lines.first, ..symbol.lines });
             Choice::new(
-                Anchor { symbol: Some(symbol.name.clone()), ..file.clone() },
+                Anchor { lines, symbol: Some(symbol.name.clone()), ..file.clone() },
                 &symbol.name,
                 symbol.kind.as_str(),
             )

@@ -100,7 +100,8 @@ pub fn card(scene: &Scene, card: &mut Card) -> Result<()> {
     card.notices.extend(links.successors.iter().map(superseded));
     let row = |place: &Anchor| {
         let link = scene.file(&place.path).map(|path| Link::File { path, line: place.lines.map(|lines| lines.first) });
-        Row::new(Span { link, ..place.to_string().into() })
+        let shown = Anchor { lines: place.lines.filter(|_| place.symbol.is_none()), ..place.clone() };
+        Row::new(Span { link, ..shown.to_string().into() })
     };
     for (title, places) in [("Code that it names", links.named), ("Comments that cite it", links.cited_at)] {
         let rows: Vec<Row> = places.iter().map(row).collect();
