@@ -19,10 +19,10 @@ BACKUPS = "Backups are kept for thirty-five days and restored every quarter as a
 
 
 def pdf(name: str, pages: list[str], password: str | None = None) -> None:
-    """A page is its sentence, or "scan", or "ocr": a scan under an invisible text layer."""
+    """A page is its sentence, or "scan", or a scan with text: "ocr" has an invisible layer, "stamp" a footer."""
     canvas = Canvas(str(HERE / name), pagesize=(600, 800), invariant=True, encrypt=password)
     for number, page in enumerate(pages):
-        if page in ("scan", "ocr"):
+        if page in ("scan", "ocr", "stamp"):
             picture, saved = Image.new("L", (1200, 1600), 255), io.BytesIO()
             ImageDraw.Draw(picture).text((100, 200), BACKUPS, font_size=28)
             picture.save(saved, "PNG")
@@ -30,7 +30,9 @@ def pdf(name: str, pages: list[str], password: str | None = None) -> None:
         elif number == 0:
             canvas.setFont("Helvetica-Bold", 24)
             canvas.drawString(50, 740, "Operations runbook")
-        if page != "scan":
+        if page == "stamp":
+            canvas.drawString(400, 20, "Scanned with a phone")
+        elif page != "scan":
             lines = canvas.beginText(50, 700)
             lines.setFont("Helvetica", 11)
             lines.setTextRenderMode(3 if page == "ocr" else 0)
@@ -65,6 +67,18 @@ def word() -> None:
     for cell, words in zip(cells, ["Stage", "Owner", "Canary", "Platform | web"], strict=True):
         cell.text = words
     document.save(HERE / "guide.docx")
+
+
+def marked_word() -> None:
+    document = docx.Document()
+    paragraph = document.add_paragraph("Keep ")
+    for words, mark in [("thirty ", "strike"), ("days", "strike"), (" sixty days of 10", None), ("6", "superscript")]:
+        run = paragraph.add_run(words)
+        if mark:
+            setattr(run.font, mark, True)
+    paragraph.add_run(" secret").font.hidden = True
+    paragraph.add_run(" rows.")
+    document.save(str(HERE / "marked.docx"))
 
 
 def slides() -> None:
@@ -113,8 +127,10 @@ def sheets() -> None:
 pdf("runbook.pdf", [FAILOVER, BACKUPS])
 pdf("partly-scanned.pdf", [FAILOVER, "scan", "ocr"])
 pdf("scan.pdf", ["scan"])
+pdf("stamped.pdf", [FAILOVER, "stamp"])
 pdf("locked.pdf", [FAILOVER], password="fixture")
 standard_fonts()
 word()
+marked_word()
 slides()
 sheets()

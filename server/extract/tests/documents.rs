@@ -162,6 +162,45 @@ fn a_page_gives_its_main_content() {
 }
 
 #[test]
+fn a_page_says_what_a_browser_shows() {
+    let long = "The queue stalls each night. ".repeat(40);
+    let thread = format!("<article><p>{long}</p></article><article><p>Raise the limit.</p></article>");
+    assert!(outline("a.html", thread.as_bytes()).ends_with("Raise the limit."));
+    let page = r#"<h2><button>May I?</button></h2><button>Copy</button>
+        <p>Keep <del>30</del><ins>60</ins> of 10<sup>6</sup> rows on the 1<sup>st</sup>.</p>
+        <table><tr><th>Plan<th>Zone<th>Rate<tr><td rowspan=2>Free<td>EU<td>10<tr><td>US<td>20<tr><td colspan=2>All<td>30</table>"#;
+    insta::assert_snapshot!(outline("a.html", page.as_bytes()), @r"
+    -
+    @May I?
+    ## May I?
+
+    Keep ~~30~~60 of 10^6 rows on the 1st.
+
+    | Plan | Zone | Rate |
+    | --- | --- | --- |
+    | Free | EU | 10 |
+    |  | US | 20 |
+    | All |  | 30 |
+    ");
+}
+
+#[test]
+fn a_word_text_says_what_word_shows() {
+    assert_eq!(outline_of("marked.docx"), "-\n@-\nKeep ~~thirty days~~ sixty days of 10^6 rows.");
+}
+
+#[test]
+fn a_stamp_does_not_pass_for_a_scans_text() {
+    assert_eq!(Document::read("stamped.pdf", &fixture("stamped.pdf"), None).unwrap().unread_pages, [2]);
+}
+
+#[test]
+fn a_web_archive_is_named() {
+    let refusal = Document::read("page.doc", b"MIME-Version: 1.0\nContent-Type: multipart/related", None).unwrap_err();
+    assert!(refusal.message.contains("MHTML"));
+}
+
+#[test]
 fn a_declared_encoding_counts_unless_the_bytes_are_utf8() {
     assert_eq!(outline("a.html", b"<meta charset=koi8-r><p>\xc4\xc1"), "-\n@-\nда");
     assert_eq!(outline("a.html", "<meta charset=koi8-r><p>да".as_bytes()), "-\n@-\nда");

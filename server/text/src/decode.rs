@@ -1,7 +1,9 @@
 //! Turns bytes as people save them into text.
 
+use std::str::Utf8Chunk;
+
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 /// Git looks this far for a NUL byte.
 const SNIFFED_BYTES: usize = 8000;
@@ -18,6 +20,7 @@ pub fn decode_declared(bytes: &[u8], label: Option<&str>) -> String {
     let encoding = match declared.map(Encoding::output_encoding).filter(|declared| *declared != UTF_8) {
         Some(declared) if bytes.is_ascii() => declared,
         _ if str::from_utf8(bytes).is_ok() => UTF_8,
+        _ if is_mostly_utf8(bytes) => return decode(mended(bytes).as_bytes()),
         declared => declared.unwrap_or_else(|| detected(bytes)),
     };
     // A BOM overrides the encoding given here.
@@ -25,6 +28,20 @@ pub fn decode_declared(bytes: &[u8], label: Option<&str>) -> String {
     // A program that does not know the mark keeps it as text, and saves another before it.
     let text = text.trim_start_matches('\u{feff}');
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
+}
+
+/// As when a line was pasted from another file. In other encodings few byte pairs happen to be valid UTF-8.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let beyond_ascii = |text: &str| text.chars().filter(|letter| !letter.is_ascii()).count();
+    let count = |(valid, stray), chunk: Utf8Chunk| (valid + beyond_ascii(chunk.valid()), stray + chunk.invalid().len());
+    let (valid, stray) = bytes.utf8_chunks().fold((0, 0), count);
+    valid > 2 * stray && Encoding::for_bom(bytes).is_none_or(|(marked, _)| marked == UTF_8)
+}
+
+/// Stray bytes are read as Windows-1252.
+fn mended(bytes: &[u8]) -> String {
+    let stray = |bytes| WINDOWS_1252.decode_without_bom_handling(bytes).0;
+    bytes.utf8_chunks().flat_map(|chunk| [chunk.valid().into(), stray(chunk.invalid())]).collect()
 }
 
 fn detected(bytes: &[u8]) -> &'static Encoding {
@@ -45,12 +62,13 @@ mod tests {
     fn every_usual_way_of_saving_reads_alike() {
         let text = "The café’s port\nis 6543.\n";
         let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let windows = encoding_rs::WINDOWS_1252.encode(text).0.into_owned();
+        let windows = WINDOWS_1252.encode(text).0.into_owned();
         for bytes in [format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(), utf16, windows] {
             assert!(!is_binary(&bytes));
             assert_eq!(decode(&bytes), text);
         }
         assert_eq!(decode("\u{feff}\u{feff}---".as_bytes()), "---");
+        assert_eq!(decode(&["Größe für ".as_bytes(), b"caf\xe9"].concat()), "Größe für café");
         assert!(is_binary(b"\x7fELF\0\0"));
     }
 }

@@ -2,15 +2,16 @@
 
 use std::{mem, sync::LazyLock};
 
-use anydoc::model::{Block, Cell, Inline, LinkTarget, List, ListItem, MarkerKind, Table, TableKind};
+use anydoc::model::{Block, Cell, Inline, LinkTarget, List, ListItem, MarkerKind, Style, Table, TableKind};
 use dom_query::NodeRef;
 use dom_smoothie::Readability;
 use regex::bytes::Regex;
-use tacit_text::decode_declared;
+use tacit_text::{decode_declared, one_line};
 
 use super::{Document, outline};
 
-const NEVER_CONTENT: &str = "head, script, style, template, noscript, svg, iframe, button, select, textarea, dialog, nav, \
+const NEVER_CONTENT: &str = "head, script, style, template, noscript, svg, iframe, select, textarea, dialog, nav, \
+    button:not(:is(h1, h2, h3, h4, h5, h6, dt, summary) *), \
     [role=navigation], [role=search], [role=dialog], [role=contentinfo], [role=banner], \
     [hidden]:not([role=tabpanel], [hidden=until-found]), [style*='display:none'], [style*='display: none'], \
     .headerlink, .hash-link, .mw-editsection, .sr-only, .visually-hidden";
@@ -21,6 +22,8 @@ const BLOCKS: &str = "address article aside body caption center dd details div d
     form header hr legend li main p section summary table tbody td tfoot th thead tr";
 /// Deeper markup is read as plain text, which bounds our recursion.
 const DEPTH: usize = 100;
+/// Pages say `colspan="100"` for "all of the row", and each column costs every row a cell.
+const SPANNED_COLUMNS: usize = 32;
 /// Browsers stop at 1,024 bytes, but then look again.
 const CHARSET_BYTES: usize = 8192;
 
@@ -52,8 +55,14 @@ fn main_content(page: &dom_query::Document) -> Vec<Block> {
         node.normalized_char_count().saturating_sub(links.nodes().iter().map(NodeRef::normalized_char_count).sum())
     };
     let whole = prose(&page.root());
-    if let Some(main) = page.select(MAIN).nodes().iter().find(|main| prose(main) * 2 > whole) {
+    // The posts of a thread are articles side by side, and the longest is not all of it.
+    let is_thread = page.select("article:not(article *)").length() > 1;
+    let marked = page.select(if is_thread { "main, [role=main]" } else { MAIN });
+    if let Some(main) = marked.nodes().iter().find(|main| prose(main) * 2 > whole) {
         return blocks_in(main, 0);
+    }
+    if is_thread {
+        return blocks_in(&page.root(), 0);
     }
     let article = Readability::new(page.html(), None, None).ok().filter(Readability::is_probably_readable);
     let article =
@@ -105,6 +114,11 @@ impl Flow {
             }
             // A table around headings, code or other tables is a page's layout.
             "table" if !node.is(":has(h1, h2, h3, table, pre), [role=presentation]") => self.table(node, depth),
+            "del" | "s" | "strike" if !node.is(":has(p, div, li, table)") => {
+                let style = Style { strike: true, ..Style::PLAIN };
+                self.inlines.push(Inline::Text { text: one_line(&node.text()), style });
+            }
+            "sup" if !node.is(":has(a), a *") => self.words(&super::render::raised(&node.text())),
             "br" => self.inlines.push(Inline::LineBreak),
             "code" if node.has_only_text() && !node.text().contains('`') => self.words(&format!("`{}`", node.text())),
             "a" => {
@@ -122,12 +136,30 @@ impl Flow {
     }
 
     fn table(&mut self, table: &NodeRef, depth: usize) {
-        let mut rows = Vec::new();
+        // For each column, how many more rows a cell above still covers.
+        let (mut rows, mut covered) = (Vec::new(), Vec::<usize>::new());
         for node in table.descendants_it() {
             if node.has_name("caption") {
                 self.node(&node, depth + 1);
             } else if node.has_name("tr") {
-                rows.push(node.element_children().iter().map(|cell| Cell::new(blocks_in(cell, depth + 1))).collect());
+                let mut row = Vec::new();
+                for cell in node.element_children() {
+                    while covered.get(row.len()).is_some_and(|left| *left > 0) {
+                        row.push(Cell::new(Vec::new()));
+                    }
+                    let span =
+                        |name| -> usize { cell.attr(name).and_then(|span| span.trim().parse().ok()).unwrap_or(1) };
+                    let start = row.len();
+                    row.push(Cell::new(blocks_in(&cell, depth + 1)));
+                    row.resize(
+                        row.len().max(span("colspan").saturating_add(start).min(SPANNED_COLUMNS)),
+                        Cell::new(Vec::new()),
+                    );
+                    covered.resize(covered.len().max(row.len()), 0);
+                    covered[start..row.len()].fill(span("rowspan"));
+                }
+                covered.iter_mut().for_each(|left| *left = left.saturating_sub(1));
+                rows.push(row);
             }
         }
         self.block(Block::Table(Table::from_rows(rows, 1, TableKind::Data)));

@@ -17,12 +17,22 @@ const SLIDE_MARK: &str = "tacit-slide-starts-here";
 
 static ODP_PAGE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"<draw:page(\s[^>]*?)?(/?)>").expect("a valid pattern"));
+/// A run of a Word text: all from its properties to its text, and the text.
+static RUN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(<w:rPr>(?:\s*<[^<>]*/>)*\s*</w:rPr>\s*(?:<[^<>]*/>\s*)*<w:t(?:\s[^>]*)?>)([^<]*)")
+        .expect("a valid pattern")
+});
+static HIDDEN: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"<w:vanish(?:\s+w:val="(?:1|true|on)")?\s*/>"#).expect("a valid pattern"));
 static SHEET: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"<(?:sheet|table:table)\s[^>]*?\bname="([^"]*)"[^>]*>"#).expect("a valid pattern"));
 
 pub(super) fn read(bytes: &[u8], format: Format) -> Result<Document> {
     let parsed = match format {
         Format::Pptx => parse(&with_slide_anchors(bytes)?, format),
+        Format::Docx => {
+            parse(bytes, format).and_then(|plain| as_shown(bytes)?.map_or(Ok(plain), |shown| parse(&shown, format)))
+        }
         Format::Odp => parse(bytes, format).and_then(|_| parse(&with_slide_titles(bytes)?, format)),
         _ => parse(bytes, format),
     }?;
@@ -78,6 +88,21 @@ fn with_slide_titles(bytes: &[u8]) -> Result<Vec<u8>> {
         format!("<draw:page{attributes}>{title}{}", if page[2].is_empty() { "" } else { "</draw:page>" })
     };
     package::edited(bytes, |name| name == "content.xml", |_, content| ODP_PAGE.replace_all(content, mark).into_owned())
+}
+
+/// A Word text without its hidden runs and with its powers marked, of which anydoc knows neither. None if it has none.
+fn as_shown(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+    const BODY: &str = "word/document.xml";
+    const RAISED: &str = "\"superscript\"";
+    let shown = |run: &regex::Captures| match (&run[1], &run[2]) {
+        (start, _) if HIDDEN.is_match(start) => start.to_owned(),
+        (start, text) if start.contains(RAISED) => format!("{start}{}", render::raised(text)),
+        _ => run[0].to_owned(),
+    };
+    let has_any = package::part(bytes, BODY).is_some_and(|body| body.contains(RAISED) || HIDDEN.is_match(&body));
+    has_any
+        .then(|| package::edited(bytes, |name| name == BODY, |_, body| RUN.replace_all(body, shown).into_owned()))
+        .transpose()
 }
 
 fn slides(blocks: &[Block]) -> (Option<String>, Vec<Section>) {

@@ -14,6 +14,8 @@ use super::{Document, MAX_SECTIONS, Section, damaged, locked, pdf_strings::Strin
 
 /// Fewer letters on a scanned page are a stamp or a page number, not its text.
 const STAMP_LETTERS: usize = 40;
+/// Half an A4 page, in square points.
+const SCAN_AREA: f32 = 250_000.0;
 
 /// Bold, italics and underlining, which a change of font sets off in the middle of a phrase.
 static DECORATION: LazyLock<Regex> =
@@ -31,7 +33,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document> {
     let pages = pdf_inspector::extract_pages_markdown_mem(bytes, None).map_err(refusal)?.pages;
     // The layout pass withholds a page that it doubts, even one with a good text layer over its scan.
     let mut items: BTreeMap<u32, Vec<TextItem>> = BTreeMap::new();
-    if pages.iter().any(|page| page.needs_ocr) {
+    if pages.iter().any(|page| page.needs_ocr || !is_legible(&page.markdown, STAMP_LETTERS)) {
         for item in extract_text_with_positions_mem(bytes).map_err(refusal)? {
             items.entry(item.page).or_default().push(item);
         }
@@ -43,6 +45,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document> {
         let number = page.page + 1;
         let (items, id) = (items.remove(&number), ids.get(&number).copied());
         let is_blank = items.is_none() && page.ocr_reason.is_none();
+        let is_scan =
+            |item: &TextItem| matches!(item.item_type, ItemType::Image) && item.width * item.height > SCAN_AREA;
+        let has_scan = items.iter().flatten().any(is_scan);
         let is_unusual = id.is_some_and(|id| strings.is_needed(id));
         let mut drawn = || Some(strings.page(id?));
         let text =
@@ -53,6 +58,11 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document> {
                     items.map(lines).filter(is_text).or_else(|| drawn().filter(is_text))
                 }
             });
+        // The words stay, since they may be a slide's title on its backdrop.
+        let letters = |text: &String| text.chars().filter(|letter| letter.is_alphanumeric()).count();
+        if has_scan && text.as_ref().is_some_and(|text| letters(text) < STAMP_LETTERS) {
+            document.unread_pages.push(number);
+        }
         match text {
             Some(text) => document.sections.push(Section { location: Some(format!("page {number}")), text }),
             None if is_blank => {}

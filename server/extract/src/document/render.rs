@@ -6,6 +6,14 @@ use tacit_text::one_line;
 /// A paragraph with more links than this is an index or an encyclopedia's, and their addresses would drown its words.
 const LINKS_KEPT: usize = 2;
 
+const STRUCK: &str = "~~";
+
+/// Superscript text, with a mark before a number so that a power of ten does not read as 106.
+pub(super) fn raised(text: &str) -> String {
+    let is_number = text.trim_start_matches(['-', '−', '+']).starts_with(|first: char| first.is_ascii_digit());
+    format!("{}{text}", if is_number { "^" } else { "" })
+}
+
 pub(super) fn blocks(blocks: &[Block]) -> String {
     joined(blocks, "\n\n")
 }
@@ -70,6 +78,14 @@ fn paragraph(inlines: &[Inline]) -> String {
 fn write<'a>(inlines: &'a [Inline], text: &mut String, links: &mut Vec<&'a str>) {
     for inline in inlines {
         match inline {
+            Inline::Text { text: words, style } if style.strike && !words.trim().is_empty() => {
+                // A change of font ends a run in the middle of a struck phrase.
+                match text.strip_suffix(STRUCK) {
+                    Some(open) => text.truncate(open.len()),
+                    None => text.push_str(STRUCK),
+                }
+                text.extend([words, STRUCK]);
+            }
             Inline::Text { text: words, .. } => text.push_str(words),
             Inline::Link { content, target } => {
                 write(content, text, links);

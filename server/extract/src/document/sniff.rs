@@ -78,6 +78,9 @@ pub(super) fn kind(name: &str, bytes: &[u8]) -> Result<Kind> {
         _ if head.starts_with("version https://git-lfs") => {
             return Err(Error::new(Code::Malformed, "is only a Git LFS pointer", "Run `git lfs pull` first."));
         }
+        "doc" | "mht" | "mhtml" if head.contains("mime-version:") => {
+            return Err(Error::invalid("is a web archive (MHTML)", "Save it as HTML, PDF or DOCX, and import that."));
+        }
         // Many programs export a web page or a table of text under one of these names, and Office opens it.
         "doc" | "xls" if is_html => Kind::Html,
         "xls" if !is_binary(bytes) => Kind::Separated,
