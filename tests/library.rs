@@ -86,7 +86,9 @@ fn an_item_for_the_team_travels_with_git_and_names_no_private_path() {
     let item = shop.ask(&["import", "../user/deck.pptx"]);
     shop.as_agent().refused("forbidden", &at_revision("share", &item));
     let shared = shop.ask(&at_revision("share", &item));
-    assert!(shop.read(field(&shared, "path")).contains("\norigin: deck.pptx\n"));
+    assert!(shop.read(field(&shared, "path")).contains("…/deck.pptx"));
+    shop.write("deck.pptx", fixture("guide.docx"));
+    shop.refused("not-found", &["library", "refresh", field(&item, "id")]);
     assert_eq!(field(&shop.ask(&["import", "../user/deck.pptx"]), "change"), "unchanged");
     assert_eq!(column(&shop.ask(&["list", "library"]), "scope"), ["main"]);
     shop.commit("Share the deck");
@@ -209,4 +211,25 @@ fn importing_again_keeps_a_snapshot_that_was_edited_by_hand() {
     let id = field(&shop.ask(&["import", "--team", "guide.md"]), "id").to_owned();
     let history = shop.ask(&["library", "history", &id]);
     assert!(fs::read_to_string(field(&history["revisions"][1], "snapshot")).unwrap().contains("A walrus added this."));
+}
+
+#[test]
+fn an_agent_leaves_a_teams_snapshot_and_a_given_title_alone() {
+    let shop = Checkout::lexical(&[("spec.md", "Signed."), ("notes.md", "Old.")]);
+    shop.ask(&["import", "spec.md", "--team"]);
+    shop.ask(&["import", "notes.md", "--title", "Mine"]);
+    assert_eq!(shop.as_agent().ask(&["import", "spec.md"])["change"], "unchanged");
+    ["spec.md", "notes.md"].iter().for_each(|file| shop.write(file, "New."));
+    shop.as_agent().refused("forbidden", &["import", "spec.md"]);
+    let revised = shop.as_agent().ask(&["import", "notes.md", "--title", "Theirs"]);
+    assert_eq!((field(&revised, "title"), text(&shop, &revised).as_str()), ("Mine", "New."));
+}
+
+#[test]
+fn a_refresh_remembers_where_an_unchanged_file_has_moved() {
+    let shop = Checkout::lexical(&[("plan.md", "# Plan\n\nOld."), ("docs/plan.md", "# Plan\n\nOld.")]);
+    let item = shop.ask(&["import", "plan.md"]);
+    shop.ask(&["library", "refresh", field(&item, "id"), "docs/plan.md"]);
+    shop.write("docs/plan.md", "# Plan\n\nNew.");
+    assert!(text(&shop, &shop.ask(&["library", "refresh", field(&item, "id")])).contains("New."));
 }

@@ -18,8 +18,13 @@ use super::{
     snapshot,
 };
 use crate::{
-    Call, Engine, catalog::Located, meaning::all_cores, memory::clean_title, readers::Reader,
-    records::refuse_newer_format, store::Store,
+    Call, Engine,
+    catalog::Located,
+    meaning::all_cores,
+    memory::clean_title,
+    readers::Reader,
+    records::refuse_newer_format,
+    store::{Store, StoreKind},
 };
 
 /// Enough for a few dozen pages. The rest wait for `index` or a server, and are found by words meanwhile.
@@ -205,7 +210,8 @@ impl Engine {
         let (body, digest) = (snapshot::body(&document.sections), Digest::of(&fetched.bytes).to_string());
         let title = clean_title(request.title.as_deref())?.map(|title| secrets::redact(&title).into_owned());
         // A title that someone gave outlives a new revision. The document's own follows the document.
-        let given = title.or_else(|| kept("title_given").and(kept("title")).map(str::to_owned));
+        let earlier_title = kept("title_given").and(kept("title")).map(str::to_owned);
+        let given = if call.viewer.is_person() { title.or(earlier_title) } else { earlier_title.or(title) };
         let title = given.clone().or(document.title).unwrap_or_else(|| stem.into_owned());
 
         let archive = Archive::of(&store, &slot.id);
@@ -213,7 +219,11 @@ impl Engine {
         let is_web = matches!(origin, Origin::Web { .. });
         let is_same = before.as_ref().is_some_and(|before| before.body.trim() == body.trim())
             && kept("title") == Some(&title)
+            && kept("origin") == Some(&origin.shown(&store))
             && (is_web || kept("original") == Some(&digest));
+        if !is_same && store.kind == StoreKind::Checkout {
+            call.require_person("revise a document that is kept for the team")?;
+        }
         if !(is_same && is_web) && archive.original(&digest).is_none() {
             archive.keep_original(&fetched.name, &fetched.bytes)?;
         }

@@ -138,10 +138,11 @@ impl Origin {
     }
 }
 
-/// A path on this machine means nothing to the team, and may say more than it should.
+/// A path on this machine means nothing to the team, and may say more than it should. The dots keep its name from
+/// being taken for a file at the top of the checkout.
 pub(super) fn for_team(origin: &str) -> String {
     let name = Path::new(origin).file_name().filter(|_| Path::new(origin).is_absolute());
-    name.map_or_else(|| unsigned(origin).to_owned(), |name| name.display().to_string())
+    name.map_or_else(|| unsigned(origin).to_owned(), |name| format!("…/{}", name.display()))
 }
 
 /// A URL without its query, if that could let its reader in.
