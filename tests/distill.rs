@@ -146,8 +146,14 @@ fn a_found_memory_needs_a_true_quote_a_persons_trust_and_its_source() {
     shop.settings(&format!("{}[disclose]\nfolders = [\"memories\"]\n", model.settings()));
     assert!(!is_recalled(id));
     shop.settings(&model.settings());
-    import(&shop, "runbook.md", &RUNBOOK.replace("thirty-five", "seven"));
-    assert!(!is_recalled(id));
+    for (old, new, is_still_quoted) in
+        [("thirty-five days", "thirty-five days in all", true), ("thirty-five", "seven", false)]
+    {
+        import(&shop, "runbook.md", &RUNBOOK.replace(old, new));
+        assert!(!is_recalled(id));
+        at_its_revision(&shop, ["memory", "review"], id, &["--reason", "Read the runbook again."]);
+        assert_eq!(is_recalled(id), is_still_quoted);
+    }
 
     at_its_revision(&shop, ["memory", "forget"], id, &[]);
     let id = column(&shop.ask(&["extract", "resources/docs/backups.md"]), "id").concat();

@@ -66,11 +66,13 @@ impl Suggestion {
         };
         let target = || shown.get(&self.id.as_ref()?.parse().ok()?).cloned();
         let kind = self.kind.as_ref().and_then(|kind| kind.parse().ok()).unwrap_or_default();
+        let add = || Some(Change::Add(Remember { text: text()?, kind, ..Remember::default() }));
         match self.action.as_deref()? {
-            "add" => Some(Change::Add(Remember { text: text()?, kind, ..Remember::default() })),
+            "add" => add(),
             // It saw only the start of a long one, and would lose the rest.
+            "correct" if one_line(&target()?.text).chars().count() > MEMORY_CHARS => add(),
             "correct" => {
-                let target = target().filter(|target| one_line(&target.text).chars().count() <= MEMORY_CHARS)?;
+                let target = target()?;
                 Some(Change::Correct {
                     edit: Edit { id: target.id.to_string(), text: Some(text()?), ..Edit::default() },
                     target,

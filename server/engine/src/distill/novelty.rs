@@ -9,6 +9,10 @@ use crate::{Call, Engine, memory::Claim, proposals::Change};
 
 /// A text with this share of its words in another adds nothing to it.
 const SAME_WORDS: f32 = 0.8;
+/// A text that keeps this share of another's words and exchanges the rest is a variant of it, not a paraphrase.
+const VARIANT_WORDS: f32 = 0.6;
+/// The longest stretch in which two variants differ, as in "tabs over spaces" and "spaces over tabs".
+const VARIANT_STRETCH: usize = 3;
 /// Two texts this close say the same in other words.
 const SAME_COSINE: f32 = 0.85;
 
@@ -63,7 +67,25 @@ impl Known {
 }
 
 fn agrees(new: &str, known: &str) -> bool {
-    Claim::of(new).agrees_with(&Claim::of(known))
+    Claim::of(new).agrees_with(&Claim::of(known)) && !is_variant(new, known)
+}
+
+/// Whether it is `known` with something else in one place, which the model barely sees. A synonym passes for that too,
+/// since a person can dismiss a repeat, and never hears of what was dropped.
+fn is_variant(new: &str, known: &str) -> bool {
+    let (ours, theirs) = (words(new), words(known));
+    let is_exchanged = !ours.is_subset(&theirs)
+        && !theirs.is_subset(&ours)
+        && ours.intersection(&theirs).count() as f32 >= VARIANT_WORDS * ours.len() as f32;
+
+    let in_order = |text: &str| -> Vec<String> {
+        text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase()).collect()
+    };
+    let (new, known) = (in_order(new), in_order(known));
+    let start = new.iter().zip(&known).take_while(|(a, b)| a == b).count();
+    let end = new[start..].iter().rev().zip(known[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let differs_briefly = |all: &[String]| (1..=VARIANT_STRETCH).contains(&(all.len() - start - end));
+    is_exchanged || start + end > 0 && differs_briefly(&new) && differs_briefly(&known)
 }
 
 fn words(text: &str) -> BTreeSet<String> {
@@ -83,4 +105,22 @@ fn is_paraphrase(engine: &Engine, call: &Call, text: &str, others: &[&str]) -> b
         .take(COMPARED)
         .filter_map(|other| embedder.embed(other).ok())
         .any(|other| cosine(other) >= SAME_COSINE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_exchanged_word_makes_another_note() {
+        for (new, known, is_same) in [
+            ("Use yarn to install in the frontend.", "Use pnpm to install packages in the frontend folder.", false),
+            ("Run the migrations before the deploy.", "Run the migrations after the deploy.", false),
+            ("We prefer MySQL over Postgres.", "We prefer Postgres over MySQL.", false),
+            ("Amounts are cents.", "Invoice amounts are whole cents, since floats drift.", true),
+            ("Money is kept as an integer.", "Invoice amounts are whole cents.", true),
+        ] {
+            assert_eq!(agrees(new, known), is_same, "{new}");
+        }
+    }
 }

@@ -1,9 +1,11 @@
 //! A record that was drawn from a document holds only while that document is there, unchanged and disclosed.
 
 use tacit_model::{Digest, Error, Folder, Id, Item, Purpose, RelPath, Result, Source};
-use tacit_text::{decode, is_binary};
+use tacit_store::source_value;
+use tacit_text::{Value, decode, is_binary};
 
-use crate::{Call, Engine, catalog::Located, store::Store};
+use super::is_quoted;
+use crate::{Call, Engine, catalog::Located, records::OpenRecord, store::Store};
 
 /// As much as a resource may be.
 const MOST_BYTES: u64 = 16 << 20;
@@ -35,6 +37,21 @@ impl Engine {
             }
         };
         Ok((item, passages))
+    }
+
+    /// Ties a record's quotations to their documents as these are now, where the words are still there.
+    pub(crate) fn renew_quotations(&self, call: &Call, open: &mut OpenRecord) {
+        let renewed = |old: &Source| {
+            let quote = old.quote.as_deref().filter(|_| old.digest.is_some())?;
+            let (_, passages) = self.citable(call, &old.resource).ok()?;
+            let (_, now) = passages.into_iter().find(|(text, _)| is_quoted(quote, text))?;
+            Some(Source { quote: old.quote.clone(), ..now })
+        };
+        if !self.sources_hold(call, &open.located) {
+            let sources =
+                open.record.sources.iter().map(|old| source_value(&renewed(old).unwrap_or_else(|| old.clone())));
+            open.front.set("sources", Value::List(sources.collect()));
+        }
     }
 
     /// Sources that are only named, such as a URL, have nothing to check.

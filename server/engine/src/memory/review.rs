@@ -47,6 +47,9 @@ impl Engine {
                 (Some(latest.ok_or_else(nothing)?.key()), "review undone")
             }
         };
+        if request.action == ReviewAction::Approve {
+            self.renew_quotations(call, &mut open);
+        }
         let signature = self.signature(call);
         let review = Review {
             action: request.action,

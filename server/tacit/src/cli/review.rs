@@ -222,7 +222,7 @@ fn next_step(awaits: tacit_engine::Awaits) -> &'static str {
         Proposal => "tacit read, then tacit proposal apply or dismiss",
         Draft => "tacit memory trust, context approve or learning validate",
         Dispute => "tacit memory edit and undo, or forget",
-        Stale => "tacit check",
+        Stale => "tacit check for its code, tacit memory review for its source",
         Review => "tacit memory review",
     }
 }
