@@ -224,10 +224,14 @@ fn a_replaced_lesson_stays_replaced_and_a_forgotten_one_leaves_no_copy() {
     let model = model();
     let shop = shop_with(&model);
     let old = accepted(&shop, &proposal(ADVICE));
+    shop.commit("Learn");
     let mut successor = proposal("Pelican says the command that builds the docs is make otter.");
     successor["replaces"] = old["id"].clone();
     let new = accepted(&shop, &successor);
     assert_eq!(column(&shop.ask(&["recall", QUESTION]), "id"), [field(&new, "id")]);
+    shop.git(&["restore", ".tacit"]);
+    assert_eq!(column(&shop.ask(&["recall", QUESTION]), "id"), [field(&new, "id")], "though git put the old file back");
+    act(&shop, "accept", &new, &[]);
     act(&shop, "forget", &new, &[]);
     assert_eq!((recalled(&shop), shop.files_holding("Pelican")), (String::new(), vec![]));
     assert_eq!(act(&shop, "accept", &old, &[])["error"]["code"], "invalid");
@@ -277,7 +281,10 @@ fn a_skill_exports_only_with_independent_transfer_regression_and_boundary_cases(
         shop.read(".agents/skills/docs-command/SKILL.md")
             .starts_with("---\nname: docs-command\ndescription: Docs command. The command")
     );
-    assert!(column(&shop.ask(&["list", "skills"]), "path").contains(&".agents/skills/docs-command/SKILL.md"));
+    let file = ".agents/skills/docs-command/SKILL.md";
+    assert!(column(&shop.ask(&["list", "skills"]), "path").contains(&file));
+    shop.write(file, shop.read(file) + "A line of my own.\n");
+    shop.refused("conflict", &export);
 }
 
 #[test]
@@ -339,4 +346,32 @@ fn a_correction_is_spotted_and_a_model_drafts_from_the_saved_chat() {
 fn a_proposal_may_keep_the_fence_that_it_was_copied_with() {
     let fenced = format!("```json\n{}\n```\n", proposal(ADVICE));
     assert_eq!(Checkout::lexical(&[]).attempt(&["learning", "propose", "-"], &fenced)["advice"], ADVICE);
+}
+
+#[test]
+fn a_lesson_is_accepted_only_on_sources_that_let_it_be_recalled() {
+    let model = model();
+    let shop = shop_with(&model);
+    let document = shop.ask(&["import", "docs/build.md"]);
+    let mut bound = proposal(ADVICE);
+    bound["sources"] = json!(["docs/build.md", document["id"]]);
+    let lesson = propose(&shop, &bound);
+    act(&shop, "validate", &lesson, &[]);
+    assert!(field(&act(&shop, "accept", &lesson, &[])["error"], "hint").contains("library share"));
+    shop.ask(&["library", "share", field(&document, "id"), "--revision", field(&document, "revision")]);
+    shop.write("docs/build.md", "Docs are built by walrus.\n");
+    assert_eq!(act(&shop, "accept", &lesson, &[])["error"]["code"], "not-proven");
+    shop.git(&["restore", "docs"]);
+    assert_eq!(act(&shop, "accept", &lesson, &[])["stage"], "accepted");
+    assert!(!recalled(&shop).contains("this is its start"));
+}
+
+#[test]
+fn recall_says_when_it_sends_only_the_start_of_a_skill() {
+    let model = model();
+    let shop = shop_with(&model);
+    let mut skill = proposal(&format!("{}{ADVICE}", "The command that builds the docs needs care. ".repeat(60)));
+    skill["kind"] = json!("skill");
+    accepted(&shop, &skill);
+    assert!(recalled(&shop).contains("this is its start"));
 }

@@ -83,5 +83,20 @@ impl ChatModel {
 /// Local reasoning models put their thinking before the answer, in the same text.
 fn without_reasoning(text: &str) -> &str {
     let text = text.trim();
-    text.strip_prefix("<think>").and_then(|rest| rest.split_once("</think>")).map_or(text, |(_, answer)| answer.trim())
+    // Some chat templates put the opening tag in the prompt.
+    let end = if text.starts_with("<think>") || text.starts_with("</think>") { "</think>" } else { "\n</think>" };
+    text.split_once(end).map_or(text, |(_, answer)| answer.trim())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reasoning_is_no_part_of_an_answer() {
+        for reply in ["<think>Otter?</think> No.", "Otter?\n</think>\nNo.", "</think>No.", "No."] {
+            assert_eq!(without_reasoning(reply), "No.");
+        }
+        assert_eq!(without_reasoning("It ends at `</think>`."), "It ends at `</think>`.");
+    }
 }

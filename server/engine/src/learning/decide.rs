@@ -32,6 +32,7 @@ impl Engine {
                 "Run `tacit learning validate`, after a change if need be.",
             ));
         };
+        self.require_usable_sources(call, &open)?;
         // What it was proposed to replace may have been forgotten since.
         let named = replaces.map(|old| self.open_lesson(call, old, None)).transpose()?;
         let old = named

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use tacit_model::{Code, Error, Item, Result};
+use tacit_model::{Code, Digest, Error, Item, Result};
 use tacit_text::{FrontMatter, Value, clip, one_line, slug};
 
 use super::{Lesson, LessonKind, Role, Stage};
@@ -36,8 +36,12 @@ fn shortfalls(lesson: &Lesson) -> Vec<&'static str> {
     needs.into_iter().filter(|(met, _)| !met).map(|(_, shortfall)| shortfall).collect()
 }
 
+fn digest_of(skill: &FrontMatter) -> String {
+    Digest::of(format!("{}\n{}", skill.str("description").unwrap_or_default(), skill.body.trim())).short()
+}
+
 impl Engine {
-    /// Writes `<output>/<name>/SKILL.md`, and replaces only an earlier export of the same lesson.
+    /// Writes `<output>/<name>/SKILL.md`, and replaces only an earlier export of the same lesson that nobody has edited.
     pub fn export_skill(&self, call: &Call, reference: &str, output: &Path) -> Result<ExportedSkill> {
         call.require_person("export a lesson")?;
         let (open, lesson) = self.open_lesson(call, reference, None)?;
@@ -61,19 +65,22 @@ impl Engine {
         let proof = lesson.validation.map(|proof| proof.counts()).unwrap_or_default();
         // In block style, since the specification's own validator refuses braces.
         let (id, proof) = (serde_json::json!(item.id), serde_json::json!(proof));
-        let metadata = format!("\nmetadata:\n  tacit-lesson: {id}\n  tacit-proof: {proof}\n---\n");
+        let text = digest_of(&FrontMatter::parse(&skill.to_string()));
+        let metadata =
+            format!("\nmetadata:\n  tacit-lesson: {id}\n  tacit-proof: {proof}\n  tacit-text: \"{text}\"\n---\n");
         let skill = skill.to_string().replacen("\n---\n", &metadata, 1);
 
         let file = self.folder.join(output).join(name).join("SKILL.md");
-        let is_ours = |text: String| {
-            FrontMatter::parse(&text).get("metadata").and_then(|metadata| metadata.str("tacit-lesson"))
-                == Some(item.id.as_str())
+        let is_ours = |bytes: Vec<u8>| {
+            let earlier = FrontMatter::parse(&tacit_text::decode(&bytes));
+            let says = |key, value: &str| earlier.get("metadata").and_then(|metadata| metadata.str(key)) == Some(value);
+            says("tacit-lesson", item.id.as_str()) && says("tacit-text", &digest_of(&earlier))
         };
-        if file.exists() && !std::fs::read_to_string(&file).is_ok_and(is_ours) {
+        if file.exists() && !std::fs::read(&file).is_ok_and(is_ours) {
             return Err(Error::new(
                 Code::Conflict,
-                format!("{} is another skill", file.display()),
-                "Choose another folder, or retitle the lesson.",
+                format!("{} is another skill, or was edited since its export", file.display()),
+                "Move it away, or choose another folder.",
             ));
         }
         tacit_disk::write_in_work_tree(&file, skill.as_bytes())?;

@@ -76,6 +76,18 @@ impl Engine {
         Ok(all.iter().map(|located| self.item(located)).collect())
     }
 
+    /// Whether an accepted lesson took this one's place. Its own file says so too, unless git has put that back.
+    pub(crate) fn is_replaced_lesson(&self, call: &Call, located: &Located) -> bool {
+        let beside = || {
+            let (view, store) = (self.view(call, Purpose::Recall)?, std::slice::from_ref(&located.store));
+            self.entries_where(call, &view, store, |standing| standing.folder == Folder::Learning)
+        };
+        let replaces_it = |other: &Located| {
+            other.entry.details.get(reader::REPLACES).is_some_and(|id| id == located.entry.id.as_str())
+        };
+        located.reader.name() == Lessons.name() && beside().is_ok_and(|lessons| lessons.iter().any(replaces_it))
+    }
+
     fn open_lesson(&self, call: &Call, reference: &str, expected: Option<&Revision>) -> Result<(OpenRecord, Lesson)> {
         let located = self.locate(call, reference)?;
         if located.reader.name() != Lessons.name() {

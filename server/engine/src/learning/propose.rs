@@ -104,9 +104,13 @@ impl Engine {
             located.store.root == store.root && located.entry.overview == tacit_text::overview(&advice)
         });
         let mut same = same.filter_map(|located| self.lesson(&inner, &located.address().to_string()).ok());
-        if let Some(same) =
+        if let Some(mut same) =
             same.find(|shown| shown.lesson.advice == advice.trim_end() && shown.lesson.cases == request.cases)
         {
+            let says_more =
+                !request.sources.is_empty() || request.replaces.is_some() || request.kind != same.lesson.lesson_kind;
+            let warning = "This advice and these cases were proposed before. That lesson keeps its kind, sources and what it replaces.";
+            same.warnings.extend(says_more.then(|| warning.to_owned()));
             return Ok(same);
         }
 

@@ -11,6 +11,9 @@ use crate::{
     store::{Store, StoreKind},
 };
 
+/// In the details of an accepted lesson.
+pub(super) const REPLACES: &str = "replaces";
+
 pub(crate) struct Lessons;
 
 impl Lessons {
@@ -53,6 +56,7 @@ impl Reader for Lessons {
                 ("lesson", value_of(&lesson.lesson_kind).as_str().map(str::to_owned)),
                 ("stage", Some(lesson.stage.name().to_owned())),
                 ("proof", lesson.validation.map(|proof| proof.counts())),
+                (REPLACES, lesson.replaces.filter(|_| lesson.stage == Stage::Accepted)),
                 ("chat", lesson.chat),
                 ("branch", lesson.branch),
             ];

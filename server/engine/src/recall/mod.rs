@@ -209,7 +209,7 @@ impl Engine {
                 outcome = match () {
                     () if sent.contains(&sent_mark(entry)) => Outcome::AlreadySent,
                     () if !is_new => Outcome::Duplicate,
-                    () => restraint.admit(entry, probe, || text.add(&item, &render::overview(&hit))),
+                    () => restraint.admit(entry, probe, || text.add(&item, &render::overview(&hit), &entry.text)),
                 };
                 if outcome == Outcome::Sent {
                     marks.push(sent_mark(entry));
@@ -270,7 +270,9 @@ impl Engine {
         match () {
             () if located.entry.is_expired(Timestamp::now()) => Outcome::Expired,
             () if self.place(located, patience).is_all_gone() => Outcome::CodeGone,
-            () if self.is_superseded_adr(call, located) => Outcome::Superseded,
+            () if self.is_superseded_adr(call, located) || self.is_replaced_lesson(call, located) => {
+                Outcome::Superseded
+            }
             () if !self.sources_hold(call, located) => Outcome::SourceChanged,
             () => Outcome::Sent,
         }

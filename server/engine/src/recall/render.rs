@@ -35,7 +35,7 @@ impl Text {
     }
 
     /// Adds the next item in rank order, as an abstract if its overview does not fit.
-    pub fn add(&mut self, item: &Item, overview: &str) -> Outcome {
+    pub fn add(&mut self, item: &Item, overview: &str, whole: &str) -> Outcome {
         let rank = self.items + 1;
         if rank > self.most_items {
             return Outcome::OverLimit;
@@ -48,7 +48,7 @@ impl Text {
         let part = usize::from(!is_by_people);
         let heading = if self.parts[part].is_empty() { HEADINGS[part] } else { "" };
         let Some(block) = bodies
-            .map(|body| format!("{heading}{}", block(rank, item, body)))
+            .map(|body| format!("{heading}{}", block(rank, item, body, body.trim() == whole.trim())))
             .find(|block| block.chars().count() <= self.room)
         else {
             return Outcome::OverBudget;
@@ -72,12 +72,14 @@ pub(super) fn overview(hit: &Hit) -> String {
     }
 }
 
-fn block(rank: usize, item: &Item, body: &str) -> String {
+fn block(rank: usize, item: &Item, body: &str, is_whole: bool) -> String {
     let anchors = item.anchors.iter().take(3).map(ToString::to_string).collect::<Vec<_>>().join(", ");
     let notes = [
         Some(item.byline()),
         item.location.as_ref().map(|location| format!("at {location}")),
         item.details.get("proof").map(|counts| format!("guidance that grants no authority; {counts}")),
+        (item.details.contains_key("proof") && !is_whole)
+            .then(|| "this is its start: open it for all that was tested".to_owned()),
         item.details.get(crate::guidance::APPLIES_TO).map(|files| format!("applies to {files}")),
         (!anchors.is_empty()).then(|| format!("about {anchors}")),
         item.stale.as_ref().map(|reason| format!("may be stale: {reason}")),

@@ -94,7 +94,7 @@ impl Outcome {
             Self::Withdrawn => "removed, broken or hidden since it was indexed",
             Self::Expired => "past its stale_after date",
             Self::CodeGone => "the code that it is anchored to is gone",
-            Self::Superseded => "superseded by a later ADR",
+            Self::Superseded => "superseded by a later ADR or lesson",
             Self::OverLimit => "over the limit of items",
             Self::OverBudget => "over the limit of characters",
             Self::Muted => "you muted it",
