@@ -82,6 +82,19 @@ fn a_small_map_keeps_the_most_used_or_the_focus_and_says_that_it_is_partial() {
 }
 
 #[test]
+fn a_small_map_has_what_the_tests_call_and_no_namespace_or_universal_method() {
+    let class = |name: &str, body: &str| format!("module Shop\n  class {name}\n{body}  end\nend\n");
+    let helpers: String = (0..9).map(|number| format!("    def step_{number}; end\n")).collect();
+    let till = class("Till", &format!("    def to_s; end\n{helpers}    def sell; end\n"));
+    let (cart, mail) = (class("Cart", "    def show(it) = it.to_s\n"), class("Mail", ""));
+    let test = "Shop::Till.new.sell.to_s\n";
+    let files = [("till.rb", &*till), ("cart.rb", &cart), ("mail.rb", &mail), ("test/a.rb", test), ("test/b.rb", test)];
+    let map = Checkout::lexical(&files).ask(&["map", "--max-chars", "200"]);
+    let text = field(&map, "text");
+    assert!(text.contains("def sell") && !text.contains("to_s") && !text.contains("module Shop"), "{text}");
+}
+
+#[test]
 fn members_follow_the_type_that_holds_them_when_two_share_a_name() {
     let shop = Checkout::lexical(&[("a.py", "class A:\n    def one(): ...\nclass A:\n    def two(): ...\n")]);
     let outline = "    1  class A\n    2    def one()\n    3  class A\n    4    def two()\n";

@@ -16,7 +16,7 @@ const FEWEST_CHARS: usize = 200;
 /// Kept free for the note that the map is partial.
 const NOTE_CHARS: usize = 100;
 /// Each further symbol of a file keeps this much of its score, so that one large file does not fill the map.
-const REPEAT_WEIGHT: f32 = 0.85;
+const REPEAT_WEIGHT: f32 = 0.9;
 /// Once this many have not fitted, the room that is left is not worth a search.
 const MOST_MISSES: usize = 20;
 
@@ -73,9 +73,6 @@ fn ranked<'a>(snapshot: &'a Snapshot, call: &Call, focus: &[RelPath]) -> Result<
         *weight *= REPEAT_WEIGHT;
     }
     symbols.sort_by(|a, b| b.score.total_cmp(&a.score));
-    // Overloads and the two halves of a property share a name, and one line stands for them.
-    let mut seen = HashSet::new();
-    symbols.retain(|it| seen.insert((&it.file.path, it.symbol.name.clone())));
     Ok(symbols)
 }
 

@@ -24,6 +24,16 @@ const OWN_SHARE: f32 = 0.02;
 const OUTSIDE_FOCUS: f32 = 0.02;
 /// Tests and examples show what matters, but less than the product's own use.
 const MINOR_USER: f32 = 0.25;
+/// The product seldom calls its own entry points, but tests and examples do. Each adds this share of what a source file
+/// starts with, however many other names it uses.
+const ENTRY_POINT: f32 = 0.1;
+/// What Go does not export is no part of an API, though its whole package can use it.
+const UNEXPORTED: f32 = 0.2;
+/// A module that more files open is a namespace, which would take a line in each.
+const MOST_OPENERS: usize = 2;
+/// Every object or collection has these, so a use says nothing of whose it is.
+const UNIVERSAL: &str = "to_s to_str to_a to_h to_hash inspect respond_to? include? key? empty? each map size length \
+    toString hashCode equals ToString GetHashCode Equals __toString";
 
 #[derive(Clone, Debug)]
 pub struct Important<'a> {
@@ -37,6 +47,8 @@ struct Use {
     /// A place in the list of symbols.
     symbol: usize,
     weight: f32,
+    /// How surely it is a test's or an example's use of this very symbol.
+    from_outside: f32,
 }
 
 impl Snapshot {
@@ -49,12 +61,12 @@ impl Snapshot {
             check()?;
             let is_shown =
                 |it: &CodeSymbol| !it.local && it.kind != "field" && Role::Source.of_symbol(&it.name) == Role::Source;
-            symbols.extend(self.symbols(file)?.into_iter().filter(is_shown).map(|symbol| Important {
-                file,
-                symbol,
-                score: 0.0,
-            }));
+            // Overloads and the two halves of a property share a name, and the first stands for them.
+            let mut seen = HashSet::new();
+            let shown = self.symbols(file)?.into_iter().filter(|it| is_shown(it) && seen.insert(it.name.clone()));
+            symbols.extend(shown.map(|symbol| Important { file, symbol, score: 0.0 }));
         }
+        let mut symbols = without_namespaces(symbols);
         let uses = self.uses(&symbols, check)?;
 
         let parsed: Vec<_> = self.files().filter(|file| file.language.is_some()).collect();
@@ -76,11 +88,15 @@ impl Snapshot {
             uses.iter().for_each(|it| *next.entry(symbols[it.symbol].file.id).or_default() += flow(&rank, it));
             rank = next;
         }
-        uses.iter().for_each(|it| symbols[it.symbol].score += flow(&rank, it));
+        let vote = ENTRY_POINT * OUTSIDE_FOCUS / parsed.len() as f32;
+        uses.iter().for_each(|it| symbols[it.symbol].score += flow(&rank, it) + vote * it.from_outside);
         for it in &mut symbols {
             let own = if is_focus(it.file) { 1.0 } else { OWN_SHARE } * start.get(&it.file.id).unwrap_or(&0.0);
             let is_minor = it.symbol.data || it.symbol.name.contains('.') || it.symbol.name.starts_with('_');
             it.score += own * if is_minor { PLAIN_WORD } else { 1.0 };
+            if family(it.file) == Some("Go") && it.symbol.short_name().starts_with(char::is_lowercase) {
+                it.score *= UNEXPORTED;
+            }
         }
         symbols.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(symbols)
@@ -96,25 +112,30 @@ impl Snapshot {
         for (name, places) in by_name {
             check()?;
             let definers: HashSet<FileId> = places.iter().map(|place| symbols[*place].file.id).collect();
-            if definers.len() > MOST_DEFINERS {
+            if definers.len() > MOST_DEFINERS || UNIVERSAL.split(' ').any(|known| known == name) {
                 continue;
             }
             let mut users = self.files_using(name)?;
             users.retain(|user| !definers.contains(&user.id));
-            let is_plain = name.chars().all(char::is_lowercase) || name.len() < 3;
-            let share = if is_plain { PLAIN_WORD } else { 1.0 } / places.len() as f32;
+            let is_plain = name.trim_end_matches(['?', '!']).chars().all(char::is_lowercase) || name.len() < 3;
+            let share = 1.0 / places.len() as f32;
             for place in places.into_iter().filter(|_| !users.is_empty()) {
                 let Important { file, symbol, .. } = &symbols[place];
-                let owner = symbol.name.rsplit('.').nth(1);
-                if let Some(owner) = owner.filter(|owner| !owner_users.contains_key(owner)) {
-                    owner_users.insert(owner, self.files_using(owner)?.iter().map(|file| file.id).collect());
+                let owners: Vec<&str> = symbol.name.rsplit('.').skip(1).collect();
+                for owner in &owners {
+                    if !owner_users.contains_key(owner) {
+                        owner_users.insert(owner, self.files_using(owner)?.iter().map(|file| file.id).collect());
+                    }
                 }
                 for user in users.iter().filter(|user| family(user) == family(file)) {
-                    let is_owned = owner.is_none_or(|owner| owner_users[owner].contains(&user.id));
+                    let is_owned = owners.is_empty() || owners.iter().any(|it| owner_users[it].contains(&user.id));
+                    let share = share * if is_owned { 1.0 } else { UNOWNED_MEMBER };
+                    let is_outside = matches!(user.role(), Role::Test | Role::Example) && name.len() >= 3;
                     uses.push(Use {
                         user: user.id,
                         symbol: place,
-                        weight: share * if is_owned { 1.0 } else { UNOWNED_MEMBER },
+                        weight: share * if is_plain { PLAIN_WORD } else { 1.0 },
+                        from_outside: if is_outside && !symbol.data { share } else { 0.0 },
                     });
                 }
             }
@@ -123,10 +144,20 @@ impl Snapshot {
     }
 }
 
+fn without_namespaces(mut symbols: Vec<Important<'_>>) -> Vec<Important<'_>> {
+    let is_opened = |it: &Important<'_>| it.symbol.kind == "module" && family(it.file) != Some("Rust");
+    let mut openers: HashMap<String, usize> = HashMap::new();
+    symbols.iter().filter(|it| is_opened(it)).for_each(|it| *openers.entry(it.symbol.name.clone()).or_default() += 1);
+    symbols.retain(|it| !is_opened(it) || openers[&it.symbol.name] <= MOST_OPENERS);
+    symbols
+}
+
 /// Whether another file can mean this symbol when it uses the name.
 fn is_reachable(Important { file, symbol, .. }: &Important<'_>) -> bool {
     let (head, is_top) = (symbol.signature.as_str(), !symbol.name.contains('.'));
     match family(file) {
+        // A use of its name means the class.
+        _ if symbol.kind == "method" && symbol.name.rsplit('.').nth(1) == Some(symbol.short_name()) => false,
         Some("Rust") if symbol.kind == "module" => false,
         Some("Rust") if is_top => head.starts_with("pub") || symbol.kind == "macro",
         Some("C") if is_top => !head.starts_with("static ") || file.path.extension().starts_with('h'),
