@@ -83,6 +83,14 @@ fn the_tree_changes_the_index_settings() {
 }
 
 #[test]
+fn remember_this_offers_the_overload_under_the_cursor() {
+    let shop = Checkout::lexical(&[("Fee.java", "class Fee {\n  void of(int a) {}\n  void of(long a) {\n  }\n}\n")]);
+    let target = Target { file: Some(shop.root.join("Fee.java")), lines: "4".parse().ok(), ..Target::default() };
+    let form = engine(&shop).ui_form(&call(), &Invocation::new("memory.remember-this", target)).unwrap();
+    assert_eq!(json!(form)["inputs"][1]["default"], "Fee.java#Fee.of:3");
+}
+
+#[test]
 fn cards_show_the_outline_the_coverage_and_the_map() {
     let shop = Checkout::lexical(&[("src/billing.rs", BILLING), (".env", "A=1\n")]);
     let engine = engine(&shop);

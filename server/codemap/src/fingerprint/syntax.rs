@@ -152,7 +152,7 @@ impl<'a> Reader<'a> {
 
     /// In a Go group, a constant without a value repeats the one above, and `iota` is its place in the group.
     fn with_implied_values<'tree>(&self, group: Vec<Step<'tree>>) -> Vec<Step<'tree>> {
-        let (mut steps, mut above, mut count) = (Vec::new(), Vec::new(), 0);
+        let (mut steps, mut above, mut count) = (Vec::new(), Vec::<String>::new(), 0);
         for step in group {
             let Step::Visit(place) = step else { continue };
             steps.push(step);
@@ -161,12 +161,16 @@ impl<'a> Reader<'a> {
             }
             let written = ["type", "value"].map(|field| place.node.child_by_field_name(field));
             if written[1].is_some() {
-                let words = written.into_iter().flatten().flat_map(|node| tokens(self.language, node, self.text));
-                above = words.map(|token| token.text).collect();
+                // Only braces can hold another group, and reading each of those twice would double at every level.
+                let words = |node: Node<'_>| match self.source(node) {
+                    source if source.contains('{') => vec![source.split_whitespace().collect()],
+                    _ => tokens(self.language, node, self.text).into_iter().map(|token| token.text).collect(),
+                };
+                above = written.into_iter().flatten().flat_map(words).collect();
             } else {
                 steps.push(place.closing(&format!("{IMPLIED}{}", tacit_model::Digest::of(above.join("\0")).short())));
             }
-            if above.iter().any(|word| word == "iota") {
+            if above.iter().any(|word| crate::locate::word_in(word, "iota").is_some()) {
                 steps.push(place.closing(&format!("{IMPLIED}{count}")));
             }
             count += 1;
