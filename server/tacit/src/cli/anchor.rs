@@ -23,7 +23,7 @@ pub enum Command {
     Move {
         #[command(flatten)]
         target: Target,
-        /// PATH, PATH#Symbol or PATH:FIRST-LAST
+        /// PATH, PATH#Symbol, PATH:FIRST-LAST, or PATH#Symbol:LINE for one overload
         to: String,
         /// The anchor to replace; by default the only one, or the only one that is gone
         #[arg(long, value_name = "ANCHOR")]
@@ -33,7 +33,7 @@ pub enum Command {
     Add {
         #[command(flatten)]
         target: Target,
-        /// PATH, PATH#Symbol or PATH:FIRST-LAST
+        /// PATH, PATH#Symbol, PATH:FIRST-LAST, or PATH#Symbol:LINE for one overload
         to: String,
     },
     /// Take an anchor off a record

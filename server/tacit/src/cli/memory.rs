@@ -25,7 +25,7 @@ pub struct Remember {
     /// A tag; repeat it for more
     #[arg(long = "tag", value_name = "TAG")]
     tags: Vec<String>,
-    /// The code that it is about: PATH, PATH#Symbol or PATH:FIRST-LAST
+    /// The code that it is about: PATH, PATH#Symbol, PATH:FIRST-LAST, or PATH#Symbol:LINE for one overload
     #[arg(long = "anchor", value_name = "PATH[#Symbol]")]
     anchors: Vec<String>,
     /// main is the team's; personal, shared and any other name are private
