@@ -6,7 +6,9 @@ use crate::{Digest, Error, Result};
 
 /// Crockford's base 32: no letter that can be mistaken for a digit.
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-/// 50 bits: a clash is unlikely below millions of records.
+/// How many of those are digits.
+const DIGITS: u8 = 10;
+/// 49 bits: a clash is unlikely below millions of records.
 const LENGTH: usize = 10;
 const LONGEST: usize = 64;
 
@@ -15,10 +17,16 @@ const LONGEST: usize = 64;
 pub struct Id(String);
 
 impl Id {
+    /// It starts with a letter, so that YAML never takes it for a number and it needs no quotes.
     pub fn random() -> Result<Self> {
         let mut bytes = [0; LENGTH];
         getrandom::fill(&mut bytes).map_err(Error::internal)?;
-        Ok(Self::spelled(&bytes))
+        Ok(Self::lettered(bytes))
+    }
+
+    fn lettered(mut bytes: [u8; LENGTH]) -> Self {
+        bytes[0] = DIGITS + bytes[0] % (ALPHABET.len() as u8 - DIGITS);
+        Self::spelled(&bytes)
     }
 
     /// The same id for the same name on every machine, for items that state none.
@@ -60,3 +68,13 @@ impl fmt::Display for Id {
 }
 
 serde_as_text!(Id);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_id_starts_with_a_letter() {
+        assert!((0..=u8::MAX).all(|byte| Id::lettered([byte; LENGTH]).0.starts_with(char::is_alphabetic)));
+    }
+}
