@@ -8,6 +8,8 @@ use regex::Regex;
 const MARK: &str = "[redacted ";
 /// How much of a value is searched again. All of it would take time by the square of a long word.
 const OVERLAP_BYTES: usize = 48;
+/// Ways to keep a password, whose digits make them look like one.
+const METHODS: [&str; 9] = ["argon2", "pbkdf2", "sha256", "sha-", "sha512", "base64", "utf-", "aes-", "oauth2"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secret {
@@ -33,7 +35,7 @@ const fn issued(kind: &'static str, cues: &'static [&'static str], pattern: &'st
     Rule { kind, cues, pattern, is_real: |value| is_varied(value) && !value.contains("EXAMPLE") }
 }
 
-const RULES: [Rule; 22] = [
+const RULES: [Rule; 27] = [
     Rule {
         kind: "private key",
         cues: &["private key"],
@@ -59,7 +61,7 @@ const RULES: [Rule; 22] = [
     Rule {
         kind: "connection string",
         cues: &["://"],
-        pattern: r"[a-zA-Z][a-zA-Z0-9+.-]*://[^ \t\n:/@]*:([^ \t\n/]+)@[A-Za-z0-9\[]",
+        pattern: r"[a-zA-Z][a-zA-Z0-9+.-]*://[^ \t\n:/@]*:([^ \t\n/]+|[^ \t\n/@]*[A-Za-z][0-9][^ \t\n@]*)@[A-Za-z0-9\[]",
         is_real: |value| !is_placeholder(value),
     },
     Rule {
@@ -70,14 +72,14 @@ const RULES: [Rule; 22] = [
     },
     Rule {
         kind: "authorization header",
-        cues: &["bearer ", "authorization: basic "],
-        pattern: r"(?i-u:bearer|authorization: basic) ([A-Za-z0-9+/=._~-]{16,})",
+        cues: &["bearer ", "authorization: basic ", "authorization: token "],
+        pattern: r"(?i-u:bearer|authorization: (?:basic|token)) ([A-Za-z0-9+/=._~-]{16,})",
         is_real: is_random,
     },
     Rule {
         kind: "password",
         cues: &["passw", "passphrase", "pwd", "_pass"],
-        pattern: r#"(?i-u:password|passwd|passphrase|pwd|_pass)["'`*]*(?:[ \t]*[:=]+[ \t]*|(?: (?:for|of|to|on) [^\n.,;:]{1,40}?)? is:? )["'`]?([^ \t\n"'`]{6,})"#,
+        pattern: r#"(?i-u:password|passwd|passphrase|pwd|_pass)["'`*]*(?:[ \t]*[:=]+>?[ \t]*|(?: (?:for|of|to|on) [^\n.,;:]{1,40}?)? is:? )["'`]?([^ \t\n"'`]{6,})"#,
         is_real: is_password,
     },
     Rule {
@@ -106,14 +108,44 @@ const RULES: [Rule; 22] = [
     Rule {
         kind: "token",
         cues: &["token"],
-        pattern: r#"(?i-u:token)["'`*]*(?:[ \t]*[:=]+[ \t]*| is:? )["'`]?([A-Za-z0-9+/=_.~-]{16,})"#,
+        pattern: r#"(?i-u:token)["'`*]*(?:[ \t]*[:=]+>?[ \t]*|(?: (?:for|of|to|on) [^\n.,;:]{1,40}?)? is:? )["'`]?([A-Za-z0-9+/=_.~-]{16,})"#,
         is_real: is_random,
     },
     Rule {
         kind: "key",
         cues: &["secret", "key"],
-        pattern: r#"(?i-u:secret|(?:api|access|secret|private|signing|encryption|auth|license|licence)[ _-]?key)["'`*]*(?:[ \t]*[:=]+[ \t]*| is:? )["'`]?([A-Za-z0-9+/=_.~-]{16,})"#,
+        pattern: r#"(?i-u:secret|(?:api|access|secret|private|signing|encryption|auth|license|licence)[ _-]?key)["'`*]*(?:[ \t]*[:=]+>?[ \t]*|(?: (?:for|of|to|on) [^\n.,;:]{1,40}?)? is:? )["'`]?([A-Za-z0-9+/=_.~-]{16,})"#,
         is_real: is_random,
+    },
+    Rule {
+        kind: "key",
+        cues: &["_key"],
+        // A variable of the environment, other than a PUBLIC_KEY.
+        pattern: r#"(?:[A-BD-Z0-9]|[^I]C|[^L]IC)_KEY(?:_BASE)?(?:=|: )["']?([A-Za-z0-9+/=_.~-]{20,})"#,
+        is_real: is_random,
+    },
+    Rule { kind: "token", cues: &["sig="], pattern: r"[?&]sig=([A-Za-z0-9%+/=]{24,})", is_real: is_random },
+    Rule {
+        kind: "password",
+        cues: &["passw", "secret_key"],
+        pattern: r#"(?i-u:password|passwd|secret_key)(?:["']?[ \t]*(?:=>?|:)[ \t]*["']|>)([^ \t\n"'<]{8,})["'<]"#,
+        is_real: is_literal_password,
+    },
+    Rule {
+        kind: "password",
+        cues: &["password="],
+        pattern: r"PASSWORD=([a-zA-Z]{12,})(?:[ \t\r\n]|$)",
+        is_real: |value| !is_placeholder(value) && !value.to_ascii_lowercase().contains("passw"),
+    },
+    Rule {
+        kind: "password",
+        cues: &["password "],
+        pattern: r#"(?i-u:password) ([^ \t\n"'`]{8,})"#,
+        is_real: |value| {
+            is_password(value)
+                && value.trim_end_matches('!').contains(['!', '@', '#', '$', '%', '&'])
+                && value.contains(|c: char| c.is_ascii_digit())
+        },
     },
 ];
 
@@ -193,7 +225,16 @@ fn is_password(value: &str) -> bool {
     let is_path = value.contains('/') && !value.contains(|c: char| c.is_ascii_uppercase());
     let is_phrase = value.rsplit_once('-').is_some_and(|(_, last)| last.ends_with("ed") || last == "bit");
     let marked = value.contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+?".contains(c));
-    marked && value.len() >= 6 && !(is_code || is_path || is_phrase || is_placeholder(value))
+    let is_method = METHODS.iter().any(|method| value.to_ascii_lowercase().starts_with(method));
+    marked && value.len() >= 6 && !(is_code || is_path || is_phrase || is_method || is_placeholder(value))
+}
+
+/// For all of a quoted value, which is no code whatever signs it has, but may be a label or a name.
+fn is_literal_password(value: &str) -> bool {
+    let has = |class: fn(&u8) -> bool| value.bytes().filter(class).count();
+    let is_mixed = has(u8::is_ascii_lowercase) > 0 && (has(u8::is_ascii_digit) > 0 || has(u8::is_ascii_uppercase) > 3);
+    let is_name = value.to_ascii_lowercase().contains("passw") || value.starts_with(['/', '~', '.', '#']);
+    is_mixed && !(is_name || is_placeholder(value) || METHODS.iter().any(|method| value.starts_with(method)))
 }
 
 /// Has one long run of mixed letters and digits, or of mixed case, as no name or path does.
@@ -239,6 +280,19 @@ mod tests {
             ("pwd=none;PASSWD=\"s3cr3tpw\"".to_owned(), "password"),
             ("DB_PASSWORD=\"s3cr3tpw\"".to_owned(), "password"),
             (format!("api_key: {RANDOM}"), "key"),
+            (format!("ANTHROPIC_KEY={RANDOM}"), "key"),
+            (format!("SECRET_KEY_BASE={RANDOM}"), "key"),
+            (format!("The API key for the mailer is {RANDOM}"), "key"),
+            (format!("The deploy token for staging is {RANDOM}"), "token"),
+            (format!("https://files.example.com/a?sp=r&sig={RANDOM}"), "token"),
+            (format!("Authorization: Token {RANDOM}"), "authorization header"),
+            ("postgres://app:Xk29/fjq7@db/shop".to_owned(), "connection string"),
+            ("DB_PASSWORD=correcthorsebattery".to_owned(), "password"),
+            ("password: \"TrOubAdorHorse\"".to_owned(), "password"),
+            ("SECRET_KEY='x7(k2!m9#q@w4e'".to_owned(), "password"),
+            ("'password' => 'Xk29fjq7Lm'".to_owned(), "password"),
+            ("<password>Xk29fjq7Lm</password>".to_owned(), "password"),
+            ("Log in as admin / password Xk29!fjq7".to_owned(), "password"),
             (format!("Authorization: Bearer {RANDOM}"), "authorization header"),
             (format!("-----BEGIN RSA PRIVATE KEY-----\n{RANDOM}{RANDOM}\n"), "private key"),
             (format!("-----BEGIN PRIVATE KEY-----\r\n{RANDOM}{RANDOM}\r\n"), "private key"),
@@ -260,6 +314,8 @@ mod tests {
             "The password is hashed with argon2, and the password is base64-encoded in transit.",
             "password = os.environ[\"DB_PASSWORD\"], or password: ${DB_PASSWORD}",
             "Use postgres://user:password@localhost/db or redis://:$REDIS_PASSWORD@cache, or http://localhost:8080/a@b",
+            "The password is argon2id hashed. password: \"Passwort\", 'password' => 'newUserPasswordFieldName'",
+            "SIGNING_PUBLIC_KEY=q7Zt2LmX9cVb4NwK8sRd1HfJ6yPg3TaE5uBo, https://registry.example.com:4873/@shop/a@2",
             "Tokens look like ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx; token = refreshAccessTokenForUser",
             "The secret is projects/shop-prod/secrets/stripe-key, and sk-learn-compatible-estimators-v2 is a package.",
         ] {
