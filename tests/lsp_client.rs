@@ -182,6 +182,23 @@ impl Editor {
     #[track_caller]
     fn receive(&mut self) -> Value {
         let message = self.messages.recv_timeout(PATIENCE).expect("the server went silent");
+        self.handle(message)
+    }
+
+    /// Does `meanwhile` while the next question is open, and then answers it.
+    pub fn before_answering(&mut self, meanwhile: impl FnOnce(&mut Self)) {
+        loop {
+            let message = self.messages.recv_timeout(PATIENCE).expect("the server asked nothing");
+            if message["method"] == "window/showMessageRequest" {
+                meanwhile(self);
+                self.handle(message);
+                return self.idle();
+            }
+            self.handle(message);
+        }
+    }
+
+    fn handle(&mut self, message: Value) -> Value {
         let Some(method) = message["method"].as_str() else { return message };
         let result = match method {
             "window/showMessageRequest" => self.presses.pop_front().map_or(Value::Null, |label| {

@@ -116,6 +116,46 @@ fn remembering_takes_a_draft_that_survives_a_refusal_and_a_restart() {
 }
 
 #[test]
+fn a_draft_follows_its_line_and_is_submitted_only_by_the_server_that_has_it_open() {
+    let checkout = Checkout::lexical(&[(FILE, BILLING)]);
+    let mut editor = Editor::start(&checkout);
+    editor.open(FILE, BILLING);
+    editor.act(FILE, 8, "Tacit: Remember This");
+    let (draft, blank) = editor.shown();
+    let text = blank.replacen(" -->\n\n\n", " -->\nA trademark.\n\n", 1);
+    let text = text.replace("[x] banner", "[ ] banner").replace("[ ] Line 9", "[x] Line 9");
+    checkout.write(FILE, format!("// One.\n// Two.\n{BILLING}"));
+
+    fs::write(&draft, &text).unwrap();
+    editor.presses.push_back("Submit");
+    editor.notify("textDocument/didSave", json!({"textDocument": editor.document(&draft)}));
+    editor.idle();
+    assert!(draft.exists());
+    save(&mut editor, &draft, &text);
+    assert_eq!(checkout.ask(&["list", "memories/decisions"])["items"][0]["anchors"][0]["lines"], "11");
+}
+
+#[test]
+fn what_is_typed_while_the_question_is_open_is_submitted_too() {
+    let checkout = Checkout::lexical(&[(FILE, BILLING)]);
+    let mut editor = Editor::start(&checkout);
+    editor.open(FILE, BILLING);
+    editor.act(FILE, 8, "Tacit: Remember This");
+    let (draft, blank) = editor.shown();
+    let typed = |text: &str| blank.replacen(" -->\n\n\n", &format!(" -->\n{text}\n\n"), 1);
+    editor.presses.push_back("Submit");
+    fs::write(&draft, typed("A trademark.")).unwrap();
+    editor.open(&draft, &typed("A trademark."));
+    editor.notify("textDocument/didSave", json!({"textDocument": editor.document(&draft)}));
+    editor.before_answering(|editor| {
+        editor.open(&draft, &typed("A trademark, since May."));
+        // Its answer shows that the server has the new text.
+        editor.hover(FILE, 0, 0);
+    });
+    assert_eq!(column(&checkout.ask(&["list", "memories/decisions"]), "abstract"), ["A trademark, since May."]);
+}
+
+#[test]
 fn an_edit_of_what_has_changed_meanwhile_is_refused_and_kept() {
     let (checkout, record) = shop();
     let (id, revision) = (field(&record, "id"), field(&record, "revision"));
@@ -129,6 +169,10 @@ fn an_edit_of_what_has_changed_meanwhile_is_refused_and_kept() {
     assert!(messages(&mut editor).contains("changed since"));
     assert_eq!(checkout.ask(&["read", id])["text"].as_str().unwrap().trim(), "Someone else's words.");
     assert!(fs::read_to_string(&draft).unwrap().contains("autumn"));
+    editor.act(&draft, 0, "Submit");
+    assert!(field(&checkout.ask(&["read", id]), "text").contains("autumn") && !draft.exists());
+    editor.act(&page, 0, "Edit");
+    let (draft, _) = editor.shown();
     editor.act(&draft, 0, "Discard");
     assert!(!draft.exists());
 

@@ -4,6 +4,7 @@ mod action;
 mod assist;
 mod browse;
 mod card;
+mod drift;
 mod features;
 #[cfg(test)]
 mod generated;

@@ -88,13 +88,17 @@ impl Engine {
     }
 }
 
-/// A person at an editor never saw a revision, only the item.
+/// A person at an editor never saw a revision, only the item, and has no flags.
 fn in_an_editors_words(cause: Error, scene: &Scene) -> Error {
     match scene.focus().filter(|item| scene.revision().as_ref() != Some(&item.revision)) {
         Some(item) if cause.code == Code::Conflict => {
             let message = format!("“{}” changed since you opened it, so nothing was saved", item.title);
             Error::new(Code::Conflict, message, "Read what it says now before you try again.")
         }
+        _ if cause.code == Code::Secret => Error {
+            hint: cause.hint.replace("add --allow-secret", "use the command line with --allow-secret"),
+            ..cause
+        },
         _ => cause,
     }
 }

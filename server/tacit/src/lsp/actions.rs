@@ -6,7 +6,7 @@ mod draft;
 use std::path::{Path, PathBuf};
 
 pub use draft::Draft;
-use tacit_engine::ui::{Control, Input, Invocation, Link, Outcome};
+use tacit_engine::ui::{Control, Input, Invocation, Link, Outcome, Target};
 use tacit_model::{Code, Error, Result};
 use tower_lsp_server::ls_types::{
     Location, MessageType, Position, Range, ShowDocumentParams, TextEdit, Uri, WorkspaceEdit,
@@ -36,8 +36,13 @@ impl Server {
                 // Once there is a draft, choices are quicker to mark in it than to click through. Consent comes last.
                 let is_left = |input: &Input| matches!(input.control, Control::Confirm { .. }) && self.can_ask(input);
                 let typed: Vec<&Input> = form.inputs.iter().filter(|input| !is_left(input)).collect();
-                let (draft, text) = Draft::new(&form.title, form.invocation, &typed);
-                let path = self.run(route.clone(), move |project, _| draft.keep(project.ready_pages()?)).await?;
+                let target = form.invocation.target.clone();
+                let (mut draft, text) = Draft::new(&form.title, form.invocation, &typed);
+                let keep = move |project: &Project, _: &_| {
+                    draft.code = project.code_at(&target);
+                    draft.keep(project.ready_pages()?)
+                };
+                let path = self.run(route.clone(), keep).await?;
                 return self.show_new(&path, &text).await;
             }
             let Some(invocation) = self.answered(form.invocation, &form.inputs).await else { break };
@@ -48,11 +53,12 @@ impl Server {
 
     /// The draft stays until its action has run, so a refusal loses nothing.
     pub async fn submit(&self, path: PathBuf, how: Submit) -> Result<()> {
-        let (route, open, file) = (Route::file(&path), self.document_at(&path), path.clone());
+        let (route, file, text) = (Route::file(&path), path.clone(), self.draft_text(&path).await?);
+        let typed = text.clone();
         let (invocation, mut form) = self
             .run(route.clone(), move |project, call| {
-                let text = open.map_or_else(|| pages::read(&file), |document| Ok(document.text.to_string()))?;
-                let invocation = Draft::at(&file)?.answered(&text, &project.top)?;
+                let draft = Draft::at(&file)?;
+                let invocation = project.following_code(draft.answered(&typed, &project.top)?, draft.code.as_deref());
                 project.ui_form(call, &invocation).map(|form| (invocation, form))
             })
             .await?;
@@ -65,15 +71,39 @@ impl Server {
             }
         }
         let Some(invocation) = self.answered(invocation, &form.inputs).await else { return Ok(()) };
-        // Two saves ask twice, and only one answer may run it.
-        Draft::at(&path)?;
-        let outcome = self.perform(&route, invocation).await?;
-        // An action that forgets has emptied the folder itself.
-        let _ = Draft::remove(&path);
+        // Two saves ask twice, and the draft is gone for the second answer.
+        if self.draft_text(&path).await? != text {
+            // They typed on while the question was open.
+            return Box::pin(self.submit(path, Submit::Chosen)).await;
+        }
+        let outcome = match self.perform(&route, invocation.clone()).await {
+            // Where we cannot ask, the next save might be the editor's own, and must not overwrite anything.
+            Err(conflict) if conflict.code == Code::Conflict && self.abilities().questions => {
+                let now = Invocation { target: Target { revision: None, ..invocation.target }, ..invocation };
+                let catch_up = move |project: &Project, call: &_| {
+                    Draft::catch_up(&path, project.ui_form(call, &now)?.invocation.target.revision)
+                };
+                return self.run(route, catch_up).await.and(Err(conflict));
+            }
+            outcome => outcome?,
+        };
+        // An action that forgets has emptied the folder itself, and what was typed during a long one stays.
+        if self.draft_text(&path).await.is_ok_and(|now| now == text) {
+            let _ = Draft::remove(&path);
+        }
         match self.present(&route, outcome).await? {
             Some(next) => self.pursue(&route, next).await,
             None => Ok(()),
         }
+    }
+
+    async fn draft_text(&self, path: &Path) -> Result<String> {
+        let (open, file) = (self.document_at(path), path.to_owned());
+        self.blocking(move || {
+            Draft::at(&file)?;
+            open.map_or_else(|| pages::read(&file), |document| Ok(document.text.to_string()))
+        })
+        .await?
     }
 
     pub async fn show_page(&self, route: &Route, subject: Subject) -> Result<()> {

@@ -26,7 +26,8 @@ pub fn saved(server: &Server, uri: &Uri) {
     let is_draft = Draft::is_at(&path) && pages::project_of(&server.environment, &path).is_some();
     server.spawn_for_person(|server| async move {
         if is_draft {
-            return server.submit(path, Submit::Saved).await;
+            // Neovim tells each of its servers, and only the one that has the draft open may submit it.
+            return if server.document_at(&path).is_some() { server.submit(path, Submit::Saved).await } else { Ok(()) };
         }
         let told = server.run(Route::file(&path), |project, _| {
             project.keeper.saved(path);

@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tacit_engine::ui::{Control, Input, Invocation, Value};
-use tacit_model::{Code, Error, Id, Result};
+use tacit_model::{Code, Error, Id, Result, Revision};
 use tacit_text::{one_line, printable, slug};
 
 use super::ask::labelled;
@@ -19,6 +19,8 @@ const PREFIX: &str = tacit_engine::DRAFT_PREFIX;
 pub struct Draft {
     title: String,
     invocation: Invocation,
+    /// The file that it is about as it was then, since its lines may move before the draft is submitted.
+    pub code: Option<String>,
     opening: String,
     slots: Vec<Slot>,
 }
@@ -77,14 +79,24 @@ impl Draft {
                 shape,
             });
         }
-        (Self { title: title.to_owned(), invocation, opening, slots }, text)
+        (Self { title: title.to_owned(), invocation, code: None, opening, slots }, text)
     }
 
     /// Picks the path for its text.
     pub fn keep(&self, folder: &Path) -> Result<PathBuf> {
         let path = folder.join(format!("{PREFIX}{}-{}.md", slug(&self.title), Id::random()?));
-        tacit_disk::write_atomic(&beside(&path), &serde_json::to_vec(self).map_err(Error::internal)?)?;
-        Ok(path)
+        self.write(&path).map(|()| path)
+    }
+
+    /// Makes it about its item as that is now, once the person has been told of a change.
+    pub fn catch_up(path: &Path, revision: Option<Revision>) -> Result<()> {
+        let mut draft = Self::at(path)?;
+        draft.invocation.target.revision = revision;
+        draft.write(path)
+    }
+
+    fn write(&self, path: &Path) -> Result<()> {
+        tacit_disk::write_atomic(&beside(path), &serde_json::to_vec(self).map_err(Error::internal)?)
     }
 
     pub fn is_at(path: &Path) -> bool {
@@ -148,7 +160,17 @@ impl Slot {
     fn read(&self, lines: &[&str], root: &Path) -> Result<Value> {
         let refused =
             |why: &str| Error::invalid(format!("{:?} {why}", self.label), "Change the draft and save it again.");
-        let is_ticked = |label: &str| lines.iter().any(|line| ticked(line) == Some(label));
+        let is_ticked = |label: &str| lines.iter().any(|line| marked(line) == Some((true, label)));
+        let labels: Vec<&String> = match &self.shape {
+            Shape::Boxes { options, .. } => options.iter().map(|(label, _)| label).collect(),
+            Shape::Consent { verb } => vec![verb],
+            Shape::Line | Shape::Text | Shape::Path => Vec::new(),
+        };
+        let is_box = |line: &&str| marked(line).is_some_and(|(_, label)| labels.iter().any(|known| *known == label));
+        if !labels.is_empty() && !lines.iter().all(|line| line.trim().is_empty() || is_box(line)) {
+            let hint = "Move that text under the question that it answers, and save again.";
+            return Err(Error::invalid(format!("{:?} has a line that is none of its boxes", self.label), hint));
+        }
         let first = lines.iter().position(|line| !line.trim().is_empty()).unwrap_or(lines.len());
         let text = lines[first..].join("\n");
         let value = match &self.shape {
@@ -194,10 +216,10 @@ fn blank(input: &Input) -> (Shape, String) {
     }
 }
 
-/// The label of a line such as `- [x] label`.
-fn ticked(line: &str) -> Option<&str> {
+/// Whether a line such as `- [x] label` is ticked, and its label.
+fn marked(line: &str) -> Option<(bool, &str)> {
     let (mark, label) = line.trim_start_matches([' ', '\t', '-', '*']).strip_prefix('[')?.split_once(']')?;
-    mark.trim().eq_ignore_ascii_case("x").then(|| label.trim())
+    Some((mark.trim().eq_ignore_ascii_case("x"), label.trim()))
 }
 
 fn typed_path(text: &str, root: &Path) -> PathBuf {
@@ -249,6 +271,7 @@ mod tests {
         });
         assert_eq!(answers(&draft, &typed), expected);
         assert_eq!(answers(&draft, &typed.replace('\n', "\r\n")), expected);
+        assert_eq!(answers(&draft, &format!("{typed}And a reason.")), "\"Sure?\" has a line that is none of its boxes");
         assert_eq!(answers(&draft, &typed.replace("<!-- Text -->", "")), "the line for \"Text\" is gone");
     }
 
