@@ -141,3 +141,11 @@ fn each_recall_is_recorded_without_text_or_secrets() {
     assert!(!line.contains("cents") && !line.contains("hunter"));
     assert_eq!(shop.ask(&["status"])["last_recall"]["items"], 1);
 }
+
+#[test]
+fn another_librarys_function_is_not_taken_for_an_anchor() {
+    let shop = Checkout::lexical(&[("src/billing.rs", "pub fn run() {}\n")]);
+    shop.ask(&["remember", "--anchor", "src/billing.rs#run", "Only at night."]);
+    let recalled = |prompt| column(&shop.ask(&["recall", prompt]), "id").len();
+    assert_eq!(["subprocess.run hangs on Windows", "billing::run hangs on Windows"].map(recalled), [0, 1]);
+}

@@ -63,7 +63,9 @@ fn of_long(lines: &[&str]) -> Vec<String> {
         1..=SHORT_CHARS => vec![prose.clone()],
         _ => vec![clip(&paragraphs[0], QUESTION_CHARS), last_chunk(&paragraphs[paragraphs.len() - 1])],
     };
-    asked.into_iter().chain(wholes).chain(error).collect()
+    // So little is no paste, whatever it looks like.
+    let is_short = error.is_none() && lines.iter().map(|line| line.len() + 1).sum::<usize>() <= SHORT_CHARS;
+    asked.into_iter().chain(wholes).chain(error).chain(is_short.then(|| one_line(&lines.join(" ")))).collect()
 }
 
 /// Where the paragraph that holds byte `at` of the joined paragraphs starts.
@@ -82,6 +84,7 @@ fn is_prose(line: &str) -> bool {
     const PASTED_STARTS: [&str; 16] =
         ["    ", "\t", "+", "@@", "--", "diff --git", "index ", "Traceback", "$ ", ">", "<", "{", "}", "//", "[", "|"];
     const LEVELS: [&str; 6] = ["INFO", "DEBUG", "WARN", "WARNING", "ERROR", "TRACE"];
+    let line = ["[ ] ", "[x] "].iter().find_map(|to_do| line.strip_prefix(to_do)).unwrap_or(line);
     let text = line.trim();
     let tokens: Vec<&str> = text.split_whitespace().collect();
     let is_word = |token: &&&str| {
@@ -138,6 +141,14 @@ mod tests {
             format!("```\n{log}{question}"),
         ] {
             assert_eq!(questions(&prompt), [question]);
+        }
+    }
+
+    #[test]
+    fn a_request_may_look_like_code() {
+        let long = format!("Tasks\n[ ] use floats for amounts\n```\n{}```", "let a = 1;\n".repeat(40));
+        for prompt in ["Tasks\n    use floats for amounts;\n    bump the version", &long] {
+            assert!(questions(prompt).iter().any(|question| question.contains("floats")), "{prompt}");
         }
     }
 

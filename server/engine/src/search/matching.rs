@@ -55,7 +55,12 @@ impl Probe {
                 // A plain word such as `total` is too weak, unless it is all of the query.
                 Some(symbol) if name == self.text || tacit_text::is_identifier(name) => {
                     let name = tacit_model::Anchor::dotted(name);
-                    *symbol == name || symbol.ends_with(&format!(".{name}")) || name.ends_with(&format!(".{symbol}"))
+                    // `subprocess.run` is not our `run`, but `billing.run` is.
+                    let is_plain = !tacit_text::is_identifier(symbol);
+                    let own = if is_plain { &format!("{}.{symbol}", anchor.path.stem()) } else { symbol };
+                    *symbol == name
+                        || symbol.ends_with(&format!(".{name}"))
+                        || format!(".{name}").ends_with(&format!(".{own}"))
                 }
                 Some(_) => false,
                 None => {
