@@ -92,10 +92,16 @@ fn an_import_goes_past_damaged_lines_and_names_them() {
     let shop = Checkout::lexical(&[]);
     let file = transcript(&shop, "a", "2026-03-02", &[CERTIFICATES]);
     assert_eq!(shop.ask(&["session", "import", &file]).get("notice"), None);
-    shop.write(&file, format!("\n{{\"type\": \"us\n{}\n{{", shop.read(&file)));
+    shop.write(&file, format!("\n{{\"type\": \"us\n{}\n{{\n{{", shop.read(&file)));
     let chat = shop.ask(&["session", "import", &file]);
     assert_eq!(chat["notice"], "2 lines of the transcript are damaged, and were left out. The first is line 2.");
     assert_eq!(turns(&shop, field(&chat, "id")), [CERTIFICATES.0, CERTIFICATES.1]);
+
+    let file = transcript(&shop, "b", "2026-03-02", &[("One?", "The first."), ("Two?", "The second.")]);
+    let chat = shop.ask(&["session", "import", &file]);
+    shop.write(&file, shop.read(&file).replace("The first.\"", ""));
+    shop.ask(&["session", "import", &file]);
+    assert_eq!(turns(&shop, field(&chat, "id")), ["One?", "The first.", "Two?", "The second."]);
 }
 
 #[test]

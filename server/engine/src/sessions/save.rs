@@ -118,7 +118,11 @@ impl Engine {
                 header.agent = transcript.format.to_string();
             }
             retitle(header, &transcript);
-            merge(turns, read, true);
+            match turns.iter().filter_map(|turn| turn.at).max().filter(|_| !transcript.damaged.is_empty()) {
+                // What is saved may be the only copy of a damaged line.
+                Some(end) => turns.extend(read.into_iter().filter(|turn| turn.at > Some(end))),
+                None => merge(turns, read, true),
+            }
         })?;
         let _ = fs::remove_file(saved.tombstone());
         let damaged = match transcript.damaged[..] {
@@ -229,7 +233,10 @@ fn merge(saved: &mut Vec<Turn>, read: Vec<Turn>, is_whole: bool) {
         // An old copy of a transcript lacks the exchanges that came after it.
         let end = read.iter().filter_map(|turn| turn.at).max();
         let is_later = |turn: &Turn| {
-            turn.role == Role::User && end.is_some() && turn.at > end && !read.iter().any(|new| same(new, turn))
+            turn.role == Role::User
+                && end.is_some()
+                && turn.at > end
+                && !read.last().is_some_and(|last| same(last, turn))
         };
         let later = overlap.iter().position(is_later).map_or(saved.len(), |place| start + place);
         saved.splice(start..later, read);

@@ -53,7 +53,7 @@ pub struct Transcript {
     /// Where the agent ran.
     pub folder: Option<PathBuf>,
     pub turns: Vec<Turn>,
-    /// The lines that are not JSON, counted from 1.
+    /// The lines that are not JSON, counted from 1. A last one without its end may still be being written.
     pub damaged: Vec<usize>,
 }
 
@@ -105,6 +105,7 @@ fn json_lines(text: &str) -> (Vec<Value>, Vec<usize>) {
                 .collect()
         }
     };
+    damaged.pop_if(|last| !text.ends_with('\n') && *last == text.lines().count());
     (values, damaged)
 }
 

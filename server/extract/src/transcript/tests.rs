@@ -81,9 +81,8 @@ fn gemini_reads_alike_as_lines_and_as_one_document() {
     let mut header = json!({"sessionId": "s3", "projectHash": "ab"});
     let lines = parsed(&[&[header.clone()], &messages[..]].concat());
     assert_eq!(said(&lines), ["User: Explain @a.rs", "Assistant: It is empty."]);
-    assert_eq!(lines.damaged, [7]);
     header["messages"] = json!(messages);
-    assert_eq!(Transcript::parse(&format!("{header:#}")).unwrap(), Transcript { damaged: Vec::new(), ..lines });
+    assert_eq!(Transcript::parse(&format!("{header:#}")).unwrap(), lines);
 }
 
 #[test]

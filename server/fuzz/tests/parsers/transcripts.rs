@@ -46,7 +46,11 @@ fn fuzz_transcripts() {
             if text.lines().filter(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()).count() > 1
                 && text.starts_with('{')
             {
-                assert_eq!(Transcript::parse(&format!("{text}\n{{\"type\": \"us")), Ok(transcript));
+                let damaged = Transcript::parse(&format!("{text}\n")).unwrap().damaged;
+                assert_eq!(
+                    Transcript::parse(&format!("{text}\n{{\"type\": \"us")),
+                    Ok(Transcript { damaged, ..transcript })
+                );
             }
             true
         },
