@@ -164,15 +164,25 @@ fn a_page_gives_its_main_content() {
 #[test]
 fn a_page_says_what_a_browser_shows() {
     let long = "The queue stalls each night. ".repeat(40);
-    let thread = format!("<article><p>{long}</p></article><article><p>Raise the limit.</p></article>");
+    let thread =
+        format!("<article><p>{long}</p></article><article><p>Raise the limit.</p></article><div>Cookies</div>");
     assert!(outline("a.html", thread.as_bytes()).ends_with("Raise the limit."));
-    let page = r#"<h2><button>May I?</button></h2><button>Copy</button>
+    let page = r#"<h2><button>May I?</button></h2><button>Copy</button><h3>Rules<button>Link</button></h3>
+        <del><p>Ask<b> first </b></p></del><pre><del>80</del> 443</pre>
         <p>Keep <del>30</del><ins>60</ins> of 10<sup>6</sup> rows on the 1<sup>st</sup>.</p>
-        <table><tr><th>Plan<th>Zone<th>Rate<tr><td rowspan=2>Free<td>EU<td>10<tr><td>US<td>20<tr><td colspan=2>All<td>30</table>"#;
+        <table><tr><th>Plan<th>Zone<th>Rate<tr><td rowspan=2>Free<td>EU<td>10<tr><td>US<td rowspan=9>20<tbody><tr><td colspan=2>All<td>30</table>"#;
     insta::assert_snapshot!(outline("a.html", page.as_bytes()), @r"
     -
-    @May I?
+    @May I? > Rules
     ## May I?
+
+    ### Rules
+
+    ~~Ask~~ ~~first~~
+
+    ```
+    ~~80~~ 443
+    ```
 
     Keep ~~30~~60 of 10^6 rows on the 1st.
 

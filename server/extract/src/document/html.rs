@@ -2,22 +2,25 @@
 
 use std::{mem, sync::LazyLock};
 
-use anydoc::model::{Block, Cell, Inline, LinkTarget, List, ListItem, MarkerKind, Style, Table, TableKind};
+use anydoc::model::{Block, Cell, Inline, LinkTarget, List, ListItem, MarkerKind, Table, TableKind};
 use dom_query::NodeRef;
 use dom_smoothie::Readability;
 use regex::bytes::Regex;
 use tacit_text::{decode_declared, one_line};
 
-use super::{Document, outline};
+use super::{
+    Document, outline,
+    render::{self, STRUCK},
+};
 
 const NEVER_CONTENT: &str = "head, script, style, template, noscript, svg, iframe, select, textarea, dialog, nav, \
-    button:not(:is(h1, h2, h3, h4, h5, h6, dt, summary) *), \
     [role=navigation], [role=search], [role=dialog], [role=contentinfo], [role=banner], \
     [hidden]:not([role=tabpanel], [hidden=until-found]), [style*='display:none'], [style*='display: none'], \
     .headerlink, .hash-link, .mw-editsection, .sr-only, .visually-hidden";
 /// Inside an article these hold its notes and call-outs. Outside, they are the site's.
 const FRAME: &str = "footer, aside, header:not(:has(h1)), [role=complementary]";
 const MAIN: &str = "main, [role=main], article";
+const TITLES: &str = "h1, h2, h3, h4, h5, h6, dt, summary";
 const BLOCKS: &str = "address article aside body caption center dd details div dl dt fieldset figcaption figure footer \
     form header hr legend li main p section summary table tbody td tfoot th thead tr";
 /// Deeper markup is read as plain text, which bounds our recursion.
@@ -42,9 +45,39 @@ pub(super) fn read(bytes: &[u8], charset: Option<&str>) -> Document {
             frame.remove_from_parent();
         }
     }
+    spell_out(&page);
     let blocks = main_content(&page);
     let title = outline::title(&blocks).filter(|_| page.select("h1").exists()).or(tab_title);
     Document { format: "html".into(), title, sections: outline::by_headings(&blocks), ..Document::default() }
+}
+
+/// Puts into the text what only the markup says, and takes out the buttons that are no part of it.
+fn spell_out(page: &dom_query::Document) {
+    for button in page.select("button").nodes() {
+        let label = one_line(&button.text());
+        let is_title = |outer: NodeRef| outer.is(TITLES) && one_line(&outer.text()) == label;
+        // A list of questions opens each answer with a button.
+        if !(label.ends_with(['?', '？']) || button.ancestors_it(Some(2)).any(is_title)) {
+            button.remove_from_parent();
+        }
+    }
+    let texts = |node: &NodeRef<'_>| {
+        node.descendants_it()
+            .filter(|inner| inner.is_text() && !inner.text().trim().is_empty())
+            .map(|inner| inner.id)
+            .collect::<Vec<_>>()
+    };
+    let retell = |id, change: &dyn Fn(&str) -> String| {
+        page.tree
+            .get(&id)
+            .inspect(|node| node.set_text(node.text().replacen(node.text().trim(), &change(node.text().trim()), 1)));
+    };
+    for raised in page.select("sup:not(:has(a), a *, sup *)").nodes() {
+        texts(raised).into_iter().take(1).for_each(|id| retell(id, &render::raised));
+    }
+    for struck in page.select(":is(del, s, strike):not(:is(del, s, strike) *)").nodes() {
+        texts(struck).into_iter().for_each(|id| retell(id, &|text| format!("{STRUCK}{text}{STRUCK}")));
+    }
 }
 
 /// What the page marks as its main part, else what Readability finds. Either must hold most of the page's prose,
@@ -55,14 +88,11 @@ fn main_content(page: &dom_query::Document) -> Vec<Block> {
         node.normalized_char_count().saturating_sub(links.nodes().iter().map(NodeRef::normalized_char_count).sum())
     };
     let whole = prose(&page.root());
-    // The posts of a thread are articles side by side, and the longest is not all of it.
-    let is_thread = page.select("article:not(article *)").length() > 1;
-    let marked = page.select(if is_thread { "main, [role=main]" } else { MAIN });
-    if let Some(main) = marked.nodes().iter().find(|main| prose(main) * 2 > whole) {
-        return blocks_in(main, 0);
-    }
-    if is_thread {
-        return blocks_in(&page.root(), 0);
+    if let Some(main) = page.select(MAIN).nodes().iter().find(|main| prose(main) * 2 > whole) {
+        // The posts of a thread are articles side by side, and the longest is not all of it.
+        let beside = main.parent().filter(|_| main.has_name("article")).map(|parent| parent.element_children());
+        let parts = beside.map_or(vec![*main], |all| all.into_iter().filter(|part| part.has_name("article")).collect());
+        return parts.iter().flat_map(|part| blocks_in(part, 0)).collect();
     }
     let article = Readability::new(page.html(), None, None).ok().filter(Readability::is_probably_readable);
     let article =
@@ -114,11 +144,6 @@ impl Flow {
             }
             // A table around headings, code or other tables is a page's layout.
             "table" if !node.is(":has(h1, h2, h3, table, pre), [role=presentation]") => self.table(node, depth),
-            "del" | "s" | "strike" if !node.is(":has(p, div, li, table)") => {
-                let style = Style { strike: true, ..Style::PLAIN };
-                self.inlines.push(Inline::Text { text: one_line(&node.text()), style });
-            }
-            "sup" if !node.is(":has(a), a *") => self.words(&super::render::raised(&node.text())),
             "br" => self.inlines.push(Inline::LineBreak),
             "code" if node.has_only_text() && !node.text().contains('`') => self.words(&format!("`{}`", node.text())),
             "a" => {
@@ -136,11 +161,13 @@ impl Flow {
     }
 
     fn table(&mut self, table: &NodeRef, depth: usize) {
-        // For each column, how many more rows a cell above still covers.
+        // For each column, how many more rows a cell above still covers. A span of 0 covers the rest of its group.
         let (mut rows, mut covered) = (Vec::new(), Vec::<usize>::new());
         for node in table.descendants_it() {
             if node.has_name("caption") {
                 self.node(&node, depth + 1);
+            } else if node.is("thead, tbody, tfoot") {
+                covered.clear();
             } else if node.has_name("tr") {
                 let mut row = Vec::new();
                 for cell in node.element_children() {
@@ -156,7 +183,8 @@ impl Flow {
                         Cell::new(Vec::new()),
                     );
                     covered.resize(covered.len().max(row.len()), 0);
-                    covered[start..row.len()].fill(span("rowspan"));
+                    covered[start..row.len()]
+                        .fill(Some(span("rowspan")).filter(|rows| *rows > 0).unwrap_or(usize::MAX));
                 }
                 covered.iter_mut().for_each(|left| *left = left.saturating_sub(1));
                 rows.push(row);

@@ -92,17 +92,24 @@ fn with_slide_titles(bytes: &[u8]) -> Result<Vec<u8>> {
 
 /// A Word text without its hidden runs and with its powers marked, of which anydoc knows neither. None if it has none.
 fn as_shown(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
-    const BODY: &str = "word/document.xml";
+    const PARTS: [&str; 3] = ["word/document.xml", "word/footnotes.xml", "word/endnotes.xml"];
     const RAISED: &str = "\"superscript\"";
-    let shown = |run: &regex::Captures| match (&run[1], &run[2]) {
-        (start, _) if HIDDEN.is_match(start) => start.to_owned(),
-        (start, text) if start.contains(RAISED) => format!("{start}{}", render::raised(text)),
-        _ => run[0].to_owned(),
+    let shown = |_: &str, part: &str| {
+        // Where the last raised text ended: a change of font cuts one exponent into several runs.
+        let mut raised_until = None;
+        let run = |run: &regex::Captures| match (&run[1], &run[2], run.get_match().range()) {
+            (start, ..) if HIDDEN.is_match(start) => start.to_owned(),
+            (start, text, at) if start.contains(RAISED) => {
+                let goes_on = raised_until.replace(at.end).is_some_and(|end| !part[end..at.start].contains("<w:t"));
+                format!("{start}{}", if goes_on { text.to_owned() } else { render::raised(text) })
+            }
+            _ => run[0].to_owned(),
+        };
+        RUN.replace_all(part, run).into_owned()
     };
-    let has_any = package::part(bytes, BODY).is_some_and(|body| body.contains(RAISED) || HIDDEN.is_match(&body));
-    has_any
-        .then(|| package::edited(bytes, |name| name == BODY, |_, body| RUN.replace_all(body, shown).into_owned()))
-        .transpose()
+    let mut parts = PARTS.iter().filter_map(|name| package::part(bytes, name));
+    let has_any = parts.any(|part| part.contains(RAISED) || HIDDEN.is_match(&part));
+    has_any.then(|| package::edited(bytes, |name| PARTS.contains(&name), shown)).transpose()
 }
 
 fn slides(blocks: &[Block]) -> (Option<String>, Vec<Section>) {

@@ -6,12 +6,13 @@ use tacit_text::one_line;
 /// A paragraph with more links than this is an index or an encyclopedia's, and their addresses would drown its words.
 const LINKS_KEPT: usize = 2;
 
-const STRUCK: &str = "~~";
+pub(super) const STRUCK: &str = "~~";
 
-/// Superscript text, with a mark before a number so that a power of ten does not read as 106.
+/// Superscript text, with a mark unless it ends an ordinal or is a sign, so that a power of ten does not read as 106.
 pub(super) fn raised(text: &str) -> String {
-    let is_number = text.trim_start_matches(['-', '−', '+']).starts_with(|first: char| first.is_ascii_digit());
-    format!("{}{text}", if is_number { "^" } else { "" })
+    const ENDINGS: [&str; 10] = ["st", "nd", "rd", "th", "e", "er", "re", "ème", "o", "TM"];
+    let is_power = text.starts_with(|first: char| first.is_alphanumeric() || "-−+(".contains(first));
+    format!("{}{text}", if is_power && !ENDINGS.contains(&text.trim()) { "^" } else { "" })
 }
 
 pub(super) fn blocks(blocks: &[Block]) -> String {
