@@ -7,9 +7,7 @@ use tacit_text::key_words;
 
 use crate::{Call, Engine, memory::Claim, proposals::Change};
 
-/// A text with this share of its words in another adds nothing to it.
-const SAME_WORDS: f32 = 0.8;
-/// A text that keeps this share of another's words and exchanges the rest is a variant of it, not a paraphrase.
+/// A text that takes this share of its words from another, and adds to them or reorders them, is a variant of it.
 const VARIANT_WORDS: f32 = 0.6;
 /// The longest stretch in which two variants differ, as in "tabs over spaces" and "spaces over tabs".
 const VARIANT_STRETCH: usize = 3;
@@ -58,8 +56,7 @@ impl Known {
             Change::Add(new) => {
                 let (ours, mut others) = (words(&new.text), said(None));
                 others.retain(|other| agrees(&new.text, other));
-                let shared = |text: &&str| ours.intersection(&words(text)).count() as f32;
-                others.iter().any(|text| shared(text) >= SAME_WORDS * ours.len() as f32)
+                others.iter().any(|text| ours.is_subset(&words(text)))
                     || is_paraphrase(engine, call, &new.text, &others)
             }
         }
@@ -73,10 +70,10 @@ fn agrees(new: &str, known: &str) -> bool {
 /// Whether it is `known` with something else in one place, which the model barely sees. A synonym passes for that too,
 /// since a person can dismiss a repeat, and never hears of what was dropped.
 fn is_variant(new: &str, known: &str) -> bool {
-    let (ours, theirs) = (words(new), words(known));
-    let is_exchanged = !ours.is_subset(&theirs)
-        && !theirs.is_subset(&ours)
-        && ours.intersection(&theirs).count() as f32 >= VARIANT_WORDS * ours.len() as f32;
+    let (ours, theirs) = (key_words(new), key_words(known));
+    let (shared, mut rest) = (ours.iter().filter(|word| theirs.contains(word)).count(), theirs.iter());
+    let is_excerpt = ours.iter().all(|word| rest.any(|other| other == word));
+    let is_recast = !is_excerpt && shared as f32 >= VARIANT_WORDS * ours.len() as f32;
 
     let in_order = |text: &str| -> Vec<String> {
         text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase()).collect()
@@ -84,8 +81,8 @@ fn is_variant(new: &str, known: &str) -> bool {
     let (new, known) = (in_order(new), in_order(known));
     let start = new.iter().zip(&known).take_while(|(a, b)| a == b).count();
     let end = new[start..].iter().rev().zip(known[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let differs_briefly = |all: &[String]| (1..=VARIANT_STRETCH).contains(&(all.len() - start - end));
-    is_exchanged || start + end > 0 && differs_briefly(&new) && differs_briefly(&known)
+    let [added, removed] = [&new, &known].map(|all| all.len() - start - end);
+    is_recast || start + end > 0 && (1..=VARIANT_STRETCH).contains(&added) && removed <= VARIANT_STRETCH
 }
 
 fn words(text: &str) -> BTreeSet<String> {
@@ -117,6 +114,9 @@ mod tests {
             ("Use yarn to install in the frontend.", "Use pnpm to install packages in the frontend folder.", false),
             ("Run the migrations before the deploy.", "Run the migrations after the deploy.", false),
             ("We prefer MySQL over Postgres.", "We prefer Postgres over MySQL.", false),
+            ("The billing service calls the API gateway.", "The API gateway calls the billing service.", false),
+            ("Use pnpm in the frontend and the backend.", "Use pnpm in the frontend.", false),
+            ("Retries are enabled only for webhooks.", "Retries are enabled for webhooks.", false),
             ("Amounts are cents.", "Invoice amounts are whole cents, since floats drift.", true),
             ("Money is kept as an integer.", "Invoice amounts are whole cents.", true),
         ] {
