@@ -156,6 +156,9 @@ fn the_file_follows_its_profile_and_the_sync_mode() {
     shop.settings("[profiles.demo.disclose]\nscopes = ['main']");
     shop.ask(&["remember", "--pin", "The walrus is ours."]);
     shop.ask(&["remember", "--pin", "--scope", "personal", "The otter is mine."]);
+    shop.git(&["worktree", "add", "-q", "../side"]);
+    let side = shop.at(shop.scratch("side"));
+    side.ask(&["brief", "--write"]);
     let told = |command: &[&str]| {
         shop.ask(command);
         ["walrus", "otter"].map(|word| shop.read(".tacit-context.md").contains(word))
@@ -163,7 +166,11 @@ fn the_file_follows_its_profile_and_the_sync_mode() {
     assert_eq!(told(&["--profile", "demo", "brief", "--write"]), [true, false]);
     assert_eq!(told(&["brief", "--refresh"]), [true, false]);
     assert_eq!(told(&["brief", "--write"]), [true, true]);
+    assert_eq!(told(&["--profile", "demo", "brief", "--refresh"]), [true, false]);
+    assert_eq!(told(&["brief", "--write"]), [true, true]);
+    assert!(side.read(".tacit-context.md").contains("otter"));
     assert_eq!(told(&["profile", "use", "demo"]), [true, false]);
+    assert!(!side.read(".tacit-context.md").contains("otter"));
     assert_eq!(told(&["sync", "off"]), [false, false]);
     assert_eq!(told(&["sync", "full"]), [true, false]);
 }

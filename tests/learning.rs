@@ -362,6 +362,10 @@ fn a_lesson_is_accepted_only_on_sources_that_let_it_be_recalled() {
     shop.write("docs/build.md", "Docs are built by walrus.\n");
     assert_eq!(act(&shop, "accept", &lesson, &[])["error"]["code"], "not-proven");
     shop.git(&["restore", "docs"]);
+    shop.git(&["rm", "-q", "--cached", "docs/build.md"]);
+    shop.write(".gitignore", "docs\n");
+    assert!(field(&act(&shop, "accept", &lesson, &[])["error"], "hint").contains("ignoring"));
+    shop.write(".gitignore", "");
     assert_eq!(act(&shop, "accept", &lesson, &[])["stage"], "accepted");
     assert!(!recalled(&shop).contains("this is its start"));
 }

@@ -230,7 +230,9 @@ fn overwriting_stays_in_this_project_and_keeps_what_it_replaces() {
     let shop = Checkout::lexical(&[(port, &note(1111))]);
     let site = shop.sibling("site", &[(port, &note(1111)), ("site.html", "")]);
     site.ask(&["list", "memories"]);
+    shop.ask(&["sync", "full"]);
     shop.ask(&["export", "../out"]);
+    shop.ask(&["sync", "off"]);
     [&shop, &site].iter().for_each(|project| project.write(port, note(2222)));
 
     let restored = shop.ask(&["restore", "../out", "--overwrite"]);

@@ -302,3 +302,12 @@ fn a_summary_is_as_private_as_its_records_unless_a_scope_is_named() {
         assert_eq!(who.ask(&line)["groups"][0]["kept"]["scope"], wanted, "case {case}");
     }
 }
+
+#[test]
+fn an_agents_summary_of_a_persons_named_scope_stays_there() {
+    let shop = Checkout::lexical(&[]);
+    let notes = ["Monday was slow.", "Tuesday too."].map(|text| shop.ask(&["remember", "--scope", "diary", text]));
+    let merge = ["memory", "merge", field(&notes[0], "id"), field(&notes[1], "id"), "--summary", "A slow week."];
+    let proposal = &shop.as_agent().ask(&merge)["proposal"];
+    assert!(field(&shop.ask(&["read", field(proposal, "id")]), "text").contains("to diary"));
+}

@@ -325,6 +325,8 @@ fn personal_files_stay_out_of_git_until_the_last_work_tree_undoes() {
     for tree in [&shop, &side] {
         set_up(tree, &["claude"]);
     }
+    fs::rename(&side.root, shop.scratch("moved")).unwrap();
+    let side = shop.at(shop.scratch("moved"));
     set_up(&shop, &["claude", "--undo"]);
     assert_eq!((side.git(&["status", "--porcelain"]).as_str(), side.root.join(LOCAL).exists()), ("", true));
     set_up(&side, &["claude", "--undo"]);

@@ -67,6 +67,21 @@ impl Git {
         Some(Self { work_tree: folder.to_owned(), git_dir, common_dir })
     }
 
+    /// Git's own folder for each work tree of the repository, this one included.
+    pub fn git_dirs(&self) -> Vec<PathBuf> {
+        let linked = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
+        [self.common_dir.clone()].into_iter().chain(linked.map(|folder| folder.path())).collect()
+    }
+
+    /// Where git last knew the work trees that were added to the repository to be.
+    pub fn linked_work_trees(&self) -> Vec<PathBuf> {
+        let work_tree = |git_dir: &PathBuf| {
+            let link = fs::read_to_string(git_dir.join("gitdir")).ok()?;
+            crate::canonical(git_dir.join(link.trim_end()).parent()?).ok()
+        };
+        self.git_dirs().iter().filter_map(work_tree).collect()
+    }
+
     /// The checked-out branch, unless `HEAD` is detached.
     pub fn branch(&self) -> Option<String> {
         let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;

@@ -151,6 +151,7 @@ impl Engine {
         if old.key != project.key {
             move_private_data(&self.environment, project, &joined)?;
             joined.claim_key(&self.environment)?;
+            Self::open(self.environment.clone(), &self.folder)?.scrub_every_brief_file();
         }
         Ok(workspace::membership(&self.environment, &joined).into())
     }

@@ -13,7 +13,7 @@ use tacit_model::{Code, Error, Purpose, Result, Scope};
 
 use crate::{Call, Engine};
 
-const MODE_FILE: &str = "sync.json";
+pub(crate) const MODE_FILE: &str = "sync.json";
 /// A line for each record that was saved: when, and by which agent if by one.
 const SAVES_FILE: &str = "saves.jsonl";
 /// Past this size the older half of that log is dropped. It is some thousand saves.

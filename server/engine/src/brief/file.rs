@@ -43,6 +43,13 @@ struct Asked {
     profile: Option<String>,
 }
 
+impl Asked {
+    fn of(file: &str) -> Self {
+        let json = file.lines().next().and_then(|line| line.strip_prefix(MARK)?.strip_suffix(MARK_END));
+        json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+    }
+}
+
 impl Engine {
     pub fn write_brief(&self, call: &Call, request: &Brief) -> Result<BriefFile> {
         let project = self.require_project()?;
@@ -77,18 +84,17 @@ impl Engine {
         Ok(BriefFile { brief, file: path, advice: ADVICE })
     }
 
-    /// Writes the file for the request that it was last written for.
+    /// Writes the file for the request that it was last written for, and for that one's profile unless another is named.
     pub fn refresh_brief(&self, call: &Call) -> Result<BriefFile> {
-        let (_, old) = existing(self.require_project()?)?;
-        let asked = old.as_ref().and_then(|old| old.lines().next()?.strip_prefix(MARK)?.strip_suffix(MARK_END));
-        let asked = asked.map(|json| serde_json::from_str(json).unwrap_or_default());
-        match asked {
-            Some(Asked { request, profile }) if profile != self.environment.profile => {
-                let environment = Environment { profile, ..self.environment.clone() };
-                Self::open(environment, &self.folder)?.write_brief(call, &request)
-            }
-            asked => self.write_brief(call, &asked.unwrap_or_default().request),
+        let asked = Asked::of(existing(self.require_project()?)?.1.as_deref().unwrap_or_default());
+        self.write_as_asked(call, Asked { profile: self.environment.profile.clone().or(asked.profile), ..asked })
+    }
+
+    fn write_as_asked(&self, call: &Call, Asked { request, profile }: Asked) -> Result<BriefFile> {
+        if profile == self.environment.profile {
+            return self.write_brief(call, &request);
         }
+        Self::open(Environment { profile, ..self.environment.clone() }, &self.folder)?.write_brief(call, &request)
     }
 
     /// Runs several writes, and rewrites the files once after them, also if they failed halfway.
@@ -122,16 +128,25 @@ impl Engine {
     /// The current project's too.
     fn scrub_brief_files_of(&self, members: impl Iterator<Item = Membership>) {
         self.scrub_brief_file();
-        let is_other = |member: &Membership| self.project().is_none_or(|own| own.root != member.path);
-        for member in members.filter(|member| is_other(member) && member.path.join(FILE).exists()) {
-            Self::open(self.environment.clone(), &member.path).iter().for_each(Self::scrub_brief_file);
+        let work_trees = |member: Membership| {
+            Git::at(&member.path)
+                .map(|git| git.linked_work_trees())
+                .unwrap_or_default()
+                .into_iter()
+                .chain([member.path])
+        };
+        let is_other = |root: &PathBuf| self.project().is_none_or(|own| own.root != *root);
+        for root in members.flat_map(work_trees).filter(|root| is_other(root) && root.join(FILE).exists()) {
+            Self::open(self.environment.clone(), &root).iter().for_each(Self::scrub_brief_file);
         }
     }
 
     /// If it cannot be rewritten it is removed.
     fn scrub_brief_file(&self) {
         let Some((path, Some(old))) = self.project().and_then(|project| existing(project).ok()) else { return };
-        if old.starts_with(MARK) && self.refresh_brief(&Call::new(tacit_model::Viewer::Person)).is_err() {
+        if old.starts_with(MARK)
+            && self.write_as_asked(&Call::new(tacit_model::Viewer::Person), Asked::of(&old)).is_err()
+        {
             let _ = fs::remove_file(path);
         }
     }

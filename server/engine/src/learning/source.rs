@@ -2,7 +2,7 @@
 
 use tacit_model::{Code, Digest, Error, Folder, Result, Source};
 
-use crate::{Call, Engine, catalog::Located, distill::file_digest, records::OpenRecord, store::StoreKind};
+use crate::{Call, Engine, distill::file_digest, records::OpenRecord, store::StoreKind};
 
 impl Engine {
     /// Refuses a lesson that recall would hold back, here or for every teammate.
@@ -17,15 +17,27 @@ impl Engine {
             ));
         }
         let is_for_team = open.located.store.project.is_some() && open.located.store.kind != StoreKind::Shared;
-        let sources =
-            open.record.sources.iter().filter(|source| is_for_team && source.resource.starts_with("library/"));
-        let mut documents = sources.filter_map(|source| self.locate(call, &source.resource).ok());
-        match documents.find(|document| document.store.kind != StoreKind::Checkout) {
-            Some(Located { entry, .. }) => Err(Error::invalid(
-                format!("the lesson goes to the team, and rests on your private document {:?}", entry.title),
-                format!("Run `tacit library share {}`, or give the lesson another source.", entry.id),
-            )),
-            None => Ok(()),
+        for source in open.record.sources.iter().filter(|_| is_for_team) {
+            if let Some(remedy) = self.how_to_share(call, &source.resource) {
+                let message = format!("the lesson goes to the team, and only you have its source {}", source.resource);
+                return Err(Error::invalid(message, format!("{remedy}, or give the lesson another source.")));
+            }
+        }
+        Ok(())
+    }
+
+    /// None for a source that git carries.
+    fn how_to_share(&self, call: &Call, resource: &str) -> Option<String> {
+        let (folder, path) = resource.split_once('/')?;
+        match Folder::named(folder)? {
+            Folder::Library => {
+                let document = self.locate(call, resource).ok().filter(|it| it.store.kind != StoreKind::Checkout)?;
+                Some(format!("Run `tacit library share {}`", document.entry.id))
+            }
+            _ => {
+                let ignored = self.project()?.git.as_ref()?.run("check-ignore", ["--", path]).ok()?;
+                (!ignored.is_empty()).then(|| "Stop git from ignoring it".to_owned())
+            }
         }
     }
 

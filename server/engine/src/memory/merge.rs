@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use tacit_index::{knowledge::embedded_texts, vectors::to_bits};
-use tacit_model::{Error, Item, Purpose, Result, Scope, State, Status, View};
+use tacit_model::{Entry, Error, Item, Purpose, Result, Scope, State, Status, View};
 use tacit_store::signature_value;
 use tacit_text::{Value, key_words};
 
@@ -52,19 +52,19 @@ pub struct MergedGroup {
     pub retired: Vec<Item>,
 }
 
-/// The most private scope of the records, so that a merge publishes nothing unasked. An agent's named scopes are its
-/// workbench, and what it makes of them is meant for `main`.
+/// The most private scope of the records, so that a merge publishes nothing unasked. What an agent makes of its own notes
+/// in a named scope, which is its workbench, is meant for `main`.
 fn summary_scope(call: &Call, records: &[OpenRecord]) -> Scope {
-    let privacy = |scope: &&Scope| match scope {
-        Scope::Named(_) if call.viewer.is_person() => Some(3),
+    let privacy = |entry: &&Entry| match entry.standing.scope {
+        Scope::Named(_) if call.viewer.is_person() || !may_change(call, entry) => Some(3),
         Scope::Personal => Some(2),
         Scope::Shared => Some(1),
         Scope::Main | Scope::Named(_) => None,
     };
-    let scopes = records.iter().map(|open| &open.located.entry.standing.scope);
-    match scopes.clone().filter(|scope| privacy(scope).is_some()).max_by_key(privacy) {
+    let entries = || records.iter().map(|open| &open.located.entry);
+    match entries().filter(|entry| privacy(entry).is_some()).max_by_key(privacy).map(|entry| &entry.standing.scope) {
         // What is this project's must not reach every other.
-        Some(Scope::Shared) if scopes.clone().any(|scope| *scope != Scope::Shared) => Scope::Personal,
+        Some(Scope::Shared) if entries().any(|entry| entry.standing.scope != Scope::Shared) => Scope::Personal,
         scope => scope.cloned().unwrap_or_default(),
     }
 }

@@ -14,6 +14,7 @@ use super::{Restore, Restored, bytes_at, files_below, keep_runnable, problem};
 use crate::{
     records::{keep_as_found, refuse_newer_format},
     store::Store,
+    sync::MODE_FILE,
 };
 
 const RECORD_FOLDERS: [&str; 3] = ["memories", "contexts", "learning"];
@@ -118,6 +119,7 @@ impl Restoring<'_> {
             Err(cause) => Err(cause),
             Ok(here) if here == new => Ok(Fate::Unchanged),
             Ok(here) if path.extension() == "jsonl" => Ok(joined(&here, &new).map_or(Fate::Unchanged, Fate::Added)),
+            Ok(_) if path.as_str() == MODE_FILE => kept("Choose the mode with `tacit sync`."),
             Ok(_) if !owner.may_be_replaced => kept("To take the export's, restore with --overwrite in that project."),
             Ok(_) if !self.request.overwrite => kept("Add --overwrite to take the export's."),
             Ok(old) => refuse_newer_format(path, &tacit_text::decode(&old)).map(|()| Fate::Replaced { old, new }),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::json;
 use tacit_codemap::IndexSettings;
 use tacit_model::{Disclosure, Result};
 
@@ -63,10 +63,11 @@ fn faults<File: DeserializeOwned>(settings: Result<Settings>) -> Vec<String> {
         Err(cause) => return vec![cause.message],
     };
     let mut found = Vec::new();
-    let unknown = |key: serde_ignored::Path<'_>| {
-        found.push(tacit_text::secrets::redact(&format!("`{key}` in {} is no setting", path.display())).into_owned());
-    };
-    let read: Result<File, _> = serde_ignored::deserialize(Value::Object(tables), unknown);
-    found.extend(read.err().map(|cause| malformed(&path, &cause).message));
-    found
+    // Table by table, so that an error names its table and hides no other.
+    for (name, value) in tables {
+        let unknown = |key: serde_ignored::Path<'_>| found.push(format!("`{key}` in {} is no setting", path.display()));
+        let read: Result<File, _> = serde_ignored::deserialize(json!({&name: value}), unknown);
+        found.extend(read.err().map(|cause| malformed(&path, &format!("in `{name}`: {cause}")).message));
+    }
+    found.iter().map(|fault| tacit_text::secrets::redact(fault).into_owned()).collect()
 }

@@ -43,8 +43,12 @@ const FIRST_ROOT: &str = "tacit/set-up-at";
 
 /// A copy of a checkout has the mark too, and must not take the receipts of the original.
 fn first_root(root: &Path) -> PathBuf {
-    let marked = Git::at(root).and_then(|git| std::fs::read_to_string(git.git_dir.join(FIRST_ROOT)).ok());
-    marked.map(PathBuf::from).filter(|old| old.is_absolute() && !old.exists()).unwrap_or_else(|| root.to_owned())
+    let marked = Git::at(root).and_then(|git| marked_root(&git.git_dir));
+    marked.filter(|old| !old.exists()).unwrap_or_else(|| root.to_owned())
+}
+
+fn marked_root(git_dir: &Path) -> Option<PathBuf> {
+    std::fs::read_to_string(git_dir.join(FIRST_ROOT)).ok().map(PathBuf::from).filter(|root| root.is_absolute())
 }
 
 /// One of our hooks, as an agent's settings have it.
@@ -149,15 +153,11 @@ impl<'a> Setup<'a> {
     }
 
     fn is_in_another_work_tree(&self) -> bool {
-        let listing = Git::at(self.root).and_then(|git| git.text("worktree", ["list", "--porcelain"]).ok());
-        let roots =
-            listing.iter().flat_map(|listing| listing.lines()).filter_map(|line| line.strip_prefix("worktree "));
-        roots.filter_map(|root| tacit_disk::canonical(Path::new(root)).ok()).filter(|root| root != self.root).any(
-            |root| {
-                let (receipts, first_root) = (self.receipts.clone(), first_root(&root));
-                Setup { root: &root, receipts, first_root, profile: None, ..*self }.has_receipt()
-            },
-        )
+        let Some(git) = Git::at(self.root) else { return false };
+        let others = git.git_dirs().into_iter().filter(|git_dir| *git_dir != git.git_dir);
+        others.filter_map(|git_dir| marked_root(&git_dir)).any(|first_root| {
+            Setup { receipts: self.receipts.clone(), first_root, profile: None, ..*self }.has_receipt()
+        })
     }
 
     pub fn is_connected(&self) -> Result<bool> {
