@@ -214,7 +214,7 @@ impl Update<'_> {
                 tacit_disk::failpoint("index.words", folder).map_err(|cause| Error::io("write", folder, &cause))?;
             }
             drop(stores);
-            // The checkpoint mostly waits for the disk.
+            // Each of the two has only one core to work with.
             thread::scope(|scope| {
                 if self.base.is_none() {
                     scope.spawn(|| database::checkpoint(&self.index.folder.join(FILES)));
@@ -246,10 +246,7 @@ impl Update<'_> {
     }
 
     fn writer(&self) -> Result<&Writer> {
-        self.writer
-            .get_or_init(|| held(&self.index.stores).words.writer(self.base.is_none()))
-            .as_ref()
-            .map_err(Error::clone)
+        self.writer.get_or_init(|| held(&self.index.stores).words.writer()).as_ref().map_err(Error::clone)
     }
 
     fn write(&self, batch: Batch) -> Result<()> {

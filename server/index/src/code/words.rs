@@ -20,10 +20,8 @@ use tantivy::{
 
 use super::{FileId, Generation, Key, overlay::Overlay};
 
-/// For each thread. Django fits, and ten times that still stays far below the memory that the process may use.
+/// Django fits in one segment, and ten times that still stays far below the memory that the process may use.
 const WRITER_BYTES: usize = 48 << 20;
-/// A thread writes its dictionary only at the commit, when the parsers are done and the other cores would idle.
-const FIRST_BUILD_THREADS: usize = 2;
 /// Each save makes a tiny segment. These merge among themselves, without rewriting a large one.
 const SMALLEST_LAYER_DOCS: u32 = 100;
 const MOST_DELETED_SHARE: f32 = 0.3;
@@ -113,12 +111,8 @@ impl Words {
         create().map(drop).map_err(failed)
     }
 
-    pub fn writer(&self, is_first: bool) -> Result<Writer> {
-        let options = IndexWriterOptions::builder()
-            .num_worker_threads(if is_first { FIRST_BUILD_THREADS } else { 1 })
-            .memory_budget_per_thread(WRITER_BYTES)
-            .num_merge_threads(1)
-            .build();
+    pub fn writer(&self) -> Result<Writer> {
+        let options = IndexWriterOptions::builder().memory_budget_per_thread(WRITER_BYTES).num_merge_threads(1).build();
         let writer = self.directory().and_then(Index::open).and_then(|index| index.writer_with_options(options));
         let writer: IndexWriter = writer.map_err(failed)?;
         // A killed commit may have left a file under the very name that the next one needs.
