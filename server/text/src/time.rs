@@ -24,7 +24,12 @@ impl fmt::Display for TimeError {
 
 /// A time with no zone is UTC, and a date with no time is its midnight.
 pub fn parse_time(text: &str) -> Result<Timestamp, TimeError> {
-    let text = text.trim();
+    // An earlier time could not be written back in the form that records use.
+    let is_in_our_era = |time: &Timestamp| TimeZone::UTC.to_datetime(*time).year() >= 0;
+    Some(any_time(text.trim())?).filter(is_in_our_era).ok_or(TimeError::Unreadable)
+}
+
+fn any_time(text: &str) -> Result<Timestamp, TimeError> {
     let bare = text.trim_end_matches(" UTC").trim_end_matches(" GMT");
     let zoned = bare.replace(" +", "+").replace(" -", "-").parse().ok();
     if let Some(time) = zoned.or_else(|| rfc2822::parse(text).ok().map(|zoned| zoned.timestamp())) {
@@ -114,6 +119,7 @@ mod tests {
     fn never_guesses() {
         assert_eq!(parse_time("01/02/2026"), Err(TimeError::Ambiguous));
         assert_eq!(parse_time("2026-02-30"), Err(TimeError::Unreadable));
+        assert_eq!(parse_time("-000001-03-14"), Err(TimeError::Unreadable));
         assert_eq!(parse_time("soon"), Err(TimeError::Unreadable));
     }
 }

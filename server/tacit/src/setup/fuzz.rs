@@ -23,6 +23,7 @@ fn fuzz_json_settings_keep_all_that_is_not_ours() {
         "// mine\n{\n  \"theme\": \"dark\", /* mine */\n  \"mcpServers\": { \"db\": { \"command\": \"db\" }, },\n}\n",
         "\u{feff}{\r\n\t\"hooks\": {\r\n\t\t\"AfterAgent\": [ // mine\r\n\t\t{\"hooks\": [{\"command\": \"lint\"}]}]\r\n\t}\r\n}",
         r#"{"hooks":{"SessionStart":[{"matcher":"x","hooks":[{"type":"command","command":"greet"}]}]},"mcpServers":{}}"#,
+        r#"{"theme": "dark", /* mine */ "mcpServers": {}}"#,
     ];
     let pieces =
         "// mine\n¦/* mine */¦,¦{}¦[]¦null¦\"hooks\": {},¦\"mcpServers\": {},¦\"AfterAgent\": [],¦\"a\": 1,¦\\u0068";

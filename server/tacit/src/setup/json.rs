@@ -113,6 +113,7 @@ pub fn remove(text: &str, entries: &[Entry]) -> Result<String, Unfit> {
                 if let Some(list) = hooks.array_value(event)
                     && remove_handlers(&list, *agent)
                     && is_bare(&list)
+                    && !is_commented(hooks, event)
                 {
                     remove_key(hooks, event);
                 }
@@ -263,7 +264,7 @@ fn remove_handlers(list: &CstArray, agent: Agent) -> bool {
 fn shrink(parent: &CstObject, key: &str, remove: impl FnOnce(&CstObject)) {
     let Some(object) = parent.object_value(key).filter(|object| !object.properties().is_empty()) else { return };
     remove(&object);
-    if is_bare(&object) {
+    if is_bare(&object) && !is_commented(parent, key) {
         remove_key(parent, key);
     }
 }
@@ -272,6 +273,13 @@ fn remove_key(object: &CstObject, key: &str) {
     if let Some(field) = object.get(key) {
         field.remove();
     }
+}
+
+/// Whether a key has a comment on its line, which would be removed with it.
+fn is_commented(object: &CstObject, key: &str) -> bool {
+    let has_comment =
+        |field: CstNode| field.leading_comments_same_line().chain(field.trailing_comments_same_line()).count() > 0;
+    object.get(key).map(CstNode::from).is_some_and(has_comment)
 }
 
 /// Whether it holds no value and no comment.
