@@ -255,15 +255,19 @@ fn a_record_that_moved_since_the_export_is_not_doubled() {
 
 #[test]
 fn a_later_clone_takes_over_what_was_restored_without_it() {
-    let shop = Checkout::lexical(&[]);
-    let record = shop.ask(&["remember", "--scope", "personal", "The quagga is mine."]);
-    let (export, machine) = (scratch(&shop, "out"), Checkout::lexical(&[("other.txt", "Another history.")]));
-    shop.ask(&["export", &export]);
-    std::fs::remove_dir_all(&shop.root).unwrap();
-    machine.at(machine.scratch("user")).ask(&["restore", &export]);
-    machine.ask(&["restore", &export, "--project", "shop"]);
-    machine.ask(&["memory", "forget", field(&record, "id"), "--revision", field(&record, "revision")]);
-    assert_eq!(machine.files_holding("quagga"), Vec::<std::path::PathBuf>::new());
+    for is_at_the_old_path in [false, true] {
+        let shop = Checkout::lexical(&[]);
+        let record = shop.ask(&["remember", "--scope", "personal", "The quagga is mine."]);
+        let (export, machine) = (scratch(&shop, "out"), Checkout::lexical(&[("other.txt", "Another history.")]));
+        shop.ask(&["export", &export]);
+        std::fs::remove_dir_all(&shop.root).unwrap();
+        machine.at(machine.scratch("user")).ask(&["restore", &export]);
+        let clone = machine.at(if is_at_the_old_path { shop.root.clone() } else { machine.scratch("clone") });
+        machine.git(&["clone", "-q", ".", clone.root.to_str().unwrap()]);
+        clone.ask(&["restore", &export, "--project", "shop"]);
+        clone.ask(&["memory", "forget", field(&record, "id"), "--revision", field(&record, "revision")]);
+        assert_eq!(machine.files_holding("quagga"), Vec::<std::path::PathBuf>::new());
+    }
 }
 
 #[cfg(unix)]

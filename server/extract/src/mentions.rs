@@ -272,7 +272,7 @@ pub fn symbol_name(written: &str) -> Option<String> {
     Some(parts.collect::<Vec<_>>().join(".") + &found["mark"])
 }
 
-/// The name, and then the name without a closing `!` or `?`: that is part of a Ruby method's, but not of a Rust macro's.
+/// The name, then the same without a closing `!` or `?`: that is part of a Ruby method's, but not of a Rust macro's.
 pub fn spellings(name: &str) -> impl Iterator<Item = &str> {
     std::iter::once(name).chain(name.strip_suffix(['!', '?']))
 }

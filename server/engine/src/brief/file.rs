@@ -84,7 +84,7 @@ impl Engine {
         Ok(BriefFile { brief, file: path, advice: ADVICE })
     }
 
-    /// Writes the file for the request that it was last written for, and for that one's profile unless another is named.
+    /// Writes the file for the request that it was last written for, and for its profile unless another is named.
     pub fn refresh_brief(&self, call: &Call) -> Result<BriefFile> {
         let asked = Asked::of(existing(self.require_project()?)?.1.as_deref().unwrap_or_default());
         self.write_as_asked(call, Asked { profile: self.environment.profile.clone().or(asked.profile), ..asked })

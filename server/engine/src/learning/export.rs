@@ -41,7 +41,7 @@ fn digest_of(skill: &FrontMatter) -> String {
 }
 
 impl Engine {
-    /// Writes `<output>/<name>/SKILL.md`, and replaces only an earlier export of the same lesson that nobody has edited.
+    /// Writes `<output>/<name>/SKILL.md`, and replaces only an unedited export of the same lesson.
     pub fn export_skill(&self, call: &Call, reference: &str, output: &Path) -> Result<ExportedSkill> {
         call.require_person("export a lesson")?;
         let (open, lesson) = self.open_lesson(call, reference, None)?;

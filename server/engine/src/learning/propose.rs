@@ -109,7 +109,7 @@ impl Engine {
         {
             let says_more =
                 !request.sources.is_empty() || request.replaces.is_some() || request.kind != same.lesson.lesson_kind;
-            let warning = "This advice and these cases were proposed before. That lesson keeps its kind, sources and what it replaces.";
+            let warning = "This was proposed before. That lesson keeps its kind, its sources and what it replaces.";
             same.warnings.extend(says_more.then(|| warning.to_owned()));
             return Ok(same);
         }

@@ -52,8 +52,8 @@ pub struct MergedGroup {
     pub retired: Vec<Item>,
 }
 
-/// The most private scope of the records, so that a merge publishes nothing unasked. What an agent makes of its own notes
-/// in a named scope, which is its workbench, is meant for `main`.
+/// The most private scope of the records, so that a merge publishes nothing unasked. What an agent makes of its own
+/// notes in a named scope, which is its workbench, is meant for `main`.
 fn summary_scope(call: &Call, records: &[OpenRecord]) -> Scope {
     let privacy = |entry: &&Entry| match entry.standing.scope {
         Scope::Named(_) if call.viewer.is_person() || !may_change(call, entry) => Some(3),

@@ -66,7 +66,7 @@ pub struct Migrate {
     pub path: Option<PathBuf>,
     /// By default, told from the files.
     pub from: Option<SourceFormat>,
-    /// By default `main`, but `personal` for the `notes` format from outside the checkout. A fornix store's other scopes stay.
+    /// By default `main`, but `personal` for `Notes` from outside the checkout. A fornix store's other scopes stay.
     pub scope: Option<Scope>,
     pub draft: bool,
     pub dry_run: bool,

@@ -203,7 +203,8 @@ impl Engine {
         let project = checkout.unwrap_or(&absent);
         let holds_data = files_below(&project.private, &RelPath::default()).len() > 1;
         // An earlier restore, before this checkout was here, made the project under its exported key.
-        if project.key != absent.key && workspace::recorded(&absent).is_some_and(|member| !member.path.is_dir()) {
+        let has_no_checkout = |member: Membership| !member.path.is_dir() || member.path == project.root;
+        if project.key != absent.key && workspace::recorded(&absent).is_some_and(has_no_checkout) {
             move_private_data(&self.environment, &absent, project)?;
         }
         if workspace::recorded(project).is_some() && holds_data {
