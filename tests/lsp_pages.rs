@@ -37,6 +37,19 @@ fn save(editor: &mut Editor, draft: &Path, text: &str) {
     editor.idle();
 }
 
+/// An editor with the draft of Remember This on `banner`, and that draft's path and text.
+fn remembering(checkout: &Checkout) -> (Editor, PathBuf, String) {
+    let mut editor = Editor::start(checkout);
+    editor.open(FILE, BILLING);
+    editor.act(FILE, 8, "Tacit: Remember This");
+    let (draft, blank) = editor.shown();
+    (editor, draft, blank)
+}
+
+fn filled(blank: &str, text: &str) -> String {
+    blank.replacen(" -->\n\n\n", &format!(" -->\n{text}\n\n"), 1)
+}
+
 fn messages(editor: &mut Editor) -> String {
     Value::from(editor.heard("window/showMessage")).to_string()
 }
@@ -79,11 +92,8 @@ fn a_long_folders_page_goes_beyond_the_first_hundred() {
 #[test]
 fn remembering_takes_a_draft_that_survives_a_refusal_and_a_restart() {
     let (checkout, _) = shop();
-    let mut editor = Editor::start(&checkout);
-    editor.open(FILE, BILLING);
-    editor.act(FILE, 8, "Tacit: Remember This");
-    let (draft, blank) = editor.shown();
-    let typed = |text: &str| blank.replacen(" -->\n\n\n", &format!(" -->\n{text}\n\n"), 1);
+    let (mut editor, draft, blank) = remembering(&checkout);
+    let typed = |text: &str| filled(&blank, text);
 
     save(&mut editor, &draft, &blank);
     assert!(messages(&mut editor).contains("needs an answer"));
@@ -118,11 +128,8 @@ fn remembering_takes_a_draft_that_survives_a_refusal_and_a_restart() {
 #[test]
 fn a_draft_follows_its_line_and_is_submitted_only_by_the_server_that_has_it_open() {
     let checkout = Checkout::lexical(&[(FILE, BILLING)]);
-    let mut editor = Editor::start(&checkout);
-    editor.open(FILE, BILLING);
-    editor.act(FILE, 8, "Tacit: Remember This");
-    let (draft, blank) = editor.shown();
-    let text = blank.replacen(" -->\n\n\n", " -->\nA trademark.\n\n", 1);
+    let (mut editor, draft, blank) = remembering(&checkout);
+    let text = filled(&blank, "A trademark.");
     let text = text.replace("[x] banner", "[ ] banner").replace("[ ] Line 9", "[x] Line 9");
     checkout.write(FILE, format!("// One.\n// Two.\n{BILLING}"));
 
@@ -138,11 +145,8 @@ fn a_draft_follows_its_line_and_is_submitted_only_by_the_server_that_has_it_open
 #[test]
 fn what_is_typed_while_the_question_is_open_is_submitted_too() {
     let checkout = Checkout::lexical(&[(FILE, BILLING)]);
-    let mut editor = Editor::start(&checkout);
-    editor.open(FILE, BILLING);
-    editor.act(FILE, 8, "Tacit: Remember This");
-    let (draft, blank) = editor.shown();
-    let typed = |text: &str| blank.replacen(" -->\n\n\n", &format!(" -->\n{text}\n\n"), 1);
+    let (mut editor, draft, blank) = remembering(&checkout);
+    let typed = |text: &str| filled(&blank, text);
     editor.presses.push_back("Submit");
     fs::write(&draft, typed("A trademark.")).unwrap();
     editor.open(&draft, &typed("A trademark."));

@@ -125,6 +125,11 @@ impl Engine {
             }
         })?;
         let _ = fs::remove_file(saved.tombstone());
+        let notice = self.import_notice(&transcript);
+        Ok(ImportedChat { chat: chat_entry(saved.store, &id, &header)?.item(self.root(), Timestamp::now()), notice })
+    }
+
+    fn import_notice(&self, transcript: &Transcript) -> Option<String> {
         let damaged = match transcript.damaged[..] {
             [] => None,
             [line] => Some(format!("Line {line} of the transcript is damaged, and was left out.")),
@@ -142,8 +147,7 @@ impl Engine {
         let elsewhere = elsewhere.map(|(folder, _)| {
             format!("The chat was held in {}, and is now recalled in this project.", folder.display())
         });
-        let notice = damaged.into_iter().chain(elsewhere).reduce(|first, second| format!("{first} {second}"));
-        Ok(ImportedChat { chat: chat_entry(saved.store, &id, &header)?.item(self.root(), Timestamp::now()), notice })
+        damaged.into_iter().chain(elsewhere).reduce(|first, second| format!("{first} {second}"))
     }
 
     /// Writes and reindexes only the files that `change` makes a difference to.

@@ -133,8 +133,11 @@ fn details(scene: &Scene, Document { item, file, .. }: &Document) -> Vec<Field> 
 
 /// The file at `path` with its symbols, as it is on disk.
 pub(super) fn parsed(scene: &Scene, path: &tacit_model::RelPath) -> Option<ParsedFile> {
-    let text = read_source(&scene.engine.project()?.root, path, IndexSettings::default().max_file_bytes()).ok()?;
-    Some(ParsedFile::parse(path, text))
+    Some(ParsedFile::parse(path, source_text(scene.engine.project()?, path)?))
+}
+
+pub(super) fn source_text(project: &crate::Project, path: &tacit_model::RelPath) -> Option<String> {
+    read_source(&project.root, path, IndexSettings::default().max_file_bytes()).ok()
 }
 
 fn source_links(scene: &Scene, Source { resource, title, quote, .. }: &Source) -> Vec<Span> {

@@ -1,16 +1,16 @@
 //! Follows the lines that an action is about, for a form that stays open while the code is edited.
 
-use tacit_codemap::{IndexSettings, history::corresponding, read_source};
+use tacit_codemap::history::corresponding;
 use tacit_model::{Anchor, Lines};
 
-use super::{Invocation, Target, Value};
+use super::{Invocation, Target, Value, card::source_text};
 use crate::Engine;
 
 impl Engine {
     /// The text of the file in which `target` names lines.
     pub fn code_at(&self, target: &Target) -> Option<String> {
         let (project, file) = self.project().zip(target.lines.and(target.file.as_deref()))?;
-        read_source(&project.root, &project.relative(file)?, IndexSettings::default().max_file_bytes()).ok()
+        source_text(project, &project.relative(file)?)
     }
 
     /// With its target and its anchor on the lines that they meant when `code_at` gave `then`.

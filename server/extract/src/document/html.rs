@@ -161,33 +161,14 @@ impl Flow {
     }
 
     fn table(&mut self, table: &NodeRef, depth: usize) {
-        // For each column, how many more rows a cell above still covers. A span of 0 covers the rest of its group.
-        let (mut rows, mut covered) = (Vec::new(), Vec::<usize>::new());
+        let (mut rows, mut covered) = (Vec::new(), Vec::new());
         for node in table.descendants_it() {
             if node.has_name("caption") {
                 self.node(&node, depth + 1);
             } else if node.is("thead, tbody, tfoot") {
                 covered.clear();
             } else if node.has_name("tr") {
-                let mut row = Vec::new();
-                for cell in node.element_children() {
-                    while covered.get(row.len()).is_some_and(|left| *left > 0) {
-                        row.push(Cell::new(Vec::new()));
-                    }
-                    let span =
-                        |name| -> usize { cell.attr(name).and_then(|span| span.trim().parse().ok()).unwrap_or(1) };
-                    let start = row.len();
-                    row.push(Cell::new(blocks_in(&cell, depth + 1)));
-                    row.resize(
-                        row.len().max(span("colspan").saturating_add(start).min(SPANNED_COLUMNS)),
-                        Cell::new(Vec::new()),
-                    );
-                    covered.resize(covered.len().max(row.len()), 0);
-                    covered[start..row.len()]
-                        .fill(Some(span("rowspan")).filter(|rows| *rows > 0).unwrap_or(usize::MAX));
-                }
-                covered.iter_mut().for_each(|left| *left = left.saturating_sub(1));
-                rows.push(row);
+                rows.push(row(&node, &mut covered, depth));
             }
         }
         self.block(Block::Table(Table::from_rows(rows, 1, TableKind::Data)));
@@ -216,6 +197,26 @@ impl Flow {
             self.blocks.push(Block::Paragraph(mem::take(&mut self.inlines)));
         }
     }
+}
+
+/// A row's cells, each in its column. `covered` says for each column how many more rows a cell above still spans.
+fn row(node: &NodeRef, covered: &mut Vec<usize>, depth: usize) -> Vec<Cell> {
+    let (mut row, empty) = (Vec::new(), || Cell::new(Vec::new()));
+    for cell in node.element_children() {
+        while covered.get(row.len()).is_some_and(|left| *left > 0) {
+            row.push(empty());
+        }
+        let [columns, rows]: [usize; 2] =
+            ["colspan", "rowspan"].map(|name| cell.attr(name).and_then(|span| span.trim().parse().ok()).unwrap_or(1));
+        let start = row.len();
+        row.push(Cell::new(blocks_in(&cell, depth + 1)));
+        row.resize_with(row.len().max(columns.saturating_add(start).min(SPANNED_COLUMNS)), empty);
+        covered.resize(covered.len().max(row.len()), 0);
+        // A span of 0 covers the rest of its group.
+        covered[start..row.len()].fill(if rows == 0 { usize::MAX } else { rows });
+    }
+    covered.iter_mut().for_each(|left| *left = left.saturating_sub(1));
+    row
 }
 
 /// Highlighters end lines with elements as often as with line breaks.
