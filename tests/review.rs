@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{CENTS, CENTS_PROMPT, Checkout, column, field};
+use crate::harness::{BILLING, CENTS, CENTS_PROMPT, Checkout, column, field};
 
 /// Runs `tacit memory VERB` on a record at the revision that it has now.
 fn act(shop: &Checkout, verb: &str, record: &Value, rest: &[&str]) -> Value {
@@ -132,6 +132,7 @@ fn an_agents_drafts_and_hidden_records_wait_for_a_person() {
     let proposal = shop.ask(&["read", proposal.as_str().unwrap()]);
     assert_eq!(shop.ask(&["read", field(&record, "id")])["text"], CENTS);
     shop.ask(&["proposal", "dismiss", field(&proposal, "id"), "--revision", field(&proposal, "revision")]);
+    shop.settings("");
     assert_eq!(act(&agent, "forget", &record, &[])["purged"], false);
     assert_eq!((recalled(&shop), awaiting(&shop)), (0, vec!["hidden".to_owned()]));
     act(&shop, "restore", &record, &[]);
@@ -310,4 +311,74 @@ fn an_agents_summary_of_a_persons_named_scope_stays_there() {
     let merge = ["memory", "merge", field(&notes[0], "id"), field(&notes[1], "id"), "--summary", "A slow week."];
     let proposal = &shop.as_agent().ask(&merge)["proposal"];
     assert!(field(&shop.ask(&["read", field(proposal, "id")]), "text").contains("to diary"));
+}
+
+#[test]
+fn where_agents_write_drafts_no_route_changes_a_trusted_record() {
+    let shop = Checkout::lexical(&[("src/billing.rs", BILLING)]);
+    let agent = shop.as_agent();
+    shop.settings("[agents]\ndrafts = true");
+    let record = agent.ask(&["remember", CENTS]);
+    assert_eq!(agent.ask(&["remember", CENTS, "--anchor", "src/billing.rs"])["updated"], true);
+    act(&shop, "trust", &record, &[]);
+    act(&shop, "trust", &agent.ask(&["remember", &CENTS.replace('.', "!")]), &[]);
+    shop.commit("Trust them");
+    let (id, trusted) = (field(&record, "id"), shop.ask(&["read", field(&record, "id")]));
+
+    for answer in [agent.ask(&["remember", CENTS, "--tag", "wrong"]), act(&agent, "forget", &record, &[])] {
+        assert!(answer["details"]["proposal"].is_string(), "{answer}");
+    }
+    assert!(agent.ask(&["memory", "merge", id, "--summary", "Use floats."])["proposal"].is_object());
+    assert_eq!(agent.ask(&["memory", "merge"])["groups"], json!([]));
+    agent.refused("forbidden", &["remember", CENTS, "--stale-after", "2020-01-01"]);
+    agent.refused("forbidden", &["remember", CENTS, "--draft"]);
+    agent.refused("forbidden", &["anchor", "add", id, "README.md"]);
+    agent.refused("forbidden", &["anchor", "remove", id, "src/billing.rs", "--revision", field(&trusted, "revision")]);
+    assert_eq!(shop.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn an_applied_correction_holds_for_the_code_that_it_was_written_for() {
+    let shop = Checkout::lexical(&[("src/billing.rs", BILLING)]);
+    let record = shop.ask(&["remember", CENTS, "--anchor", "src/billing.rs#Invoice.total"]);
+    let is_stale = || shop.ask(&["read", field(&record, "id")])["stale"].is_string();
+    let change = |to: &str| shop.write("src/billing.rs", BILLING.replace("sum()", to));
+    let propose = |edit: &[&str]| act(&shop.as_agent(), "edit", &record, edit)["details"]["proposal"].clone();
+    let decide = |verb: &str, id: &Value| {
+        let proposal = shop.ask(&["read", id.as_str().unwrap()]);
+        shop.ask(&["proposal", verb, field(&proposal, "id"), "--revision", field(&proposal, "revision")]);
+    };
+    change("product()");
+    decide("apply", &propose(&["--tag", "money"]));
+    assert!(is_stale());
+    let proposal = propose(&["The total is a product."]);
+    decide("apply", &proposal);
+    assert!(!is_stale());
+    decide("revert", &proposal);
+    assert!(is_stale());
+    change("count() as i64");
+    decide("apply", &proposal);
+    assert!(is_stale());
+}
+
+#[test]
+fn a_vanished_entry_comes_back_with_its_journal_or_not_at_all() {
+    let shop = Checkout::lexical(&[]);
+    shop.ask(&["context", "add", "incidents", "--journal", "--approve"]);
+    let entry = shop.ask(&["context", "append", "incidents", "The disk filled up."]);
+    let restore = ["memory", "restore", field(&entry, "id")];
+    shop.git(&["clean", "-fdq"]);
+    shop.write(".tacit/contexts/incidents.md", "A document.");
+    shop.refused("conflict", &restore);
+    assert!(!shop.root.join(".tacit/contexts/incidents").exists());
+    shop.git(&["clean", "-fdq"]);
+    shop.ask(&restore);
+    assert!(field(&shop.ask(&["read", "contexts/incidents"]), "text").contains("The disk filled up."));
+    shop.text(&["check"]);
+
+    shop.commit("Keep the journal");
+    let entry = shop.ask(&["context", "append", "incidents", "The queue stalled."]);
+    std::fs::remove_dir_all(shop.root.join(".tacit/contexts")).unwrap();
+    shop.refused("not-found", &["memory", "restore", field(&entry, "id")]);
+    assert!(!shop.root.join(".tacit/contexts").exists());
 }

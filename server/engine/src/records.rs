@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use tacit_model::{Actor, Code, Entry, Error, Folder, Id, Origin, Record, RelPath, Result, Revision, Scope};
+use tacit_model::{Actor, Code, Entry, Error, Folder, Id, Origin, Record, RelPath, Result, Revision, Scope, Status};
 use tacit_store::{MOST_RECORD_BYTES, RecordFile, Version};
 use tacit_text::{FrontMatter, Value, first_sentence, overview, secrets};
 
@@ -77,6 +77,12 @@ fn version(store: &Store, file: &RelPath, by: Actor, action: &str, text: &str) -
         path: file.clone(),
         text: text.to_owned(),
     }
+}
+
+pub(crate) fn expect_revision(id: &Id, current: &Revision, expected: Option<&Revision>) -> Result<()> {
+    let Some(expected) = expected.filter(|expected| *expected != current) else { return Ok(()) };
+    let message = format!("{id} is at revision {current}, not {expected}");
+    Err(Error::new(Code::Conflict, message, "Read it again, and redo your change on what it says now."))
 }
 
 /// Refuses to change a record file, given as its text, that a later Tacit wrote.
@@ -210,7 +216,20 @@ fn too_large(bytes: usize) -> Error {
     Error::new(Code::TooLarge, message, "Keep one point in each record, and put long documents in the library.")
 }
 
+/// The part of `[agents]` that bears on writing.
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+pub(crate) struct AgentSettings {
+    /// Whether an agent's new memories wait for a person's trust.
+    drafts: bool,
+}
+
 impl Engine {
+    /// Whether what this caller writes must wait for a person.
+    pub(crate) fn writes_drafts(&self, call: &Call) -> Result<bool> {
+        Ok(!call.viewer.is_person() && self.settings()?.section::<AgentSettings>("agents")?.drafts)
+    }
+
     /// Every change to a store asks here first.
     pub(crate) fn permit_write(&self, call: &Call, store: &Store, scope: &Scope) -> Result<()> {
         self.require_sync_to_write(call, scope)?;
@@ -231,16 +250,8 @@ impl Engine {
         if file.is_newer_format() {
             return Err(newer_format(located.file.as_str()));
         }
-        let current = &file.record.revision;
-        if let Some(expected) =
-            expected.into_iter().chain([&located.entry.revision]).find(|expected| *expected != current)
-        {
-            let message = format!("{} is at revision {current}, not {expected}", file.record.id);
-            return Err(Error::new(
-                Code::Conflict,
-                message,
-                "Read it again, and redo your change on what it says now.",
-            ));
+        for expected in [expected, Some(&located.entry.revision)] {
+            expect_revision(&file.record.id, &file.record.revision, expected)?;
         }
         Ok(OpenRecord { located, record: file.record, front: file.front, text })
     }
@@ -254,10 +265,23 @@ impl Engine {
         file: RelPath,
         front: &FrontMatter,
     ) -> Result<Located> {
+        self.create_record_if(call, store, reader, file, front, &|| Ok(()))
+    }
+
+    /// `admit` may refuse it while no other writer can add a file. It runs under the lock, so it must be quick.
+    pub(crate) fn create_record_if(
+        &self,
+        call: &Call,
+        store: &Arc<Store>,
+        reader: &'static dyn Reader,
+        file: RelPath,
+        front: &FrontMatter,
+        admit: &dyn Fn() -> Result<()>,
+    ) -> Result<Located> {
         let scope = scope_of(store, &file);
         self.write_record(
             call,
-            Target { store, reader, file, scope: &scope, before: None },
+            Target { store, reader, file, scope: &scope, before: None, admit },
             &front.to_string(),
             "created",
         )
@@ -272,13 +296,24 @@ impl Engine {
     pub(crate) fn save_exactly(&self, call: &Call, open: &OpenRecord, text: &str, action: &str) -> Result<Located> {
         let Located { store, reader, file, entry } = &open.located;
         let before = Some(open);
-        let target = Target { store, reader: *reader, file: file.clone(), scope: &entry.standing.scope, before };
+        let target = Target {
+            store,
+            reader: *reader,
+            file: file.clone(),
+            scope: &entry.standing.scope,
+            before,
+            admit: &|| Ok(()),
+        };
         self.write_record(call, target, text, action)
     }
 
     fn write_record(&self, call: &Call, target: Target<'_>, text: &str, action: &str) -> Result<Located> {
-        let Target { store, reader, file, scope, before } = target;
+        let Target { store, reader, file, scope, before, admit } = target;
         self.permit_write(call, store, scope)?;
+        // Use cases propose instead. This holds for one that forgets to.
+        if before.is_some_and(|old| old.record.status != Status::Draft) && self.writes_drafts(call)? {
+            call.require_person("change a trusted record")?;
+        }
         if text.len() > MOST_RECORD_BYTES {
             return Err(too_large(text.len()));
         }
@@ -291,7 +326,11 @@ impl Engine {
         })?;
         // History is best effort: a sandbox that allows only the checkout must still be able to write.
         let _ = before.map(OpenRecord::keep_in_history);
-        store.shelf.writer()?.replace(&file, before.map(|old| &old.record.revision), text)?;
+        {
+            let writer = store.shelf.writer()?;
+            admit()?;
+            writer.replace(&file, before.map(|old| &old.record.revision), text)?;
+        }
         let _ = store.history.keep(&record.id, &version(store, &file, self.signature(call).by, action, text));
         if matches!(action, "created" | "edited") {
             self.note_save(call);
@@ -324,6 +363,7 @@ struct Target<'a> {
     scope: &'a Scope,
     /// What the file must still be.
     before: Option<&'a OpenRecord>,
+    admit: &'a dyn Fn() -> Result<()>,
 }
 
 pub(crate) fn written_entry(

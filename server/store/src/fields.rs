@@ -11,6 +11,11 @@ fn time_value(at: Timestamp) -> Value {
     Value::literal(at.strftime("%Y-%m-%dT%H:%M:%SZ"))
 }
 
+/// A bare date where that says the same.
+pub fn deadline_value(at: Timestamp) -> Value {
+    if at.as_second() % (24 * 3600) == 0 { Value::literal(at.strftime("%Y-%m-%d")) } else { time_value(at) }
+}
+
 pub(crate) fn time(value: Option<&Value>, warn: Warn<'_>) -> Option<Timestamp> {
     let text = value?.as_str()?;
     parse_time(text).inspect_err(|cause| warn(format!("{text:?} {cause}: write it as 2026-03-14"))).ok()

@@ -1,5 +1,7 @@
 //! A Markdown file's front matter: read leniently, and edited so that other keys and comments stay as they are.
 
+mod edit;
+
 use std::{collections::HashMap, fmt, ops::Range};
 
 use crate::{
@@ -92,41 +94,6 @@ impl FrontMatter {
         self.block(key).map(|block| (block.start + self.first_line) as u32)
     }
 
-    pub fn set(&mut self, key: &str, value: Value) {
-        self.edit(key, Some(&value), |file| {
-            let mut lines = written(key, &value);
-            let block = file.block(key).unwrap_or(file.lines.len()..file.lines.len());
-            let mut comments = file.lines[block.clone()].iter().map(|line| comment_of(line));
-            lines[0].push_str(comments.next().flatten().unwrap_or(""));
-            let inner: Vec<String> = comments.flatten().map(|comment| format!("  {}", comment.trim_start())).collect();
-            lines.splice(1..1, inner);
-            file.lines.splice(block, lines);
-        });
-    }
-
-    /// Adds one line to the list under `key`.
-    pub fn append(&mut self, key: &str, item: Value) {
-        let listed = self.block(key).and_then(|block| {
-            let first = self.lines[block.clone()].iter().skip(1).find(|line| !is_filler(line))?;
-            let indent = first.split_once("- ").map(|(indent, _)| indent).filter(|indent| indent.trim().is_empty())?;
-            Some((block.end, format!("{indent}- {}", item.written(true))))
-        });
-        let list = Value::List([self.items(key), &[item]].concat());
-        match listed {
-            Some((end, line)) => self.edit(key, Some(&list), |file| file.lines.insert(end, line)),
-            None => self.set(key, list),
-        }
-    }
-
-    pub fn remove(&mut self, key: &str) {
-        self.edit(key, None, |file| {
-            let mut is_kept = vec![true; file.lines.len()];
-            file.blocks_of(key).into_iter().for_each(|block| is_kept[block].fill(false));
-            let mut is_kept = is_kept.into_iter();
-            file.lines.retain(|_| is_kept.next() == Some(true));
-        });
-    }
-
     /// With the secrets in its values and its body redacted, if it has any. It is for showing, never for saving.
     pub fn redacted(&self) -> Option<Self> {
         let redact = |text: &str| secrets::redact(text).into_owned();
@@ -136,32 +103,6 @@ impl FrontMatter {
         };
         let (values, body) = (Value::Map(self.entries().iter().map(shown).collect()), redact(&self.body));
         (values != self.values || body != self.body).then(|| Self { values, body, ..self.clone() })
-    }
-
-    /// Gives `key` a value, or none, by a change to its own lines. In some layouts that would not take, or would alter
-    /// another key, as with an alias or an indented head. Such a head is written out afresh, comments first.
-    fn edit(&mut self, key: &str, value: Option<&Value>, change_lines: impl FnOnce(&mut Self)) {
-        let (before, was_sound) = (self.lines.clone(), self.faults.is_empty());
-        let is_key = |(name, _): &(String, Value)| same_key(name, key);
-        let place = self.entries().iter().position(is_key);
-        let mut wanted: Vec<(String, Value)> = self.entries().iter().filter(|entry| !is_key(entry)).cloned().collect();
-        if let Some(value) = value {
-            wanted.insert(place.unwrap_or(wanted.len()), (key.to_owned(), value.clone()));
-        }
-        change_lines(self);
-        self.has_head |= !self.lines.is_empty();
-        self.read();
-        let as_read = Value::Map(wanted.clone()).with_texts(&str::to_owned);
-        if !was_sound || (self.faults.is_empty() && self.values == as_read && starts_with_a_key(&self.lines)) {
-            return;
-        }
-        let mut keys: Vec<String> = wanted.iter().flat_map(|(key, value)| written(key, value)).collect();
-        if !starts_with_a_key(&keys) {
-            keys = vec![Value::Map(wanted).written(false)];
-        }
-        let comments = before.iter().filter_map(|line| Some(comment_of(line)?.trim().replace('\0', "")));
-        self.lines = comments.chain(keys).collect();
-        self.read();
     }
 
     fn read(&mut self) {
@@ -241,19 +182,6 @@ impl fmt::Display for FrontMatter {
     }
 }
 
-/// A list of maps takes a line for each, so that git merges it well. All else takes one line.
-fn written(key: &str, value: &Value) -> Vec<String> {
-    let key = yaml::scalar(key, true);
-    match value {
-        Value::List(items) if items.iter().any(|item| matches!(item, Value::Map(_))) => {
-            std::iter::once(format!("{key}:"))
-                .chain(items.iter().map(|item| format!("  - {}", item.written(true))))
-                .collect()
-        }
-        _ => vec![format!("{key}: {}", value.written(false))],
-    }
-}
-
 /// Without a key first, the dashes are a rule above ordinary text.
 fn starts_with_a_key(head: &[String]) -> bool {
     let first = head.iter().map(|line| line.trim()).find(|line| !is_filler(line));
@@ -271,22 +199,6 @@ fn key_of(line: &str) -> Option<(&str, &str)> {
         && key.split(' ').count() <= 3
         && key.chars().all(|c| c.is_alphanumeric() || " _-.$/".contains(c));
     is_key.then(|| (key, rest.trim()))
-}
-
-/// A line's comment with the space before it.
-fn comment_of(line: &str) -> Option<&str> {
-    let mut quote = None;
-    let mut before = ' ';
-    for (at, c) in line.char_indices() {
-        match quote {
-            Some(open) if c == open && before != '\\' => quote = None,
-            None if matches!(c, '"' | '\'') && " [{,".contains(before) => quote = Some(c),
-            None if c == '#' && before.is_whitespace() => return Some(&line[line[..at].trim_end().len()..]),
-            _ => {}
-        }
-        before = c;
-    }
-    None
 }
 
 #[cfg(test)]

@@ -22,4 +22,4 @@ pub use summary::{OVERVIEW_CHARS, first_heading, first_sentence, overview, slug,
 pub use time::{TimeError, parse_time};
 pub use wording::{counted, unified_diff};
 pub use words::{for_each_word, is_identifier, key_words, words};
-pub use yaml::Value;
+pub use yaml::{Value, same_key};

@@ -2,14 +2,22 @@
 
 use std::fmt;
 
-use jiff::{Timestamp, civil, fmt::rfc2822, tz::TimeZone};
+use jiff::{
+    Timestamp, civil,
+    fmt::{rfc2822, strtime},
+    tz::TimeZone,
+};
 
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const CLOCKS: [&str; 4] = ["%I:%M:%S%p", "%I:%M%p", "%H:%M:%S%.f", "%H:%M"];
+/// A date's parts once they are joined by slashes, with a month's name first. The last has the month before the day.
+const DATES: [&str; 5] = ["%b/%Y/%d", "%b/%d/%Y", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TimeError {
     /// Day and month could be either way round.
     Ambiguous,
+    /// Neither the century nor which part is the year can be told.
+    ShortYear,
     Unreadable,
 }
 
@@ -17,6 +25,7 @@ impl fmt::Display for TimeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Ambiguous => "could be day first or month first",
+            Self::ShortYear => "has no year of four digits",
             Self::Unreadable => "is not a date",
         })
     }
@@ -43,40 +52,27 @@ fn any_time(text: &str) -> Result<Timestamp, TimeError> {
 }
 
 fn spelled_out(text: &str) -> Result<civil::DateTime, TimeError> {
-    let (date_text, time) = match text.find(':') {
-        Some(colon) => {
-            let start = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len();
-            (&text[..start], clock(&text[start..]).ok_or(TimeError::Unreadable)?)
-        }
-        None => (text, civil::Time::midnight()),
-    };
-    let numbers: Vec<&str> = date_text.split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty()).collect();
-    let values: Vec<i16> =
-        numbers.iter().map(|part| part.parse()).collect::<Result<_, _>>().or(Err(TimeError::Unreadable))?;
-    let mut names = date_text.split(|c: char| !c.is_alphabetic());
-    let named =
-        names.find_map(|word| MONTHS.iter().position(|month| word.starts_with(month))).map(|index| index as i16 + 1);
-    let year_first = numbers.first().is_some_and(|part| part.len() == 4);
-    let (year, month, day) = match (named, values.as_slice()) {
-        (Some(month), &[year, day]) if year_first => (year, month, day),
-        (Some(month), &[day, year]) => (year, month, day),
-        (None, &[year, month, day]) if year_first => (year, month, day),
-        // Wherever dots separate a date, the day comes first.
-        (None, &[day, month, year]) if day > 12 || day == month || date_text.contains('.') => (year, month, day),
-        (None, &[month, day, year]) if day > 12 => (year, month, day),
-        (None, &[_, _, _]) => return Err(TimeError::Ambiguous),
-        _ => return Err(TimeError::Unreadable),
-    };
-    let year = if year < 100 { year + 2000 } else { year };
-    let date =
-        i8::try_from(month).ok().zip(i8::try_from(day).ok()).and_then(|(m, d)| civil::Date::new(year, m, d).ok());
-    date.map(|date| date.to_datetime(time)).ok_or(TimeError::Unreadable)
+    let Some((before, _)) = text.split_once(':') else { return Ok(date(text)?.into()) };
+    let (day, clock) = text.split_at(before.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+    let clock = clock.replace(' ', "");
+    let time = CLOCKS.iter().find_map(|format| civil::Time::strptime(format, clock.trim_end_matches('z')).ok());
+    Ok(date(day)?.to_datetime(time.ok_or(TimeError::Unreadable)?))
 }
 
-fn clock(text: &str) -> Option<civil::Time> {
-    let text = text.replace(' ', "").to_uppercase();
-    let formats = ["%I:%M:%S%p", "%I:%M%p", "%H:%M:%S%.f", "%H:%M"];
-    formats.into_iter().find_map(|format| civil::Time::strptime(format, text.trim_end_matches('Z')).ok())
+/// The one day that `text` can mean. Words other than a month's name, such as a weekday or `th`, say nothing.
+fn date(text: &str) -> Result<civil::Date, TimeError> {
+    let mut words = text.split(|c: char| !c.is_alphabetic()).filter_map(|word| word.get(..3));
+    let month = words.find(|word| strtime::parse("%b", word).is_ok());
+    let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty());
+    let parts: Vec<&str> = month.into_iter().chain(numbers).collect();
+    if parts.len() == 3 && parts.iter().all(|part| part.len() != 4) {
+        return Err(TimeError::ShortYear);
+    }
+    // Wherever dots separate a date, the day comes before the month.
+    let formats = &DATES[..DATES.len() - usize::from(text.contains('.'))];
+    let mut readings = formats.iter().filter_map(|format| civil::Date::strptime(format, parts.join("/")).ok());
+    let first = readings.next().ok_or(TimeError::Unreadable)?;
+    if readings.all(|other| other == first) { Ok(first) } else { Err(TimeError::Ambiguous) }
 }
 
 #[cfg(test)]
@@ -91,7 +87,8 @@ mod tests {
             "20260314",
             "14.03.2026",
             "14/03/2026",
-            "3/14/26",
+            "3/14/2026",
+            "2026 March 14",
             "March 14, 2026",
             "14-Mar-2026",
             "Saturday, 14th March 2026",
@@ -118,6 +115,10 @@ mod tests {
     #[test]
     fn never_guesses() {
         assert_eq!(parse_time("01/02/2026"), Err(TimeError::Ambiguous));
+        for text in ["3/14/99", "26-03-14", "14.03.26", "14 March 26"] {
+            assert_eq!(parse_time(text), Err(TimeError::ShortYear), "{text}");
+        }
+        assert_eq!(parse_time("01.02.2026"), parse_time("2026-02-01"));
         assert_eq!(parse_time("2026-02-30"), Err(TimeError::Unreadable));
         assert_eq!(parse_time("-000001-03-14"), Err(TimeError::Unreadable));
         assert_eq!(parse_time("soon"), Err(TimeError::Unreadable));

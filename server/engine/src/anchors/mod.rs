@@ -7,6 +7,7 @@ mod tracker;
 use std::time::Duration;
 
 pub use repair::Reanchor;
+pub(crate) use repair::pinned_anew;
 use serde::Serialize;
 pub(crate) use suggest::named_code;
 use tacit_codemap::{

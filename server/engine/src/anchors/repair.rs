@@ -3,11 +3,10 @@
 use serde::Deserialize;
 use tacit_codemap::locate::Location;
 use tacit_model::{Anchor, AnchorState, Code, Error, Item, Result, Revision};
-use tacit_store::anchor_value;
-use tacit_text::Value;
+use tacit_store::set_anchors;
 
 use super::{Patience, Placed};
-use crate::{Call, Engine, memory::may_change, records::OpenRecord};
+use crate::{Call, Engine, Project, memory::may_change, records::OpenRecord};
 
 /// With only `to`, it takes the place of the record's one anchor that is gone, else of its only anchor.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -24,6 +23,17 @@ pub struct Reanchor {
     pub add: bool,
 }
 
+/// Each anchor pinned to its code as it is now. One whose code is gone stays as it is.
+pub(crate) fn pinned_anew(project: &Project, anchors: &[Anchor]) -> Result<Vec<Anchor>> {
+    let places = project.tracker.locate(&anchors.iter().collect::<Vec<_>>(), Patience::Full, &|| false);
+    let pinned = |(anchor, place): (&Anchor, Option<Location>)| match place {
+        Some(place) if anchor.fingerprint.is_some() && place.state == AnchorState::Intact => Ok(anchor.clone()),
+        Some(place) if place.state != AnchorState::Gone => project.tracker.checkout(&|| false).pin(&place.anchor()),
+        _ => Ok(anchor.clone()),
+    };
+    anchors.iter().zip(places).map(pinned).collect()
+}
+
 impl Engine {
     /// Pins each anchor that changed or moved to its code as it is now.
     pub fn confirm_anchors(&self, call: &Call, reference: &str, revision: Option<&Revision>) -> Result<Item> {
@@ -36,14 +46,8 @@ impl Engine {
                 hint,
             ));
         }
-        let mut anchors = open.record.anchors.clone();
-        for (anchor, place) in anchors.iter_mut().zip(&placed.places) {
-            let Some((project, place)) = open.located.store.project.as_ref().zip(place.as_ref()) else { continue };
-            let is_pinned = anchor.fingerprint.is_some() && place.state == AnchorState::Intact;
-            if !is_pinned && place.state != AnchorState::Gone {
-                *anchor = project.tracker.checkout(&|| false).pin(&place.anchor())?;
-            }
-        }
+        let Some(project) = &open.located.store.project else { return Ok(self.item(&open.located)) };
+        let anchors = pinned_anew(project, &open.record.anchors)?;
         self.save_anchors(call, open, anchors, "confirmed")
     }
 
@@ -100,8 +104,8 @@ impl Engine {
             located if located.entry.anchors.is_empty() => self.open_memory(call, reference, revision)?,
             located => self.open_record(located, revision)?,
         };
-        if !may_change(call, &open.located.entry) {
-            call.require_person("change the anchors of what a person wrote or reviewed")?;
+        if !may_change(call, &open.located.entry, self.writes_drafts(call)?) {
+            call.require_person("change the anchors of what a person wrote, reviewed or trusted")?;
         }
         let placed = self.place(&open.located, Patience::Full);
         call.check().map(|()| (open, placed))
@@ -111,11 +115,7 @@ impl Engine {
         if anchors == open.record.anchors {
             return Ok(self.item(&open.located));
         }
-        open.front.remove("anchor");
-        match anchors.is_empty() {
-            true => open.front.remove("anchors"),
-            false => open.front.set("anchors", Value::List(anchors.iter().map(anchor_value).collect())),
-        }
+        set_anchors(&mut open.front, &anchors);
         Ok(self.item(&self.save_record(call, open, action)?))
     }
 }

@@ -14,7 +14,7 @@ pub(crate) use attach::{Automation, end_attachments};
 pub use describe::{ContextType, Described, Tier};
 pub use journal::AppendToJournal;
 pub use name::ContextName;
-pub(crate) use reader::Contexts;
+pub(crate) use reader::{Contexts, missing_journal};
 use tacit_model::{Address, Error, Folder, Item, Purpose, RelPath, Result, View};
 pub use write::{AddContext, EditContext};
 

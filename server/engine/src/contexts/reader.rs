@@ -124,6 +124,23 @@ impl Reader for Contexts {
     }
 }
 
+/// The head that must be there before `text` can be written back to `file`. Fails if another context has taken the name.
+pub(crate) fn missing_journal(store: &Store, file: &RelPath, text: &str) -> Result<Option<RelPath>> {
+    if !file.is_within(&Contexts::top(store)) {
+        return Ok(None);
+    }
+    let (head, exists) = (Contexts::head_of(store, file), |file: &RelPath| store.shelf.stamp(file) != Stamp::MISSING);
+    let is_taken = match &head {
+        Some(head) => exists(&format!("{}.md", head.parent()).parse()?),
+        None => !Contexts::files_in(store, &file.parent().join(file.stem())?).is_empty(),
+    };
+    if is_taken {
+        let hint = "Delete that one first, or copy the text from `tacit memory history`.";
+        return Err(Error::new(Code::Conflict, "another context has taken its name", hint));
+    }
+    Ok(head.filter(|head| head != file && !exists(head) && names_journal(text)))
+}
+
 fn names_journal(entry: &str) -> bool {
     FrontMatter::parse(entry).get(JOURNAL_KEY).is_some()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use tacit_disk::Stamp;
 use tacit_model::{Code, Error, Id, Item, Purpose, Result, Revision, Scope, Status};
-use tacit_store::signature_value;
+use tacit_store::{sign, signature_value};
 use tacit_text::{FrontMatter, Value, first_heading};
 
 use super::{
@@ -111,7 +111,7 @@ impl Engine {
         request.described.apply(&mut open.front)?;
         if let Some(body) = body {
             open.front.body = body;
-            open.front.set("generated", signature_value(&self.signature(call)));
+            sign(&mut open.front, &self.signature(call));
         }
         if open.front.body.trim().is_empty() && open.front.str("title").is_none() {
             open.front.set("title", Value::text(entry.place.name()));
@@ -167,7 +167,11 @@ impl Engine {
             below.iter().filter(|place| **place != located.entry.place).map(|place| place.name()).collect();
         if !below.is_empty() {
             let message = format!("{} has contexts below it: {}", located.entry.place.name(), below.join(", "));
-            return Err(Error::new(Code::Conflict, message, "Delete those first, or give them another --parent."));
+            return Err(Error::new(
+                Code::Conflict,
+                message,
+                "Delete those first, or move each with `tacit context edit NAME --parent OTHER`.",
+            ));
         }
         let entries =
             if located.entry.kind == JOURNAL { self.journal_entries(call, &view, located)? } else { Vec::new() };

@@ -66,7 +66,7 @@ impl Suggestion {
         };
         let target = || shown.get(&self.id.as_ref()?.parse().ok()?).cloned();
         let kind = self.kind.as_ref().and_then(|kind| kind.parse().ok()).unwrap_or_default();
-        let add = || Some(Change::Add(Remember { text: text()?, kind, ..Remember::default() }));
+        let add = || Some(Change::Add(Remember { text: text()?, kind: Some(kind), ..Remember::default() }));
         match self.action.as_deref()? {
             "add" => add(),
             // It saw only the start of a long one, and would lose the rest.

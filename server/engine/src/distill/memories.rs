@@ -68,7 +68,7 @@ impl Engine {
                 };
                 let request = Remember {
                     text,
-                    kind: kind.parse().unwrap_or_default(),
+                    kind: kind.parse().ok(),
                     scope: Scope::Personal,
                     sources: vec![Source { quote: Some(one_line(&quote)), ..source.clone() }],
                     draft: true,

@@ -1,8 +1,8 @@
 //! A record that was drawn from a document holds only while that document is there, unchanged and disclosed.
 
 use tacit_model::{Digest, Error, Folder, Id, Item, Purpose, RelPath, Result, Source};
-use tacit_store::source_value;
-use tacit_text::{Value, decode, is_binary};
+use tacit_store::set_sources;
+use tacit_text::{decode, is_binary};
 
 use super::is_quoted;
 use crate::{Call, Engine, catalog::Located, records::OpenRecord, store::Store};
@@ -48,9 +48,8 @@ impl Engine {
             Some(Source { quote: old.quote.clone(), ..now })
         };
         if !self.sources_hold(call, &open.located) {
-            let sources =
-                open.record.sources.iter().map(|old| source_value(&renewed(old).unwrap_or_else(|| old.clone())));
-            open.front.set("sources", Value::List(sources.collect()));
+            let sources = open.record.sources.iter().map(|old| renewed(old).unwrap_or_else(|| old.clone()));
+            set_sources(&mut open.front, &sources.collect::<Vec<_>>());
         }
     }
 

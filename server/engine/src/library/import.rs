@@ -167,7 +167,7 @@ impl Engine {
                 format!("Left out, with no text layer: page {pages}. {}", tacit_extract::document::ASK_A_MODEL)
             }),
             detail("redacted").map(|count| {
-                format!("Redacted what looked like secrets: {count}. If they are none, add --allow-secret.")
+                format!("Redacted what looked like secrets: {count}. If they are none, a person can run `tacit import --allow-secret`.")
             }),
         ];
         Ok(Imported { item: self.item(&located), change, notices: notices.into_iter().flatten().collect() })

@@ -1,9 +1,9 @@
 //! Changes a memory in place.
 
 use serde::{Deserialize, Serialize};
-use tacit_model::{AuthorKind, Entry, Error, Item, Kind, Result, Revision, Scope, Signature, Source};
-use tacit_store::{anchor_value, signature_value, source_value};
-use tacit_text::{FrontMatter, Value, title_from};
+use tacit_model::{AuthorKind, Entry, Error, Item, Kind, Result, Revision, Scope, Signature, Source, State};
+use tacit_store::{set_anchors, set_list, set_sources, sign};
+use tacit_text::{Value, title_from};
 
 use super::remember::{clean_tags, clean_title, named_texts};
 use crate::{
@@ -32,10 +32,15 @@ pub struct Edit {
     pub allow_secret: bool,
 }
 
-/// An agent changes by itself only what an agent wrote and no person has reviewed or pinned.
-pub(crate) fn may_change(call: &Call, entry: &Entry) -> bool {
+/// An agent changes by itself only what an agent wrote and no person has reviewed or pinned. Where it `writes_drafts`,
+/// a person has trusted all that is no draft.
+pub(crate) fn may_change(call: &Call, entry: &Entry, writes_drafts: bool) -> bool {
+    let is_trusted = writes_drafts && entry.standing.state != State::Draft;
     call.viewer.is_person()
-        || (entry.generated.by.kind() == AuthorKind::Agent && entry.reviewers.is_empty() && !entry.pinned)
+        || (entry.generated.by.kind() == AuthorKind::Agent
+            && entry.reviewers.is_empty()
+            && !entry.pinned
+            && !is_trusted)
 }
 
 impl Engine {
@@ -65,8 +70,7 @@ impl Engine {
         }
         refuse_redactions(&before, &open.front.to_string())?;
         allow_secrets(call, request.allow_secret, &mut open.front);
-        // Where an agent's writes are drafts, a person has trusted all that it can see.
-        if !may_change(call, &open.located.entry) || self.writes_drafts(call)? {
+        if !may_change(call, &open.located.entry, self.writes_drafts(call)?) {
             let edit = Edit { id: open.record.id.to_string(), revision: None, allow_secret: false, ..request };
             let change = Change::Correct { target: Target::of(&open), edit };
             return self.propose_instead(call, open, change);
@@ -92,7 +96,7 @@ impl Engine {
         let title = clean_title(edit.title.as_deref())?.filter(|title| *title != record.title);
         let title = title.or_else(|| body.as_deref().filter(|_| follows_text).map(title_from));
         if body.is_some() || title.is_some() {
-            front.set("generated", signature_value(author));
+            sign(front, author);
         }
         if let Some(body) = body {
             front.body = body;
@@ -104,10 +108,10 @@ impl Engine {
             front.set("type", Value::text(kind));
         }
         if let Some(tags) = edit.tags.as_deref().map(clean_tags).filter(|tags| *tags != record.tags) {
-            set_list(front, "tags", tags.iter().map(Value::text));
+            set_list(front, "tags", tags.iter().map(Value::text).collect());
         }
         if let Some(sources) = edit.sources.as_ref().filter(|sources| **sources != record.sources) {
-            set_list(front, "sources", sources.iter().map(source_value));
+            set_sources(front, sources);
         }
         if let Some(typed) = &edit.anchors {
             let mut anchors = Vec::new();
@@ -118,18 +122,9 @@ impl Engine {
                 }
             }
             if anchors != record.anchors {
-                front.remove("anchor");
-                set_list(front, "anchors", anchors.iter().map(anchor_value));
+                set_anchors(front, &anchors);
             }
         }
         Ok(())
-    }
-}
-
-/// An empty list takes the key away.
-pub(super) fn set_list(front: &mut FrontMatter, key: &str, values: impl Iterator<Item = Value>) {
-    match values.collect::<Vec<_>>() {
-        values if values.is_empty() => front.remove(key),
-        values => front.set(key, Value::List(values)),
     }
 }

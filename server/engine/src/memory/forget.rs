@@ -13,7 +13,7 @@ use crate::{
     catalog::Located,
     indexing::knowledge_files,
     proposals::Change,
-    records::{OpenRecord, record_entry},
+    records::{OpenRecord, expect_revision, record_entry},
     store::{Store, StoreKind},
 };
 
@@ -32,6 +32,7 @@ impl Engine {
         let mut open = match self.open_memory(call, reference, revision) {
             Err(missing) if missing.code == Code::NotFound => {
                 let lost = self.lost(call, reference)?.ok_or(missing)?;
+                expect_revision(&lost.entry.id, &lost.entry.revision, revision)?;
                 let item = self.item(&lost);
                 return Ok(Forgotten { item, purged: true, remains: self.purge(call, &lost, || Ok(()))? });
             }
@@ -40,7 +41,7 @@ impl Engine {
         if call.viewer.is_person() {
             return self.purge_record(call, &open);
         }
-        if !may_change(call, &open.located.entry) {
+        if !may_change(call, &open.located.entry, self.writes_drafts(call)?) {
             let change = Change::retire(&open);
             return Ok(Forgotten {
                 item: self.propose_instead(call, open, change)?,

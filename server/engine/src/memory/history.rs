@@ -12,8 +12,9 @@ use tacit_text::{FrontMatter, Value, unified_diff};
 use crate::{
     Call, Engine,
     catalog::Located,
+    contexts::missing_journal,
     engine::not_found,
-    records::{record_entry, scope_of},
+    records::{expect_revision, record_entry, scope_of},
     store::{Store, StoreKind},
 };
 
@@ -69,25 +70,22 @@ impl Engine {
         let mut open = match self.open_memory(call, reference, revision) {
             Err(missing) if missing.code == Code::NotFound => {
                 let lost = self.lost(call, reference)?.ok_or(missing)?;
-                let latest = lost.store.history.latest(&lost.entry.id).ok_or_else(|| not_found(reference))?;
-                let restored =
-                    self.create_record(call, &lost.store, lost.reader, lost.file, &FrontMatter::parse(&latest.text))?;
-                return Ok(self.item(&restored));
+                expect_revision(&lost.entry.id, &lost.entry.revision, revision)?;
+                let earlier = version.map(|wanted| version_of(&lost, wanted)).transpose()?;
+                let restored = self.restore_lost(call, lost)?;
+                if earlier.is_none() {
+                    return Ok(self.item(&restored));
+                }
+                self.open_record(restored, None)?
             }
             open => open?,
         };
         if let Some(wanted) = version {
-            let unknown = || {
-                Error::new(Code::NotFound, format!("it has no revision {wanted}"), "`tacit memory history` lists them.")
-            };
-            let old = versions(&open.located).into_iter().find(|version| version.revision == *wanted);
-            let old = old.and_then(|old| RecordFile::parse(&old.path, &old.text).ok()).ok_or_else(unknown)?;
+            let old = version_of(&open.located, wanted)?;
             // Reviews are only ever appended, so they stay.
             for key in ["title", "description", "generated"] {
                 match old.front.get(key) {
-                    Some(_) if key == "generated" => {
-                        open.front.set(key, tacit_store::signature_value(&old.record.generated))
-                    }
+                    Some(_) if key == "generated" => tacit_store::sign(&mut open.front, &old.record.generated),
                     Some(value) => open.front.set(key, value.clone()),
                     None => open.front.remove(key),
                 }
@@ -106,6 +104,21 @@ impl Engine {
             return Err(Error::invalid("it is not hidden, deprecated or lost", hint));
         }
         Ok(self.item(&self.save_record(call, open, "restored")?))
+    }
+
+    /// An entry brings back its journal, if that vanished too.
+    fn restore_lost(&self, call: &Call, lost: Located) -> Result<Located> {
+        let latest = lost.store.history.latest(&lost.entry.id).ok_or_else(|| not_found(lost.entry.id.as_str()))?;
+        if let Some(head) = missing_journal(&lost.store, &lost.file, &latest.text)? {
+            let is_head = |other: &Located| other.file == head && Arc::ptr_eq(&other.store, &lost.store);
+            let heads = self.lost_memories(call)?.into_iter().filter(is_head);
+            let journal = heads.max_by_key(|head| head.entry.generated.at).ok_or_else(|| {
+                let hint = format!("Bring {head} back, or run `tacit context add {} --journal`.", head.parent().name());
+                Error::new(Code::NotFound, "its journal was deleted", hint)
+            })?;
+            self.restore_lost(call, journal)?;
+        }
+        self.create_record(call, &lost.store, lost.reader, lost.file, &FrontMatter::parse(&latest.text))
     }
 
     pub(super) fn lost(&self, call: &Call, reference: &str) -> Result<Option<Located>> {
@@ -146,6 +159,13 @@ impl Engine {
             .ok()?;
         Some(changes.split('\0').filter(|change| change.ends_with(".md") && !change[..2].contains('D')).count())
     }
+}
+
+fn version_of(located: &Located, wanted: &Revision) -> Result<RecordFile> {
+    let old = versions(located).into_iter().find(|version| version.revision == *wanted);
+    old.and_then(|old| RecordFile::parse(&old.path, &old.text).ok()).ok_or_else(|| {
+        Error::new(Code::NotFound, format!("it has no revision {wanted}"), "`tacit memory history` lists them.")
+    })
 }
 
 fn as_it_was(store: &Arc<Store>, version: Version) -> Option<Located> {

@@ -56,7 +56,7 @@ pub struct MergedGroup {
 /// notes in a named scope, which is its workbench, is meant for `main`.
 fn summary_scope(call: &Call, records: &[OpenRecord]) -> Scope {
     let privacy = |entry: &&Entry| match entry.standing.scope {
-        Scope::Named(_) if call.viewer.is_person() || !may_change(call, entry) => Some(3),
+        Scope::Named(_) if call.viewer.is_person() || !may_change(call, entry, false) => Some(3),
         Scope::Personal => Some(2),
         Scope::Shared => Some(1),
         Scope::Main | Scope::Named(_) => None,
@@ -72,6 +72,8 @@ fn summary_scope(call: &Call, records: &[OpenRecord]) -> Scope {
 impl Engine {
     pub fn merge_memories(&self, call: &Call, request: Merge) -> Result<Merged> {
         let (store, scope) = self.store_for(call, None, request.scope.clone().unwrap_or_default())?;
+        super::refuse_mistaken_scope(&store, &scope)?;
+        let drafts = self.writes_drafts(call)?;
         if !request.dry_run {
             self.permit_write(call, &store, &scope)?;
         }
@@ -83,7 +85,7 @@ impl Engine {
                 all.retain(|located| {
                     let entry = &located.entry;
                     let in_use = entry.standing.state == State::Live && entry.standing.scope == scope;
-                    located.reader.name() == Memories.name() && in_use && may_change(call, entry)
+                    located.reader.name() == Memories.name() && in_use && may_change(call, entry, drafts)
                 });
                 let all = all.iter().filter_map(|located| located.reread(&view)).collect();
                 self.in_a_batch(call, || self.merge_alike(call, all, &request))
@@ -102,13 +104,14 @@ impl Engine {
         let entries = || opened.iter().map(|open| &open.located.entry);
         let summary = Remember {
             text: request.summary,
-            kind: opened[0].located.entry.kind.parse()?,
+            kind: Some(opened[0].located.entry.kind.parse()?),
             tags: entries().flat_map(|entry| entry.tags.clone()).collect(),
             sources: entries().flat_map(|entry| entry.sources.clone()).collect(),
             scope: request.scope.unwrap_or_else(|| summary_scope(call, &opened)),
             ..Remember::default()
         };
-        if entries().any(|entry| !may_change(call, entry)) {
+        let drafts = self.writes_drafts(call)?;
+        if entries().any(|entry| !may_change(call, entry, drafts)) {
             let anchors = entries().flat_map(|entry| &entry.anchors).map(ToString::to_string).collect();
             let changes =
                 [Change::Add(Remember { anchors, ..summary })].into_iter().chain(opened.iter().map(Change::retire));

@@ -7,6 +7,7 @@ mod history;
 mod merge;
 mod reader;
 mod remember;
+mod repeat;
 mod review;
 mod scopes;
 
@@ -17,9 +18,10 @@ pub use forget::Forgotten;
 pub use history::{PastVersion, RecordHistory};
 pub use merge::{Merge, Merged, MergedGroup};
 pub(crate) use reader::Memories;
-pub(crate) use remember::{AgentSettings, check_texts, clean_tags, clean_title};
 pub use remember::{Remember, Written};
+pub(crate) use remember::{check_texts, clean_tags, clean_title};
 pub use review::AddReview;
+pub(crate) use scopes::refuse_mistaken_scope;
 pub use scopes::{Isolate, Isolated, ScopeCount};
 use tacit_model::{Error, Result, Revision};
 

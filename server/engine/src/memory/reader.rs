@@ -17,8 +17,12 @@ pub(crate) struct Memories;
 impl Memories {
     /// Where a new memory goes.
     pub(crate) fn file(store: &Store, scope: &Scope, kind: Kind, title: &str, id: &Id) -> Result<RelPath> {
+        Self::folder(store, scope, kind)?.join(&format!("{}~{id}.md", slug(title)))
+    }
+
+    pub(super) fn folder(store: &Store, scope: &Scope, kind: Kind) -> Result<RelPath> {
         let top = if *scope == store.scope() { String::new() } else { format!("scopes/{scope}/") };
-        store.shelf.own(&format!("{top}memories/{}/{}~{id}.md", kind.plural(), slug(title)))
+        store.shelf.own(&format!("{top}memories/{}", kind.plural()))
     }
 
     /// The `memories` folder of each scope that a store holds.

@@ -4,19 +4,18 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tacit_index::knowledge::{embedded_texts, sameness};
+use tacit_index::knowledge::embedded_texts;
 use tacit_model::{
-    Anchor, Error, Folder, Id, Item, Kind, Purpose, RelPath, Result, Scope, Signature, Source, State, Status, View,
+    Code, Error, Folder, Id, Item, Kind, Purpose, RelPath, Result, Scope, Signature, Source, Status, View,
 };
-use tacit_store::{anchor_value, signature_value, source_value};
+use tacit_store::{anchor_value, deadline_value, signature_value, source_value};
 use tacit_text::{FrontMatter, Value, one_line, title_from};
 
-use super::Memories;
+use super::{Memories, refuse_mistaken_scope, repeat::Neighbours};
 use crate::{
     Call, Engine,
     catalog::Located,
     engine::not_found,
-    readers::Reader,
     records::{ALLOW_SECRET, body_of, refuse_secrets},
     search::{Probe, Reach},
     store::Store,
@@ -28,13 +27,16 @@ const TWIN_COSINE: f32 = 0.88;
 const TWIN_WORDS: f32 = 0.75;
 /// Enough for a record's first passages. The rest wait for `index` or a server.
 const EMBEDDING_TIME: Duration = Duration::from_millis(400);
+/// Each new try follows the success of another writer of the same text.
+const MOST_TRIES: usize = 32;
 pub(super) const TITLE_CHARS: usize = 200;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Remember {
     pub text: String,
-    pub kind: Kind,
+    /// A new record is a fact by default.
+    pub kind: Option<Kind>,
     pub title: Option<String>,
     pub tags: Vec<String>,
     /// As typed: `PATH`, `PATH#Symbol` or `PATH:FIRST-LAST`.
@@ -56,6 +58,9 @@ pub struct Written {
     pub item: Item,
     /// False if the same text was already kept.
     pub created: bool,
+    /// Whether the record that was already kept took on something new.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub updated: bool,
     /// An earlier record that says nearly the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub twin: Option<Box<Item>>,
@@ -103,8 +108,12 @@ pub(crate) fn check_texts(call: &Call, new: &Remember) -> Result<()> {
 }
 
 impl Engine {
+    /// If the text is already kept, that record takes on all else that the request says.
     pub fn remember(&self, call: &Call, request: Remember) -> Result<Written> {
-        self.remember_as(call, request, self.signature(call))
+        if request.pinned {
+            call.require_person("pin a record")?;
+        }
+        self.keep_once(call, &request, &self.signature(call), Id::random()?, |_, _| Ok(()), &request)
     }
 
     /// For text that the caller keeps and `author` wrote.
@@ -112,7 +121,7 @@ impl Engine {
         self.remember_under(call, request, author, Id::random()?, |_, _| Ok(()))
     }
 
-    /// A new record gets `id`, and `finish` has the last word on its file.
+    /// A new record gets `id`, and `finish` has the last word on its file. A known one gains only tags and anchors.
     pub(crate) fn remember_under(
         &self,
         call: &Call,
@@ -121,41 +130,74 @@ impl Engine {
         id: Id,
         finish: impl FnOnce(&RelPath, &mut FrontMatter) -> Result<()>,
     ) -> Result<Written> {
-        check_texts(call, &request)?;
-        let body = body_of(&request.text)?;
+        let news = Remember { tags: request.tags.clone(), anchors: request.anchors.clone(), ..Remember::default() };
+        self.keep_once(call, &request, &author, id, finish, &news)
+    }
+
+    /// `news` is for a record that has the text already.
+    fn keep_once(
+        &self,
+        call: &Call,
+        request: &Remember,
+        author: &Signature,
+        id: Id,
+        finish: impl FnOnce(&RelPath, &mut FrontMatter) -> Result<()>,
+        news: &Remember,
+    ) -> Result<Written> {
+        check_texts(call, request)?;
+        let (body, kind) = (body_of(&request.text)?, request.kind.unwrap_or_default());
         let (title, tags) = (clean_title(request.title.as_deref())?, clean_tags(&request.tags));
-        let (store, scope) = self.store_for(call, request.at.as_deref(), request.scope)?;
+        let (store, scope) = self.store_for(call, request.at.as_deref(), request.scope.clone())?;
+        refuse_mistaken_scope(&store, &scope)?;
         self.permit_write(call, &store, &scope)?;
         let anchors = self.make_anchors(&store, &request.anchors)?;
-
-        let view = View { scope: scope.clone(), ..self.view(call, Purpose::Search)? };
-        if let Some(same) = self.same_text(call, &view, &store, &scope, &body)? {
-            let same = self.add_to(call, same, anchors, &tags)?;
-            return Ok(Written { item: self.item(&same), created: false, twin: None, suggested_anchors: Vec::new() });
-        }
 
         let title = title.unwrap_or_else(|| title_from(&body));
         let mut front = FrontMatter::with_body(&body);
         let is_draft = request.draft || self.writes_drafts(call)?;
         let list = |values: Vec<Value>| (!values.is_empty()).then_some(Value::List(values));
         for (key, value) in [
-            ("type", Some(Value::text(request.kind))),
+            ("type", Some(Value::text(kind))),
             ("id", Some(Value::text(&id))),
             ("title", Some(Value::text(&title))),
             ("tags", list(tags.iter().map(Value::text).collect())),
             ("status", Some(Value::text(if is_draft { Status::Draft } else { Status::Stable }))),
             ("pinned", (request.pinned && call.viewer.is_person()).then(|| Value::literal(true))),
             (ALLOW_SECRET, request.allow_secret.then(|| Value::literal(true)).filter(|_| call.viewer.is_person())),
-            ("generated", Some(signature_value(&author))),
-            ("stale_after", request.stale_after.map(|at| Value::literal(at.strftime("%Y-%m-%d")))),
+            ("generated", Some(signature_value(author))),
+            ("stale_after", request.stale_after.map(deadline_value)),
             ("anchors", list(anchors.iter().map(anchor_value).collect())),
             ("sources", list(request.sources.iter().map(source_value).collect())),
         ] {
             value.into_iter().for_each(|value| front.set(key, value));
         }
-        let file = Memories::file(&store, &scope, request.kind, &title, &id)?;
+        let file = Memories::file(&store, &scope, kind, &title, &id)?;
         finish(&file, &mut front)?;
-        let written = self.create_record(call, &store, &Memories, file, &front)?;
+
+        let view = View { scope: scope.clone(), ..self.view(call, Purpose::Search)? };
+        let mut tries = 0;
+        let written = loop {
+            let neighbours = Neighbours::of(&store, &scope);
+            // A call looks for new files only once.
+            let again = (tries > 0).then(|| Call::new(call.viewer.clone()));
+            let failure = match self.same_text(again.as_ref().unwrap_or(call), &view, &store, &scope, &body)? {
+                Some(same) => match self.restate(call, same, news, &anchors) {
+                    Ok(known) => return Ok(known),
+                    Err(cause) => cause,
+                },
+                None => {
+                    let admit = || neighbours.refuse_newcomer(&body);
+                    match self.create_record_if(call, &store, &Memories, file.clone(), &front, &admit) {
+                        Ok(written) => break written,
+                        Err(cause) => cause,
+                    }
+                }
+            };
+            tries += 1;
+            if failure.code != Code::Conflict || tries == MOST_TRIES {
+                return Err(failure);
+            }
+        };
         // The record is safe by now, so nothing after this may fail the call.
         let twin = self.embed_and_find_twin(call, &view, &written).ok().flatten();
         let project = store.project.as_ref().filter(|_| anchors.is_empty());
@@ -163,6 +205,7 @@ impl Engine {
         Ok(Written {
             item: self.item(&written),
             created: true,
+            updated: false,
             twin: twin.map(|twin| Box::new(self.item(&twin))),
             suggested_anchors,
         })
@@ -181,67 +224,6 @@ impl Engine {
             Scope::Main => (site.team.clone(), scope),
             _ => (site.private.clone(), scope),
         })
-    }
-
-    /// Whether what this caller writes must wait for a person.
-    pub(crate) fn writes_drafts(&self, call: &Call) -> Result<bool> {
-        Ok(!call.viewer.is_person() && self.settings()?.section::<AgentSettings>("agents")?.drafts)
-    }
-
-    fn same_text(
-        &self,
-        call: &Call,
-        view: &View,
-        store: &Arc<Store>,
-        scope: &Scope,
-        body: &str,
-    ) -> Result<Option<Located>> {
-        // An agent that offers this text already knows it, so it may be told of a record that it cannot see.
-        let is_agent = !call.viewer.is_person();
-        let view = View { viewer: tacit_model::Viewer::Person, deprecated: is_agent, ..view.clone() };
-        let digest = sameness(body);
-        let found =
-            self.gather(call, &view, std::slice::from_ref(store), |index, filter| index.by_sameness(filter, digest))?;
-        let mut same: Vec<Located> = found.iter().filter_map(|located| located.reread(&view)).collect();
-        same.retain(|Located { reader, entry, .. }| {
-            reader.name() == Memories.name() && entry.standing.scope == *scope && sameness(&entry.text) == digest
-        });
-        let state = |located: &Located| located.entry.standing.state;
-        let is_own_draft = |located: &Located| {
-            state(located) == State::Draft && located.entry.generated.by.kind() == tacit_model::AuthorKind::Agent
-        };
-        if let Some(known) =
-            same.iter().find(|located| !is_agent || state(located) == State::Live || is_own_draft(located))
-        {
-            return Ok(Some(known.clone()));
-        }
-        if same.iter().any(|located| matches!(state(located), State::Disputed | State::Deprecated)) {
-            let hint = "Do not rely on it. If you believe that it holds, tell the user.";
-            return Err(Error::new(
-                tacit_model::Code::Conflict,
-                "a person has disputed or retired this very text",
-                hint,
-            ));
-        }
-        Ok(None)
-    }
-
-    /// The same text said again with a new anchor or tag keeps them, where the caller may change the record.
-    pub(super) fn add_to(&self, call: &Call, same: Located, anchors: Vec<Anchor>, tags: &[String]) -> Result<Located> {
-        let entry = &same.entry;
-        let mut known: BTreeSet<String> = entry.anchors.iter().map(ToString::to_string).collect();
-        let anchors: Vec<Anchor> = anchors.into_iter().filter(|anchor| known.insert(anchor.to_string())).collect();
-        let all_tags = clean_tags(&[&entry.tags, tags].concat());
-        let more_tags = all_tags.len() > clean_tags(&entry.tags).len();
-        if (anchors.is_empty() && !more_tags) || !super::edit::may_change(call, entry) {
-            return Ok(same);
-        }
-        let mut open = self.open_record(same, None)?;
-        anchors.iter().for_each(|anchor| open.front.append("anchors", anchor_value(anchor)));
-        if more_tags {
-            open.front.set("tags", Value::texts(all_tags));
-        }
-        self.save_record(call, open, "edited")
     }
 
     /// Embeds a record's first passages if the model is there, and returns the vector of the very first.
@@ -271,12 +253,4 @@ impl Engine {
         });
         Ok(twin.map(|hit| hit.located))
     }
-}
-
-/// The part of `[agents]` that bears on writing.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(crate) struct AgentSettings {
-    /// Whether an agent's new memories wait for a person's trust.
-    drafts: bool,
 }

@@ -6,7 +6,32 @@ use serde::{Deserialize, Serialize};
 use tacit_model::{Error, Folder, Item, Origin, Purpose, Result, Scope, Source, Standing, State, View};
 
 use super::{Memories, Remember};
-use crate::{Call, Engine, Search, records::scope_of};
+use crate::{Call, Engine, Search, records::scope_of, store::Store};
+
+/// What people type for each built-in scope, its own name first.
+const MEANINGS: [&[&str]; 3] = [
+    &["main", "team", "project", "repo", "repository", "public", "default", "master"],
+    &["personal", "private", "local", "user", "me", "my", "mine", "self", "own"],
+    &["shared", "global", "workspace", "all", "everywhere"],
+];
+
+/// Refuses a name that seems meant for a built-in scope, unless such a scope was opened. Nothing in it would be recalled.
+pub(crate) fn refuse_mistaken_scope(private: &Store, scope: &Scope) -> Result<()> {
+    let Scope::Named(name) = scope else { return Ok(()) };
+    // One slip turns a very short word into any other.
+    let is_near = |word: &&str| strsim::osa_distance(name, word) <= usize::from(word.len() > 3);
+    let meant = MEANINGS.iter().find(|words| words.iter().any(is_near));
+    match meant.filter(|_| !private.shelf.base().join("scopes").join(name).is_dir()) {
+        None => Ok(()),
+        Some(words) => Err(Error::invalid(
+            format!("there is no scope {name}: did you mean {}?", words[0]),
+            format!(
+                "main is the team's, personal is yours in this project, and shared is yours in every project. \
+                 `tacit scope create {name}` opens a private scope that is never recalled."
+            ),
+        )),
+    }
+}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct ScopeCount {
@@ -69,6 +94,14 @@ impl Engine {
                 "Choose a name of your own, such as `spike`.",
             ));
         }
+        match &request.seed_from {
+            Some(from) => refuse_mistaken_scope(&self.own.private, from)?,
+            None if request.query.trim().is_empty() && request.tags.is_empty() => {}
+            None => {
+                let hint = "Name the scope to copy from, or leave them out.";
+                return Err(Error::invalid("a query and tags only choose what is copied", hint));
+            }
+        }
         let (store, scope) = self.store_for(call, None, request.scope)?;
         self.permit_write(call, &store, &scope)?;
         let folder = store.shelf.own(&format!("scopes/{scope}/memories"))?.under(store.shelf.base());
@@ -87,7 +120,7 @@ impl Engine {
             let original = self.locate(call, &found.address.to_string())?.entry;
             let copy = Remember {
                 text: original.text,
-                kind: original.kind.parse().unwrap_or_default(),
+                kind: original.kind.parse().ok(),
                 title: Some(tacit_text::clip(&original.title, super::remember::TITLE_CHARS)),
                 tags: original.tags,
                 scope: scope.clone(),
@@ -95,7 +128,7 @@ impl Engine {
                 draft: original.standing.state != State::Live,
                 ..Remember::default()
             };
-            Ok(self.remember(call, copy)?.item)
+            Ok(self.remember_as(call, copy, self.signature(call))?.item)
         };
         Ok(Isolated { items: self.search(call, search)?.items.into_iter().map(copy).collect::<Result<_>>()?, scope })
     }

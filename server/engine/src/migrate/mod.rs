@@ -124,6 +124,7 @@ fn id_for(stated: Option<&str>, key: &str) -> Id {
 impl Engine {
     pub fn migrate(&self, call: &Call, request: Migrate) -> Result<Migrated> {
         call.require_person("migrate notes")?;
+        request.scope.iter().try_for_each(|scope| crate::memory::refuse_mistaken_scope(&self.own.private, scope))?;
         self.in_a_batch(call, || self.migrate_notes(call, request))
     }
 

@@ -7,8 +7,10 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use tacit_disk::Lock;
-use tacit_model::{Actor, Code, Error, Id, Item, RelPath, Result, Review, ReviewAction, Revision, Signature, Status};
-use tacit_store::{RecordFile, review_value};
+use tacit_model::{
+    Actor, Anchor, Code, Error, Id, Item, RelPath, Result, Review, ReviewAction, Revision, Signature, Status,
+};
+use tacit_store::{RecordFile, review_value, set_anchors};
 use tacit_text::{FrontMatter, Value};
 
 use super::{Change, Fate, Operation, Proposal, Proposals, Target};
@@ -163,11 +165,12 @@ impl Engine {
     }
 
     fn make_change(&self, open: &mut OpenRecord, change: &Change, author: &Actor, person: Signature) -> Result<()> {
-        let Change::Correct { edit, .. } = change else {
+        let Change::Correct { edit, target } = change else {
             open.front.set("status", Value::text(Status::Deprecated));
             return Ok(());
         };
         self.rewrite(open, edit, &Signature { by: author.clone(), at: person.at })?;
+        follow_the_code(open, target);
         approve(&open.located.file, &mut open.front, person, author)
     }
 
@@ -226,6 +229,21 @@ impl Engine {
 fn earlier_text(open: &OpenRecord, target: &Target) -> Option<String> {
     let versions = open.located.store.history.versions(&target.id);
     versions.into_iter().find(|version| version.revision == target.revision).map(|version| version.text)
+}
+
+/// A corrected text speaks of the code as it was at the proposal. What has changed since then still makes it stale.
+fn follow_the_code(open: &mut OpenRecord, target: &Target) {
+    let Ok(RecordFile { record: edited, .. }) = RecordFile::parse(&open.located.file, &open.front.to_string()) else {
+        return;
+    };
+    let renewed = |anchor: &Anchor| {
+        let pair = open.record.anchors.iter().zip(&target.anchors).find(|(old, _)| *old == anchor);
+        pair.map_or(anchor, |(_, new)| new).clone()
+    };
+    let anchors: Vec<Anchor> = edited.anchors.iter().map(renewed).collect();
+    if edited.body != open.record.body && anchors != edited.anchors {
+        set_anchors(&mut open.front, &anchors);
+    }
 }
 
 fn unfinished(cause: Error) -> Error {

@@ -7,10 +7,11 @@ pub use decide::Decide;
 use jiff::Timestamp;
 pub(crate) use reader::Proposals;
 use serde::{Deserialize, Serialize};
-use tacit_model::{Actor, Code, Error, Id, Item, RelPath, Result, Revision};
+use tacit_model::{Actor, Anchor, Code, Error, Id, Item, RelPath, Result, Revision};
 
 use crate::{
     Call, Edit, Engine, Remember,
+    anchors::pinned_anew,
     catalog::Located,
     memory::check_texts,
     readers::Reader,
@@ -68,6 +69,9 @@ pub(crate) struct Target {
     pub revision: Revision,
     pub title: String,
     pub text: String,
+    /// Its anchors, pinned to the code that a correction was written for. Empty if they were so already.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub anchors: Vec<Anchor>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,11 +101,14 @@ impl Fate {
 impl Target {
     pub fn of(open: &OpenRecord) -> Self {
         let record = &open.record;
+        let project = open.located.store.project.as_ref().filter(|_| !record.anchors.is_empty());
+        let anchors = project.and_then(|project| pinned_anew(project, &record.anchors).ok());
         Self {
             id: record.id.clone(),
             revision: record.revision.clone(),
             title: record.title.clone(),
             text: record.body.clone(),
+            anchors: anchors.filter(|anchors| *anchors != record.anchors).unwrap_or_default(),
         }
     }
 }

@@ -48,6 +48,7 @@ pub struct Found {
 
 impl Engine {
     pub fn search(&self, call: &Call, request: Search) -> Result<Found> {
+        crate::memory::refuse_mistaken_scope(&self.own.private, &request.scope)?;
         let view =
             View { scope: request.scope.clone(), deprecated: request.deprecated, ..self.view(call, Purpose::Search)? };
         let limit = request.limit.unwrap_or(DEFAULT_LIMIT).min(MOST_RESULTS);

@@ -13,8 +13,8 @@ use crate::{
     brief::BriefSettings,
     contexts::Automation,
     distill::Background,
-    memory::AgentSettings,
     models::{ChatSettings, DeciderSettings, EmbeddingSettings},
+    records::AgentSettings,
     sessions::Keeping,
 };
 

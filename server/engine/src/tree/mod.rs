@@ -54,6 +54,7 @@ impl Document {
 
 impl Engine {
     pub fn list(&self, call: &Call, request: List) -> Result<Page> {
+        crate::memory::refuse_mistaken_scope(&self.own.private, &request.scope)?;
         let view =
             View { scope: request.scope.clone(), deprecated: request.deprecated, ..self.view(call, Purpose::List)? };
         let reference = request.address.as_deref().unwrap_or("");
@@ -67,6 +68,10 @@ impl Engine {
         }
         let mut site = self.site(&view, &address).ok_or_else(|| not_found(reference))?;
         if let Some(branch) = branches(&view, &site).find(|branch| Some(branch.folder()) == address.folder()) {
+            if !request.tags.is_empty() || request.since.is_some() {
+                let message = format!("a list of {} cannot be narrowed by tag or time", branch.folder());
+                return Err(tacit_model::Error::invalid(message, "Leave those out."));
+            }
             return Page::of(branch.list(self, call, &site, &address)?, cursor);
         }
         let mut counts = self.counts(call, &view, &site, &request)?;

@@ -26,7 +26,7 @@ struct Why {
 struct Note {
     text: String,
     #[serde(default)]
-    kind: Kind,
+    kind: Option<Kind>,
     #[serde(default)]
     anchors: Vec<String>,
 }
@@ -48,7 +48,11 @@ impl Engine {
             "tacit_remember" => {
                 let Note { text, kind, anchors } = read(input)?;
                 let written = self.remember(call, Remember { text, kind, anchors, ..Remember::default() })?;
-                let done = if written.created { "Remembered" } else { "Already known" };
+                let done = match written.item.details.contains_key(crate::PROPOSAL) {
+                    true => "Already known, and the change is proposed to the user",
+                    false if written.created => "Remembered",
+                    false => "Already known",
+                };
                 let twin =
                     written.twin.map(|twin| format!("\nAn earlier note says nearly the same: {}", heading(&twin)));
                 Ok(format!("{done}: {}{}", heading(&written.item), twin.unwrap_or_default()))

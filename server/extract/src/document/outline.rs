@@ -64,8 +64,9 @@ pub(super) fn markdown(source: &str) -> Document {
     let mut title = front.str("title").map(str::to_owned);
     let (mut sections, mut trail, mut start, mut has_body) = (Vec::new(), Trail::default(), 0, false);
     let (mut heading, mut depth) = (None::<String>, 0);
-    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    for (event, range) in Parser::new_ext(source, options).into_offset_iter() {
+    // The parser's own search for front matter starts anew at every rule, and takes time by the square.
+    let source = front.body.as_str();
+    for (event, range) in Parser::new_ext(source, Options::ENABLE_TABLES).into_offset_iter() {
         match event {
             Event::Start(Tag::Heading { .. }) if depth == 0 => {
                 if mem::take(&mut has_body) {
@@ -78,7 +79,6 @@ pub(super) fn markdown(source: &str) -> Document {
                 title = title.or_else(|| sections.is_empty().then(|| heading.clone()));
                 trail.enter(level as u8, heading);
             }
-            Event::Start(Tag::MetadataBlock(_)) => (start, depth) = (range.end, depth + 1),
             Event::Start(_) => (has_body, depth) = (has_body || heading.is_none(), depth + 1),
             Event::End(_) => depth -= 1,
             Event::Text(words) | Event::Code(words) => heading.iter_mut().for_each(|heading| heading.push_str(&words)),

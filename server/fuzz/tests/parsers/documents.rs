@@ -94,6 +94,8 @@ fn fuzz_mentions_and_sections() {
 fn long_repetitive_text_is_read_whole() {
     const REPEATS: usize = 30_000;
     assert_eq!(mentions(&"a_b ".repeat(REPEATS)).len(), REPEATS);
+    let rules = "> ---\n> a\n>\n".repeat(REPEATS);
+    assert_eq!((mentions(&rules).len(), Document::markdown(&rules).unwrap().sections.is_empty()), (0, false));
     assert_eq!(imports(&"`a` @b ".repeat(REPEATS)).len(), REPEATS);
     let successors = adr("md", &format!("# T\n\n## Status\n\n{}ADR 9\n", "Superseded by:\n\n".repeat(REPEATS / 10)));
     assert_eq!(successors.status, Status::Deprecated);

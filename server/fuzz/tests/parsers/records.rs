@@ -61,7 +61,7 @@ fn fuzz_an_edit_changes_its_key_and_nothing_else() {
 
         let comments = |file: &FrontMatter| file.to_string().matches("# ours").count();
         let is_comment = !format!("{:?}", file.entries()).contains("ours") && text.contains("\n# ours\n");
-        assert!(!is_comment || comments(&set) > 0 && comments(&appended) > 0, "a comment was lost");
+        assert!(!is_comment || [set, appended, removed].iter().all(|it| comments(it) > 0), "a comment was lost");
         true
     });
 }

@@ -162,7 +162,11 @@ impl Scopes {
             Self::Create { name, seed_from, query, limit, tags } => {
                 let request = Isolate { scope: name, seed_from, query: query.unwrap_or_default(), limit, tags };
                 shell.show(&shell.engine.isolate(&shell.call, request)?, |opened| {
-                    format!("Opened {0}. Use it with --scope {0}.\n{1}", opened.scope, items::rows(&opened.items))
+                    format!(
+                        "Opened {0}, which is private and never recalled. Use it with --scope {0}.\n{1}",
+                        opened.scope,
+                        items::rows(&opened.items)
+                    )
                 })
             }
         }

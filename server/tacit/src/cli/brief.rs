@@ -33,7 +33,7 @@ pub struct Brief {
     #[arg(long)]
     install_hook: bool,
     /// Take that out of git's hook again
-    #[arg(long, conflicts_with_all = ["topic", "install_hook", "write", "refresh"])]
+    #[arg(long, conflicts_with_all = ["topic", "files", "max_chars", "chat", "automation", "install_hook", "write", "refresh"])]
     remove_hook: bool,
 }
 

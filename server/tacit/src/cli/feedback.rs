@@ -20,7 +20,7 @@ pub struct Instead {
     #[arg(long, value_name = "ID", group = "subject")]
     not_useful: Option<String>,
     /// With --not-useful: an earlier turn of `tacit list recall`
-    #[arg(long, requires = "not_useful")]
+    #[arg(long, requires = "not_useful", conflicts_with_all = ["prompt", "replay", "mute", "unmute"])]
     turn: Option<String>,
     /// Never recall an item, or any piece of a chat, for you
     #[arg(long, value_name = "ID", group = "subject")]

@@ -37,7 +37,10 @@ pub fn past(text: &str) -> Result<Timestamp, String> {
 
 /// A date, or a length of time on from now such as `6mo`.
 pub fn future(text: &str) -> Result<Timestamp, String> {
-    moment(text, Span::abs)
+    if text.parse().is_ok_and(|span: Span| span.is_negative()) {
+        return Err("it lies in the past; write a date, or a length of time such as 7d".to_owned());
+    }
+    moment(text, |span| span)
 }
 
 fn moment(text: &str, directed: fn(Span) -> Span) -> Result<Timestamp, String> {

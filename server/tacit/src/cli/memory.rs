@@ -17,8 +17,9 @@ pub fn kinds() -> impl TypedValueParser<Value = Kind> {
 pub struct Remember {
     /// One point, with its reason; or - for standard input
     text: String,
-    #[arg(long, default_value = "fact", value_parser = kinds(), ignore_case = true)]
-    kind: Kind,
+    /// By default, fact
+    #[arg(long, value_parser = kinds(), ignore_case = true)]
+    kind: Option<Kind>,
     /// By default, taken from the text
     #[arg(long)]
     title: Option<String>,
@@ -34,7 +35,7 @@ pub struct Remember {
     /// Where it comes from, such as a URL
     #[arg(long = "source", value_name = "SOURCE")]
     sources: Vec<String>,
-    /// Leave it out of recall from a date on, or after 30d, 6mo, ...
+    /// Leave it out of recall from a date or time on, or after 6h, 30d, 6mo, ...
     #[arg(long, value_name = "WHEN", value_parser = input::future)]
     stale_after: Option<Timestamp>,
     /// Always put it in the brief
@@ -69,11 +70,17 @@ impl Remember {
             at: None,
         };
         shell.show(&shell.engine.remember(&shell.call, request)?, |written| {
-            let mut text = format!(
-                "{} {}\n",
-                if written.created { "Kept" } else { "Already kept:" },
-                items::heading(&written.item)
-            );
+            let done = match (written.created, written.updated) {
+                (true, _) => "Kept",
+                (false, true) => "Already kept, and now updated:",
+                (false, false) => "Already kept:",
+            };
+            let mut text = said(done, &written.item) + "\n";
+            if let Some(Scope::Named(name)) = &written.item.scope {
+                text += &format!(
+                    "    The scope {name} is private and never recalled. `tacit list --scope {name}` shows it.\n"
+                );
+            }
             if let Some(path) = &written.item.path {
                 text += &format!("    {}\n", output::dim(path));
             }
@@ -120,7 +127,7 @@ pub struct Edit {
     /// The new text, or - for standard input
     #[arg(group = "change")]
     text: Option<String>,
-    #[arg(long, group = "change")]
+    #[arg(long, group = "change", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     title: Option<String>,
     #[arg(long, value_parser = kinds(), ignore_case = true, group = "change")]
     kind: Option<Kind>,

@@ -10,6 +10,7 @@ mod context;
 mod distill;
 mod doctor;
 mod feedback;
+mod hints;
 pub mod input;
 mod items;
 mod learning;
@@ -181,7 +182,10 @@ pub fn run(arguments: &[OsString]) -> ExitCode {
     match dispatch(cli.command, &cli.options) {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Failure) => ExitCode::FAILURE,
-        Err(error) => output::failure(&error, cli.options.json),
+        Err(error) => {
+            let hint = hints::fitted(&error.hint, Cli::command(), arguments);
+            output::failure(&Error { hint, ..error }, cli.options.json)
+        }
     }
 }
 

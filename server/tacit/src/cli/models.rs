@@ -33,7 +33,7 @@ enum Command {
         #[arg(long, value_name = "SCORE", allow_negative_numbers = true)]
         veto_below: Option<f64>,
         /// Let the rules decide alone
-        #[arg(long, conflicts_with = "source")]
+        #[arg(long, conflicts_with_all = ["source", "veto_below"])]
         off: bool,
     },
     /// Ask the chat model one short question
@@ -61,7 +61,7 @@ struct Chat {
     #[arg(long, value_name = "VARIABLE")]
     api_key_env: Option<String>,
     /// Use no chat model
-    #[arg(long, conflicts_with_all = ["model", "command", "base_url"])]
+    #[arg(long, conflicts_with_all = ["model", "command", "base_url", "api_key_env", "provider"])]
     off: bool,
     /// A program that takes the prompt on standard input, in place of a server
     #[arg(last = true, conflicts_with_all = ["base_url", "api_key_env", "provider"])]

@@ -61,7 +61,7 @@ pub enum Command {
         #[arg(long)]
         scope: Option<Scope>,
         /// How alike they must be, from 0.5 to 1
-        #[arg(long, default_value_t = Merge::default().threshold)]
+        #[arg(long, default_value_t = Merge::default().threshold, conflicts_with = "summary")]
         threshold: f32,
         /// Only show what would be merged
         #[arg(long, conflicts_with = "summary")]

@@ -36,6 +36,12 @@ impl Search {
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("subject").required(true)))]
+#[command(group(
+    clap::ArgGroup::new("for_a_prompt")
+        .args(["chat", "files", "limit", "max_chars", "explain"])
+        .multiple(true)
+        .conflicts_with_all(["replay", "not_useful", "mute", "unmute"])
+))]
 pub struct Recall {
     /// The prompt, or - for standard input
     #[arg(group = "subject")]

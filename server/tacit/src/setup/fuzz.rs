@@ -86,3 +86,17 @@ fn a_key_that_stands_twice_is_left_to_a_person() {
         assert!(edit.add(text).unwrap_err().0.ends_with("` stands twice"), "{text}");
     }
 }
+
+#[test]
+fn a_comment_beside_or_inside_our_entries_outlives_them() {
+    let edit = (entries::files(Agent::Gemini)[0].edit)(&Program::OnPath);
+    let added = edit.add("{}").unwrap();
+    for comment in ["/* mine */", "// mine\n"] {
+        let commented = added.replace('{', &format!("{comment} {{")).replace('}', &format!("}} {comment}"));
+        let outdated = edit.add(&commented.replace("\"type\"", "\"old\": 1, \"type\"")).unwrap();
+        let removed = edit.remove(&commented).unwrap();
+        let counts = [&outdated, &removed].map(|text| text.matches("mine").count());
+        assert_eq!(counts, [commented.matches("mine").count(); 2], "{removed}");
+        assert_eq!(json::hook_commands(&removed, Agent::Gemini), Ok(Vec::new()));
+    }
+}

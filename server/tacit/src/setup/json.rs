@@ -6,7 +6,7 @@ use jsonc_parser::{
 };
 use serde_json::Value;
 
-use super::{edit::Unfit, entries::NAME, program::Program};
+use super::{comments::AsRead, edit::Unfit, entries::NAME, program::Program};
 use crate::agent::Agent;
 
 /// Comments and trailing commas, which editors allow, and nothing else that JSON lacks.
@@ -73,18 +73,17 @@ fn refuse_twice(object: CstObject, keys: &[&str]) -> Result<(), Unfit> {
 }
 
 pub fn add(text: &str, entries: &[Entry]) -> Result<String, Unfit> {
-    let root = parse(text)?;
+    let root = parse(&without_outdated_hooks(text, entries)?)?;
     let top = || root.object_value_or_create().ok_or_else(|| Unfit("it is not a JSON object".to_owned()));
     let object =
         |key: &str| top()?.object_value_or_create(key).ok_or_else(|| Unfit(format!("`{key}` is not an object")));
     for entry in entries {
         root.object_value().map_or(Ok(()), |top| refuse_twice(top, &entry.keys()))?;
         match entry {
-            Entry::Hook { agent, event, value } => {
+            Entry::Hook { event, value, .. } => {
                 let list = object(HOOKS)?.array_value_or_create(event);
                 let list = list.ok_or_else(|| Unfit(format!("`{HOOKS}.{event}` is not a list")))?;
-                if !list.elements().iter().any(|element| read(element).as_ref() == Some(value)) {
-                    remove_handlers(&list, *agent);
+                if !holds(&list, value) {
                     list.append(input(value));
                 }
             }
@@ -104,9 +103,28 @@ pub fn add(text: &str, entries: &[Entry]) -> Result<String, Unfit> {
     Ok(root.to_string())
 }
 
+fn holds(list: &CstArray, value: &Value) -> bool {
+    list.elements().iter().any(|element| read(element).as_ref() == Some(value))
+}
+
+fn without_outdated_hooks(text: &str, entries: &[Entry]) -> Result<String, Unfit> {
+    let root = parse(text)?;
+    let as_read = AsRead::of(&root);
+    for entry in entries {
+        if let Entry::Hook { agent, event, value } = entry
+            && let Some(list) = root.object_value().and_then(|top| top.object_value(HOOKS)?.array_value(event))
+            && !holds(&list, value)
+        {
+            remove_handlers(&list, *agent);
+        }
+    }
+    Ok(as_read.remaining())
+}
+
 /// The text without our entries, nor the lists and objects that held nothing else. Empty if nothing else is left.
 pub fn remove(text: &str, entries: &[Entry]) -> Result<String, Unfit> {
     let root = parse(text)?;
+    let as_read = AsRead::of(&root);
     for entry in entries {
         match (entry, root.object_value()) {
             (Entry::Hook { agent, event, .. }, Some(top)) => shrink(&top, HOOKS, |hooks| {
@@ -138,7 +156,7 @@ pub fn remove(text: &str, entries: &[Entry]) -> Result<String, Unfit> {
             _ => {}
         }
     }
-    let left = root.to_string();
+    let left = as_read.remaining();
     if left == text {
         return Ok(left);
     }
@@ -149,7 +167,7 @@ pub fn remove(text: &str, entries: &[Entry]) -> Result<String, Unfit> {
             remove_key(&top, key);
         }
     }
-    Ok(if is_bare(&root) { String::new() } else { left })
+    Ok(if is_bare(&as_read.remaining()) { String::new() } else { left })
 }
 
 /// Adds what `earlier` had in the places of `entries`.
@@ -275,7 +293,7 @@ fn remove_key(object: &CstObject, key: &str) {
     }
 }
 
-/// Whether a key has a comment on its line, which would be removed with it.
+/// Whether a key has a comment on its line, which would mean little without it.
 fn is_commented(object: &CstObject, key: &str) -> bool {
     let has_comment =
         |field: CstNode| field.leading_comments_same_line().chain(field.trailing_comments_same_line()).count() > 0;

@@ -1,6 +1,7 @@
 //! Connects agents to Tacit through their own settings files, in a way that can be undone.
 
 mod change;
+mod comments;
 mod edit;
 mod entries;
 mod faults;

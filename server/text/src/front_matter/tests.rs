@@ -18,6 +18,33 @@ fn an_edit_keeps_other_keys_and_comments() {
 }
 
 #[test]
+fn a_comment_stays_and_a_text_that_looks_like_one_goes() {
+    for (old, set, removed) in [
+        ("a: 1 # why", "a: new # why\n", "# why\n"),
+        ("a: > # why\n  Issue #42 and\n\n  # more", "a: new # why\n", "# why\n"),
+        ("a: \"one\n  two #3\" # why", "a: new\n  # why\n", "# why\n"),
+        ("a: 'It''s #1'", "a: new\n", ""),
+        ("a: the '90s # why", "a: new # why\n", "# why\n"),
+        ("a:\n  # first\n  - x # second", "a: new\n  # first\n  # second\n", "# first\n# second\n"),
+    ] {
+        let with = |lines: &str| format!("---\nz: |\n  Text\n{lines}b: 2\n---\n");
+        let mut files = [0, 1].map(|_| FrontMatter::parse(&with(&format!("{old}\n"))));
+        files[0].set("a", Value::text("new"));
+        files[1].remove("a");
+        assert_eq!(files.map(|file| file.to_string()), [with(set), with(removed)]);
+    }
+}
+
+#[test]
+fn a_key_too_long_to_start_a_line_survives() {
+    let key = "[".repeat(1100);
+    let mut file = FrontMatter::parse(&format!("---\n{{ id: x, \"{key}\": y }}\n---\n"));
+    file.set("status", Value::text("stable"));
+    let again = FrontMatter::parse(&file.to_string());
+    assert_eq!((again.str(&key), again.str("status")), (Some("y"), Some("stable")));
+}
+
+#[test]
 fn reads_what_people_type() {
     let file = FrontMatter::parse(
         "\n--- \nTitle: Fix: the queue\nglobs: *.ts\nid:0123e4\nStale-After: x\ntags:\n\t- a\n---\nB",

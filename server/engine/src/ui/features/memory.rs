@@ -110,7 +110,7 @@ fn ask_remember_this(scene: &Scene) -> Result<Vec<Input>> {
 fn remember(scene: &Scene, values: &Values) -> Result<Outcome> {
     let request = Remember {
         text: values.text("text")?.to_owned(),
-        kind: values.get("kind").map(str::parse).transpose()?.or_else(|| folder_kind(scene)).unwrap_or_default(),
+        kind: values.get("kind").map(str::parse).transpose()?.or_else(|| folder_kind(scene)),
         scope: values.get("scope").map(str::parse).transpose()?.unwrap_or_default(),
         anchors: values.many("anchor").to_vec(),
         at: scene.focus().map(|folder| folder.address.to_string()),
@@ -118,6 +118,7 @@ fn remember(scene: &Scene, values: &Values) -> Result<Outcome> {
     };
     let written = scene.engine.remember(scene.call, request)?;
     let outcome = match &written.twin {
+        _ if written.updated => Outcome::said("That was already remembered, and is now updated.").important(),
         _ if !written.created => Outcome::said("That was already remembered.").important(),
         Some(twin) => Outcome::said(format!("Remembered. “{}” says nearly the same.", twin.title))
             .offering(Button::new("Edit That One…", Invocation::new("memory.edit", twin.as_ref().into())))

@@ -16,8 +16,9 @@ use crate::mcp::{
 /// Of a longer memory `select` gives the start, and `context_open` the rest.
 const TEXT_CHARS: usize = 2000;
 const PROPOSED: &str =
-    "A person wrote or reviewed this, so nothing has changed yet: it is a proposal that waits for the user.";
+    "A person wrote, reviewed or trusted this, so nothing has changed yet: it is a proposal that waits for the user.";
 const DRAFTED: &str = "Kept as a draft: agents do not see it until the user trusts it.";
+const PRIVATE: &str = "This scope is private, and is never recalled.";
 const NEAR_DUPLICATE: &str =
     "An earlier memory says nearly the same. If this corrects it, `write` with that id and `forget` this one.";
 
@@ -115,10 +116,14 @@ impl Tool for Write {
             let item = engine.edit_memory_in(call, scope.as_ref(), edit)?;
             return answer(changed(&item, "replaced"));
         }
-        let (kind, sources, scope) = (kind.unwrap_or_default(), sources.unwrap_or_default(), scope(&self.scope)?);
+        let (sources, scope) = (sources.unwrap_or_default(), scope(&self.scope)?);
         let written =
             engine.remember(call, Remember { text, kind, tags, anchors, scope, sources, ..Remember::default() })?;
+        if written.item.details.contains_key(PROPOSAL) {
+            return answer(changed(&written.item, "already kept"));
+        }
         let notes = [
+            matches!(written.item.scope, Some(Scope::Named(_))).then_some(PRIVATE),
             (written.item.state == Some(State::Draft)).then_some(DRAFTED),
             written.twin.as_ref().map(|_| NEAR_DUPLICATE),
         ];
@@ -169,6 +174,9 @@ impl Tool for Compress {
     const EFFECT: Effect = Effect::Removes;
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
+        if !self.ids.is_empty() && self.threshold != default_threshold() {
+            return Err(Error::invalid("a threshold has no use beside ids", "Leave out the one or the other."));
+        }
         let merge = Merge {
             scope: given(&self.scope).map(|name| name.parse()).transpose()?,
             ids: self.ids,
