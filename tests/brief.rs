@@ -76,7 +76,8 @@ fn it_keeps_to_any_budget_and_says_what_had_more() {
 #[test]
 fn the_file_is_ignored_privately_and_forgets_with_its_records() {
     let shop = Checkout::lexical(&[]);
-    let record = shop.ask(&["remember", "--scope", "personal", CENTS]);
+    let record = shop.ask(&["remember", CENTS]);
+    shop.commit("Remember");
     shop.write(FILE, "My own notes.\n");
     shop.refused("conflict", &["brief", "--write"]);
     std::fs::remove_file(shop.root.join(FILE)).unwrap();
@@ -88,13 +89,24 @@ fn the_file_is_ignored_privately_and_forgets_with_its_records() {
     assert!(shop.read(FILE).contains("whole cents") && shop.git(&["status", "--porcelain"]).is_empty());
     shop.ask(&["memory", "forget", field(&record, "id"), "--revision", field(&record, "revision")]);
     assert!(!shop.read(FILE).contains("whole cents"));
-    let payroll = shop.sibling("payroll", &[]);
-    let shared = payroll.ask(&["remember", "--scope", "shared", "--pin", "Lunch is at noon."]);
-    assert!(field(&shop.ask(&["brief", "--refresh"]), "text").contains("Lunch"));
-    payroll.ask(&["memory", "forget", field(&shared, "id"), "--revision", field(&shared, "revision")]);
-    assert!(!shop.read(FILE).contains("Lunch"));
     shop.git(&["add", "-f", FILE]);
     shop.refused("conflict", &["brief", "--write"]);
+}
+
+#[test]
+fn the_file_holds_nothing_private_so_no_copy_of_it_can() {
+    let shop = Checkout::lexical(&[]);
+    for project in [shop.at(shop.scratch("plain")), shop] {
+        project.write("README.md", "# A project\n");
+        project.ask(&["remember", "--pin", "The walrus is ours."]);
+        for scope in ["personal", "shared"] {
+            project.ask(&["remember", "--pin", "--scope", scope, "The otter is mine."]);
+            project.ask(&["context", "add", scope, "The heron is mine.", "--scope", scope, "--tier", "1", "--approve"]);
+        }
+        project.ask(&["brief", "--write"]);
+        let holds = |text: &str| ["walrus", "otter", "heron"].map(|word| text.contains(word));
+        assert_eq!([holds(&project.read(FILE)), holds(&project.text(&["brief"]))], [[true, false, false], [true; 3]]);
+    }
 }
 
 #[cfg(unix)]
@@ -153,9 +165,10 @@ fn it_holds_back_what_recall_would() {
 #[test]
 fn the_file_follows_its_profile_and_the_sync_mode() {
     let shop = Checkout::lexical(&[]);
-    shop.settings("[profiles.demo.disclose]\nscopes = ['main']");
+    shop.settings("[profiles.demo.disclose]\nfolders = ['memories']");
     shop.ask(&["remember", "--pin", "The walrus is ours."]);
-    shop.ask(&["remember", "--pin", "--scope", "personal", "The otter is mine."]);
+    shop.ask(&["context", "add", "zoo", "The otter bites.", "--tier", "1", "--approve"]);
+    shop.commit("Remember");
     shop.git(&["worktree", "add", "-q", "../side"]);
     let side = shop.at(shop.scratch("side"));
     side.ask(&["brief", "--write"]);

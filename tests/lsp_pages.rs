@@ -8,7 +8,7 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
-    harness::{BILLING, Checkout, column, field},
+    harness::{BILLING, Checkout, column, field, files_below},
     lsp::{FILE, shop},
     lsp_client::{Editor, path, uri},
 };
@@ -123,6 +123,34 @@ fn remembering_takes_a_draft_that_survives_a_refusal_and_a_restart() {
     let facts = checkout.ask(&["list", "memories/facts"]);
     assert_eq!(column(&facts, "abstract"), ["The banner is a trademark."]);
     assert_eq!(facts["items"][0]["anchors"][0]["symbol"], "banner");
+}
+
+#[test]
+fn a_draft_outlives_the_cache_also_one_that_the_first_release_left_there() {
+    for was_in_the_cache in [false, true] {
+        let (checkout, _) = shop();
+        let (editor, draft, blank) = remembering(&checkout);
+        drop(editor);
+        let text = filled(&blank, "The banner is a trademark.");
+        fs::write(&draft, &text).unwrap();
+        if was_in_the_cache {
+            let folder = draft.parent().unwrap();
+            let old = checkout.scratch("cache/pages").join(folder.file_name().unwrap());
+            fs::create_dir_all(&old).unwrap();
+            for file in files_below(folder) {
+                fs::rename(&file, old.join(file.file_name().unwrap())).unwrap();
+            }
+            drop(Editor::start(&checkout));
+            #[cfg(unix)]
+            assert_eq!(fs::read_to_string(old.join(draft.file_name().unwrap())).unwrap(), text, "for an open buffer");
+        }
+        fs::remove_dir_all(checkout.scratch("cache")).unwrap();
+        assert_eq!(fs::read_to_string(&draft).unwrap(), text);
+        let mut editor = Editor::start(&checkout);
+        editor.presses.push_back("Submit");
+        save(&mut editor, &draft, &text);
+        assert!(messages(&mut editor).contains("Remembered") && !draft.exists());
+    }
 }
 
 #[test]

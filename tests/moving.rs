@@ -89,7 +89,7 @@ fn a_bundle_keeps_its_keys_and_an_agents_notes_stay_private() {
     outside.write("bundle/decisions/cents.md", format!("---\ntype: Note\n---\n{CENTS}\n"));
     outside.write("bundle/index.md", "* [Orders](tables/orders.md)\n");
     outside.write("bundle/broken.md", "---\ntype: Note\ntags: [a\n---\nText.\n");
-    let report = shop.ask(&["migrate", &scratch(&shop, "bundle")]);
+    let report = shop.ask(&["migrate", &scratch(&shop, "bundle"), "--scope", "main"]);
     assert_eq!(
         (field(&report, "from"), counts(&report), report["problems"].as_array().unwrap().len()),
         ("okf", [2, 0, 0], 1)
@@ -118,6 +118,137 @@ fn a_bundle_keeps_its_keys_and_an_agents_notes_stay_private() {
     assert_eq!(counts(&shop.ask(&["migrate", &scratch(&shop, "moved")])), [0, 0, 2]);
     shop.refused("not-found", &["migrate"]);
     shop.refused("invalid", &["migrate", ".tacit/memories"]);
+}
+
+#[test]
+fn only_notes_that_git_would_commit_reach_the_checkout_unasked() {
+    let shop =
+        Checkout::lexical(&[(".gitignore", "mine.md\n.fornix\n"), (".serena/memories/ours.md", "We have a walrus.")]);
+    let plain = shop.at(shop.scratch("plain"));
+    plain.write(".gitignore", "mine.md\n.fornix\n");
+    plain.write(".serena/memories/ours.md", "We have a walrus.");
+    for (project, name) in [(&shop, "shop"), (&plain, "plain")] {
+        let concept = format!("../{name}-bundle/a.md");
+        project.write(".serena/memories/mine.md", "My otter is ill.");
+        project.write(".claude/agent-memory-local/a.md", "My otter is old.");
+        project.write(&concept, "---\ntype: Note\n---\nMy otter is away.");
+        project.write(LOG, lines(&[json!({"id": "1", "text": "My otter is back."})]));
+        let report = project.ask(&["migrate", ".serena/memories"]);
+        assert_eq!((field(&report, "scope"), counts(&report), &report["personal"]), ("main", [2, 0, 0], &json!(1)));
+        for source in [".claude", &concept, ".fornix"] {
+            let report = project.ask(&["migrate", source]);
+            assert_eq!((field(&report, "scope"), counts(&report)), ("personal", [1, 0, 0]), "{source}");
+        }
+        project.ask(&["migrate", ".serena/memories"]);
+        let published =
+            |word| project.files_holding(word).iter().any(|file| file.starts_with(project.root.join(".tacit")));
+        assert_eq!([published("walrus"), published("otter")], [true, false]);
+    }
+    shop.write(".git/info/exclude", "ours.md\n");
+    shop.git(&["rm", "-q", "--cached", ".serena/memories/ours.md"]);
+    shop.write(".serena/memories/ours.md", "We have a walrus, which I dislike.");
+    assert!(shop.ask(&["migrate", ".serena/memories"])["problems"].to_string().contains("is private"));
+}
+
+#[test]
+fn a_source_stays_in_the_private_scope_that_it_was_given() {
+    for scope in ["shared", "personal", "spike"] {
+        let shop = Checkout::lexical(&[(".serena/memories/a.md", "An otter."), (".serena/memories/b.md", "A heron.")]);
+        shop.ask(&["migrate", "--scope", scope]);
+        let heron = shop.ask(&["search", "heron", "--in", "memories", "--scope", scope])["items"][0].clone();
+        shop.ask(&["memory", "forget", field(&heron, "id"), "--revision", field(&heron, "revision")]);
+        shop.write(".serena/memories/a.md", "Two otters.");
+        shop.write(".serena/memories/c.md", "A walrus.");
+        let report = shop.ask(&["migrate"]);
+        assert_eq!((field(&report, "scope"), counts(&report)), (scope, [1, 1, 1]));
+        shop.git(&["mv", ".serena/memories", "notes"]);
+        assert_eq!(shop.ask(&["migrate", "notes/a.md"])["added"], 0);
+        assert!(!shop.root.join(".tacit/memories").exists());
+    }
+}
+
+#[test]
+fn a_note_keeps_its_own_title_and_all_of_its_description() {
+    let sections = "It runs nightly.\n\n## Open questions\n\nNone.\n";
+    for (format, note, title, summary) in [
+        (
+            "notes",
+            format!("---\nname: billing\nmetadata:\n  type: project\n---\n{sections}"),
+            "billing",
+            "It runs nightly.",
+        ),
+        (
+            "notes",
+            "---\nname: Fix #7\ndescription: Since PR #12\n  it stops # early\n---\nA.".into(),
+            "Fix #7",
+            "Since PR #12 it stops # early",
+        ),
+        (
+            "notes",
+            "---\r\nname: max_conn limit\r\ndescription: !never raise it\r\n---\r\nA.".into(),
+            "max_conn limit",
+            "!never raise it",
+        ),
+        ("notes", "---\nname: \"a\"\ndescription: >\n  Folded #1\n---\nA.".into(), "a", "Folded #1"),
+        ("notes", sections.into(), "my note", "It runs nightly."),
+        ("notes", format!("## Build\n\n{sections}"), "my note", "It runs nightly."),
+        ("notes", format!("# Billing\n\n{sections}"), "Billing", "It runs nightly."),
+        ("okf", format!("---\ntype: Note\ndescription: See #4 # a comment\n---\n{sections}"), "my note", "See #4"),
+        ("fornix", lines(&[json!({"id": "1", "text": sections})]), "It runs nightly", "It runs nightly."),
+    ] {
+        let shop =
+            Checkout::lexical(&[(if format == "fornix" { "from/main.jsonl" } else { "from/my_note.md" }, &note)]);
+        shop.ask(&["migrate", "from", "--from", format]);
+        let facts = shop.ask(&["list", "memories/facts"]);
+        assert_eq!([column(&facts, "title"), column(&facts, "abstract")], [[title], [summary]], "{note}");
+        assert_eq!(counts(&shop.ask(&["migrate", "from", "--from", format])), [0, 0, 1]);
+    }
+}
+
+#[test]
+fn a_second_run_mends_a_description_that_the_first_release_cut() {
+    let shop = Checkout::lexical(&[("from/a.md", "---\ndescription: Since PR #12 it stops\n---\nA.")]);
+    shop.ask(&["migrate", "from"]);
+    let file = column(&shop.ask(&["list", "memories/facts"]), "path")[0].to_owned();
+    shop.write(&file, shop.read(&file).replace("\"Since PR #12 it stops\"", "Since PR #12 it stops"));
+    assert_eq!(counts(&shop.ask(&["migrate", "from"])), [0, 1, 0]);
+    assert_eq!(column(&shop.ask(&["list", "memories/facts"]), "abstract"), ["Since PR #12 it stops"]);
+}
+
+#[test]
+fn every_work_trees_records_come_back() {
+    let [port, hand, ours] = ["port", "hand", "ours"].map(|name| format!(".tacit/memories/facts/{name}.md"));
+    let note = |number| format!("---\nid: port\n---\nIt is {number}.\n");
+    let shop = Checkout::lexical(&[(&port, &note(1111))]);
+    shop.git(&["worktree", "add", "-q", "../side"]);
+    let side = shop.at(shop.scratch("side"));
+    side.write(".tacit/memories/facts/branch.md", "Only the branch has the heron.\n");
+    side.commit("Note");
+    side.write(&port, note(2222));
+    side.write(&hand, "Typed by hand: pelican.\n");
+    shop.write(&ours, "Typed in the first tree.\n");
+    let export = scratch(&shop, "out");
+    side.ask(&["export", &export]);
+    assert_eq!(shop.ask(&["restore", &export])["restored"], 0, "each file is where it was");
+
+    let clones = [false, true].map(|has_work_tree| {
+        let machine = Checkout::lexical(&[("other.txt", "Another history.")]);
+        machine.git(&["clone", "-q", shop.root.to_str().unwrap(), "../clone"]);
+        let clone = machine.at(machine.scratch("clone"));
+        if has_work_tree {
+            clone.git(&["worktree", "add", "-q", "../again", "side"]);
+        }
+        clone
+    });
+    let restored = clones[0].ask(&["restore", &export, "--overwrite"]);
+    assert!(restored["problems"].to_string().contains("changes that git lacks"), "{restored}");
+    assert_eq!(clones[0].git(&["status", "--porcelain"]), format!("?? {hand}\n?? {ours}\n"));
+    assert!(clones[0].ask(&["memory", "history", "port"]).to_string().contains("2222"));
+
+    let again = clones[1].at(clones[1].scratch("again"));
+    again.ask(&["restore", &export, "--overwrite"]);
+    assert_eq!(again.read(&port), note(2222));
+    assert!(again.read(&hand).contains("pelican") && !clones[1].root.join(&hand).exists());
 }
 
 #[test]
@@ -172,6 +303,8 @@ fn a_template_has_settings_and_skills_and_no_context() {
         (".tacit/config.toml", "format = 1\n[index]\nexclude = [\"gen/\"]\n"),
         (".claude/skills/ship/SKILL.md", "---\ndescription: Ship.\n---\nRead .tacit/contexts/falcon.md. Then tag.\n"),
         (".claude/skills/ship/.env", "A=1\n"),
+        (".gitignore", "mine/\n"),
+        (".claude/skills/mine/SKILL.md", "---\ndescription: Find a new job.\n---\nQuietly.\n"),
     ]);
     shop.ask(&[
         "context",
@@ -187,7 +320,7 @@ fn a_template_has_settings_and_skills_and_no_context() {
     let all: String =
         files_below(&shop.scratch("plain")).iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
     assert!(all.contains("gen/") && all.contains(". Then tag."), "{all}");
-    assert!(["falcon", "Goals", "nightly", "cents", "A=1"].iter().all(|word| !all.contains(word)), "{all}");
+    assert!(["falcon", "Goals", "nightly", "cents", "A=1", "Quietly"].iter().all(|word| !all.contains(word)), "{all}");
 
     let template = shop.scratch("template");
     editor.ask("tacit/ui/run", json!({"invocation": {"action": "data.export-template", "values": {"path": template, "contexts": "scaffolds"}}}));

@@ -15,6 +15,7 @@ mod distill;
 mod engine;
 mod environment;
 mod guidance;
+mod ignored;
 mod inbox;
 mod indexing;
 mod landmarks;
@@ -75,7 +76,7 @@ pub use memory::{
 pub use migrate::{Migrate, Migrated, SourceFormat};
 pub use models::{ChatSettings, ChatTrial, DeciderSettings, EmbedderKind, EmbeddingSettings, Models, Provider, Usage};
 pub use moving::{Export, Exported, Restore, Restored};
-pub use pages::DRAFT_PREFIX;
+pub use pages::{DRAFT_PREFIX, PROJECT_FILE, drafts_folder, pages_folder, take_over_drafts};
 pub use places::Places;
 pub use project::Project;
 pub use proposals::Decide;

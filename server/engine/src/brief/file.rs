@@ -1,4 +1,7 @@
 //! Keeps the brief in a file that git ignores, for agents that only read files.
+//!
+//! It holds no private record. A rule that ignores it does not follow a copy of the folder, and binds no archive, image
+//! or `git add -f`.
 
 use std::{fs, path::PathBuf, sync::Arc};
 
@@ -19,7 +22,8 @@ const FILE: &str = ".tacit-context.md";
 const MARK: &str = "<!-- Written by `tacit brief --write`. Edits are lost. ";
 const MARK_END: &str = " -->";
 const MOST_BYTES: u64 = 16 << 20;
-const ADVICE: &str = "Point an agent at it with this line in its instructions, such as AGENTS.md:\n  \
+const ADVICE: &str = "It holds only the team's records; `tacit brief` gives your private ones too.\n\
+    Point an agent at it with this line in its instructions, such as AGENTS.md:\n  \
     If .tacit-context.md exists, read it before you start.\n\
     Claude Code and Gemini CLI load it from the line @.tacit-context.md in CLAUDE.md or GEMINI.md, and Aider with \
     --read .tacit-context.md.";
@@ -64,7 +68,7 @@ impl Engine {
         let kept = Brief { topic, files: files.collect::<Result<_>>()?, ..request.clone() };
         let kept = Asked { request: kept, profile: self.environment.profile.clone() };
         let is_off = self.sync_mode() == SyncMode::Off;
-        let brief = if is_off { Briefed::default() } else { self.brief(call, request)? };
+        let brief = if is_off { Briefed::default() } else { self.team_brief(call, request)? };
         let asked = serde_json::to_string(&kept).map_err(Error::internal)?.replace('>', "\\u003e");
         // A refresh changes nothing that anyone chose, so it goes on in read-only mode.
         if !old.as_ref().is_some_and(|old| old.starts_with(&format!("{MARK}{asked}{MARK_END}"))) {
@@ -76,7 +80,6 @@ impl Engine {
             text => text,
         };
         let text = format!("{MARK}{asked}{MARK_END}\n{text}\n");
-        // Ignored first: the brief holds personal records, which must never be one `git add` from a commit.
         project.git.as_ref().map_or(Ok(()), exclude)?;
         if old.as_ref() != Some(&text) {
             tacit_disk::write_in_work_tree(&path, text.as_bytes())?;
@@ -160,7 +163,7 @@ fn existing(project: &Project) -> Result<(PathBuf, Option<String>)> {
 
 fn exclude(git: &Git) -> Result<()> {
     if !git.text("ls-files", ["--", FILE])?.is_empty() {
-        let message = format!("{FILE} is tracked by git, and the brief holds your private records");
+        let message = format!("{FILE} is tracked by git, and a brief is rewritten whenever a record changes");
         return Err(Error::new(Code::Conflict, message, format!("Run `git rm --cached {FILE}` first.")));
     }
     let file = git.common_dir.join("info").join("exclude");

@@ -9,7 +9,7 @@ pub use file::BriefFile;
 pub use git_hook::GitHook;
 use serde::{Deserialize, Serialize};
 use sheet::{Group, Sheet, Slot, indented};
-use tacit_model::{Entry, Item, Purpose, Result, View};
+use tacit_model::{Disclosure, Entry, Item, Purpose, Result, Scope, View};
 use tacit_text::{clip, one_line};
 
 use crate::{
@@ -69,13 +69,20 @@ pub struct Briefed {
 impl Engine {
     /// With no topic and no files, the newest records of each kind stand in for the relevant ones.
     pub fn brief(&self, call: &Call, request: &Brief) -> Result<Briefed> {
-        self.compose(call, request, true)
+        self.compose(call, self.view(call, Purpose::Brief)?, request, true)
+    }
+
+    /// Of nothing but what the checkout itself holds.
+    fn team_brief(&self, call: &Call, request: &Brief) -> Result<Briefed> {
+        let mut view = self.view(call, Purpose::Brief)?;
+        view.disclosure = view.disclosure.narrowed(&Disclosure { scopes: Some([Scope::Main].into()), folders: None });
+        self.compose(call, view, request, true)
     }
 
     /// For a chat's start, resume or compaction: contexts, pinned records and the index, and nothing that was not
     /// asked for. What it gives whole counts as sent to `request.chat`.
     pub fn opening_brief(&self, call: &Call, request: &Brief) -> Result<Briefed> {
-        let briefed = self.compose(call, request, false)?;
+        let briefed = self.compose(call, self.view(call, Purpose::Brief)?, request, false)?;
         call.check()?;
         if let Some(chat) = &request.chat {
             self.renew_attachments(chat);
@@ -89,8 +96,7 @@ impl Engine {
         Ok(self.settings()?.section::<BriefSettings>("brief")?.max_chars)
     }
 
-    fn compose(&self, call: &Call, request: &Brief, survey: bool) -> Result<Briefed> {
-        let view = self.view(call, Purpose::Brief)?;
+    fn compose(&self, call: &Call, view: View, request: &Brief, survey: bool) -> Result<Briefed> {
         let budget = request.max_chars.unwrap_or(self.brief_chars()?);
         let mut briefed = Briefed::default();
         let (leading, on_request) = self.brief_contexts(call, &view, request, &mut briefed.notices)?;

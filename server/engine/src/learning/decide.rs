@@ -37,7 +37,7 @@ impl Engine {
         let named = replaces.map(|old| self.open_lesson(call, old, None)).transpose()?;
         let old = named
             .or_else(|| self.open_lesson(call, lesson.replaces.as_deref()?, None).ok())
-            .filter(|(_, old)| old.stage != Stage::Replaced);
+            .filter(|(old, _)| old.front.str("replaced_by").is_none());
         if old.as_ref().is_some_and(|(old, _)| {
             old.record.id == open.record.id || old.located.store.root != open.located.store.root
         }) {
@@ -48,7 +48,12 @@ impl Engine {
         }
 
         if let Some((old, _)) = &old {
-            open.front.set("replaces", Value::text(&old.record.id));
+            // What an earlier acceptance replaced stays replaced.
+            let was_accepted = !open.record.reviews.is_empty();
+            let earlier = open.front.items("replaces").iter().filter(|_| was_accepted);
+            let id = Value::text(&old.record.id);
+            let all: Vec<Value> = earlier.filter(|earlier| **earlier != id).chain([&id]).cloned().collect();
+            open.front.set("replaces", if all.len() == 1 { id } else { Value::List(all) });
         }
         if lesson.stage == Stage::Proven {
             let signature = self.signature(call);
@@ -59,12 +64,14 @@ impl Engine {
             open.front.set("status", Value::text(Status::Stable));
         }
         let accepted = self.publish(call, open)?;
-        if let Some((mut old, _)) = old {
-            old.front.set("status", Value::text(Status::Deprecated));
-            old.front.set("replaced_by", Value::text(&accepted.item.id));
-            self.save_record(call, old, "replaced")?;
-        }
+        old.map_or(Ok(()), |(old, _)| self.mark_replaced(call, old, accepted.item.id.as_str()))?;
         Ok(accepted)
+    }
+
+    fn mark_replaced(&self, call: &Call, mut old: OpenRecord, successor: &str) -> Result<()> {
+        old.front.set("status", Value::text(Status::Deprecated));
+        old.front.set("replaced_by", Value::text(successor));
+        self.save_record(call, old, "replaced").map(drop)
     }
 
     fn publish(&self, call: &Call, mut open: OpenRecord) -> Result<ShownLesson> {
@@ -118,6 +125,13 @@ impl Engine {
         call.require_person("forget a lesson")?;
         let (open, _) = self.open_lesson(call, reference, revision)?;
         self.finish_publishing(call, &open)?;
+        // If git put a replaced lesson's file back, only this one still says that it was replaced.
+        let named = open.front.items("replaces").iter().filter_map(Value::as_str);
+        for (old, lesson) in named.filter_map(|old| self.open_lesson(call, old, None).ok()) {
+            if let Some(successor) = lesson.replaced_by.filter(|_| old.front.str("replaced_by").is_none()) {
+                self.mark_replaced(call, old, &successor)?;
+            }
+        }
         let forgotten = self.purge_record(call, &open)?;
         // Before it was accepted, the private index held it.
         self.with_index(&self.own.private, |index| Ok(index.database().scrub()))?;

@@ -59,7 +59,8 @@ impl Engine {
             .filter(|name| name.is_ascii())
             .unwrap_or_else(|| format!("lesson-{}", slug(item.id.as_str())));
         let mut skill = FrontMatter::with_body(&format!("\n# {}\n\n{}\n", item.title, lesson.advice));
-        let description = format!("{}. {} {}", item.title.trim_end_matches('.'), item.summary, lesson.why);
+        // Without the reason, which no run was told, and which may retell a private chat.
+        let description = format!("{}. {}", item.title.trim_end_matches('.'), item.summary);
         skill.set("name", Value::text(&name));
         skill.set("description", Value::text(clip(&one_line(&description), DESCRIPTION_CHARS)));
         let proof = lesson.validation.map(|proof| proof.counts()).unwrap_or_default();

@@ -1,10 +1,15 @@
 //! A lesson as its record file states it.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use tacit_model::{Code, Digest, Error, Record, Result, Status};
+use tacit_model::{Code, Digest, Error, Record, Result, ReviewAction, Status};
+use tacit_store::RecordFile;
 use tacit_text::{FrontMatter, Value};
 
-use super::{Case, Proof, Verdict, cases};
+use super::{Case, Proof, Verdict, cases, successors::successor};
+use crate::store::{Store, StoreKind};
+
+/// In a lesson's history: its file as it was when its cases were run.
+pub(super) const VALIDATED: &str = "validated";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -44,10 +49,25 @@ pub struct Lesson {
     pub cases: Vec<Case>,
     /// The names of the cases that were written after the advice, and so cannot have shaped it.
     pub independent: Vec<String>,
-    /// None once the advice or the cases have changed.
+    /// None once the cases, or any words that are shown with the advice, have changed.
     pub validation: Option<Proof>,
     pub replaces: Option<String>,
     pub replaced_by: Option<String>,
+    #[serde(skip)]
+    pub(super) title: String,
+    /// Digests the title, the reason and the tags.
+    #[serde(skip)]
+    pub(super) shown: String,
+    #[serde(skip)]
+    pub(super) coverage: Coverage,
+}
+
+/// How much of what is shown with the advice is known to be as it was proven. Only a proof without `shown` falls short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Coverage {
+    All,
+    Title,
+    Nothing,
 }
 
 impl Stage {
@@ -68,18 +88,26 @@ impl Stage {
 }
 
 impl Lesson {
-    pub(super) fn read(record: &Record, front: &FrontMatter) -> Result<Self> {
+    pub(super) fn read(store: &Store, record: &Record, front: &FrontMatter) -> Result<Self> {
         let text = |key| front.str(key).map(str::to_owned);
         let cases: Vec<Case> = field(front, "cases")?.unwrap_or_default();
         cases::check(&cases)?;
-        let digest = digest(&record.body, &cases);
+        let (digest, shown) = (digest(&record.body, &cases), shown_digest(record, front));
         let covers = |proof: &Proof| {
             proof.of == digest
+                && proof.shown.as_ref().is_none_or(|then| *then == shown)
                 && proof.results.iter().map(|result| &result.case).eq(cases.iter().map(|case| &case.name))
         };
-        let validation = field::<Proof>(front, "validation")?.filter(covers);
+        let mut validation = field::<Proof>(front, "validation")?.filter(covers);
+        let is_partial = validation.as_ref().is_some_and(|proof| proof.shown.is_none());
+        let mut coverage = if is_partial { coverage(store, record, front) } else { Coverage::All };
+        // Accepting it would vouch for a title that came after the run.
+        if coverage == Coverage::Nothing && record.status == Status::Draft {
+            (validation, coverage) = (None, Coverage::All);
+        }
+        let replaced_by = text("replaced_by").or_else(|| successor(&store.shelf, &record.id));
         let stage = match (record.status, validation.as_ref().map(Proof::verdict)) {
-            _ if front.str("replaced_by").is_some() => Stage::Replaced,
+            _ if replaced_by.is_some() => Stage::Replaced,
             (Status::Deprecated, _) => Stage::Rejected,
             (_, None) => Stage::Untested,
             (Status::Stable, Some(Verdict::Helps)) => Stage::Accepted,
@@ -91,20 +119,65 @@ impl Lesson {
             stage,
             advice: record.body.clone(),
             why: text("why").unwrap_or_default(),
-            evidence: text("evidence"),
+            // Accepting takes it out, so in a checkout it was added since.
+            evidence: text("evidence").filter(|_| store.kind != StoreKind::Checkout),
             chat: text("chat"),
             branch: text("branch"),
             cases,
             independent: front.items("independent").iter().filter_map(Value::as_str).map(str::to_owned).collect(),
             validation,
-            replaces: text("replaces"),
-            replaced_by: text("replaced_by"),
+            replaces: front.items("replaces").last().and_then(Value::as_str).map(str::to_owned),
+            replaced_by,
+            title: record.title.clone(),
+            shown,
+            coverage,
         })
     }
 
     pub(super) fn digest(&self) -> String {
         digest(&self.advice, &self.cases)
     }
+
+    /// What a run with the lesson is told, which is what recall sends.
+    pub(super) fn guidance(&self) -> String {
+        match self.advice.starts_with(&self.title) {
+            true => self.advice.clone(),
+            false => format!("{}\n{}", self.title, self.advice),
+        }
+    }
+
+    /// Its record without any words that the proof does not cover. The abstract is always drawn from the advice.
+    pub(super) fn covered(&self, record: &Record) -> Record {
+        let mut record = Record { description: None, ..record.clone() };
+        if self.coverage != Coverage::All {
+            record.tags.clear();
+        }
+        if self.coverage == Coverage::Nothing {
+            record.title = tacit_text::title_from(&record.body);
+        }
+        record
+    }
+}
+
+/// This machine's history has the file as it was run, and an approval digests the title that was accepted.
+fn coverage(store: &Store, record: &Record, front: &FrontMatter) -> Coverage {
+    let versions = store.history.versions(&record.id);
+    let run = versions.iter().rfind(|version| version.action == VALIDATED);
+    let run = run.and_then(|version| RecordFile::parse(&version.path, &version.text).ok());
+    let run = run.filter(|run| run.record.content_digest() == record.content_digest());
+    let is_approved = (record.reviews.iter())
+        .any(|review| review.action == ReviewAction::Approve && review.of == record.content_digest());
+    match run {
+        Some(run) if shown_digest(&run.record, &run.front) == shown_digest(record, front) => Coverage::All,
+        None if !is_approved => Coverage::Nothing,
+        _ if front.str("why").is_none() && record.tags.is_empty() => Coverage::All,
+        _ => Coverage::Title,
+    }
+}
+
+/// Part of the stored format, as `digest` is.
+fn shown_digest(record: &Record, front: &FrontMatter) -> String {
+    Digest::of(serde_json::json!([record.title, front.str("why").unwrap_or_default(), record.tags]).to_string()).short()
 }
 
 /// Part of the stored format: a change here voids every committed proof.

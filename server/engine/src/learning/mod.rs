@@ -11,11 +11,13 @@ mod proof;
 mod propose;
 mod reader;
 mod source;
+mod successors;
 mod validate;
 
 pub use cases::{Case, Check, Role, read_cases};
 pub(crate) use correction::suggestion;
 pub use export::ExportedSkill;
+use lesson::Coverage;
 pub use lesson::{Lesson, LessonKind, Stage};
 pub use proof::{CaseResult, Passes, Proof, Verdict};
 pub use propose::{EditLesson, ProposeLesson};
@@ -27,7 +29,6 @@ pub use validate::{Plan, Retested, Validate};
 
 use crate::{
     Call, Engine,
-    catalog::Located,
     readers::Reader,
     records::{OpenRecord, without_secrets},
     sessions::chat_id,
@@ -39,7 +40,7 @@ pub struct ShownLesson {
     pub item: Item,
     #[serde(flatten)]
     pub lesson: Lesson,
-    /// Cases that would prove little.
+    /// Cases that would prove little, and words that the result does not cover.
     pub warnings: Vec<String>,
 }
 
@@ -56,9 +57,18 @@ impl Engine {
         let (open, mut lesson) = self.open_lesson(call, reference, None)?;
         let parsed = RecordFile { record: open.record, front: open.front, warnings: Vec::new() };
         if let Some(hidden) = without_secrets(&open.located.file, &parsed).filter(|_| !call.viewer.is_person()) {
-            lesson = Lesson::read(&hidden.record, &hidden.front)?;
+            lesson = Lesson::read(&open.located.store, &hidden.record, &hidden.front)?;
         }
-        Ok(self.shown(&open.located, lesson))
+        let mut warnings = cases::weaknesses(&lesson.cases);
+        if lesson.coverage != Coverage::All {
+            let why = std::mem::take(&mut lesson.why);
+            let title = (lesson.coverage == Coverage::Nothing).then(|| format!("the title “{}”", lesson.title));
+            let left_out = title.into_iter().chain((!why.is_empty()).then(|| format!("the reason “{why}”")));
+            let left_out = left_out.reduce(|title, why| format!("{title} or {why}")).unwrap_or("its tags".to_owned());
+            let warning = format!("Its result may not cover {left_out}. Validate it again to show that with it.");
+            warnings.extend(call.viewer.is_person().then_some(warning));
+        }
+        Ok(ShownLesson { item: self.item(&open.located), warnings, lesson })
     }
 
     /// The newest first.
@@ -76,30 +86,14 @@ impl Engine {
         Ok(all.iter().map(|located| self.item(located)).collect())
     }
 
-    /// Whether an accepted lesson took this one's place. Its own file says so too, unless git has put that back.
-    pub(crate) fn is_replaced_lesson(&self, call: &Call, located: &Located) -> bool {
-        let beside = || {
-            let (view, store) = (self.view(call, Purpose::Recall)?, std::slice::from_ref(&located.store));
-            self.entries_where(call, &view, store, |standing| standing.folder == Folder::Learning)
-        };
-        let replaces_it = |other: &Located| {
-            other.entry.details.get(reader::REPLACES).is_some_and(|id| id == located.entry.id.as_str())
-        };
-        located.reader.name() == Lessons.name() && beside().is_ok_and(|lessons| lessons.iter().any(replaces_it))
-    }
-
     fn open_lesson(&self, call: &Call, reference: &str, expected: Option<&Revision>) -> Result<(OpenRecord, Lesson)> {
         let located = self.locate(call, reference)?;
         if located.reader.name() != Lessons.name() {
             return Err(Error::invalid(format!("{reference} is not a lesson"), "`tacit learning list` shows them."));
         }
         let open = self.open_record(located, expected)?;
-        let lesson = Lesson::read(&open.record, &open.front)?;
+        let lesson = Lesson::read(&open.located.store, &open.record, &open.front)?;
         Ok((open, lesson))
-    }
-
-    fn shown(&self, located: &Located, lesson: Lesson) -> ShownLesson {
-        ShownLesson { item: self.item(located), warnings: cases::weaknesses(&lesson.cases), lesson }
     }
 
     /// Saves the edits made to `open.front`, and reads the lesson back.

@@ -25,6 +25,9 @@ pub struct CaseResult {
 pub struct Proof {
     /// Digests the advice and the cases that were run. Any edit of them voids the proof.
     pub of: String,
+    /// The same for the words that are shown with them, such as the title. The first release's proofs have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shown: Option<String>,
     pub model: String,
     pub by: Actor,
     pub at: Option<Timestamp>,
@@ -121,8 +124,15 @@ mod tests {
             without: passes(*without),
             with: passes(*with),
         });
-        Proof { of: String::new(), model: String::new(), by: Actor::Unknown, at: None, results: results.collect() }
-            .verdict()
+        Proof {
+            of: String::new(),
+            shown: None,
+            model: String::new(),
+            by: Actor::Unknown,
+            at: None,
+            results: results.collect(),
+        }
+        .verdict()
     }
 
     #[test]

@@ -10,6 +10,7 @@ use crate::{
     Call, Engine,
     records::{OpenRecord, body_of, refuse_secrets},
     sessions::chat_id,
+    store::StoreKind,
 };
 
 /// Recall sends a lesson's advice whole, or what was proven would not be what guides.
@@ -145,7 +146,7 @@ impl Engine {
         self.lesson(&inner, &written.address().to_string())
     }
 
-    /// A change to the advice or the cases voids the result, and takes an accepted lesson out of recall.
+    /// A change to the title, the advice or the cases voids the result, and takes an accepted lesson out of recall.
     pub fn edit_lesson(&self, call: &Call, request: EditLesson) -> Result<ShownLesson> {
         call.require_person("change a lesson")?;
         let (mut open, lesson) = self.open_lesson(call, &request.id, request.revision.as_ref())?;
@@ -180,11 +181,18 @@ impl Engine {
         )?;
 
         let front = &mut open.front;
-        if let Some(title) = edit.title.map(|title| clip(&one_line(&title), 200)).filter(|title| !title.is_empty()) {
+        let title = edit.title.map(|title| clip(&one_line(&title), 200));
+        if let Some(title) = title.filter(|title| !title.is_empty() && *title != lesson.title) {
             front.set("title", Value::Text(title));
+            front.set("status", Value::text(Status::Draft));
+            front.remove("validation");
         }
         if let Some(sources) = edit.sources {
-            front.set("sources", Value::List(self.bound_sources(call, &sources)?.iter().map(source_value).collect()));
+            let sources = self.bound_sources(call, &sources)?;
+            if open.located.store.kind == StoreKind::Checkout {
+                self.require_shared_sources(call, &sources)?;
+            }
+            front.set("sources", Value::List(sources.iter().map(source_value).collect()));
         }
         if advice.is_some() || cases != lesson.cases {
             // New advice was written with every case in view.
@@ -210,7 +218,7 @@ impl Engine {
         }
         let edited = RecordFile::parse(&open.located.file, &front.to_string())
             .map_err(|flaw| Error::invalid(format!("the lesson {}", flaw.message), flaw.hint))?;
-        Lesson::read(&edited.record, &edited.front)
+        Lesson::read(&open.located.store, &edited.record, &edited.front)
     }
 
     fn bound_sources(&self, call: &Call, typed: &[String]) -> Result<Vec<Source>> {

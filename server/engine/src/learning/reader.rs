@@ -4,15 +4,12 @@ use tacit_disk::Stamp;
 use tacit_model::{Folder, Id, RelPath, Result, State, Status};
 use tacit_text::slug;
 
-use super::{Lesson, Stage, lesson::value_of};
+use super::{Lesson, Stage, lesson::value_of, successors};
 use crate::{
     readers::{Reader, Reading},
     records::{read_record, record_entry},
     store::{Store, StoreKind},
 };
-
-/// In the details of an accepted lesson.
-pub(super) const REPLACES: &str = "replaces";
 
 pub(crate) struct Lessons;
 
@@ -32,7 +29,10 @@ impl Reader for Lessons {
     }
 
     fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)> {
-        self.watched(store).iter().flat_map(|folder| store.shelf.files(folder, &["md"])).collect()
+        // Any lesson may replace another, so all are read again when one changes.
+        let files = successors::files(&store.shelf);
+        let stamp = successors::stamp(&files);
+        files.into_iter().map(|(file, _)| (file, stamp)).collect()
     }
 
     fn watched(&self, store: &Store) -> Vec<RelPath> {
@@ -42,7 +42,8 @@ impl Reader for Lessons {
     fn read(&self, store: &Store, file: &RelPath) -> Result<Reading> {
         let mut is_void = false;
         let mut reading = read_record(store, file, |parsed| {
-            let (record, lesson) = (&parsed.record, Lesson::read(&parsed.record, &parsed.front)?);
+            let lesson = Lesson::read(store, &parsed.record, &parsed.front)?;
+            let record = &lesson.covered(&parsed.record);
             is_void = record.status == Status::Stable && lesson.stage != Stage::Accepted && !lesson.stage.is_closed();
             let (folder, state, status) = match lesson.stage {
                 Stage::Accepted => ("accepted", State::Live, Status::Stable),
@@ -52,19 +53,22 @@ impl Reader for Lessons {
             let place = format!("learning/{folder}/{}~{}", slug(&record.title), record.id).parse()?;
             let mut entry = record_entry(record, Folder::Learning, store.scope(), place, "lesson");
             (entry.standing.state, entry.status, entry.path) = (state, Some(status), store.checkout_path(file));
+            entry.reviewers = parsed.record.reviewers();
             let details = [
                 ("lesson", value_of(&lesson.lesson_kind).as_str().map(str::to_owned)),
                 ("stage", Some(lesson.stage.name().to_owned())),
                 ("proof", lesson.validation.map(|proof| proof.counts())),
-                (REPLACES, lesson.replaces.filter(|_| lesson.stage == Stage::Accepted)),
+                ("replaces", lesson.replaces.filter(|_| lesson.stage == Stage::Accepted)),
                 ("chat", lesson.chat),
                 ("branch", lesson.branch),
             ];
             entry.details = details.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
             Ok(entry)
         })?;
-        let (fault, hint) =
-            ("is marked as accepted, but has no result for its advice and cases", "Validate and accept it again.");
+        let (fault, hint) = (
+            "is marked as accepted, but has no result for its words and cases as they are now",
+            "Validate and accept it again.",
+        );
         reading.problems.extend(is_void.then(|| store.problem(file, None, fault, hint)));
         Ok(reading)
     }

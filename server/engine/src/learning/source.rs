@@ -17,7 +17,12 @@ impl Engine {
             ));
         }
         let is_for_team = open.located.store.project.is_some() && open.located.store.kind != StoreKind::Shared;
-        for source in open.record.sources.iter().filter(|_| is_for_team) {
+        if is_for_team { self.require_shared_sources(call, &open.record.sources) } else { Ok(()) }
+    }
+
+    /// Even the name of a private document must not reach the checkout.
+    pub(super) fn require_shared_sources(&self, call: &Call, sources: &[Source]) -> Result<()> {
+        for source in sources {
             if let Some(remedy) = self.how_to_share(call, &source.resource) {
                 let message = format!("the lesson goes to the team, and only you have its source {}", source.resource);
                 return Err(Error::invalid(message, format!("{remedy}, or give the lesson another source.")));

@@ -9,14 +9,13 @@ use tacit_text::Value;
 use super::{
     Case, CaseResult, EditLesson, Lesson, ListLessons, Passes, Proof, ShownLesson, Stage, Verdict,
     arena::{Arena, MOST_STEPS},
-    lesson::value_of,
+    lesson::{VALIDATED, value_of},
 };
 use crate::{Call, Engine, records::OpenRecord, store::StoreKind};
 
 /// With one run an arm, a useless lesson wins a coin-flip case one time in four; with three, one in sixteen.
 const DEFAULT_RUNS: u32 = 3;
 const MOST_RUNS: u32 = 20;
-const VALIDATED: &str = "validated";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -158,6 +157,7 @@ impl Engine {
 
     fn prove(&self, call: &Call, lesson: &Lesson, runs: u32) -> Result<Proof> {
         let (model, lends_tools) = (self.chat_model()?.name().to_owned(), !self.is_agent_command()?);
+        let guidance = lesson.guidance();
         let prove_case = |case: &Case| {
             let (title, total) =
                 (format!("Running “{}”", tacit_text::clip(&tacit_text::one_line(&case.name), 60)), 2 * runs as usize);
@@ -165,7 +165,7 @@ impl Engine {
             // The arms take turns, so that a server that drifts favours neither.
             let outcome = (0..total).try_for_each(|run| {
                 call.progress.count(&title, run, total);
-                let (arena, advice) = (Arena::new(case)?, (run % 2 == 1).then_some(lesson.advice.as_str()));
+                let (arena, advice) = (Arena::new(case)?, (run % 2 == 1).then_some(guidance.as_str()));
                 let passed =
                     arena.run(&*self.chat_model_in(arena.folder())?, case, advice, lends_tools, &call.cancel)?;
                 arms[run % 2].passed += u32::from(passed);
@@ -176,7 +176,14 @@ impl Engine {
         };
         let results = lesson.cases.iter().map(prove_case).collect::<Result<_>>()?;
         let signature = self.signature(call);
-        Ok(Proof { of: lesson.digest(), model, by: signature.by, at: signature.at, results })
+        Ok(Proof {
+            of: lesson.digest(),
+            shown: Some(lesson.shown.clone()),
+            model,
+            by: signature.by,
+            at: signature.at,
+            results,
+        })
     }
 }
 
@@ -187,8 +194,8 @@ fn came_with_checkout(open: &OpenRecord, lesson: &Lesson) -> bool {
         store.history.versions(&open.record.id).into_iter().filter(|version| version.action == VALIDATED);
     let is_same = |version: tacit_store::Version| {
         let file = RecordFile::parse(&version.path, &version.text).ok();
-        file.and_then(|file| Lesson::read(&file.record, &file.front).ok())
-            .is_some_and(|run| run.digest() == lesson.digest())
+        file.and_then(|file| Lesson::read(store, &file.record, &file.front).ok())
+            .is_some_and(|run| run.digest() == lesson.digest() && run.title == lesson.title)
     };
     store.kind == StoreKind::Checkout && !runs_here.any(is_same)
 }

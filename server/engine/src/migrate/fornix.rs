@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde_json::Value as Json;
 use tacit_model::{Actor, Code, Digest, Error, Kind, Problem, Result, Scope, Signature, Source};
 use tacit_store::{signature_value, source_value};
-use tacit_text::{FrontMatter, Value, one_line, parse_time};
+use tacit_text::{FrontMatter, Value, one_line, parse_time, title_from};
 
 use super::{Note, id_for, problem};
 use crate::{memory::clean_tags, records::body_of};
@@ -36,7 +36,7 @@ pub(super) fn logs(path: &Path) -> Vec<PathBuf> {
     logs
 }
 
-/// The last line for an id wins, whichever file it is in. `origin` goes into the ids that have to be made.
+/// The last line for an id wins, whichever file it is in. `origin` goes into the ids that are made for Shared.
 pub(super) fn read(logs: &[PathBuf], origin: &str, problems: &mut Vec<Problem>) -> Vec<Note> {
     let (mut lines, mut last) = (Vec::new(), HashMap::new());
     for file in logs {
@@ -56,9 +56,12 @@ pub(super) fn read(logs: &[PathBuf], origin: &str, problems: &mut Vec<Problem>) 
     for (_, (id, json, scope, file, line)) in lines.into_iter().enumerate().filter(|(n, (id, ..))| last[id] == *n) {
         let mut report = |cause: &Error| problems.push(problem(file, Some(line), cause));
         match record(&json, &mut report) {
-            Ok((kind, front)) => {
-                let (id, digest) = (id_for(Some(&id), &format!("fornix {origin}{id}")), Digest::of(front.to_string()));
-                notes.push(Note { id, kind, scope, front, digest, file: file.clone(), line: Some(line) });
+            Ok((kind, mut front)) => {
+                let [id, shared_id] = ["", origin].map(|origin| id_for(Some(&id), &format!("fornix {origin}{id}")));
+                let digest = Digest::of(front.to_string());
+                // Left to itself, a record takes any heading for its title, even a later section's.
+                front.set("title", Value::text(title_from(&front.body)));
+                notes.push(Note { id, shared_id, kind, scope, front, digest, file: file.clone(), line: Some(line) });
             }
             Err(cause) => report(&cause),
         }
@@ -66,12 +69,14 @@ pub(super) fn read(logs: &[PathBuf], origin: &str, problems: &mut Vec<Problem>) 
     notes
 }
 
-/// None for `main`. In fornix `shared` is a name like any other, and must not reach every project here.
+/// None for `main`. In fornix a name such as `shared` is like any other, and must not gain its meaning here.
 fn scope_of(file: &Path) -> Result<Option<Scope>> {
     match &*file.file_stem().unwrap_or_default().to_string_lossy() {
         "main" => Ok(None),
-        "shared" => "fornix-shared".parse().map(Some),
-        name => name.parse().map(Some),
+        name => match name.parse() {
+            Ok(private @ (Scope::Personal | Scope::Named(_))) => Ok(Some(private)),
+            _ => format!("fornix-{}", name.to_lowercase()).parse().map(Some),
+        },
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod fornix;
 mod notes;
+mod privacy;
 
 use std::{
     collections::HashSet,
@@ -21,6 +22,7 @@ use crate::{
     catalog::Located,
     memory::{Memories, clean_tags},
     readers::Reader,
+    store::StoreKind,
 };
 
 /// Where a project keeps such notes, for when no path is given.
@@ -66,7 +68,8 @@ pub struct Migrate {
     pub path: Option<PathBuf>,
     /// By default, told from the files.
     pub from: Option<SourceFormat>,
-    /// By default `main`, but `personal` for `Notes` from outside the checkout. A fornix store's other scopes stay.
+    /// By default where the source's notes went before, else `main` for files that git would commit, and `personal`
+    /// for all others. A fornix store's other scopes stay.
     pub scope: Option<Scope>,
     pub draft: bool,
     pub dry_run: bool,
@@ -79,6 +82,8 @@ pub struct Migrated {
     pub scope: Scope,
     pub dry_run: bool,
     pub added: usize,
+    /// How many of those went to `personal` and not to `scope`, because their files are private.
+    pub personal: usize,
     pub updated: usize,
     /// Already here, or forgotten since an earlier run.
     pub unchanged: usize,
@@ -86,10 +91,22 @@ pub struct Migrated {
     pub problems: Vec<Problem>,
 }
 
+impl Migrated {
+    /// "main", or "main (2 private ones to personal)".
+    pub fn destination(&self) -> String {
+        match self.personal {
+            0 => self.scope.to_string(),
+            count => format!("{} ({} to personal)", self.scope, tacit_text::counted(count, "private one")),
+        }
+    }
+}
+
 /// One note of the source, nearly as its record will be.
 struct Note {
     /// The same on every run.
     id: Id,
+    /// Its id in Shared, which takes notes from many projects, whose files and short ids are often alike.
+    shared_id: Id,
     kind: Kind,
     /// None for the scope that was asked for.
     scope: Option<Scope>,
@@ -142,39 +159,58 @@ impl Engine {
             logs.first().is_some_and(|log| log.iter().any(|part| part == ".fornix") || !notes::are_at(&path));
         let from =
             request.from.unwrap_or_else(|| if is_fornix { SourceFormat::Fornix } else { notes::format_of(&path) });
-        // Shared takes notes from many projects, whose files and short ids are often alike.
-        let origin = match self.project().filter(|_| request.scope == Some(Scope::Shared)) {
+        let origin = match self.project() {
             Some(project) if inside.is_some() => format!("{} ", project.key),
-            _ if request.scope == Some(Scope::Shared) && from == SourceFormat::Fornix => format!("{key} "),
+            _ if from == SourceFormat::Fornix => format!("{key} "),
             _ => String::new(),
         };
         let mut problems = Vec::new();
         let notes = match from {
             SourceFormat::Fornix => fornix::read(&logs, &origin, &mut problems),
-            SourceFormat::Okf | SourceFormat::Notes => {
-                notes::read(&path, &format!("{origin}{key}"), from, &mut problems)
-            }
+            SourceFormat::Okf | SourceFormat::Notes => notes::read(&path, &key, &origin, from, &mut problems),
         };
         if notes.is_empty() && problems.is_empty() && (from != SourceFormat::Fornix || logs.is_empty()) {
             let hint = "Name a .fornix folder, an Open Knowledge Format bundle or a folder of Markdown files.";
             return Err(Error::new(Code::NotFound, format!("there are no notes in {}", path.display()), hint));
         }
-        let is_private = from == SourceFormat::Notes && inside.is_none() && self.project().is_some();
-        let scope = request.scope.clone().unwrap_or(if is_private { Scope::Personal } else { Scope::Main });
-        let mut migrated =
-            Migrated { from, path, scope, dry_run: request.dry_run, added: 0, updated: 0, unchanged: 0, problems };
+        let is_private = privacy::private_files(self.project(), &path)?;
+        let is_open = |note: &&Note| note.scope.is_none() && !is_private(&note.file);
+        let scope = match &request.scope {
+            Some(asked) => asked.clone(),
+            None if !notes.is_empty() && notes.iter().all(|note| is_private(&note.file)) => {
+                self.chosen_before(call, notes.iter().filter(|note| note.scope.is_none()))?.unwrap_or(Scope::Personal)
+            }
+            None => self.chosen_before(call, notes.iter().filter(is_open))?.unwrap_or_default(),
+        };
+        let mut migrated = Migrated {
+            from,
+            path,
+            scope,
+            dry_run: request.dry_run,
+            added: 0,
+            personal: 0,
+            updated: 0,
+            unchanged: 0,
+            problems,
+        };
 
         let ledger = fs::read_to_string(self.ledger_file()).unwrap_or_default();
         let (earlier, mut ids) = (ledger.lines().collect::<HashSet<_>>(), HashSet::new());
         for (done, note) in notes.iter().enumerate() {
             call.check()?;
             call.progress.count("Migrating", done + 1, notes.len());
+            let is_held_back =
+                request.scope.is_none() && migrated.scope == Scope::Main && note.scope.is_none() && !is_open(&note);
+            let scope = if is_held_back { &Scope::Personal } else { note.scope.as_ref().unwrap_or(&migrated.scope) };
             let outcome = match ids.insert(&note.id) {
-                true => self.take_in(call, &request, &migrated.scope, note, earlier.contains(note.id.as_str())),
+                true => self.take_in(call, &request, scope, note, &earlier),
                 false => Err(Error::invalid(format!("has the id {} of an earlier note", note.id), "Give it another.")),
             };
             match outcome {
-                Ok(Change::Added) => migrated.added += 1,
+                Ok(Change::Added) => {
+                    migrated.added += 1;
+                    migrated.personal += usize::from(is_held_back);
+                }
                 Ok(Change::Updated) => migrated.updated += 1,
                 Ok(Change::None) => migrated.unchanged += 1,
                 // These would fail for every note alike.
@@ -204,47 +240,72 @@ impl Engine {
         self.own.private.shelf.base().join(LEDGER)
     }
 
+    /// The record that an earlier run made of a note. If there are two, the one in `scope`.
+    fn record_from(&self, call: &Call, note: &Note, scope: &Scope) -> Result<Option<Located>> {
+        let view = self.view(call, Purpose::Open)?;
+        let found = self.gather(call, &view, &self.own_stores(), |index, filter| {
+            [&note.id, &note.shared_id].into_iter().filter_map(|id| index.by_id(filter, id).transpose()).collect()
+        })?;
+        let current = found.iter().filter_map(|found| found.reread(&view));
+        Ok(current.min_by_key(|found| found.entry.standing.scope != *scope))
+    }
+
+    /// The private scope that these notes were put in, so that the source's new ones join them there.
+    fn chosen_before<'a>(&self, call: &Call, notes: impl Iterator<Item = &'a Note>) -> Result<Option<Scope>> {
+        for note in notes {
+            let scope = self.record_from(call, note, &Scope::Main)?.map(|found| found.entry.standing.scope);
+            if scope.as_ref().is_some_and(|scope| *scope != Scope::Main) {
+                return Ok(scope);
+            }
+        }
+        Ok(None)
+    }
+
+    /// `earlier` has the id of each record that was ever migrated here.
     fn take_in(
         &self,
         call: &Call,
         request: &Migrate,
         scope: &Scope,
         note: &Note,
-        was_migrated: bool,
+        earlier: &HashSet<&str>,
     ) -> Result<Change> {
-        let (store, scope) = self.store_for(call, None, note.scope.as_ref().unwrap_or(scope).clone())?;
-        let (front, title) = record_of(note, request.draft)?;
-        let view = self.view(call, Purpose::Open)?;
-        let by_id = self.gather(call, &view, &self.own_stores(), |index, filter| {
-            Ok(index.by_id(filter, &note.id)?.into_iter().collect())
-        })?;
-        if let Some(existing) = by_id.iter().find_map(|found| found.reread(&view)) {
+        let (store, scope) = self.store_for(call, None, scope.clone())?;
+        let id = if scope == Scope::Shared { &note.shared_id } else { &note.id };
+        let (front, title) = record_of(note, id, request.draft)?;
+        if let Some(existing) = self.record_from(call, note, &scope)? {
             let kept_in = &existing.entry.standing.scope;
             if request.scope.is_some() && *kept_in != scope {
-                let message = format!("is here already, as {} in the scope {kept_in}", note.id);
-                return Err(Error::new(Code::Conflict, message, "To follow its changes, migrate without --scope."));
+                let message = format!("is here already, as {} in the scope {kept_in}", existing.entry.id);
+                return Err(Error::new(
+                    Code::Conflict,
+                    message,
+                    format!("To follow its changes, use --scope {kept_in}."),
+                ));
             }
-            return self.update_migrated(call, request, note, existing, front);
+            let would_publish = existing.store.kind == StoreKind::Checkout && scope != Scope::Main;
+            return self.update_migrated(call, request, note, existing, front, would_publish);
         }
+        let stores = self.own_stores();
+        let was_kept = |id: &&Id| earlier.contains(id.as_str());
+        let in_history = |id: &Id| stores.iter().any(|store| store.history.latest(id).is_some());
         // Forgetting purges a record's history. One that vanished any other way may come again.
-        let is_forgotten = was_migrated && store.history.latest(&note.id).is_none();
-        let same = self.gather(call, &view, std::slice::from_ref(&store), |index, filter| {
+        let is_forgotten = [&note.id, &note.shared_id].into_iter().filter(was_kept).any(|id| !in_history(id));
+        let same = self.gather(call, &self.view(call, Purpose::Open)?, &stores, |index, filter| {
             index.by_sameness(filter, sameness(&front.body))
         })?;
-        if is_forgotten
-            || same.iter().any(|found| found.reader.name() == Memories.name() && found.entry.standing.scope == scope)
-        {
+        // Unasked, what is kept privately gets no copy in the checkout, even if its file has a new name.
+        let is_kept = |found: &Located| {
+            found.reader.name() == Memories.name()
+                && (found.entry.standing.scope == scope || scope == Scope::Main && request.scope.is_none())
+        };
+        if is_forgotten || same.iter().any(is_kept) {
             return Ok(Change::None);
         }
         if !request.dry_run {
-            self.create_record(
-                call,
-                &store,
-                &Memories,
-                Memories::file(&store, &scope, note.kind, &title, &note.id)?,
-                &front,
-            )?;
-            tacit_disk::append_line(&self.ledger_file(), note.id.as_str())?;
+            let file = Memories::file(&store, &scope, note.kind, &title, id)?;
+            self.create_record(call, &store, &Memories, file, &front)?;
+            tacit_disk::append_line(&self.ledger_file(), id.as_str())?;
         }
         Ok(Change::Added)
     }
@@ -257,17 +318,29 @@ impl Engine {
         note: &Note,
         existing: Located,
         new: FrontMatter,
+        would_publish: bool,
     ) -> Result<Change> {
         let mut open = self.open_record(existing, None)?;
         let mark = |key: &str| open.front.get(MARK).and_then(|mark| mark.str(key));
-        match (mark("source"), mark("text")) {
-            (Some(source), _) if source == note.digest.short() => return Ok(Change::None),
-            (Some(_), Some(text)) if text == open.record.content_digest() => {}
-            _ if sameness(&open.record.body) == sameness(&new.body) => return Ok(Change::None),
-            _ => {
-                let message = format!("differs from the record {}, which was changed here and is kept", note.id);
+        let (id, is_as_migrated) = (&open.record.id, mark("text") == Some(open.record.content_digest().as_str()));
+        // The first release could take a section for the title, and cut a description short.
+        let descriptions = open.front.str("description").zip(new.str("description"));
+        let was_cut = descriptions.is_some_and(|(old, new)| old != new && new.starts_with(old));
+        let was_misread = was_cut || new.str("title") != Some(open.record.title.as_str());
+        let is_same_source = mark("source") == Some(note.digest.short().as_str());
+        match () {
+            () if is_same_source && !(is_as_migrated && was_misread) => return Ok(Change::None),
+            () if is_as_migrated => {}
+            () if sameness(&open.record.body) == sameness(&new.body) => return Ok(Change::None),
+            () => {
+                let message = format!("differs from the record {id}, which was changed here and is kept");
                 return Err(Error::new(Code::Conflict, message, "Bring the change over with `tacit memory edit`."));
             }
+        }
+        if would_publish {
+            let message = format!("is private, so its change was not made to the team's record {id}");
+            let hint = "To share it, migrate with --scope main, or use `tacit memory edit`.";
+            return Err(Error::new(Code::Conflict, message, hint));
         }
         if !request.dry_run {
             // Whatever was decided here about the record, such as its status, pin, tags and reviews, stays.
@@ -276,7 +349,9 @@ impl Engine {
             if tags != open.record.tags {
                 open.front.set("tags", Value::List(tags.iter().map(Value::text).collect()));
             }
-            for key in ["title", "description", "generated", "sources", MARK] {
+            let follows =
+                |key: &&str| !is_same_source || ["title", MARK].contains(key) || was_cut && *key == "description";
+            for key in ["title", "description", "generated", "sources", MARK].into_iter().filter(follows) {
                 match new.get(key) {
                     Some(value) => open.front.set(key, value.clone()),
                     None => open.front.remove(key),
@@ -290,7 +365,7 @@ impl Engine {
 }
 
 /// The file to write and its title, once it is known to hold no secret and to be one that would be read.
-fn record_of(note: &Note, is_draft: bool) -> Result<(FrontMatter, String)> {
+fn record_of(note: &Note, id: &Id, is_draft: bool) -> Result<(FrontMatter, String)> {
     let mut front = note.front.clone();
     let text = front.to_string();
     if text.len() > MOST_RECORD_BYTES {
@@ -305,7 +380,7 @@ fn record_of(note: &Note, is_draft: bool) -> Result<(FrontMatter, String)> {
         return Err(Error::new(Code::Secret, format!("seems to hold a secret ({})", secret.kind), hint));
     }
     front.set("type", Value::text(note.kind));
-    front.set("id", Value::text(&note.id));
+    front.set("id", Value::text(id));
     let record = RecordFile::parse(&RelPath::default(), &front.to_string())
         .map_err(|flaw| Error::new(Code::Malformed, flaw.message, "Correct it, then migrate again."))?
         .record;

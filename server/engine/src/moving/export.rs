@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tacit_model::{Code, Error, Problem, RelPath, Result};
 
-use super::{CHECKOUTS, ExportedProject, HOME, Staged, bytes_at, files_below, first_commit, keep_runnable, problem};
+use super::{
+    CHECKOUTS, ExportedProject, HOME, Staged, WORK_TREES, WorkTree, bytes_at, files_below, first_commit, keep_runnable,
+    problem,
+};
 use crate::{Call, Engine, Project, workspace};
 
 /// Folders of `TACIT_HOME` that mean something on this machine alone.
@@ -60,6 +63,10 @@ impl Engine {
             return staged.finish(true, Vec::new());
         }
 
+        if let Err(cause) = crate::pages::take_over_drafts(&self.environment) {
+            let message = format!("holds drafts that are left out: {}", cause.message);
+            staged.problems.push(problem(self.environment.cache.display(), message, cause.hint));
+        }
         let rebuilt =
             [&self.environment.cache, &self.environment.models].map(|folder| RelPath::below(&home, &real(folder)));
         let is_data = |path: &RelPath| {
@@ -74,16 +81,25 @@ impl Engine {
             let own = self.project().filter(|own| own.key == member.key).cloned();
             let project =
                 own.unwrap_or_else(|| Project::with_key(&self.environment, member.path.clone(), member.key.clone()));
-            if !project.root.is_dir() {
+            // Every one, since each may hold records that were never committed.
+            let mut trees = WorkTree::around(&[&member.path, project.main_root(), &project.root]);
+            if trees.is_empty() {
                 staged.problems.push(problem(
                     project.root.display(),
                     "is gone, so only its private data is exported",
                     "Its team's records are in git.",
                 ));
             }
-            let files = files_below(&project.root, &project.shelf().own("")?).into_iter();
-            wanted.extend(files.map(|path| (project.root.clone(), path, format!("{CHECKOUTS}/{}", member.key))));
-            projects.push(ExportedProject { first_commit: first_commit(&project), member });
+            for (number, tree) in trees.iter().enumerate() {
+                let top = match number.checked_sub(1) {
+                    None => format!("{CHECKOUTS}/{}", member.key),
+                    Some(other) => format!("{WORK_TREES}/{}/{other}", member.key),
+                };
+                let files = files_below(&tree.path, &project.shelf().own("")?).into_iter();
+                wanted.extend(files.map(|path| (tree.path.clone(), path, top.clone())));
+            }
+            let work_trees = trees.split_off(trees.len().min(1));
+            projects.push(ExportedProject { first_commit: first_commit(&project), member, work_trees });
         }
         wanted.retain(|(_, path, _)| !is_passing(path));
         // It holds private records, and may have been put inside a checkout.

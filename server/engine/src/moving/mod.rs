@@ -4,6 +4,7 @@ mod export;
 mod placing;
 mod restore;
 mod template;
+mod work_trees;
 
 use std::{
     collections::BTreeMap,
@@ -16,6 +17,7 @@ use jiff::Timestamp;
 pub use restore::{Restore, Restored};
 use serde::{Deserialize, Serialize};
 use tacit_model::{Digest, Error, Problem, RelPath, Result};
+use work_trees::WorkTree;
 
 use crate::{Project, workspace::Membership};
 
@@ -23,6 +25,8 @@ const MANIFEST: &str = "tacit-export.json";
 /// In a full export: `TACIT_HOME`, and each project's `.tacit/` under its key.
 const HOME: &str = "home";
 const CHECKOUTS: &str = "checkouts";
+/// The `.tacit/` of a project's other work trees, under its key and their place in its `work_trees`.
+const WORK_TREES: &str = "work-trees";
 /// Far above a library original, the largest file that Tacit keeps.
 const MOST_FILE_BYTES: u64 = 1 << 30;
 
@@ -45,6 +49,9 @@ struct ExportedProject {
     member: Membership,
     /// Tells a clone of it on another machine.
     first_commit: Option<String>,
+    /// Besides the one in `checkouts`.
+    #[serde(default)]
+    work_trees: Vec<WorkTree>,
 }
 
 fn first_commit(project: &Project) -> Option<String> {

@@ -10,7 +10,7 @@ use tacit_model::{Code, Digest, Error, RelPath, Result};
 use tacit_store::Shelf;
 use tacit_text::FrontMatter;
 
-use super::{Restore, Restored, bytes_at, files_below, keep_runnable, problem};
+use super::{Restore, Restored, bytes_at, files_below, keep_runnable, problem, work_trees::Committed};
 use crate::{
     records::{keep_as_found, refuse_newer_format},
     store::Store,
@@ -44,6 +44,15 @@ fn is_record(path: &RelPath) -> bool {
 fn id_of(path: &RelPath, bytes: impl FnOnce() -> Option<Vec<u8>>) -> Option<String> {
     let text = tacit_text::decode(&is_record(path).then(bytes)??);
     FrontMatter::parse(&text).str("id").map(str::to_owned)
+}
+
+/// The work tree that takes an exported one's files.
+pub(super) struct Tree<'a> {
+    pub owner: Owner,
+    pub shelf: Shelf,
+    pub committed: &'a Committed,
+    /// The exported work tree is not here, and this one only takes in what would be lost with it.
+    pub is_borrowed: bool,
 }
 
 pub(super) struct Restoring<'a> {
@@ -99,6 +108,27 @@ impl Restoring<'_> {
         self.report.restored += 1;
         let Some(writer) = writer else { return Ok(()) };
         writer.put(path, &new).and_then(|()| keep_runnable(&source.under(&self.from), &target))
+    }
+
+    /// As `place`, but git's branches decide whether a file that was ever committed is there.
+    pub fn place_in_tree(&mut self, source: &RelPath, digest: &Digest, tree: &Tree<'_>, path: &RelPath) -> Result<()> {
+        let (base, target) = (tree.shelf.base(), path.under(tree.shelf.base()));
+        let has_no_place = if target.exists() { tree.is_borrowed } else { tree.committed.has_path(path) };
+        let exported = has_no_place.then(|| bytes_at(&self.from, source).ok()).flatten();
+        let Some(bytes) = exported.filter(|bytes| Digest::of(bytes) == *digest) else {
+            return self.place(source, Some(digest), &tree.owner, &tree.shelf, path);
+        };
+        if bytes_at(base, path).is_ok_and(|here| here == bytes) || tree.committed.has_text(path, &bytes) {
+            self.report.unchanged += 1;
+            return Ok(());
+        }
+        if is_record(path) && !self.request.dry_run {
+            self.keep_in_history(&target, &bytes)?;
+        }
+        let message = format!("has changes that git lacks, and {path} is another version here, or on another branch");
+        let hint = "Check out the branch that it was on, then restore there with --overwrite.";
+        self.report.problems.push(problem(source.under(&self.from).display(), message, hint));
+        Ok(())
     }
 
     /// An error says why the file stays as it is.

@@ -1,7 +1,7 @@
 //! Reads an export back. It adds what is missing, and replaces nothing unless it is told to.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashMap,
     path::{Path, PathBuf},
 };
 
@@ -10,9 +10,10 @@ use tacit_model::{Code, Error, Id, Problem, RelPath, Result};
 use tacit_store::{FORMAT, Shelf};
 
 use super::{
-    CHECKOUTS, ExportedProject, HOME, MANIFEST, Manifest, bytes_at, files_below, first_commit,
-    placing::{Owner, Restoring},
+    CHECKOUTS, ExportedProject, HOME, MANIFEST, Manifest, WORK_TREES, bytes_at, files_below, first_commit,
+    placing::{Owner, Restoring, Tree},
     problem, template,
+    work_trees::{Committed, WorkTree},
 };
 use crate::{
     Call, Engine, Project,
@@ -48,8 +49,31 @@ pub struct Restored {
 /// An exported project's checkout on this machine.
 struct Found {
     project: Project,
-    /// The files of `.tacit/` that git has ever had. Their branches decide whether they exist.
-    committed: HashSet<String>,
+    committed: Committed,
+    /// Its work trees here.
+    trees: Vec<WorkTree>,
+}
+
+impl Found {
+    /// Where the files of an exported work tree go: `other` of its `work_trees`, or the first.
+    fn tree_for(&self, exported: &ExportedProject, other: Option<&str>, current: Option<&Project>) -> Tree<'_> {
+        let (root, is_borrowed) = match other {
+            None => (self.trees.iter().find(|tree| tree.path == exported.member.path), false),
+            Some(number) => {
+                let theirs = number.parse().ok().and_then(|number: usize| exported.work_trees.get(number));
+                let ours = theirs.and_then(|theirs| theirs.counterpart(&self.trees));
+                (ours, ours.is_none())
+            }
+        };
+        let root = root.map_or(&self.project.root, |tree| &tree.path);
+        let may_be_replaced = current.is_some_and(|current| current.root == *root);
+        Tree {
+            owner: Owner::of(&[root.join(".tacit"), self.project.private.clone()], may_be_replaced),
+            shelf: Shelf::new(root.clone(), ".tacit".parse().unwrap_or_default()),
+            committed: &self.committed,
+            is_borrowed,
+        }
+    }
 }
 
 fn manifest(folder: &Path) -> Result<Manifest> {
@@ -128,12 +152,13 @@ impl Engine {
                 ));
                 continue;
             };
-            let log = project
-                .git
-                .as_ref()
-                .and_then(|git| git.text("log", ["--all", "--format=", "--name-only", "--", ".tacit"]).ok());
-            let committed = log.unwrap_or_default().lines().map(str::to_owned).collect();
-            found.insert(exported.member.key.as_str(), Found { project, committed });
+            let committed = Committed::of(project.git.as_ref()).unwrap_or_else(|cause| {
+                let message = format!("may get back records that its team deleted: {}", cause.message);
+                restoring.report.problems.push(problem(project.root.display(), message, cause.hint));
+                Committed::default()
+            });
+            let trees = WorkTree::around(&[&project.root, project.main_root()]);
+            found.insert(exported.member.key.as_str(), Found { project, committed, trees });
         }
 
         let home = Shelf::new(self.environment.home.clone(), RelPath::default());
@@ -148,6 +173,7 @@ impl Engine {
             Owner::of(&folders.collect::<Vec<_>>(), is_current)
         };
         let (mut owners, rest_of_home) = (HashMap::new(), Owner::of(&[home.base().join("workspaces")], true));
+        let mut trees = HashMap::new();
         for (done, (source, digest)) in manifest.files.iter().enumerate() {
             call.check()?;
             call.progress.count("Restoring", done + 1, manifest.files.len());
@@ -162,15 +188,15 @@ impl Engine {
                 [HOME, ref rest @ ..] => {
                     restoring.place(source, Some(digest), &rest_of_home, &home, &rest.join("/").parse()?)?;
                 }
-                [CHECKOUTS, key, ".tacit", ..] => {
-                    let Some(Found { project, committed }) = found.get(key) else { continue };
-                    let path: RelPath = parts[2..].join("/").parse()?;
-                    if committed.contains(path.as_str()) && !path.under(&project.root).exists() {
-                        restoring.report.unchanged += 1;
-                    } else {
-                        let owner = owners.entry(key).or_insert_with(|| owner_of(key));
-                        restoring.place(source, Some(digest), owner, &project.shelf(), &path)?;
-                    }
+                [CHECKOUTS, key, ".tacit", ..] | [WORK_TREES, key, _, ".tacit", ..] => {
+                    let exported = manifest.projects.iter().find(|exported| exported.member.key.as_str() == key);
+                    let Some((found, exported)) = found.get(key).zip(exported) else { continue };
+                    let other = (parts[0] == WORK_TREES).then_some(parts[2]);
+                    let path: RelPath = parts[2 + usize::from(other.is_some())..].join("/").parse()?;
+                    // Made at its first file, so that it knows the records of the work trees before it.
+                    let tree =
+                        trees.entry((key, other)).or_insert_with(|| found.tree_for(exported, other, self.project()));
+                    restoring.place_in_tree(source, digest, tree, &path)?;
                 }
                 _ => restoring.report.problems.push(problem(
                     source,
@@ -184,7 +210,7 @@ impl Engine {
 
     /// The current checkout or the one at the exported path, if it has the project's key or its history.
     fn checkout_of(&self, exported: &ExportedProject, manifest: &Manifest, may_be_current: bool) -> Option<Project> {
-        let ExportedProject { member, first_commit: first } = exported;
+        let ExportedProject { member, first_commit: first, .. } = exported;
         // Forks and copies share a first commit, so it tells one project only if no other in the export has it.
         let is_unique =
             first.is_some() && manifest.projects.iter().filter(|other| other.first_commit == *first).count() == 1;

@@ -1,13 +1,15 @@
 //! A template: a project's settings and skills, with no context and no reference to one.
 
+use std::collections::BTreeSet;
+
 use regex::Regex;
 use tacit_codemap::{Skip, read_source};
-use tacit_model::{Code, Error, Purpose, RelPath, Result, State};
+use tacit_model::{Code, Error, Problem, Purpose, RelPath, Result, State};
 use tacit_text::{FrontMatter, Value, secrets};
 use toml_edit::DocumentMut;
 
 use super::{MOST_FILE_BYTES, Staged, bytes_at, files_below, keep_runnable, problem};
-use crate::{Call, Engine, catalog::Located, contexts::JOURNAL};
+use crate::{Call, Engine, Project, catalog::Located, contexts::JOURNAL, ignored::Ignored};
 
 const SETTINGS: &str = ".tacit/config.toml";
 const SKILLS: [&str; 3] = [".tacit/skills", ".claude/skills", ".agents/skills"];
@@ -38,11 +40,7 @@ impl Engine {
         };
         staged.put(SETTINGS.parse()?, scrubbed(&secrets::redact(&without_automations(&settings)?)).as_bytes())?;
 
-        for path in SKILLS
-            .iter()
-            .filter_map(|folder| folder.parse().ok())
-            .flat_map(|folder| files_below(&project.root, &folder))
-        {
+        for path in team_skill_files(project, &mut staged.problems)? {
             call.check()?;
             let bytes = match read_source(&project.root, &path, MOST_FILE_BYTES) {
                 _ if path.parts().any(|part| part == ".git") => continue,
@@ -77,6 +75,32 @@ impl Engine {
         }
         Ok(())
     }
+}
+
+/// What git ignores here is one person's, and would be committed in the next project.
+fn team_skill_files(project: &Project, problems: &mut Vec<Problem>) -> Result<Vec<RelPath>> {
+    let (mut files, mut left_out) = (Vec::new(), BTreeSet::new());
+    for folder in SKILLS {
+        let folder: RelPath = folder.parse()?;
+        // git does not look behind a link, and one folder of skills is often a link to another.
+        let real = |path: &RelPath| project.relative(&tacit_disk::canonical(&path.under(&project.root)).ok()?);
+        let mut places = vec![folder.clone()];
+        places.extend(real(&folder).filter(|real| *real != folder));
+        let ignored = places.iter().map(|place| Ignored::at(&project.root, project.git.as_ref(), place));
+        let ignored = ignored.collect::<Result<Vec<_>>>()?;
+        for path in files_below(&project.root, &folder) {
+            let is_ignored = |path: &RelPath| ignored.iter().any(|ignored| ignored.holds(path));
+            if is_ignored(&path) || real(&path).as_ref().is_some_and(is_ignored) {
+                left_out.insert(path.parts().take(folder.parts().count() + 1).collect::<Vec<_>>().join("/"));
+            } else {
+                files.push(path);
+            }
+        }
+    }
+    let (message, hint) =
+        ("has files that git ignores, which are left out", "Copy them by hand if others may have them.");
+    problems.extend(left_out.into_iter().map(|skill| problem(skill, message, hint)));
+    Ok(files)
 }
 
 /// Matches the address, the path and the id of each context. A bare name cannot be told from an ordinary word.

@@ -271,7 +271,6 @@ impl Engine {
             () if located.entry.is_expired(Timestamp::now()) => Outcome::Expired,
             () if self.place(located, patience).is_all_gone() => Outcome::CodeGone,
             () if self.is_superseded_adr(call, located) => Outcome::Superseded,
-            () if self.is_replaced_lesson(call, located) => Outcome::Replaced,
             () if !self.sources_hold(call, located) => Outcome::SourceChanged,
             () => Outcome::Sent,
         }

@@ -55,7 +55,7 @@ pub enum Command {
     },
     /// Show one with its cases and its result
     Show { id: String },
-    /// Change its title, advice, cases or sources. New advice or cases void the result
+    /// Change its title, advice, cases or sources. All but new sources void the result
     #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
     Edit {
         #[command(flatten)]

@@ -15,7 +15,7 @@ pub struct Migrate {
     /// fornix, okf or notes. By default, told from the files
     #[arg(long, value_name = "FORMAT")]
     from: Option<SourceFormat>,
-    /// By default main, but personal for notes from outside the checkout
+    /// By default where they went before, else main for files that git would commit, and personal for the rest
     #[arg(long)]
     scope: Option<Scope>,
     /// Keep them from agents until a person trusts each
@@ -36,7 +36,9 @@ impl Migrate {
             let source = format!("{} ({})", done.path.display(), done.from);
             let summary = format!(
                 "{verb} {added} from {source} to {}; {} updated, {} unchanged.",
-                done.scope, done.updated, done.unchanged
+                done.destination(),
+                done.updated,
+                done.unchanged
             );
             report(&summary, &done.problems)
         })

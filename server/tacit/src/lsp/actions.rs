@@ -40,7 +40,7 @@ impl Server {
                 let (mut draft, text) = Draft::new(&form.title, form.invocation, &typed);
                 let keep = move |project: &Project, _: &_| {
                     draft.code = project.code_at(&target);
-                    draft.keep(project.ready_pages()?)
+                    draft.keep(project.ready_drafts()?)
                 };
                 let path = self.run(route.clone(), keep).await?;
                 return self.show_new(&path, &text).await;

@@ -14,13 +14,12 @@ use std::{
 };
 
 pub use markdown::{Destination, Page, web};
-use tacit_engine::{Call, Environment};
+use tacit_engine::{Call, Environment, PROJECT_FILE, drafts_folder};
 use tacit_model::{Address, Code, Digest, Id, Result};
 use tacit_text::slug;
 
 use super::{Project, documents::Document, locked, uri};
 
-const PROJECT_FILE: &str = ".project";
 const LAST_LINE: &str = "[page]: ";
 /// Starts the name of a report, which is not made again.
 const ONCE: &str = "once-";
@@ -64,7 +63,8 @@ pub struct Shown(Mutex<HashMap<PathBuf, Vec<Arc<Page>>>>);
 /// The folder of the project that a page, a draft or their folder belongs to.
 pub fn project_of(environment: &Environment, path: &Path) -> Option<PathBuf> {
     let folder = path.ancestors().take(2).find(|folder| folder.join(PROJECT_FILE).is_file())?;
-    let is_ours = folder.starts_with(uri::real(&environment.cache));
+    let is_ours =
+        [&environment.cache, &drafts_folder(environment)].iter().any(|top| folder.starts_with(uri::real(top)));
     is_ours.then(|| fs::read_to_string(folder.join(PROJECT_FILE)).ok().map(PathBuf::from))?
 }
 
@@ -79,15 +79,24 @@ impl Project {
 
     /// Made anew when forgetting has emptied it.
     pub fn ready_pages(&self) -> Result<&Path> {
-        let marker = self.pages.join(PROJECT_FILE);
+        self.marked(&self.pages)
+    }
+
+    pub fn ready_drafts(&self) -> Result<&Path> {
+        self.marked(&self.drafts)
+    }
+
+    fn marked<'a>(&self, folder: &'a Path) -> Result<&'a Path> {
+        let marker = folder.join(PROJECT_FILE);
         if !marker.exists() {
             tacit_disk::write_atomic(&marker, self.top.to_string_lossy().as_bytes())?;
         }
-        Ok(&self.pages)
+        Ok(folder)
     }
 
+    /// A draft counts as one.
     pub fn has_page(&self, path: &Path) -> bool {
-        path.parent() == Some(&self.pages)
+        path.parent().is_some_and(|folder| folder == self.pages || folder == self.drafts)
     }
 
     pub fn render(&self, call: &Call, subject: &Subject) -> Result<Page> {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use tacit_disk::Git;
-use tacit_engine::{Engine, ui::Target};
+use tacit_engine::{Engine, drafts_folder, pages_folder, ui::Target};
 use tacit_model::{Address, Code, Error, Progress, RelPath, Result, Viewer};
 use tower_lsp_server::ls_types::{MessageType, ProgressToken};
 
@@ -63,8 +63,9 @@ pub struct Project {
     /// The top of its checkout, or the folder that it was opened in.
     pub top: PathBuf,
     pub keeper: Keeper,
-    /// The folder of its pages and drafts.
+    /// The folders of its pages and of its drafts.
     pub pages: PathBuf,
+    pub drafts: PathBuf,
     pub shown: pages::Shown,
     pub last_check: Mutex<LastCheck>,
 }
@@ -176,15 +177,22 @@ impl Server {
         let known = opened.iter().map(|(_, project)| project).find(|project| project.top == top).cloned();
         let project = known.unwrap_or_else(|| {
             let keeper = Keeper::start(engine.clone(), Arc::new(Relay(Arc::downgrade(&self.0))), &self.activity);
-            let pages = uri::real(&engine.pages_folder()).join(engine.cache_folder().file_name().unwrap_or_default());
-            Arc::new(Project {
+            let [pages, drafts] = [pages_folder(&self.environment), drafts_folder(&self.environment)]
+                .map(|top| uri::real(&top).join(engine.cache_folder().file_name().unwrap_or_default()));
+            let project = Arc::new(Project {
                 engine,
                 top,
                 keeper,
                 pages,
+                drafts,
                 shown: pages::Shown::default(),
                 last_check: Mutex::default(),
-            })
+            });
+            // Drafts that were taken over may have lost the file that names their project.
+            if project.drafts.is_dir() {
+                let _ = project.ready_drafts();
+            }
+            project
         });
         opened.push((folder.to_owned(), project.clone()));
         Ok(project)

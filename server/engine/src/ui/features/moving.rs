@@ -66,7 +66,7 @@ fn done(summary: String, problems: &[Problem]) -> Outcome {
 
 fn migrate(scene: &Scene, values: &Values) -> Result<Outcome> {
     let migrated = scene.engine.migrate(scene.call, Migrate { path: Some(path(values)?), ..Migrate::default() })?;
-    let (added, scope) = (counted(migrated.added, "record"), &migrated.scope);
+    let (added, scope) = (counted(migrated.added, "record"), migrated.destination());
     Ok(done(
         format!("Added {added} to {scope}; {} updated, {} unchanged.", migrated.updated, migrated.unchanged),
         &migrated.problems,

@@ -39,12 +39,10 @@ impl Tool for Brief {
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
         let max_chars = Some(self.budget).filter(|budget| *budget > 0);
         let request = tacit_engine::Brief { topic: self.topic, files: self.files, max_chars, ..Default::default() };
-        let (brief, wrote) = match self.write_file {
-            true => engine
-                .write_brief(call, &request)
-                .map(|written| (written.brief, format!("\n\nWrote {}.", written.file.display())))?,
-            false => (engine.brief(call, &request)?, String::new()),
-        };
+        let written = self.write_file.then(|| engine.write_brief(call, &request)).transpose()?;
+        let wrote = written.map(|written| format!("\n\nWrote {}.", written.file.display())).unwrap_or_default();
+        // The file's own text lacks the private records.
+        let brief = engine.brief(call, &request)?;
         Ok(given(&brief.text).unwrap_or_else(|| "There is nothing to brief you on within this budget.".to_owned())
             + &wrote)
     }
