@@ -42,8 +42,7 @@ pub fn import(checkout: &Checkout, chat: &str, day: &str, exchanges: &[(&str, &s
     checkout.ask(&["session", "import", &transcript(checkout, chat, day, exchanges)])
 }
 
-/// What the hooks call.
-fn save(checkout: &Checkout, request: SaveChat) {
+pub fn engine(checkout: &Checkout) -> Engine {
     let environment = Environment {
         home: checkout.scratch("home"),
         cache: checkout.scratch("cache"),
@@ -54,8 +53,12 @@ fn save(checkout: &Checkout, request: SaveChat) {
         profile: None,
         variables: Default::default(),
     };
-    let engine = Engine::open(environment, &checkout.root).unwrap();
-    engine.save_chat(&Call::new(Viewer::agent("claude")).quick(), request).unwrap();
+    Engine::open(environment, &checkout.root).unwrap()
+}
+
+/// What the hooks call.
+fn save(checkout: &Checkout, request: SaveChat) {
+    engine(checkout).save_chat(&Call::new(Viewer::agent("claude")).quick(), request).unwrap();
 }
 
 fn told(chat: &str, prompt: &str, answer: &str) -> SaveChat {
@@ -210,7 +213,7 @@ fn a_chat_totals_what_it_was_given_and_is_deleted_without_a_trace() {
 }
 
 #[test]
-fn chats_that_hooks_saved_expire_and_imported_ones_stay() {
+fn chats_expire_only_with_keep_days_and_imported_ones_stay() {
     let shop = Checkout::lexical(&[]);
     save(&shop, told("hooked", "Is the numbat cache warm?", "It is."));
     let imported = import(&shop, "kept", "2020-01-02", &[CERTIFICATES]);
@@ -221,10 +224,9 @@ fn chats_that_hooks_saved_expire_and_imported_ones_stay() {
         }
         column(&shop.ask(&["list", "sessions"]), "id").join(" ")
     };
+    assert_eq!(age(4000).split(' ').count(), 2);
+    shop.settings("[chats]\nkeep_days = 90\nsave = false");
     assert_eq!(age(89).split(' ').count(), 2);
-    shop.settings("[chats]\nkeep_days = 0");
-    assert_eq!(age(91).split(' ').count(), 2);
-    shop.settings("[chats]\nsave = false");
     save(&shop, told("unsaved", "And the numbat queue?", "Empty."));
     assert_eq!(age(91), field(&imported, "id"));
     assert!(shop.files_holding("numbat").is_empty());

@@ -338,6 +338,16 @@ fn a_stall_is_given_up_on_and_later_prompts_wait_less() {
 }
 
 #[test]
+fn a_stated_deadline_holds_with_a_decider_too() {
+    let shop = Checkout::lexical(&[]);
+    let deadline = |recall: &str| {
+        shop.settings(&format!("[decider]\nfolder = 'judge'\n[recall]\n{recall}"));
+        crate::chats::engine(&shop).recall_settings().unwrap().deadline_ms
+    };
+    assert_eq!([deadline(""), deadline("deadline_ms = 1000")], [5000, 1000]);
+}
+
+#[test]
 fn an_open_pipe_is_answered_and_an_event_that_never_comes_is_recorded() {
     let shop = shop();
     let with_open_pipe = |input: &str| {

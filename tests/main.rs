@@ -36,6 +36,7 @@ mod mcp;
 mod mcp_client;
 mod models;
 mod moving;
+mod off;
 mod options;
 mod portable;
 mod processes;

@@ -5,7 +5,7 @@ use std::fs;
 use crate::harness::{BILLING, Checkout, column, field};
 
 #[test]
-fn private_notes_follow_a_project_to_work_trees_and_moves_but_not_to_clones() {
+fn private_notes_follow_a_project_to_work_trees_and_moves_but_not_to_its_own_clones() {
     let shop = Checkout::lexical(&[]);
     shop.ask(&["remember", "--scope", "personal", "My own note."]);
     assert_eq!(shop.git(&["status", "--porcelain"]), "");
@@ -19,6 +19,75 @@ fn private_notes_follow_a_project_to_work_trees_and_moves_but_not_to_clones() {
     assert!(field(&shop.at(shop.scratch("elsewhere/shop")).ask(&["status"]), "address").ends_with("/projects/shop-2"));
     fs::rename(&shop.root, shop.scratch("moved")).unwrap();
     assert_eq!(notes("moved"), ours);
+}
+
+/// Gives a project a private note, and turns its sync off.
+fn make_private(at: &Checkout) {
+    at.ask(&["remember", "--scope", "personal", "My own note."]);
+    at.ask(&["sync", "off"]);
+}
+
+/// How many notes a folder finds, and its mode.
+fn finds(at: &Checkout) -> String {
+    format!("{} {}", column(&at.ask(&["list", "memories/facts"]), "id").len(), field(&at.ask(&["sync"]), "mode"))
+}
+
+#[test]
+fn a_clone_of_the_same_remote_finds_the_private_data() {
+    let shop = Checkout::lexical(&[]);
+    make_private(&shop);
+    shop.git(&["remote", "add", "origin", "https://ana:hunter2024@example.com/Acme/shop"]);
+    shop.ask(&["status"]);
+    let clone = |name: &str, remote: &str| {
+        shop.git(&["clone", "-q", ".", &format!("../{name}")]);
+        let clone = shop.at(shop.scratch(name));
+        clone.git(&["remote", "set-url", "origin", remote]);
+        clone
+    };
+    assert_eq!(finds(&clone("again", "git@example.com:acme/shop.git")), "1 off");
+    assert_eq!(finds(&clone("aliased", "work:acme/shop")), "1 off");
+    assert_eq!(finds(&clone("fork", "git@example.com:bo/shop.git")), "0 full");
+    assert_eq!(shop.files_holding("hunter2024"), [shop.root.join(".git/config")]);
+}
+
+#[test]
+fn only_the_same_history_or_folder_gets_the_data_at_an_old_path() {
+    let shop = Checkout::lexical(&[]);
+    make_private(&shop);
+    let machine = shop.at(shop.scratch(""));
+    machine.git(&["clone", "-q", "--bare", "shop", "kept.git"]);
+    let clone = |from: &str| {
+        fs::remove_dir_all(&shop.root).unwrap();
+        machine.git(&["clone", "-q", from, "shop"]);
+        finds(&shop)
+    };
+    machine.sibling("unrelated", &[]);
+    assert_eq!(clone("unrelated"), "0 full");
+    assert_eq!(clone("kept.git"), "1 off");
+    fs::remove_dir_all(shop.root.join(".git")).unwrap();
+    assert_eq!(finds(&shop), "1 off");
+
+    // A new history in the old folder may or may not be the old project.
+    shop.git(&["init", "-q"]);
+    shop.commit("Start afresh");
+    assert_eq!(finds(&shop), "0 off");
+    let status = shop.ask(&["status"]);
+    let command: Vec<&str> = field(&status, "notice").split('`').nth(1).unwrap().split(' ').skip(1).collect();
+    shop.ask(&command);
+    assert_eq!(finds(&shop), "1 off");
+}
+
+#[test]
+fn a_plain_folder_takes_its_data_along_and_leaves_none_to_the_next() {
+    let machine = Checkout::lexical(&[]);
+    let (plain, moved) = (machine.at(machine.scratch("plain")), machine.at(machine.scratch("moved")));
+    plain.write("a.txt", "");
+    make_private(&plain);
+    fs::rename(&plain.root, &moved.root).unwrap();
+    plain.write("b.txt", "");
+    assert_eq!(column(&plain.ask(&["list", "memories/facts"]), "id").len(), 0);
+    assert_eq!(finds(&moved), "1 off");
+    assert!(plain.ask(&["status"])["notice"].is_null());
 }
 
 #[test]

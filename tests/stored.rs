@@ -12,8 +12,19 @@ use regex::Regex;
 use crate::harness::Checkout;
 
 /// Written as best effort, or only there to get a write done.
-const INCIDENTAL: [&str; 9] =
-    ["history", "snapshots", "tmp", "chat-state", "recall", "given", "usage", "saves.jsonl", "migrated"];
+const INCIDENTAL: [&str; 11] = [
+    "seen",
+    "told",
+    "history",
+    "snapshots",
+    "tmp",
+    "chat-state",
+    "recall",
+    "given",
+    "usage",
+    "saves.jsonl",
+    "migrated",
+];
 /// What differs between two runs of one command: times, and the revisions and digests of texts that hold them.
 static VARYING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"20\d\d-\d\d-\d\d(T[0-9:.]+Z)?|\b[0-9a-f]{16,}\b").unwrap());

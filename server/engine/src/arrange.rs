@@ -149,7 +149,11 @@ impl Engine {
         let (project, old) = (self.require_project()?, self.member(reference)?);
         let joined = Project::with_key(&self.environment, project.root.clone(), old.key.clone());
         if old.key != project.key {
+            let clones = project.other_checkouts(&self.environment);
             move_private_data(&self.environment, project, &joined)?;
+            for root in clones {
+                Project::with_key(&self.environment, root, old.key.clone()).claim_key(&self.environment)?;
+            }
             joined.claim_key(&self.environment)?;
             Self::open(self.environment.clone(), &self.folder)?.scrub_every_brief_file();
         }

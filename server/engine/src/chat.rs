@@ -1,6 +1,11 @@
 //! What each chat has been sent and told. It is never synced: losing it costs only a repeat.
 
-use std::{collections::HashSet, fs, path::PathBuf, time::Duration};
+use std::{
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -49,6 +54,10 @@ pub(crate) struct ChatState {
     pub saved_until: Option<Timestamp>,
     /// Whether this turn stopped the sync, and may still write.
     pub is_last_save: bool,
+    /// When the stop was typed in this chat. A start in another chat does not undo it.
+    pub stopped: Option<Timestamp>,
+    /// Whether the host began this turn, so that its answer has no prompt.
+    pub is_woken: bool,
 }
 
 pub(crate) struct ChatFiles(PathBuf);
@@ -76,6 +85,17 @@ impl ChatFiles {
     /// Call it under the lock.
     pub fn keep(&self, state: &ChatState) {
         drop(serde_json::to_vec(state).map(|json| fs::write(self.0.with_extension("json"), json)));
+    }
+
+    /// The folder in which the chat began.
+    pub fn origin(&self) -> Option<PathBuf> {
+        fs::read_to_string(self.0.with_extension("origin")).ok().map(PathBuf::from)
+    }
+
+    pub fn keep_origin(&self, folder: &Path) {
+        if let Some((files, folder)) = self.0.parent().zip(folder.to_str()) {
+            drop(tacit_disk::create_private_folder(files).map(|()| fs::write(self.0.with_extension("origin"), folder)));
+        }
     }
 
     /// The only text here, until its turn ends. The prompt of an interrupted turn stays for the next.
@@ -125,7 +145,11 @@ impl ChatFiles {
     /// Removes the files of chats that ended long ago.
     pub fn prune(environment: &Environment) {
         for file in fs::read_dir(environment.home.join(FOLDER)).into_iter().flatten().flatten() {
-            let age = file.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
+            // Its origin is written once, and is needed for as long as the chat goes on.
+            let state = file.path().with_extension("json");
+            let is_origin = file.path().extension().is_some_and(|ending| ending == "origin") && state.exists();
+            let changed = if is_origin { state.metadata() } else { file.metadata() }.and_then(|file| file.modified());
+            let age = changed.ok().and_then(|at| at.elapsed().ok());
             let is_prompt = file.path().extension().is_some_and(|ending| ending == "prompt");
             if age.is_some_and(|age| age > if is_prompt { PROMPT_KEPT_FOR } else { KEPT_FOR }) {
                 drop(fs::remove_file(file.path()));

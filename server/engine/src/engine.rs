@@ -45,6 +45,7 @@ impl Engine {
         let own = match Project::around(&environment, &folder) {
             Some(project) => {
                 let member = workspace::membership(&environment, &project);
+                project.note_sighting(&environment, crate::project::Look::Quick);
                 Site::of_project(&environment, project, &member, Origin::Own)
             }
             None => Site::of_workspace(&environment, root(&workspace::current(&environment), Root::Chats), Origin::Own),
@@ -61,6 +62,11 @@ impl Engine {
             code: Default::default(),
             person: OnceLock::new(),
         })
+    }
+
+    /// Records what a new clone is known by, where opening had no time to. For callers without a deadline.
+    pub fn note_checkout(&self) {
+        self.project().inspect(|project| project.note_sighting(&self.environment, crate::project::Look::Thorough));
     }
 
     /// None outside any project.

@@ -15,6 +15,7 @@ mod distill;
 mod engine;
 mod environment;
 mod guidance;
+mod homes;
 mod ignored;
 mod inbox;
 mod indexing;
@@ -62,6 +63,7 @@ pub use distill::{Committed, Drafts, Summary};
 pub use engine::Engine;
 pub use environment::Environment;
 pub use guidance::standing_of_skill;
+pub use homes::{announce_home, with_announced_home};
 pub use inbox::{Awaits, Inbox, Waiting};
 pub use indexing::{Index, Indexed};
 pub use library::{

@@ -31,6 +31,9 @@ pub struct Overview {
     pub unembedded: usize,
     pub code: Option<crate::Coverage>,
     pub last_recall: Option<LastRecall>,
+    /// How to get back private data that may be this project's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
     pub home: PathBuf,
     pub cache: PathBuf,
 }
@@ -73,6 +76,10 @@ impl Engine {
                 items: trace.sent(),
                 fallback: trace.fallback,
             }),
+            notice: self
+                .project()
+                .filter(|_| call.viewer.is_person())
+                .and_then(|project| crate::project::earlier_data_hint(&self.environment, project)),
             home: self.environment.home.clone(),
             cache: self.environment.cache.clone(),
         })

@@ -1,5 +1,7 @@
 //! A repository's sync mode: how much agents may recall and save there. It is private, and only a person changes it.
 
+mod spans;
+
 use std::{
     fmt, fs,
     ops::Range,
@@ -9,6 +11,7 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
+pub(crate) use spans::{OffTimes, Span, note_for_chat};
 use tacit_model::{Code, Error, Purpose, Result, Scope};
 
 use crate::{Call, Engine};
@@ -105,14 +108,36 @@ struct Setting {
     mode: SyncMode,
     /// When it last came out of `off`.
     started: Option<Timestamp>,
+    /// Since when it has been `off`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stopped: Option<Timestamp>,
+    /// When a person last chose it outside any chat, which is a choice for all of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chosen: Option<Timestamp>,
     /// After a stop from inside a chat, agents may write until then.
     last_save_until: Option<Timestamp>,
 }
 
 /// For two projects that become one, given by their private folders: a mode that a person chose is never loosened.
 pub(crate) fn keep_stricter_mode(from: &Path, to: &Path) -> Result<()> {
-    let setting = Setting::of(from);
-    if setting.mode > Setting::of(to).mode { setting.keep(to) } else { Ok(()) }
+    let (setting, other) = (Setting::of(from), Setting::of(to));
+    let is_stricter =
+        setting.mode > other.mode || setting.stopped.zip(other.stopped).is_some_and(|(one, other)| one < other);
+    if is_stricter { setting.keep(to) } else { Ok(()) }
+}
+
+/// Of a project's private folder and those of the repositories around it, the first in which a mode was chosen.
+pub(crate) fn deciding(privates: &[PathBuf]) -> Option<&Path> {
+    privates.iter().map(PathBuf::as_path).find(|private| private.join(MODE_FILE).exists())
+}
+
+pub(crate) fn mode_in(privates: &[PathBuf]) -> SyncMode {
+    Setting::among(privates).mode
+}
+
+pub(crate) fn was_ever_off(private: &Path) -> bool {
+    let setting = Setting::of(private);
+    setting.mode == SyncMode::Off || setting.started.is_some()
 }
 
 impl Setting {
@@ -122,8 +147,16 @@ impl Setting {
         if !file.exists() {
             return Self::default();
         }
-        let read = fs::read(file).ok().and_then(|json| serde_json::from_slice(&json).ok());
-        read.unwrap_or(Self { mode: SyncMode::Off, ..Self::default() })
+        let read = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let setting: Self = read.unwrap_or(Self { mode: SyncMode::Off, ..Self::default() });
+        // Without a time of its own, the file was last written at the stop, or at the end of the last save.
+        let written = || Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()?.checked_sub(LAST_SAVE).ok();
+        let stopped = (setting.mode == SyncMode::Off).then(|| setting.stopped.or_else(written).unwrap_or_default());
+        Self { stopped, ..setting }
+    }
+
+    fn among(privates: &[PathBuf]) -> Self {
+        deciding(privates).map(Self::of).unwrap_or_default()
     }
 
     fn keep(&self, private: &Path) -> Result<()> {
@@ -148,7 +181,12 @@ impl Engine {
 
     /// For a phrase that the person typed. A stop leaves the agent one last save, unless it was read-only.
     pub(crate) fn set_sync_from_chat(&self, call: &Call, mode: SyncMode) -> Result<Synced> {
-        self.change_sync(call, mode, mode == SyncMode::Off && self.sync_mode() == SyncMode::Full)
+        self.change_sync(call, mode, true)
+    }
+
+    /// Whether a person has chosen the mode since `then`, outside any chat.
+    pub(crate) fn is_sync_chosen_since(&self, then: Timestamp) -> bool {
+        self.sync_setting().chosen > Some(then)
     }
 
     pub(crate) fn close_last_save(&self) {
@@ -156,11 +194,20 @@ impl Engine {
         drop(self.keep_sync_setting(&Setting { last_save_until: None, ..self.sync_setting() }));
     }
 
-    fn change_sync(&self, call: &Call, mode: SyncMode, last_save: bool) -> Result<Synced> {
+    fn change_sync(&self, call: &Call, mode: SyncMode, is_typed: bool) -> Result<Synced> {
         self.require_one_repository("has its own sync mode")?;
         let (was, now) = (self.sync_setting(), Timestamp::now());
         let started = if was.mode == SyncMode::Off && mode != SyncMode::Off { Some(now) } else { was.started };
-        self.keep_sync_setting(&Setting { mode, started, last_save_until: last_save.then(|| now + LAST_SAVE) })?;
+        let stopped = (mode == SyncMode::Off).then(|| was.stopped.unwrap_or(now));
+        let chosen = if is_typed { was.chosen } else { Some(now) };
+        let last_save_until =
+            (is_typed && mode == SyncMode::Off && was.mode == SyncMode::Full).then(|| now + LAST_SAVE);
+        if let (Some(from), None) = (was.stopped, stopped) {
+            // First, so that the sync is never on while the time that it was off is forgotten.
+            self.refuse_newer_home()?;
+            spans::note_for_project(self.own.private.shelf.base(), Span { from, until: now })?;
+        }
+        self.keep_sync_setting(&Setting { mode, started, stopped, chosen, last_save_until })?;
         if (mode == SyncMode::Off) != (was.mode == SyncMode::Off) {
             self.scrub_brief_files(call, &self.own.private);
         }
@@ -233,7 +280,12 @@ impl Engine {
     }
 
     fn sync_setting(&self) -> Setting {
-        Setting::of(self.own.private.shelf.base())
+        Setting::among(&self.sync_folders())
+    }
+
+    /// The private folders whose mode bears on this project, its own first.
+    pub(crate) fn sync_folders(&self) -> Vec<PathBuf> {
+        self.project().map_or_else(|| vec![self.own.private.shelf.base().to_owned()], crate::Project::privates)
     }
 
     fn keep_sync_setting(&self, setting: &Setting) -> Result<()> {

@@ -74,7 +74,12 @@ pub(crate) fn recorded(project: &Project) -> Option<Membership> {
 /// The project's membership, made on its first use. If the home cannot be written, it lasts for this process.
 pub(crate) fn membership(environment: &Environment, project: &Project) -> Membership {
     let known = || recorded(project).filter(|member| exists(environment, &member.workspace));
-    if let Some(member) = known().filter(|member| member.path.is_dir()) {
+    // Another project may have taken the place of the checkout that is on the list.
+    let is_there = |path: &Path| {
+        path == project.main_root()
+            || path.is_dir() && crate::project::key_at(environment, path).as_ref() == Some(&project.key)
+    };
+    if let Some(member) = known().filter(|member| is_there(&member.path)) {
         return member;
     }
     let _joining = lock(environment);

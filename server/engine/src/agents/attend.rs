@@ -11,7 +11,7 @@ use std::{
 use jiff::Timestamp;
 use tacit_model::{Code, Digest, Error, Result, Viewer};
 
-use super::{ChatEvent, Moment, Reply, switch, typed};
+use super::{ChatEvent, Moment, Reply, origin, switch, typed};
 use crate::{Call, Engine, Environment, Recall, RecallSettings, chat::ChatFiles};
 
 /// Work that met its deadline gets this long to hand its reply over, as it has by then counted as sent.
@@ -98,7 +98,9 @@ impl Attempt {
         let deadline =
             |settings: RecallSettings| started + Duration::from_millis(settings.deadline_ms).max(least) / share;
         set_deadline(deadline(RecallSettings::default()));
-        let opened = Engine::open(self.environment.clone(), &self.event.folder)?;
+        let folder = origin::folder_for(&self.environment, &self.event);
+        let opened = Engine::open(self.environment.clone(), &folder)?;
+        crate::announce_home(&self.environment, &folder);
         let engine = self.engine.get_or_init(|| opened);
         // Broken settings must not keep a stop from being heard, nor a private turn from being marked as one.
         let settings = engine.recall_settings();
@@ -136,7 +138,9 @@ impl Attempt {
             (is_abandoned, self.engine.get(), &self.event.moment)
         {
             // Above several repositories, it is not known whose mode the prompt falls under.
-            let prompt = if engine.repositories().is_empty() { typed(text) } else { String::new() };
+            let chat = ChatFiles::of(&self.environment, self.event.chat.as_deref().unwrap_or_default());
+            let prompt =
+                if engine.repositories().is_empty() && !chat.is_withheld() { typed(text) } else { String::new() };
             let request = Recall { prompt, chat: self.event.context(), ..Recall::default() };
             engine.record_abandoned_recall(&Call::new(self.viewer.clone()), &request, &cause.message);
         }

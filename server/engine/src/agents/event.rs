@@ -10,6 +10,12 @@ pub struct ChatEvent {
     pub subagent: Option<String>,
     /// Where the agent is at work.
     pub folder: PathBuf,
+    /// Where the host says that it was started.
+    pub began_in: Option<PathBuf>,
+    /// The file of a checkout through which a team gives everyone this hook.
+    pub team_hooks: Option<&'static str>,
+    /// Whether the host shows a reply's line to the person.
+    pub shows_line: bool,
     /// The folders of an editor's window, where it has several.
     pub roots: Vec<PathBuf>,
     pub transcript: Option<PathBuf>,
@@ -28,6 +34,10 @@ pub enum Moment {
         files: Vec<PathBuf>,
         /// For a host that does not announce compaction: a number that grows with each.
         compacted_at: Option<u64>,
+    },
+    /// A prompt that a machine made: a schedule, a loop, another agent's message.
+    Woken {
+        text: String,
     },
     /// The agent read or edited these.
     Touched {
@@ -67,7 +77,17 @@ pub struct Reply {
 
 impl ChatEvent {
     pub fn new(chat: &str, folder: PathBuf, moment: Moment) -> Self {
-        Self { chat: Some(chat.to_owned()), subagent: None, folder, roots: Vec::new(), transcript: None, moment }
+        Self {
+            chat: Some(chat.to_owned()),
+            subagent: None,
+            folder,
+            began_in: None,
+            team_hooks: None,
+            shows_line: true,
+            roots: Vec::new(),
+            transcript: None,
+            moment,
+        }
     }
 
     /// Names the context that text is sent into.

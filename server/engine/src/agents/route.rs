@@ -7,14 +7,15 @@ use std::{
 };
 
 use jiff::{SignedDuration, Timestamp};
-use tacit_disk::Git;
 use tacit_model::{Digest, Result};
 
 use super::{ChatEvent, Moment, Reply, mentions, turn::Turn, typed};
 use crate::{
-    Call, Engine, Project, Search, SyncMode,
+    Call, Engine, Search, SyncMode,
     chat::{ChatFiles, ChatState},
+    project,
     repositories::owner,
+    sync,
 };
 
 /// Two hooks for one event start together. The same words any later than this were typed again.
@@ -24,10 +25,10 @@ impl Engine {
     pub(super) fn take_turn(&self, call: &Call, event: &ChatEvent) -> Result<Reply> {
         let prompt = match &event.moment {
             Moment::Probed => return self.probe(call),
-            Moment::Prompted { text, .. } => typed(text),
+            Moment::Prompted { text, .. } | Moment::Woken { text } => typed(text),
             _ => String::new(),
         };
-        if prompt.is_empty() && matches!(event.moment, Moment::Prompted { .. }) {
+        if prompt.is_empty() && matches!(event.moment, Moment::Prompted { .. } | Moment::Woken { .. }) {
             return Ok(Reply::default());
         }
         // Held to the end, so that a second hook for the same event waits and then finds it answered.
@@ -46,6 +47,9 @@ impl Engine {
         }
         let in_play = self.files_in_play(event, &prompt, &repositories);
         let chosen = owner(&repositories, &in_play).or_else(|| mentions::repository(&prompt, &repositories));
+        // A folder that only holds repositories has no notes of its own to stay with.
+        let entered = tacit_disk::canonical(&event.folder).ok().filter(|_| !self.folder.join(".tacit").is_dir());
+        let chosen = chosen.or_else(|| owner(&repositories, entered.as_slice()));
         state.repository = chosen.or(state.repository.as_ref().filter(|root| repositories.contains(root))).cloned();
         let elsewhere = state.repository.as_ref().filter(|root| self.project().is_none_or(|own| own.root != **root));
         let opened = elsewhere.map(|root| Engine::open(self.environment.clone(), root)).transpose()?;
@@ -68,19 +72,19 @@ impl Engine {
         Ok(reply)
     }
 
-    /// Whether an event involves a repository other than this one, in which the sync is off.
+    /// Whether an event involves a project other than this one, in which the sync is off.
     fn meets_private(&self, event: &ChatEvent, prompt: &str, in_play: &[PathBuf], repositories: &[PathBuf]) -> bool {
         let in_command = match &event.moment {
             Moment::Failed { command, .. } => mentions::files(command, &event.folder, repositories),
             _ => Vec::new(),
         };
-        let in_command: Vec<PathBuf> = in_command.iter().filter_map(|file| tacit_disk::canonical(file).ok()).collect();
-        let around = in_play.iter().chain(&in_command).filter_map(|file| file.ancestors().find_map(Git::at));
+        let reached = in_command.iter().chain([&event.folder]).filter_map(|file| tacit_disk::canonical(file).ok());
         let named = repositories.iter().filter(|root| mentions::names(prompt, root)).cloned();
-        let roots: BTreeSet<PathBuf> = around.filter(Project::is_known).map(|git| git.work_tree).chain(named).collect();
-        roots.iter().filter(|root| self.project().is_none_or(|own| own.root != **root)).any(|root| {
-            Engine::open(self.environment.clone(), root).is_ok_and(|other| other.sync_mode() == SyncMode::Off)
-        })
+        let paths = in_play.iter().cloned().chain(reached).chain(named);
+        let roots: BTreeSet<PathBuf> =
+            paths.filter_map(|path| project::locate(&self.environment, &path)).map(|(root, _)| root).collect();
+        let mut others = roots.iter().filter(|root| self.project().is_none_or(|own| own.root != **root));
+        others.any(|root| sync::mode_in(&project::privates_at(&self.environment, root)) == SyncMode::Off)
     }
 
     /// Absolute paths.
@@ -89,8 +93,12 @@ impl Engine {
             Moment::Prompted { files, .. } | Moment::Touched { files } => files,
             _ => &[],
         };
-        let all =
-            given.iter().map(|file| self.folder.join(file)).chain(mentions::files(prompt, &self.folder, repositories));
+        let here = tacit_disk::canonical(&event.folder).unwrap_or_else(|_| self.folder.clone());
+        let mut named = mentions::files(prompt, &self.folder, repositories);
+        if here != self.folder {
+            named.extend(mentions::files(prompt, &here, &[]));
+        }
+        let all = given.iter().map(|file| here.join(file)).chain(named);
         all.filter_map(|file| tacit_disk::canonical(&file).ok()).collect()
     }
 
@@ -110,7 +118,7 @@ fn is_repeat(state: &mut ChatState, moment: &Moment, prompt: &str) -> bool {
     let digest = Digest::of(match moment {
         Moment::Prompted { .. } => format!("prompt {prompt}"),
         Moment::Started(start) => format!("start {start:?}"),
-        Moment::Answered { .. } | Moment::Compacting => String::new(),
+        Moment::Answered { .. } | Moment::Compacting | Moment::Woken { .. } => String::new(),
         // What these send is sent once in any case.
         Moment::Touched { .. } | Moment::Failed { .. } | Moment::Probed => return false,
     });

@@ -1,21 +1,28 @@
 //! Saves a chat's turn when it ends, so that no prompt waits for the disk.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use tacit_model::{Code, Result};
 use tacit_text::secrets::redact;
 
 use super::{Moment, turn::Turn};
-use crate::{Engine, SaveChat, SyncMode, chat::ChatFiles, sessions::prompts_in};
+use crate::{
+    Engine, SaveChat, SyncMode,
+    chat::ChatFiles,
+    sessions::prompts_in,
+    sync::{self, Span},
+};
 
 /// More than a saved turn holds, so the cut that saving makes comes before this one, which could halve a secret.
 const HELD_BYTES: usize = 512 * 1024;
+/// Some hosts log a prompt only after its hooks have run.
+const LOGGING: SignedDuration = SignedDuration::from_secs(2);
 
 impl Turn<'_> {
     /// A transcript has all of a chat. Once any of it could not be saved, or was said in another project, it is not used.
     pub fn note_whereabouts(&mut self) {
         let root = self.engine.root().to_string();
         let has_moved = self.state.project.replace(root.clone()).is_some_and(|before| before != root);
-        if self.meets_private || self.engine.sync_mode() == SyncMode::Off {
+        if self.meets_private || self.is_stopped() || self.engine.sync_mode() == SyncMode::Off {
             self.withhold();
         }
         self.state.is_piecemeal |= has_moved || self.is_withheld() || !self.engine.saves_chats();
@@ -31,7 +38,31 @@ impl Turn<'_> {
             files.stop_withholding();
         }
         self.state.prompted = Some((self.engine.folder.clone(), Timestamp::now()));
+        self.state.is_woken = false;
         self.note_whereabouts();
+    }
+
+    /// The transcript may show a machine's prompt as typed, so it is no longer used. The answer is still saved.
+    pub fn wake(&mut self) {
+        (self.state.is_piecemeal, self.state.is_woken) = (true, true);
+    }
+
+    /// Whether a stop that was typed in this chat still holds.
+    pub fn is_stopped(&self) -> bool {
+        self.state.stopped.is_some_and(|at| !self.engine.is_sync_chosen_since(at))
+    }
+
+    /// Keeps this turn, so far, out of any later import. Best effort: the project's own times are kept with its mode.
+    pub fn note_off_time(&self) {
+        let (Some(chat), Some(files)) = (&self.event.chat, self.chat_files()) else { return };
+        let now = Timestamp::now();
+        let (prompted, until) = match self.event.moment {
+            Moment::Started(_) | Moment::Compacting => return,
+            Moment::Prompted { .. } | Moment::Woken { .. } => (None, now + LOGGING),
+            _ => (files.state().prompted, now),
+        };
+        let from = prompted.map_or(now, |(_, at)| at);
+        drop(sync::note_for_chat(&self.engine.environment, chat, Span { from, until }));
     }
 
     /// Whether this turn has involved a repository whose sync is off.
@@ -43,8 +74,11 @@ impl Turn<'_> {
     fn withhold(&self) {
         let (Some(chat), Some(files)) = (&self.event.chat, self.chat_files()) else { return };
         let is_mid_turn = matches!(self.event.moment, Moment::Touched { .. } | Moment::Failed { .. });
-        if files.withhold()
-            && is_mid_turn
+        if !files.withhold() {
+            return;
+        }
+        self.note_off_time();
+        if is_mid_turn
             && let Some((folder, since)) = files.state().prompted
             && let Ok(engine) = Engine::open(self.engine.environment.clone(), &folder)
         {
@@ -87,7 +121,7 @@ impl Turn<'_> {
     fn save_with(&self, prompt: Option<String>, answer: Option<&str>) -> Result<()> {
         let Some(chat) = self.event.chat.clone().filter(|_| self.is_saved()) else { return Ok(()) };
         // With no prompt held, the turn began while the sync was off, or has been saved by another hook.
-        if self.state.is_piecemeal && prompt.is_none() {
+        if self.state.is_piecemeal && prompt.is_none() && !self.state.is_woken {
             return Ok(());
         }
         let transcript = self.event.transcript.clone().filter(|_| !self.state.is_piecemeal);

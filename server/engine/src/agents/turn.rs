@@ -40,6 +40,7 @@ impl Turn<'_> {
             Moment::Started(start) => self.start(*start),
             Moment::Compacting => self.forget_context(),
             Moment::Prompted { compacted_at, .. } => self.prompt(prompt, *compacted_at)?,
+            Moment::Woken { .. } => self.wake(),
             Moment::Touched { .. } if is_on => {
                 self.open_if_due();
                 self.add(self.engine.recall_anchored(self.call, self.request(""))?);
@@ -55,9 +56,13 @@ impl Turn<'_> {
             Moment::Answered { text, ends_chat } => {
                 self.end_turn();
                 self.vet_transcript();
+                if self.is_withheld() {
+                    self.note_off_time();
+                }
                 // A chat's last save must be closed even if this fails.
                 self.keep_state();
                 self.save(text.as_deref())?;
+                self.state.is_woken = false;
                 if let Some(chat) = self.event.chat.as_deref().filter(|_| !self.is_subagent()) {
                     self.engine.queue_commit(chat, *ends_chat);
                 }
@@ -97,6 +102,7 @@ impl Turn<'_> {
         let mode = self.engine.sync_mode();
         self.notices.extend((mode != SyncMode::Full).then(|| mode.label().to_owned()));
         self.open_if_due();
+        self.add_first_notices();
         self.tell(0);
     }
 
@@ -118,6 +124,9 @@ impl Turn<'_> {
             None => self.notices.extend(switch::unheeded(prompt, self.engine.sync_mode())),
         }
         self.begin_turn();
+        if self.is_stopped() && self.engine.sync_mode() != SyncMode::Off && asked.is_none() {
+            self.notify_once("this chat is still not saved; send context-start-sync to change that".to_owned());
+        }
         if self.engine.sync_mode() != SyncMode::Off {
             self.hold_prompt(prompt);
             self.state.reminder_due |= self.state.prompts.is_multiple_of(REMINDER_EVERY);
@@ -125,6 +134,7 @@ impl Turn<'_> {
             self.add(self.engine.recall(self.call, self.request(asked.map_or(prompt, |(_, rest)| rest)))?);
             self.suggest_lesson(prompt);
         }
+        self.add_first_notices();
         self.tell(saved);
         Ok(())
     }
@@ -140,7 +150,14 @@ impl Turn<'_> {
 
     fn switch(&mut self, mode: SyncMode) {
         let was = self.engine.sync_mode();
-        let notice = match self.engine.set_sync_from_chat(self.call, mode) {
+        let changed = self.engine.set_sync_from_chat(self.call, mode);
+        if mode == SyncMode::Off {
+            // Also where the repository's mode could not be changed.
+            self.state.stopped = Some(Timestamp::now());
+        } else if changed.is_ok() {
+            self.state.stopped = None;
+        }
+        let notice = match changed {
             Err(cause) => format!("{}. {}", cause.message, cause.hint),
             Ok(_) if mode == SyncMode::Off => {
                 self.state.is_last_save = was == SyncMode::Full;

@@ -12,7 +12,7 @@ use super::{
 use crate::{Call, Engine, Project, workspace};
 
 /// Folders of `TACIT_HOME` that mean something on this machine alone.
-const MACHINES_OWN: [&str; 4] = ["paths", "setup", "chat-command", crate::chat::FOLDER];
+const MACHINES_OWN: [&str; 5] = ["paths", "told", "setup", "chat-command", crate::chat::FOLDER];
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]

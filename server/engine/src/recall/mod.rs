@@ -104,7 +104,7 @@ impl Recalled {
 impl Engine {
     pub fn recall_settings(&self) -> Result<RecallSettings> {
         let mut settings: RecallSettings = self.settings()?.section("recall")?;
-        if settings.deadline_ms == RecallSettings::default().deadline_ms && self.decider_settings()?.is_some() {
+        if !self.settings()?.states("recall", "deadline_ms") && self.decider_settings()?.is_some() {
             settings.deadline_ms = DEADLINE_WITH_DECIDER_MS;
         }
         Ok(settings)

@@ -10,6 +10,7 @@ mod save;
 mod search;
 mod substance;
 mod tail;
+mod unsaid;
 
 pub use files::Turn;
 pub use folder::Conversation;
@@ -37,7 +38,7 @@ pub(crate) struct Keeping {
 
 impl Default for Keeping {
     fn default() -> Self {
-        Self { save: true, keep_days: 90 }
+        Self { save: true, keep_days: 0 }
     }
 }
 

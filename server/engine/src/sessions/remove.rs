@@ -1,4 +1,4 @@
-//! Removes chats for good: one that a person deletes, and those that hooks saved long ago.
+//! Removes chats for good: one that a person deletes, and those that are older than `keep_days`.
 
 use std::{fs, path::Path, time::Duration};
 
@@ -10,6 +10,8 @@ use super::{CHAT, Sessions, files::Saved, given};
 use crate::{Call, Engine, Forgotten, engine::not_found, readers::Reader, store::Store};
 
 const DAY_SECONDS: u64 = 24 * 60 * 60;
+/// For what is left of a chat that was never saved.
+const LEFTOVER_DAYS: u32 = 90;
 /// A call with a deadline removes only this many expired chats. The next goes on.
 const EXPIRED_IN_A_HURRY: usize = 3;
 
@@ -52,9 +54,8 @@ impl Engine {
 
     /// Best effort. A chat's age is that of its last save.
     pub(super) fn expire_chats(&self, call: &Call, store: &Store) {
-        let Some(days) = self.chat_keeping().ok().map(|settings| settings.keep_days).filter(|days| *days > 0) else {
-            return;
-        };
+        let Ok(keep_days) = self.chat_keeping().map(|settings| settings.keep_days) else { return };
+        let days = if keep_days > 0 { keep_days } else { LEFTOVER_DAYS };
         let is_old = |file: &Path| {
             let age = file.metadata().and_then(|file| file.modified()).ok().and_then(|at| at.elapsed().ok());
             age.is_some_and(|age| age > Duration::from_secs(u64::from(days) * DAY_SECONDS))
@@ -70,7 +71,7 @@ impl Engine {
             }
         };
         let most = if call.deadline.is_some() { EXPIRED_IN_A_HURRY } else { usize::MAX };
-        let expired: Vec<Id> = all.iter().filter(has_expired).take(most).cloned().collect();
+        let expired: Vec<Id> = all.iter().filter(|_| keep_days > 0).filter(has_expired).take(most).cloned().collect();
         if !expired.is_empty() {
             let _ = self.purge_chats(store, &expired);
         }

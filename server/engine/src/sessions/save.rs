@@ -18,6 +18,7 @@ use super::{
     files::{self, Header, Part, Saved},
     reader::chat_entry,
     tail,
+    unsaid::{self, said_while_off},
 };
 use crate::{Call, Engine};
 
@@ -108,10 +109,19 @@ impl Engine {
     pub fn import_chat(&self, call: &Call, file: &Path) -> Result<ImportedChat> {
         call.require_person("import a chat")?;
         let path = self.folder.join(file);
-        let transcript = read_transcript(&path)?;
+        let mut transcript = read_transcript(&path)?;
         let (name, read, source) = (chat_name(&transcript), cleaned(&transcript.turns), tacit_disk::canonical(&path)?);
         let id = chat_id(&name);
         let saved = Saved { store: &self.own.private, id: &id };
+        let deciding = crate::sync::deciding(&self.sync_folders()).map(Path::to_owned);
+        let is_off = said_while_off(&self.environment, deciding.as_slice(), &transcript)?;
+        let (read, private) = unsaid::without(read, &is_off, &saved.turns().unwrap_or_default());
+        if read.is_empty() {
+            let hint = "What is said while sync is off is never kept. Use `tacit remember` for what you want of it.";
+            return Err(Error::new(Code::NoText, "all of this chat was held while sync was off", hint));
+        }
+        // The host made its title from all of the chat.
+        transcript.title.take_if(|_| is_off.contains(&true));
         let header = self.change_chat(saved, Damage::IsReplaced, |header, turns| {
             (header.name, header.imported, header.source, header.bookmark) = (name, true, Some(source), None);
             if header.agent.is_empty() {
@@ -125,11 +135,14 @@ impl Engine {
             }
         })?;
         let _ = fs::remove_file(saved.tombstone());
-        let notice = self.import_notice(&transcript);
+        let notice = self.import_notice(&transcript, private);
         Ok(ImportedChat { chat: chat_entry(saved.store, &id, &header)?.item(self.root(), Timestamp::now()), notice })
     }
 
-    fn import_notice(&self, transcript: &Transcript) -> Option<String> {
+    fn import_notice(&self, transcript: &Transcript, private: usize) -> Option<String> {
+        let private = (private > 0).then(|| {
+            format!("Left out, as sync was off: {} and what was answered.", tacit_text::counted(private, "prompt"))
+        });
         let damaged = match transcript.damaged[..] {
             [] => None,
             [line] => Some(format!("Line {line} of the transcript is damaged, and was left out.")),
@@ -147,7 +160,7 @@ impl Engine {
         let elsewhere = elsewhere.map(|(folder, _)| {
             format!("The chat was held in {}, and is now recalled in this project.", folder.display())
         });
-        damaged.into_iter().chain(elsewhere).reduce(|first, second| format!("{first} {second}"))
+        private.into_iter().chain(damaged).chain(elsewhere).reduce(|first, second| format!("{first} {second}"))
     }
 
     /// Writes and reindexes only the files that `change` makes a difference to.

@@ -39,6 +39,11 @@ impl Settings {
         self.tables.get(name).map_or_else(|| Ok(T::default()), read)
     }
 
+    /// Whether the file sets a key, if only to its default.
+    pub(crate) fn states(&self, table: &str, key: &str) -> bool {
+        self.tables.get(table).is_some_and(|table| table.get(key).is_some())
+    }
+
     pub fn profiles(&self) -> Vec<String> {
         self.tables.get("profiles").and_then(Value::as_object).into_iter().flat_map(Map::keys).cloned().collect()
     }

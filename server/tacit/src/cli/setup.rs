@@ -77,6 +77,9 @@ impl Setup {
         // Before the hooks exist, so that they never run in a mode that the person did not want.
         mode.map(|mode| shell.engine.set_sync(&shell.call, mode)).transpose()?;
         plan.apply()?;
+        if plan.notes.iter().any(|note| note == CHATS_ARE_SAVED) {
+            tacit_engine::agents::tell_of_saved_chats(&shell.engine.environment);
+        }
         if !self.undo {
             warm_up(shell);
         }

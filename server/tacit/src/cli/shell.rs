@@ -20,6 +20,7 @@ impl Shell {
         let environment = environment::read(options.profile.clone())?;
         let call = Call::new(environment::viewer(&environment)).downloading().reporting_to(Arc::new(Bars::default()));
         let engine = Engine::open(environment, options.folder.as_deref().unwrap_or(Path::new(".")))?;
+        engine.note_checkout();
         Ok(Self { engine, call, json: options.json })
     }
 

@@ -80,5 +80,6 @@ fn rows(status: &Overview) -> Vec<(&'static str, String)> {
         ("Last recall", format!("{} at {at}{fallback}", counted(last.items, "item")))
     }));
     rows.push(("Private data", status.home.display().to_string()));
+    rows.extend(status.notice.clone().map(|notice| ("Earlier data", notice)));
     rows
 }

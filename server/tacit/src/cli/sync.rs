@@ -20,6 +20,11 @@ impl Sync {
             return shell.show(&json!({ "mode": mode }), |_| format!("{mode}: {}.", mode.meaning()));
         };
         let synced = shell.engine.set_sync(&shell.call, mode)?;
+        // For an agent whose hooks have not run yet. `TACIT_HOME` may be set for this one command.
+        let environment = &shell.engine.environment;
+        if let Some(project) = shell.engine.project().filter(|_| environment.variable("TACIT_HOME").is_none()) {
+            tacit_engine::announce_home(environment, &project.root);
+        }
         shell.show(&synced, |synced| format!("In this repository {synced}.\nFrom now on {}.", mode.meaning()))
     }
 }

@@ -21,7 +21,7 @@ use tacit_engine::agents::{ChatEvent, Moment, attend, record_unheard};
 use wire::Message;
 pub use wire::{native_path, probe};
 
-use crate::{agent::Agent, environment};
+use crate::{agent::Agent, environment, setup};
 
 /// A tool's event holds all of the tool's output.
 const MOST_INPUT_BYTES: u64 = 16 << 20;
@@ -71,7 +71,10 @@ fn answer(Invocation { agent, folder, profile }: Invocation) -> Option<()> {
     };
     let message = message?;
     let event = message.event(".".into())?;
-    let event = ChatEvent { folder: folder.unwrap_or(event.folder), ..event };
+    let is_claudes = folder.is_none() && message.agent() == Agent::Claude;
+    let began_in = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| is_claudes).map(PathBuf::from);
+    let team_hooks = agent.and_then(setup::team_hooks);
+    let event = ChatEvent { folder: folder.unwrap_or(event.folder), began_in, team_hooks, ..event };
     // `tacit doctor` starts hooks as Tacit starts any command, with this variable set.
     if environment::is_on("TACIT_DISABLE") && event.moment != Moment::Probed {
         return None;

@@ -11,6 +11,8 @@ use crate::agent::Agent;
 
 /// Marks the event that `tacit doctor` sends.
 const PROBE: &str = "tacit_doctor";
+/// The sources of a prompt that a person wrote, in Claude Code's composer or through its SDK.
+const TYPED_SOURCES: [&str; 2] = ["user", "sdk"];
 /// A value takes two bytes of input and a hundred of memory, and a hook that runs out of memory cannot exit 0.
 const MOST_VALUES: usize = 500_000;
 
@@ -64,6 +66,9 @@ impl Message {
             subagent: self.text(&["agent_id"]).map(str::to_owned),
             transcript: self.transcript(),
             folder,
+            began_in: None,
+            team_hooks: None,
+            shows_line: self.agent != Agent::Cursor,
             roots,
         })
     }
@@ -77,6 +82,9 @@ impl Message {
                 _ => Start::New,
             }),
             "subagentstart" if self.text(&["agent_id"]).is_some() => Moment::Started(Start::New),
+            "userpromptsubmit" if self.text(&["source"]).is_some_and(|source| !TYPED_SOURCES.contains(&source)) => {
+                Moment::Woken { text: self.text(&["prompt"])?.to_owned() }
+            }
             "userpromptsubmit" | "beforeagent" | "beforesubmitprompt" => {
                 let attached = self.field("attachments").as_array().into_iter().flatten();
                 let files = attached.filter(|file| file["type"] == "file").flat_map(tools::named_files).collect();

@@ -5,24 +5,29 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use tacit_engine::{Engine, Environment};
+use tacit_engine::{Engine, Environment, with_announced_home};
 use tacit_model::{Code, Error, Progress, Result, Silent};
 
 use crate::keeper::{Activity, Keeper, Listener, News};
 
 pub struct Project {
+    /// As the process was started, which may be without the variables that the hooks have.
+    environment: Environment,
     folder: PathBuf,
     open: Mutex<(Arc<Engine>, Keeper)>,
 }
 
 impl Project {
     pub fn open(environment: Environment, folder: &Path) -> Result<Self> {
-        Ok(Self { open: Mutex::new(kept(environment, folder)?), folder: folder.to_owned() })
+        let open = Mutex::new(kept(with_announced_home(environment.clone(), folder), folder)?);
+        Ok(Self { environment, open, folder: folder.to_owned() })
     }
 
     pub fn engine(&self) -> Result<Arc<Engine>> {
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
-        if open.0.is_outdated() {
+        // A server starts before its chat's first hook, so this is asked each time.
+        let environment = with_announced_home(self.environment.clone(), &self.folder);
+        if environment.home != open.0.environment.home || open.0.is_outdated() {
             // Our working folder follows a checkout that is moved. One that is removed must not be made again.
             let gone = |cause: Error| match open.0.project().filter(|_| cause.code == Code::NotFound) {
                 Some(project) => {
@@ -31,7 +36,7 @@ impl Project {
                 }
                 None => cause,
             };
-            *open = kept(open.0.environment.clone(), &self.folder).map_err(gone)?;
+            *open = kept(environment, &self.folder).map_err(gone)?;
         }
         Ok(open.0.clone())
     }

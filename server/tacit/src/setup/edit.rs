@@ -11,8 +11,16 @@ use super::{
 const BOM: char = '\u{feff}';
 const CODEX_SERVERS: &str = "mcp_servers";
 /// Codex starts a server with almost no environment, and the server must find the data that the hooks use.
-const CODEX_PASSES: [&str; 6] =
-    ["TACIT_HOME", "TACIT_CACHE", "TACIT_MODELS", "TACIT_PROFILE", "TACIT_OFFLINE", "TACIT_DISABLE"];
+const CODEX_PASSES: [&str; 8] = [
+    "XDG_DATA_HOME",
+    "XDG_CACHE_HOME",
+    "TACIT_HOME",
+    "TACIT_CACHE",
+    "TACIT_MODELS",
+    "TACIT_PROFILE",
+    "TACIT_OFFLINE",
+    "TACIT_DISABLE",
+];
 const EXCLUDE_NOTE: &str = "# tacit setup: names a path on this machine";
 
 /// Why a file cannot be edited.
@@ -133,13 +141,21 @@ fn add_codex_server(text: &str, program: &Program) -> Result<String, Unfit> {
     let server = server.as_table_like_mut().ok_or_else(unfit)?;
     let arguments = program.arguments(&["mcp"]);
     let written = server.get("args").and_then(Item::as_array).into_iter().flatten().filter_map(|word| word.as_str());
-    if written.collect::<Vec<_>>() == arguments && server.get("command").and_then(Item::as_str) == Some(program.path())
-    {
+    let is_ours = written.collect::<Vec<_>>() == arguments
+        && server.get("command").and_then(Item::as_str) == Some(program.path());
+    if !is_ours {
+        server.insert("command", toml_edit::value(program.path()));
+        server.insert("args", toml_edit::value(Array::from_iter(arguments)));
+    }
+    let passed = server.entry("env_vars").or_insert(toml_edit::value(Array::new()));
+    let passed =
+        passed.as_array_mut().ok_or_else(|| Unfit(format!("`{CODEX_SERVERS}.{NAME}.env_vars` is not a list")))?;
+    let missing: Vec<&str> =
+        CODEX_PASSES.into_iter().filter(|name| passed.iter().all(|known| known.as_str() != Some(name))).collect();
+    if is_ours && missing.is_empty() {
         return Ok(text.to_owned());
     }
-    server.insert("command", toml_edit::value(program.path()));
-    server.insert("args", toml_edit::value(Array::from_iter(arguments)));
-    server.entry("env_vars").or_insert(toml_edit::value(Array::from_iter(CODEX_PASSES)));
+    passed.extend(missing);
     Ok(document.to_string())
 }
 

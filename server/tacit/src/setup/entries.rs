@@ -49,6 +49,11 @@ pub fn files(agent: Agent) -> Vec<SettingsFile> {
     }
 }
 
+/// The committed file with an agent's hooks.
+pub fn team_hooks(agent: Agent) -> Option<&'static str> {
+    files(agent).first().map(|file| file.path)
+}
+
 /// What the person still has to do in the agent.
 pub fn next_step(agent: Agent) -> &'static str {
     match agent {

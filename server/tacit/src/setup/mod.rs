@@ -13,7 +13,7 @@ mod plan;
 mod program;
 mod trial;
 
-pub use entries::next_step;
+pub use entries::{next_step, team_hooks};
 pub use faults::faults;
 pub use machine::is_installed;
 pub use plan::{Plan, Setup};
