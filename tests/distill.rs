@@ -225,3 +225,21 @@ fn a_setting_queues_a_commit_when_a_chat_ends() {
     Editor::start(&shop).idle();
     assert_eq!((column(&shop.ask(&["list", "commits"]), "kind"), committed()), (vec!["session-commit"], String::new()));
 }
+
+#[test]
+fn why_and_hover_say_that_a_records_source_has_changed() {
+    let fact = "Backups are kept for thirty-five days.";
+    let model = ScriptedModel::replying([says(json!({"memories": [{"kind": "fact", "text": fact, "quote": fact}]}))]);
+    let code = "def prune():\n    return 35\n";
+    let shop = with_model(Checkout::lexical(&[("docs/runbook.md", RUNBOOK), ("prune.py", code)]), &model);
+    shop.ask(&["extract", "resources/docs/runbook.md"]);
+    let id = column(&shop.ask(&["inbox"]), "id")[0].to_owned();
+    at_its_revision(&shop, ["memory", "trust"], &id, &[]);
+    shop.ask(&["anchor", "add", &id, "prune.py#prune"]);
+    assert!(!shop.text(&["why", "prune.py#prune"]).contains("source has changed"));
+    shop.write("docs/runbook.md", RUNBOOK.replace("thirty-five", "ten"));
+    assert!(shop.as_agent().text(&["why", "prune.py#prune"]).contains("source has changed"));
+    let mut editor = Editor::start(&shop);
+    editor.open("prune.py", code);
+    assert!(editor.hover("prune.py", 0, 5).contains("source has changed"));
+}

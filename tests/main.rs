@@ -4,6 +4,7 @@ mod acp;
 mod anchors;
 mod brief;
 mod chats;
+mod checkouts;
 mod code_editor;
 mod code_index;
 mod code_search;

@@ -14,6 +14,7 @@ mod summary;
 mod symbol;
 mod tags;
 mod walk;
+mod word;
 
 pub use chunk::Chunk;
 pub use language::Language;
@@ -23,3 +24,4 @@ pub use skip::{Skip, read_source};
 pub use symbol::{Symbol, SymbolKind};
 pub use tree_sitter;
 pub use walk::{Found, Reach, walk, walk_within};
+pub use word::word_in;

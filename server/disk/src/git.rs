@@ -11,21 +11,38 @@ use tacit_model::{Code, Error, Result};
 
 use crate::canonical;
 
-/// Settings through which a repository could start a program or change the output's shape.
-const SWITCHED_OFF: [&str; 7] = [
+/// Settings through which a repository could start a program, or a user's taste change an answer. No plumbing follows
+/// lines or renames, so `log`, `blame` and `diff` are held to git's defaults here and in `options_of`.
+const PINNED: [&str; 23] = [
     "core.fsmonitor=false",
     "core.hooksPath=/dev/null",
     "core.quotePath=false",
-    "log.showSignature=false",
-    "protocol.allow=never",
+    "core.abbrev=auto",
+    "core.bigFileThreshold=512m",
+    "core.useReplaceRefs=true",
     "submodule.recurse=false",
     "color.ui=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "mailmap.file=/dev/null",
+    "mailmap.blob=",
+    "log.showSignature=false",
+    "log.follow=false",
+    "log.showRoot=true",
+    "log.mailmap=false",
+    "log.diffMerges=separate",
+    "diff.algorithm=myers",
+    "diff.indentHeuristic=true",
+    "diff.renames=true",
+    "diff.renameLimit=1000",
+    "diff.interHunkContext=0",
+    "diff.autoRefreshIndex=true",
+    "diff.relative=false",
 ];
-/// Set while a git hook runs, where they would point our git at another repository or index.
-const INHERITED: [&str; 6] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_EXTERNAL_DIFF", "GIT_PREFIX"];
-/// Commands that would pass content through an external diff or a textconv program.
-const DIFFING: [&str; 5] = ["diff", "diff-tree", "log", "show", "blame"];
+/// Of git's variables only these reach it, since they say where git is and which repositories it trusts. The others
+/// would point it at another repository, as while a git hook runs, or change what paths and diffs mean.
+const PASSED_ON: [&str; 3] = ["GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_TEST_"];
+/// What `HEAD` names where the real one is in a reftable.
+const REFTABLE_STAND_IN: &str = ".invalid";
 /// Commands that read the work tree, and so would run the repository's filters.
 const FILTERING: [&str; 4] = ["diff", "status", "blame", "ls-files"];
 /// A work tree's `.git` file holds one path.
@@ -84,8 +101,32 @@ impl Git {
 
     /// The checked-out branch, unless `HEAD` is detached.
     pub fn branch(&self) -> Option<String> {
+        match self.branch_in_head_file()? {
+            name if name == REFTABLE_STAND_IN => {
+                self.text("symbolic-ref", ["--quiet", "HEAD"]).ok()?.strip_prefix("refs/heads/").map(str::to_owned)
+            }
+            name => Some(name),
+        }
+    }
+
+    fn branch_in_head_file(&self) -> Option<String> {
         let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
         head.trim().strip_prefix("ref: refs/heads/").map(str::to_owned)
+    }
+
+    /// The files of which one changes when a commit is made, checked out or fetched into a shallow clone.
+    pub fn head_files(&self) -> Vec<PathBuf> {
+        let branch = self.branch_in_head_file().map(|branch| self.common_dir.join("refs/heads").join(branch));
+        let shared = ["packed-refs", "reftable/tables.list", "shallow"].map(|name| self.common_dir.join(name));
+        let own = ["HEAD", "reftable/tables.list"].map(|name| self.git_dir.join(name));
+        own.into_iter().chain(shared).chain(branch).collect()
+    }
+
+    /// What git says of a folder whose `.git` is no repository, such as a work tree whose main one was moved.
+    pub fn damage_at(folder: &Path) -> Option<String> {
+        folder.join(".git").symlink_metadata().ok()?;
+        let output = plain_git(folder).args(["--git-dir=.git", "rev-parse"]).output().ok()?;
+        (!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).trim().to_owned())
     }
 
     /// `git SUBCOMMAND` in the work tree, ready for more arguments. Paths in them are literal, never patterns.
@@ -102,10 +143,11 @@ impl Git {
         if subcommand == "check-ignore" {
             command.arg("--no-literal-pathspecs");
         }
-        command.arg(subcommand);
-        if DIFFING.contains(&subcommand) {
-            command.args(["--no-ext-diff", "--no-textconv"]);
+        // The user's own attributes may call any file binary.
+        if ["log", "diff-tree", "blame", "grep"].contains(&subcommand) {
+            command.args(["-c", "core.attributesFile=/dev/null"]).env("GIT_ATTR_NOSYSTEM", "1");
         }
+        command.arg(subcommand).args(options_of(subcommand).split_whitespace());
         command
     }
 
@@ -142,14 +184,32 @@ impl Git {
     }
 }
 
+/// For what no setting can switch off, or a narrower setting would switch on again.
+fn options_of(subcommand: &str) -> &'static str {
+    match subcommand {
+        "log" => "--no-ext-diff --no-textconv --no-color -O/dev/null --submodule=short --no-notes --no-decorate",
+        "diff" | "show" => "--no-ext-diff --no-textconv --no-color -O/dev/null --ignore-submodules=dirty",
+        "diff-tree" => "--no-ext-diff --no-textconv --ignore-submodules=none",
+        // A configured list of revisions may be missing or abbreviated, and git would then refuse.
+        "blame" => "--no-ext-diff --no-textconv --no-ignore-revs-file",
+        "grep" => "--no-textconv --no-color",
+        _ => "",
+    }
+}
+
 fn plain_git(folder: &Path) -> Command {
     let mut command = Command::new("git");
     command.current_dir(folder).args(["--no-pager", "--no-optional-locks", "--literal-pathspecs"]).stdin(Stdio::null());
-    command.envs([("TACIT_DISABLE", "1"), ("GIT_TERMINAL_PROMPT", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("LC_ALL", "C")]);
-    for name in INHERITED {
-        command.env_remove(name);
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy().to_ascii_uppercase();
+        if text.starts_with("GIT_") && !PASSED_ON.iter().any(|start| text.starts_with(start)) {
+            command.env_remove(name);
+        }
     }
-    for setting in SWITCHED_OFF {
+    command.envs([("TACIT_DISABLE", "1"), ("GIT_TERMINAL_PROMPT", "0"), ("LC_ALL", "C")]);
+    // A partial clone fetches nothing. Git before 2.45 knows only the second way to say so.
+    command.envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "none")]);
+    for setting in PINNED {
         command.args(["-c", setting]);
     }
     command
@@ -158,6 +218,19 @@ fn plain_git(folder: &Path) -> Command {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_branch_is_named_however_refs_are_kept() {
+        for format in ["files", "reftable"] {
+            let scratch = tempfile::tempdir().unwrap();
+            let mut init = plain_git(scratch.path());
+            // A git that has no reftables does not know the variable.
+            assert!(
+                init.env("GIT_DEFAULT_REF_FORMAT", format).args(["init", "-qb", "topic"]).status().unwrap().success()
+            );
+            assert_eq!(Git::at(scratch.path()).unwrap().branch().as_deref(), Some("topic"));
+        }
+    }
 
     #[test]
     fn a_repositorys_filters_and_diff_programs_never_run() {

@@ -64,15 +64,17 @@ impl Engine {
     pub(crate) fn item(&self, located: &Located) -> Item {
         let item = self.with_successors(located, self.with_summary(located.item()));
         let item = self.with_precedence(located, self.place(located, Patience::None).label(item));
-        let source_changed = || {
-            let is_drawn = matches!(located.entry.standing.folder, Folder::Memories | Folder::Learning)
-                && located.entry.sources.iter().any(|source| source.digest.is_some());
-            let call = (is_drawn && located.store.origin != tacit_model::Origin::Elsewhere)
-                .then(|| Call::new(tacit_model::Viewer::Person).quick())?;
-            let holds = self.sources_hold(&call, located);
-            (!holds).then(|| "its source has changed, is gone or is not disclosed".to_owned())
-        };
-        Item { stale: item.stale.clone().or_else(source_changed), ..item }
+        Item { stale: item.stale.clone().or_else(|| self.source_change(located)), ..item }
+    }
+
+    /// Why what a record was drawn from no longer bears it out.
+    pub(crate) fn source_change(&self, located: &Located) -> Option<String> {
+        let is_drawn = matches!(located.entry.standing.folder, Folder::Memories | Folder::Learning)
+            && located.entry.sources.iter().any(|source| source.digest.is_some());
+        let call = (is_drawn && located.store.origin != tacit_model::Origin::Elsewhere)
+            .then(|| Call::new(tacit_model::Viewer::Person).quick())?;
+        let holds = self.sources_hold(&call, located);
+        (!holds).then(|| "its source has changed, is gone or is not disclosed".to_owned())
     }
 
     /// Asks one store's index about what `view` sees.

@@ -43,14 +43,19 @@ impl Project {
 
     fn listed_now(&self) -> Listed {
         let mut listed = self.listed();
+        let period = Timestamp::now().as_second() / WALK_SECONDS;
         let version = match &self.git {
             Some(git) => Stamp::at(&git.git_dir.join("index")).0,
-            None => Timestamp::now().as_second() / WALK_SECONDS,
+            None => period,
         };
         if !Stamp(version).vouches_for(Stamp(listed.version)) {
             let checkout = self.tracker.checkout(&|| false);
-            let files =
-                checkout.past().and_then(|past| past.tracked_files()).unwrap_or_else(|| checkout.files().to_vec());
+            // While git fails it is asked each time, and a walk stands in as it does without git.
+            let (version, files) = match checkout.past().and_then(|past| past.tracked_files()) {
+                Some(files) if checkout.gap().is_none() => (version, files),
+                _ if listed.version == period => return listed,
+                _ => (period, checkout.files().to_vec()),
+            };
             let in_conflict = checkout.past().filter(|_| files.windows(2).any(|pair| pair[0] == pair[1]));
             let contested = in_conflict.into_iter().flat_map(|past| past.contested_files()).collect();
             listed =

@@ -53,7 +53,7 @@ pub use anchors::{AnchorDetail, Reanchor, Tie};
 pub use arrange::{Profiles, ProjectInfo, WorkspaceInfo};
 pub use brief::{Brief, BriefFile, Briefed, GitHook};
 pub use call::{Call, Freshness};
-pub use check::{AnchorReport, Checked, Finding, Fix, Grounds, Rule, Severity};
+pub use check::{AnchorReport, Checked, Finding, Fix, GitHealth, Grounds, Rule, Severity};
 pub use code::{ChangeIndexSettings, Coverage, IndexSettings, Map, Mapped, Skipped};
 pub use contexts::{
     AddContext, AppendToJournal, Attachment, AttachmentState, Attachments, ContextName, ContextType, Described,

@@ -170,7 +170,7 @@ impl<'a> Reader<'a> {
             } else {
                 steps.push(place.closing(&format!("{IMPLIED}{}", tacit_model::Digest::of(above.join("\0")).short())));
             }
-            if above.iter().any(|word| crate::locate::word_in(word, "iota").is_some()) {
+            if above.iter().any(|word| crate::word_in(word, "iota").is_some()) {
                 steps.push(place.closing(&format!("{IMPLIED}{count}")));
             }
             count += 1;

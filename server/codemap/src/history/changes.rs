@@ -30,7 +30,9 @@ impl Hunk {
 impl Past<'_> {
     /// The files that were added, edited or deleted since a commit, with those that git does not track yet.
     pub fn changed_since(&self, commit: &str) -> Option<Vec<RelPath>> {
-        let mut changed = self.fields("diff", &["-z", "--name-only", "--no-renames", checked(commit)?, "--"])?;
+        let commit = self.commit_named(checked(commit)?)?;
+        // `diff-index` would list every file that was only touched or copied.
+        let mut changed = self.fields("diff", &["-z", "--name-only", "--no-renames", &commit, "--"])?;
         changed.extend(self.fields("ls-files", &["-z", "--others", "--exclude-standard"])?);
         Some(paths(changed))
     }
@@ -43,6 +45,15 @@ impl Past<'_> {
     /// The files in git's index, which takes no walk. One in a conflict is there once for each side.
     pub fn tracked_files(&self) -> Option<Vec<RelPath>> {
         self.fields("ls-files", &["-z", "--cached"]).map(paths)
+    }
+
+    /// The tracked files that a sparse checkout may leave out of the work tree.
+    pub fn skipped_files(&self) -> Vec<RelPath> {
+        if !self.git.git_dir.join("info/sparse-checkout").exists() {
+            return Vec::new();
+        }
+        let tagged = self.fields("ls-files", &["-z", "-t", "--cached"]).unwrap_or_default();
+        tagged.iter().filter_map(|field| field.strip_prefix("S ")?.parse().ok()).collect()
     }
 
     /// The files that one side of an unfinished merge deleted and the other edited. No marker in them says so.
@@ -58,12 +69,13 @@ impl Past<'_> {
     }
 
     pub fn files_in(&self, commit: &str) -> Option<Vec<RelPath>> {
-        self.fields("ls-tree", &["-z", "-r", "--name-only", checked(commit)?]).map(paths)
+        self.fields("ls-tree", &["-z", "-r", "--name-only", &self.commit_named(checked(commit)?)?]).map(paths)
     }
 
     /// The last commits that changed a file or folder, the newest first.
     pub fn versions(&self, path: &RelPath, most: usize) -> Vec<String> {
-        let ids = self.text("rev-list", &[&format!("--max-count={most}"), "HEAD", "--", path.as_str()]);
+        let place = if path.is_empty() { "." } else { path.as_str() };
+        let ids = self.text("rev-list", &[&format!("--max-count={most}"), "--ignore-missing", "HEAD", "--", place]);
         ids.unwrap_or_default().lines().map(str::to_owned).collect()
     }
 
@@ -73,17 +85,23 @@ impl Past<'_> {
         self.text("merge-base", &["HEAD", &commit]).or(Some(commit))
     }
 
+    pub fn leads_to_head(&self, commit: &str) -> bool {
+        checked(commit).and_then(|commit| self.ask("merge-base", &["--is-ancestor", commit, "HEAD"])).is_some()
+    }
+
     /// The files of a commit that have `word` as a whole word.
     pub fn files_with(&self, commit: &str, word: &str) -> Vec<RelPath> {
-        let Some(commit) = checked(commit) else { return Vec::new() };
-        let found = self.fields("grep", &["-z", "-l", "-I", "-w", "-F", "--no-textconv", "-e", word, commit, "--"]);
+        let Some(commit) = checked(commit).and_then(|commit| self.commit_named(commit)) else { return Vec::new() };
+        let found = self.fields("grep", &["-z", "-l", "-I", "-w", "-F", "-e", word, &commit, "--"]);
         found.unwrap_or_default().iter().filter_map(|field| field.split_once(':')?.1.parse().ok()).collect()
     }
 
     /// Whether git would ignore a file or folder there, as it does what a build makes.
     pub fn ignores(&self, path: &RelPath) -> bool {
         let paths = [format!("./{path}"), format!("./{path}/")];
-        self.ask("check-ignore", &["--no-index", "--", &paths[0], &paths[1]]).is_some()
+        // Git refuses a path beyond a link, which is no failure of the repository.
+        let aside = Past { gap: &std::sync::OnceLock::new(), ..*self };
+        aside.ask("check-ignore", &["--no-index", "--", &paths[0], &paths[1]]).is_some()
     }
 }
 

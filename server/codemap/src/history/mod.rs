@@ -3,6 +3,7 @@
 mod changes;
 #[cfg(test)]
 mod fuzz;
+mod gap;
 mod message;
 mod patch;
 mod repository;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use tacit_model::{Lines, RelPath};
 
 pub use changes::{Hunk, hunks, moved_folder};
+pub use gap::Gap;
 pub use message::Link;
 use message::Message;
 use patch::Patch;
@@ -25,6 +27,7 @@ pub use repository::{Blamed, Past};
 const MOST_SHOWN: usize = 4;
 /// Bounds the walk, and the length of git's command line.
 const MOST_WEIGHED: &str = "--max-count=150";
+const MOST_ELSEWHERE: usize = 150;
 /// A commit that changes more files is about something other than any one function.
 const BULK_FILES: usize = 50;
 /// A commit whose lines were all rewritten still counts if this share of its words is left.
@@ -86,8 +89,8 @@ pub struct Commit {
 pub struct History {
     /// The most telling first.
     pub commits: Vec<Commit>,
-    /// The code is older than this shallow clone's first commit.
-    pub shallow: bool,
+    /// Why there may be more.
+    pub gap: Option<Gap>,
 }
 
 struct Candidate {
@@ -145,6 +148,10 @@ impl Remains<'_> {
 impl Past<'_> {
     /// The commits that explain `part` of a file, or without one the whole file or folder.
     pub fn history(&self, path: &RelPath, part: Option<Part<'_>>) -> History {
+        let failed = || History { commits: Vec::new(), gap: self.gap.get().cloned() };
+        if self.head().is_none() {
+            return failed();
+        }
         let site = self.text("config", &["--get", "remote.origin.url"]).and_then(|url| message::web_page(&url));
         let site = site.as_deref();
         let listed = self.ignored_revisions();
@@ -154,7 +161,7 @@ impl Past<'_> {
         let (mut candidates, remains) = match part {
             Some(part) => match self.of_part(path, part, site, &is_noise) {
                 Some((candidates, remains)) => (candidates, Some(remains)),
-                None => return History::default(),
+                None => return failed(),
             },
             None => (self.of_whole(path, site), None),
         };
@@ -170,20 +177,24 @@ impl Past<'_> {
         let chosen = self.most_telling(candidates, remains.as_ref(), name);
         let mut commits: Vec<Commit> = chosen.into_iter().filter_map(|candidate| self.shown(candidate, site)).collect();
         commits.sort_by_key(|commit| !commit.explains);
-        History { commits, shallow }
+        History { commits, gap: self.gap.get().cloned().or(shallow.then_some(Gap::Shallow)) }
     }
 
     fn of_whole(&self, path: &RelPath, site: Option<&str>) -> Vec<Candidate> {
         let is_file = !path.under(&self.git.work_tree).is_dir();
-        let mut arguments = vec![MOST_WEIGHED, "--no-merges"];
-        arguments.extend(if is_file { &["--follow", "--patch", "--unified=0"][..] } else { &[] });
-        arguments.extend(["HEAD", "--", if path.is_empty() { "." } else { path.as_str() }]);
-        let is_text = |logged: &Logged| is_file && !logged.rest.contains("\nBinary files ");
-        let candidate = |logged| {
-            let has_patch = is_text(&logged);
-            Candidate::new(logged, has_patch, site)
-        };
-        self.log(&arguments).into_iter().map(candidate).collect()
+        let walk = [MOST_WEIGHED, "--no-merges", "HEAD", "--", if path.is_empty() { "." } else { path.as_str() }];
+        if is_file {
+            let logged = self.log(&[&["--follow", "--patch", "--unified=0"], &walk[..]].concat());
+            // A partial clone has no old text to make patches of, but it knows which commits touched the file.
+            if !matches!(self.gap.get(), Some(Gap::Partial(_))) {
+                let candidate = |logged: Logged| {
+                    let has_patch = !logged.rest.contains("\nBinary files ");
+                    Candidate::new(logged, has_patch, site)
+                };
+                return logged.into_iter().map(candidate).collect();
+            }
+        }
+        self.commits(&walk).into_iter().map(|logged| Candidate::new(logged, false, site)).collect()
     }
 
     /// `git log -L` knows every commit that touched the lines; blame knows whose work is left, even from other files.
@@ -217,9 +228,11 @@ impl Past<'_> {
         }
 
         let is_new = |id: &&str| candidates.iter().all(|candidate| candidate.logged.id != *id);
-        let elsewhere: Vec<&str> = remains.lines.keys().map(String::as_str).filter(is_new).collect();
+        let mut elsewhere: Vec<&str> = remains.lines.keys().map(String::as_str).filter(is_new).collect();
+        elsewhere.sort_unstable();
+        elsewhere.truncate(MOST_ELSEWHERE);
         if !elsewhere.is_empty() {
-            let logged = self.log(&[&[MOST_WEIGHED, "--no-walk"], &elsewhere[..], &["--"]].concat());
+            let logged = self.commits(&[&["--no-walk"], &elsewhere[..], &["--"]].concat());
             candidates.extend(logged.into_iter().map(|logged| Candidate::new(logged, false, site)));
         }
         Some((candidates, remains))

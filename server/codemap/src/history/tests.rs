@@ -29,7 +29,8 @@ fn capped() -> TempDir {
 fn history(folder: &Path, path: &str, lines: Option<&str>) -> History {
     let text = fs::read_to_string(folder.join(path)).unwrap();
     let part = lines.map(|lines| Part { text: &text, lines: lines.parse().unwrap(), name: None, prose: &[] });
-    Past { git: &Git::at(folder).unwrap(), stop: &|| false }.history(&path.parse().unwrap(), part)
+    Past { git: &Git::at(folder).unwrap(), stop: &|| false, gap: &Default::default() }
+        .history(&path.parse().unwrap(), part)
 }
 
 fn subjects(folder: &Path, path: &str, lines: &str) -> Vec<String> {
@@ -80,8 +81,15 @@ fn a_revert_stands_for_what_it_took_back_and_a_merge_lends_its_link() {
 }
 
 #[test]
+fn a_git_that_is_stopped_says_so() {
+    let scratch = capped();
+    let past = Past { git: &Git::at(scratch.path()).unwrap(), stop: &|| true, gap: &Default::default() };
+    assert_eq!(past.history(&"a.py".parse().unwrap(), None).gap, Some(Gap::OutOfTime));
+}
+
+#[test]
 fn a_shallow_clones_first_commit_explains_nothing() {
     let (scratch, clone) = (capped(), tempfile::tempdir().unwrap());
     git(clone.path(), &["clone", "-q", "--depth=1", "--no-local", scratch.path().to_str().unwrap(), "."]);
-    assert_eq!(history(clone.path(), "a.py", Some("5-6")), History { commits: vec![], shallow: true });
+    assert_eq!(history(clone.path(), "a.py", Some("5-6")), History { commits: vec![], gap: Some(Gap::Shallow) });
 }

@@ -11,7 +11,7 @@ use tacit_disk::Stamp;
 use tacit_model::{Lines, RelPath};
 
 use super::Location;
-use crate::{ParsedFile, Symbol, fingerprint::Tokens, read_source};
+use crate::{ParsedFile, Symbol, fingerprint::Tokens, read_source, word_in};
 
 /// Larger files are data or generated, and are anchored by name.
 pub(super) const LARGEST_FILE: u64 = 4 << 20;
@@ -67,13 +67,6 @@ impl Code {
         let line = self.file.text()[..at].matches('\n').count() as u32 + 1;
         Some(Lines { first: line, last: line })
     }
-}
-
-/// Where `word` first stands in `text` with no letter, digit or `_` on either side.
-pub fn word_in(text: &str, word: &str) -> Option<usize> {
-    let is_name = |c: char| c.is_alphanumeric() || c == '_';
-    let mut places = text.match_indices(word).map(|(at, _)| at).take_while(|_| !word.is_empty());
-    places.find(|at| !text[..*at].ends_with(is_name) && !text[at + word.len()..].starts_with(is_name))
 }
 
 /// The files that were parsed lately.

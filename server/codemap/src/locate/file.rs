@@ -56,6 +56,6 @@ impl Checkout<'_> {
             .as_ref()
             .and_then(in_commit)
             .or_else(|| past.versions(&anchor.path, 2).iter().find_map(in_commit))?;
-        Some(Location::at(AnchorState::Moved, &moved_folder(&anchor.path, &before, self.files())?, None))
+        Some(Location::at(AnchorState::Moved, &moved_folder(&anchor.path, &before, &self.all_files())?, None))
     }
 }

@@ -4,10 +4,12 @@ mod code;
 mod file;
 mod lines;
 mod overload;
+mod relocated;
+mod sparse;
 mod symbol;
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     hash::Hash,
     path::Path,
     sync::{Arc, Mutex, OnceLock, PoisonError},
@@ -18,9 +20,14 @@ use serde::{Deserialize, Serialize};
 use tacit_disk::Git;
 use tacit_model::{Anchor, AnchorState, Cancel, Error, Lines, RelPath, Result};
 
-use crate::{IndexSettings, Symbol, fingerprint::Fingerprint, history::Past, read_source, walk};
+use crate::{
+    IndexSettings, Symbol,
+    fingerprint::Fingerprint,
+    history::{Gap, Past},
+    read_source, walk,
+};
 use code::LARGEST_FILE;
-pub use code::{Code, Sources, word_in};
+pub use code::{Code, Sources};
 
 /// How far back a file is searched for the anchored code, when the anchor's own commit does not have it.
 const MOST_VERSIONS: usize = 12;
@@ -116,6 +123,9 @@ pub struct Checkout<'a> {
     renames: Memo<String, Arc<[(RelPath, RelPath)]>>,
     listed: Memo<String, Arc<[RelPath]>>,
     committed: Memo<(String, RelPath), Option<Arc<Code>>>,
+    departures: Mutex<Vec<Arc<relocated::Departure>>>,
+    left_out: OnceLock<BTreeSet<RelPath>>,
+    gap: OnceLock<Gap>,
 }
 
 impl<'a> Checkout<'a> {
@@ -126,8 +136,21 @@ impl<'a> Checkout<'a> {
         sources: &'a Sources,
         stop: &'a (dyn Fn() -> bool + Sync),
     ) -> Self {
-        let (changed, renames, listed, committed) = (Memo::new(), Memo::new(), Memo::new(), Memo::new());
-        Self { root, git, sources, stop, buffer: None, files: OnceLock::new(), changed, renames, listed, committed }
+        Self {
+            root,
+            git,
+            sources,
+            stop,
+            buffer: None,
+            files: OnceLock::new(),
+            changed: Memo::new(),
+            renames: Memo::new(),
+            listed: Memo::new(),
+            committed: Memo::new(),
+            departures: Mutex::default(),
+            left_out: OnceLock::new(),
+            gap: OnceLock::new(),
+        }
     }
 
     /// With an editor's text in place of one saved file.
@@ -135,12 +158,19 @@ impl<'a> Checkout<'a> {
         Self { buffer: Some(self.sources.unsaved(path, text)), ..self }
     }
 
-    pub fn past(&self) -> Option<Past<'a>> {
-        Some(Past { git: self.git?, stop: self.stop })
+    pub fn past(&self) -> Option<Past<'_>> {
+        Some(Past { git: self.git?, stop: self.stop, gap: &self.gap })
+    }
+
+    /// The first failure of git in this call. What was worked out since may be wrong, and must not be kept.
+    pub fn gap(&self) -> Option<&Gap> {
+        self.gap.get()
     }
 
     pub fn code(&self, path: &RelPath) -> Option<Arc<Code>> {
-        self.buffer.clone().filter(|buffer| buffer.path == *path).or_else(|| self.sources.saved(self.root, path))
+        let buffer = self.buffer.clone().filter(|buffer| buffer.path == *path);
+        let outside = || self.is_left_out(path).then(|| self.committed("HEAD", path))?;
+        buffer.or_else(|| self.sources.saved(self.root, path)).or_else(outside)
     }
 
     /// A file's text, without parsing it.
@@ -161,7 +191,7 @@ impl<'a> Checkout<'a> {
     }
 
     pub fn has(&self, path: &RelPath) -> bool {
-        tacit_disk::confined(self.root, path).is_ok_and(|path| path.exists())
+        tacit_disk::confined(self.root, path).is_ok_and(|path| path.exists()) || self.is_left_out(path)
     }
 
     /// Every file that is not ignored.
@@ -207,6 +237,7 @@ impl<'a> Checkout<'a> {
     /// The anchor with its symbol's full name, and with the fingerprint and the commit of today.
     pub fn pin(&self, anchor: &Anchor) -> Result<Anchor> {
         let path = &anchor.path;
+        self.left_out();
         if !self.has(path) && self.code(path).is_none() {
             let hint = "Give a file or folder of the project, as PATH, PATH#Symbol or PATH:FIRST-LAST.";
             return Err(Error::new(tacit_model::Code::NotFound, format!("there is no {path} in this project"), hint));
@@ -236,17 +267,22 @@ impl<'a> Checkout<'a> {
         Ok(Anchor { path: path.clone(), symbol, lines, fingerprint: fingerprint.map(|it| it.to_string()), commit })
     }
 
-    /// `None` if the search was stopped, since only a whole one shows that code is gone.
+    /// `None` if the search was stopped or could not see all files, since only a whole one shows that code is gone.
     pub fn locate(&self, anchor: &Anchor) -> Option<Location> {
+        let is_sparse = !self.left_out().is_empty();
         if let Some(location) = self.locate_in_place(anchor) {
             return Some(location);
         }
-        let found = match (&anchor.symbol, anchor.lines) {
+        let found = self.follow_relocated(anchor).or_else(|| match (&anchor.symbol, anchor.lines) {
             (Some(name), _) => self.follow_symbol(anchor, name),
             (None, Some(_)) => self.follow_lines(anchor),
+            (None, None) if anchor.fingerprint.is_none() => {
+                self.follow_folder(anchor).or_else(|| self.follow_file(anchor))
+            }
             (None, None) => self.follow_file(anchor).or_else(|| self.follow_folder(anchor)),
-        };
-        (!(self.stop)()).then(|| found.unwrap_or_else(|| Location::gone(anchor)))
+        });
+        let is_blind = found.is_none() && is_sparse && self.gap().is_some();
+        (!(self.stop)() && !is_blind).then(|| found.unwrap_or_else(|| Location::gone(anchor)))
     }
 
     /// What the anchor's own file tells, without git and without a search.
@@ -264,6 +300,7 @@ impl<'a> Checkout<'a> {
 
     /// A unified diff from the anchored code to the code at `now`. `None` if no commit here has the anchored code.
     pub fn diff(&self, anchor: &Anchor, now: &Location) -> Option<String> {
+        self.left_out();
         let original = self.original(anchor)?;
         let code = self.code(&now.path).filter(|_| now.state != AnchorState::Gone);
         let after = code.map(|code| text_at(&code, now)).unwrap_or_default();

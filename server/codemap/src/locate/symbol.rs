@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use tacit_model::{Anchor, AnchorState, Error, Lines, Result};
 
-use super::{Checkout, Code, DISTINCT_TOKENS, Location, Since, fingerprint_of, overload, word_in};
+use super::{Checkout, Code, DISTINCT_TOKENS, Location, Since, fingerprint_of, overload};
 use crate::{
     Symbol,
     fingerprint::{Fingerprint, likeness},
+    word_in,
 };
 
 /// How alike edited code must be to count as the same symbol. Boilerplate such as `Config.default` reaches a half.
@@ -131,6 +132,9 @@ impl Checkout<'_> {
         let home = search.since.home(&anchor.path);
         let others = search.since.files_like(&anchor.path).skip(1);
         let mut near = self.code_where(others, |text| word_in(text, own_name).is_some());
+        let outside = self.left_out_with(own_name).into_iter();
+        let outside = outside.filter(|path| search.since.files_like(&anchor.path).skip(1).any(|other| other == path));
+        near.extend(outside.filter_map(|path| self.code(&path)));
         near.extend(self.code(home));
         let Some(wanted) = fingerprint_of(anchor) else { return search.by_name(&near) };
         let is_namesake = |symbol: &Symbol| symbol.short_name() == own_name;

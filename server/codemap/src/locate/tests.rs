@@ -154,6 +154,32 @@ fn files_and_folders_are_followed() {
 }
 
 #[test]
+fn a_renamed_folder_costs_no_search_for_each_anchor() {
+    let project = Project::new(&[("README", "")]);
+    let root = project.0.path();
+    let made = |n: usize| {
+        commit(root, &[(&format!("src/{n}/mod.py"), &function("total").replace("net *", &format!("{n} *")))], "Add");
+        ["#total", ":2-3", ""].map(|part| project.pin(&format!("src/{n}/mod.py{part}")))
+    };
+    let anchors: Vec<Anchor> = (0..4).flat_map(made).collect();
+    fs::rename(root.join("src"), root.join("lib")).unwrap();
+    for step in [&["status"][..], &["add", "-A"], &["commit", "-qm", "Rename"]] {
+        git(root, step);
+        project.with(|checkout| {
+            for anchor in &anchors {
+                let found = checkout.locate(anchor).unwrap();
+                assert_eq!(
+                    (found.state, found.path.as_str()),
+                    (AnchorState::Moved, &*anchor.path.as_str().replace("src", "lib"))
+                );
+            }
+            assert_eq!(checkout.departures.lock().unwrap().len(), 1);
+            assert!(checkout.changed.0.lock().unwrap().is_empty() && checkout.committed.0.lock().unwrap().is_empty());
+        });
+    }
+}
+
+#[test]
 fn what_cannot_be_pinned_says_what_can() {
     let project = Project::new(&[("a.py", "class A:\n    def total(s): pass\nclass B:\n    def total(s): pass\n")]);
     let hint = |anchor: &str| project.with(|checkout| checkout.pin(&anchor.parse().unwrap()).unwrap_err().hint);

@@ -31,6 +31,7 @@ use crate::{
 /// An edit in place leaves its folder's time alone, so a hover looks at each file this often.
 const RECHECK: Duration = Duration::from_secs(2);
 const SUPERSEDED_BY: &str = "superseded by";
+pub(crate) const UNKNOWN_STATUS: &str = "unknown status";
 /// An ADR that was replaced often has more of a query's words than its successor, which is the better answer.
 const SUPERSEDED_SCORE: f32 = 0.5;
 
@@ -98,6 +99,7 @@ impl Decision {
             let successors: Vec<String> = adr.superseded_by.iter().map(ToString::to_string).collect();
             entry.details.insert(SUPERSEDED_BY.into(), successors.join(", "));
         }
+        entry.details.extend(adr.unknown_status.clone().map(|written| (UNKNOWN_STATUS.into(), written)));
         entry.passages = vec![Passage { text: adr.markdown.clone(), location: None }];
         entry.text = text;
         Ok(Self { path: file.clone(), adr, entry, stamp, mentions: OnceLock::new() })

@@ -11,14 +11,17 @@ use std::{
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use tacit_codemap::locate::{Checkout, Location, Sources};
+use tacit_codemap::{
+    history::Gap,
+    locate::{Checkout, Location, Sources},
+};
 use tacit_disk::{Git, Stamp};
 use tacit_model::{Anchor, AnchorState, Digest, RelPath};
 
 use crate::engine::locked;
 
 /// Raise its number when fingerprints or the weighing of commits change.
-const FOLDER: &str = "provenance-3";
+const FOLDER: &str = "provenance-4";
 /// Code that is gone may come back in any file, which no stamp would show.
 const GONE_SECONDS: i64 = 60;
 /// Older jobs are for files that nobody looks at any more.
@@ -51,6 +54,11 @@ impl<T: Serialize + DeserializeOwned> Kept<T> {
         if let (Ok(json), Ok(())) = (serde_json::to_vec(&answer), fs::create_dir_all(&self.folder)) {
             let _ = fs::write(self.folder.join(Digest::of(key).short()), json);
         }
+        self.hold(key, answer);
+    }
+
+    /// In memory only, for a caller that cannot wait for the next try.
+    pub fn hold(&self, key: &str, answer: T) {
         locked(&self.known).insert(key.to_owned(), Some(Arc::new(answer)));
     }
 }
@@ -91,6 +99,7 @@ pub(crate) struct Tracker {
     pub histories: Kept<crate::why::Explained>,
     pub decisions: crate::adr::Decisions,
     queue: Mutex<Queue>,
+    search_gap: Mutex<Option<Gap>>,
 }
 
 impl std::fmt::Debug for Tracker {
@@ -110,6 +119,7 @@ impl Tracker {
             histories: Kept::new(folder.join("history")),
             decisions: crate::adr::Decisions::new(folder),
             queue: Mutex::default(),
+            search_gap: Mutex::default(),
         }
     }
 
@@ -120,10 +130,8 @@ impl Tracker {
     /// Changes when a commit is made, checked out or fetched into a shallow clone. It does not run git.
     pub fn head_stamp(&self) -> Stamp {
         let Some(git) = &self.git else { return Stamp::MISSING };
-        let branch = git.branch().map(|branch| git.common_dir.join("refs/heads").join(branch));
-        let shared = ["packed-refs", "reftable/tables.list", "shallow"].map(|name| git.common_dir.join(name));
-        let own = [git.git_dir.join("HEAD"), self.root.join(".git-blame-ignore-revs")];
-        Stamp::of_all(own.iter().chain(&shared).chain(&branch).map(|path| Stamp::at(path)))
+        let files = git.head_files().into_iter().chain([self.root.join(".git-blame-ignore-revs")]);
+        Stamp::of_all(files.map(|path| Stamp::at(&path)))
     }
 
     /// Where each anchor's code is in the saved files. `None` for one that was not found in time.
@@ -169,12 +177,28 @@ impl Tracker {
             let Some(location) = found else {
                 return earlier.filter(|seen| seen.searched).map(|seen| seen.location.clone());
             };
+            let is_unsure = checkout.gap().is_some() && (searched || own == Stamp::MISSING);
+            // No stamp of the work tree shows a change to a file that a sparse checkout leaves out.
+            let is_outside = location.state != AnchorState::Gone && stamp(&location.path) == Stamp::MISSING;
             let stamps = [own.0, stamp(&location.path).0];
-            self.sightings
-                .put(&key, Sighting { location: location.clone(), stamps, searched, at: Timestamp::now().as_second() });
+            let seen = Sighting { location: location.clone(), stamps, searched, at: Timestamp::now().as_second() };
+            if is_unsure || is_outside {
+                self.sightings.hold(&key, Sighting { stamps: [Stamp::UNSETTLED.0; 2], searched: true, ..seen });
+            } else {
+                self.sightings.put(&key, seen);
+            }
             Some(location)
         };
-        anchors.iter().map(locate).collect()
+        let places = anchors.iter().map(locate).collect();
+        if matches!(patience, Patience::Full) {
+            *locked(&self.search_gap) = checkout.gap().cloned();
+        }
+        places
+    }
+
+    /// How git failed in the last full search for anchors, if it did.
+    pub fn search_gap(&self) -> Option<Gap> {
+        locked(&self.search_gap).clone()
     }
 
     /// Runs a job in the background, once however often it is asked for meanwhile. The thread ends when idle.

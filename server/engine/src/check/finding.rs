@@ -6,6 +6,7 @@ use tacit_model::{Anchor, AnchorState, Id, Problem};
 
 use super::rot::Rot;
 use crate::{
+    adr::Decision,
     catalog::Located,
     ui::{Button, Invocation, Target},
 };
@@ -18,6 +19,7 @@ pub enum Rule {
     AnchorChanged,
     MissingPath,
     MissingSymbol,
+    UnknownStatus,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -30,8 +32,14 @@ pub enum Severity {
 }
 
 impl Rule {
-    pub const ALL: [Self; 5] =
-        [Self::BrokenRecord, Self::AnchorGone, Self::AnchorChanged, Self::MissingPath, Self::MissingSymbol];
+    pub const ALL: [Self; 6] = [
+        Self::BrokenRecord,
+        Self::AnchorGone,
+        Self::AnchorChanged,
+        Self::MissingPath,
+        Self::MissingSymbol,
+        Self::UnknownStatus,
+    ];
 
     pub fn description(self) -> &'static str {
         match self {
@@ -40,13 +48,14 @@ impl Rule {
             Self::AnchorChanged => "The code that a record is anchored to has changed",
             Self::MissingPath => "A file that agents obey names a path that no longer exists",
             Self::MissingSymbol => "A file that agents obey names a symbol that no longer exists",
+            Self::UnknownStatus => "An ADR's status is not understood, so agents do not get it",
         }
     }
 
     fn severity(self) -> Severity {
         match self {
             Self::BrokenRecord => Severity::Error,
-            Self::AnchorChanged => Severity::Hint,
+            Self::AnchorChanged | Self::UnknownStatus => Severity::Hint,
             Self::AnchorGone | Self::MissingPath | Self::MissingSymbol => Severity::Warning,
         }
     }
@@ -91,6 +100,18 @@ pub struct Finding {
 impl Finding {
     pub(super) fn new(rule: Rule, problem: Problem) -> Self {
         Self { problem, rule, severity: rule.severity(), id: None, name: None, fixes: Vec::new(), private: false }
+    }
+
+    pub(super) fn of_status(decision: &Decision) -> Option<Self> {
+        let written = decision.adr.unknown_status.as_ref()?;
+        let line = decision.entry.text.lines().position(|line| line.contains(written.trim_end_matches('…')));
+        let problem = Problem {
+            path: decision.path.to_string(),
+            line: line.map(|index| index as u32 + 1),
+            message: format!("the status \"{written}\" is not understood, so agents do not get this ADR"),
+            hint: "Start its status with Accepted, Proposed, Rejected or Superseded.".to_owned(),
+        };
+        Some(Self::new(Rule::UnknownStatus, problem))
     }
 
     pub(super) fn of_rot(Rot { path, line, name, is_symbol, now }: Rot) -> Self {

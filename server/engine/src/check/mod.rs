@@ -5,11 +5,13 @@ mod grounds;
 mod rot;
 mod sarif;
 
+use std::time::{Duration, Instant};
+
 pub use finding::{Finding, Fix, Rule, Severity};
 pub use grounds::Grounds;
 use rot::Document;
 use serde::Serialize;
-use tacit_codemap::locate::Checkout;
+use tacit_codemap::{history::Gap, locate::Checkout};
 use tacit_extract::adr::Adr;
 use tacit_model::{Anchor, AnchorState, Folder, Id, Lines, Origin, Problem, Purpose, RelPath, Result, View};
 
@@ -17,7 +19,11 @@ use crate::{
     Call, Engine,
     adr::Log,
     anchors::{Patience, Placed},
+    why::gaps::{gaps, notice},
 };
+
+/// A git that takes longer to list one commit is taken to hang.
+const PROBING_TIME: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Debug, Serialize)]
 pub struct AnchorReport {
@@ -39,8 +45,27 @@ pub struct Checked {
     /// Any of these fails the check.
     pub problems: Vec<Finding>,
     pub hints: Vec<Finding>,
+    /// Why the check may have missed something, or taken moved code for gone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
     #[serde(skip)]
     pub grounds: Grounds,
+}
+
+/// How well git serves this checkout.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct GitHealth {
+    pub failure: Option<String>,
+    /// What this kind of checkout lacks.
+    pub limits: Vec<String>,
+}
+
+fn git_health(checkout: &Checkout, root: &std::path::Path) -> GitHealth {
+    let (limits, failures): (Vec<_>, Vec<_>) =
+        gaps(checkout, root).into_iter().partition(|gap| matches!(gap, Gap::Shallow | Gap::Sparse));
+    let partial = checkout.past().filter(|past| past.is_partial());
+    let partial = partial.map(|_| "This clone is partial, so `why` may lack old versions of files.".to_owned());
+    GitHealth { failure: notice(failures), limits: limits.iter().map(Gap::to_string).chain(partial).collect() }
 }
 
 impl Checked {
@@ -52,10 +77,16 @@ impl Checked {
 }
 
 impl Engine {
+    pub fn git_health(&self) -> GitHealth {
+        let started = Instant::now();
+        let stop = || started.elapsed() > PROBING_TIME;
+        self.project().map(|project| git_health(&project.tracker.checkout(&stop), &project.root)).unwrap_or_default()
+    }
+
     pub fn check(&self, call: &Call) -> Result<Checked> {
         let broken = self.file_problems(call)?.into_iter().map(|problem| Finding::new(Rule::BrokenRecord, problem));
         let (mut anchors, mut findings) = (Vec::new(), broken.collect::<Vec<_>>());
-        let mut grounds = Grounds::default();
+        let (mut grounds, mut found_gaps) = (Grounds::default(), Vec::new());
         if let Some(project) = self.project() {
             let (stop, view) = (call.stopper(), self.view(call, Purpose::List)?);
             let (checkout, log) = (project.tracker.checkout(&stop), self.decision_log(call, &self.own.team));
@@ -71,11 +102,15 @@ impl Engine {
                 }));
             }
             findings.extend(anchor_findings(&checkout, &records));
+            findings.extend(status_findings(&view, &log));
             let documents: Vec<Document> =
                 checkout.files().iter().filter_map(|path| obeyed(&checkout, &view, &log, path)).collect();
             let (rotten, mut witnesses) = rot::rot(&checkout, &documents);
             witnesses.extend(anchors.iter().flat_map(|it| [it.path.clone(), it.anchor.path.clone()]));
-            let misses_code = !rotten.is_empty() || anchors.iter().any(|it| it.state == AnchorState::Gone);
+            found_gaps = project.tracker.search_gap().into_iter().chain(gaps(&checkout, &project.root)).collect();
+            let has_failed = found_gaps.iter().any(|gap| !matches!(gap, Gap::Shallow | Gap::Sparse));
+            let misses_code =
+                has_failed || !rotten.is_empty() || anchors.iter().any(|it| it.state == AnchorState::Gone);
             grounds = Grounds { files: checkout.files().iter().cloned().collect(), witnesses, misses_code };
             findings.extend(rotten.into_iter().map(Finding::of_rot));
         }
@@ -83,7 +118,7 @@ impl Engine {
         anchors.sort_by(|a, b| a.id.as_str().cmp(b.id.as_str()));
         findings.sort_by(|a, b| (&a.problem.path, a.problem.line).cmp(&(&b.problem.path, b.problem.line)));
         let (hints, problems) = findings.into_iter().partition(|finding| finding.severity == Severity::Hint);
-        call.check().map(|()| Checked { anchors, problems, hints, grounds })
+        call.check().map(|()| Checked { anchors, problems, hints, notice: notice(found_gaps), grounds })
     }
 
     /// What `check` says of one file, with `text` as the editor has it. It may run git.
@@ -95,8 +130,10 @@ impl Engine {
             self.file_problems(call)?.into_iter().map(|problem| Finding::new(Rule::BrokenRecord, problem)).collect();
         findings
             .extend(anchor_findings(&checkout, &self.place_in_buffer(call, &view, &checkout, path, call.patience())?));
+        let log = self.decision_log(call, &self.own.team);
+        findings.extend(status_findings(&view, &log));
         findings.retain(|finding| finding.problem.path == path.as_str());
-        let document = obeyed(&checkout, &view, &self.decision_log(call, &self.own.team), path);
+        let document = obeyed(&checkout, &view, &log, path);
         findings.extend(rot::rot(&checkout, document.as_slice()).0.into_iter().map(Finding::of_rot));
         call.check().map(|()| findings)
     }
@@ -129,6 +166,11 @@ impl Engine {
         problems.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
         Ok(problems)
     }
+}
+
+fn status_findings(view: &View, log: &Log) -> Vec<Finding> {
+    let in_doubt = log.all.iter().filter(|decision| log.successors(&decision.path).next().is_none());
+    in_doubt.filter(|_| view.enters(Origin::Own, Folder::Memories)).filter_map(|it| Finding::of_status(it)).collect()
 }
 
 fn anchor_findings(checkout: &Checkout, records: &[Placed]) -> Vec<Finding> {

@@ -186,7 +186,12 @@ fn lacks(checkout: &Checkout, mention: &Mention) -> bool {
 /// `Some` if the project defined the symbol then, with its new name if it was only renamed.
 fn lost_symbol(checkout: &Checkout, (past, commit): (Past, &str), dotted: &str) -> Option<Option<String>> {
     let name = own_name(dotted);
-    let mut files = past.files_with(commit, spellings(name).last()?);
+    let word = spellings(name).last()?;
+    let lives_outside = checkout.left_out_with(word).iter().any(|path| !is_prose(path));
+    if lives_outside || !checkout.left_out().is_empty() && checkout.gap().is_some() {
+        return None;
+    }
+    let mut files = past.files_with(commit, word);
     files.sort_by_key(|path| !dotted.split('.').any(|part| part.eq_ignore_ascii_case(path.stem())));
     let mut sources = files.iter().filter(|path| Language::of(path).is_some()).take(MOST_DEFINING_FILES);
     let anchor = sources.find_map(|path| {
@@ -238,17 +243,14 @@ fn meant(files: &[RelPath], written: &str) -> Vec<RelPath> {
 }
 
 fn exists(checkout: &Checkout, document: &RelPath, written: &str) -> bool {
-    let readings = readings(document, written);
+    let (readings, files) = (readings(document, written), checkout.all_files());
     // Git lists a submodule as it does a file, and what is in it may not be checked out.
-    let in_submodule = |path: &RelPath| checkout.files().iter().any(|file| path.is_within(file));
+    let in_submodule = |path: &RelPath| files.iter().any(|file| path.is_within(file));
     // TypeScript imports name the file that it compiles to.
     let source = written.strip_suffix(".js").map(|stem| format!("{stem}.ts"));
     readings.is_empty()
         || readings.iter().any(|path| checkout.has(path) || in_submodule(path))
-        || [Some(written), source.as_deref()]
-            .into_iter()
-            .flatten()
-            .any(|path| !meant(checkout.files(), path).is_empty())
+        || [Some(written), source.as_deref()].into_iter().flatten().any(|path| !meant(&files, path).is_empty())
 }
 
 /// `Some` if a missing path is rot, with its new path if it was only renamed.
@@ -272,7 +274,7 @@ fn lost_path(
         if let Some(old) = old.or_else(by_tail) {
             let renamed =
                 checkout.renames_since(commit).iter().find(|(from, _)| *from == old).map(|(_, to)| to.clone());
-            let new = renamed.or_else(|| moved_folder(&old, &before, checkout.files()));
+            let new = renamed.or_else(|| moved_folder(&old, &before, &checkout.all_files()));
             let is_from_top = written.parse().is_ok_and(|path: RelPath| path == old) || !readings.contains(&old);
             let from = if is_from_top { RelPath::default() } else { document.path.parent() };
             return Some(new.map(|new| respelled(&new, &from, written)));

@@ -13,19 +13,21 @@ fn uri(path: &str) -> String {
         .collect()
 }
 
+/// In a message, brackets would make a link and braces a placeholder.
+fn message(text: &str) -> Value {
+    json!({ "text": text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}") })
+}
+
 fn result(finding: &Finding) -> Value {
     let level = match finding.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Hint => "note",
     };
-    // In a message, brackets would make a link and braces a placeholder.
-    let text = format!("{}. {}", finding.problem.message, finding.problem.hint);
-    let text = text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}");
     json!({
         "ruleId": finding.rule,
         "level": level,
-        "message": { "text": text },
+        "message": message(&format!("{}. {}", finding.problem.message, finding.problem.hint)),
         "locations": [{ "physicalLocation": {
             "artifactLocation": { "uri": uri(&finding.problem.path), "uriBaseId": "%SRCROOT%" },
             "region": { "startLine": finding.problem.line.unwrap_or(1) },
@@ -39,11 +41,13 @@ impl Checked {
         let rules = Rule::ALL.map(|rule| json!({ "id": rule, "shortDescription": { "text": rule.description() } }));
         let is_shared = |finding: &&Finding| Path::new(&finding.problem.path).is_relative() && !finding.private;
         let results: Vec<Value> = self.problems.iter().chain(&self.hints).filter(is_shared).map(result).collect();
+        let notices = self.notice.iter().map(|text| json!({ "level": "warning", "message": message(text) }));
         json!({
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
             "version": "2.1.0",
             "runs": [{
                 "tool": { "driver": { "name": "tacit", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
+                "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": Vec::from_iter(notices) }],
                 "results": results,
             }],
         })

@@ -4,16 +4,16 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::Serialize;
 use tacit_codemap::{
-    history::{Hunk, Past, hunks},
+    history::{Gap, Hunk, Past, hunks},
     locate::{Checkout, Code, Location},
 };
 use tacit_disk::Stamp;
 use tacit_extract::{adr::is_adr, mentions::is_prose};
 use tacit_model::{Anchor, AnchorState, Error, Id, Item, Lines, Purpose, RelPath, Result, State};
-use tacit_text::{markdown_text, one_line};
+use tacit_text::{clip, markdown_text, one_line, secrets::redact};
 
 use super::{
-    Definitions,
+    Definitions, after_title, gaps,
     hover::caption,
     subject::{Nearness, Subject},
 };
@@ -29,6 +29,8 @@ const USUAL_BASES: [&str; 6] = ["origin/HEAD", "origin/main", "origin/master", "
 const MOST_PLACES: usize = 5;
 /// A file that more ADRs name, such as the main settings, has few edits that bear on any one of them.
 const MOST_ADRS_OF_A_FILE: usize = 3;
+/// A note up to this long is printed whole, since its reason often comes last.
+const NOTE_CHARS: usize = 1000;
 const COMMENT_LINES: u32 = 3;
 
 #[derive(Clone, Debug, Serialize)]
@@ -37,6 +39,13 @@ pub struct Touched {
     pub base: String,
     /// Only what is in the checkout, since this is made to be posted. `location` lists the code that was touched.
     pub items: Vec<Item>,
+    /// Why some may be missing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+}
+
+fn failure(gap: &Gap) -> Error {
+    Error::new(tacit_model::Code::Unavailable, gap.to_string(), "The change cannot be compared until git can read it.")
 }
 
 /// A file whose code, and not only its layout, differs from the base.
@@ -154,6 +163,9 @@ fn base_of(past: Past, named: Option<&str>) -> Result<String> {
     let found =
         named.map_or_else(|| USUAL_BASES.iter().find_map(|name| past.fork_point(name)), |name| past.fork_point(name));
     found.ok_or_else(|| {
+        if let Some(gap) = past.gap.get() {
+            return failure(gap);
+        }
         let hint = "Name a branch, tag or commit that this clone has. In CI, fetch the base branch first.";
         Error::new(
             tacit_model::Code::NotFound,
@@ -172,9 +184,12 @@ impl Engine {
             || Error::invalid("this folder is not a git repository", "Ask about one place with `tacit why PATH`.");
         let past = checkout.past().ok_or_else(no_git)?;
         let base = base_of(past, base)?;
+        // Asked first, so that a file outside a sparse checkout is not taken for deleted.
+        let sparse = gaps::sparse_gap(&checkout);
         let (records, log) = (self.place_all(call, &view, Patience::Full)?, self.decision_log(call, &self.own.team));
         let is_code = |path: &RelPath| path.parts().next() != Some(".tacit") && log.at(path).is_none();
-        let changed = past.changed_since(&base).unwrap_or_default().into_iter().filter(is_code);
+        let changed = past.changed_since(&base).ok_or_else(|| failure(checkout.gap().unwrap_or(&Gap::OutOfTime)))?;
+        let changed = changed.into_iter().filter(is_code);
         let definitions = self.definitions(&checkout, true);
 
         let mut found: BTreeMap<(bool, Id), (Item, Vec<String>)> = BTreeMap::new();
@@ -192,7 +207,16 @@ impl Engine {
                 for (anchor, now) in placed.pairs().filter(|(anchor, now)| edited.touches(anchor, now)) {
                     let place =
                         if now.state == AnchorState::Gone { anchor.to_string() } else { now.anchor().to_string() };
-                    note(placed.item(), place);
+                    let current = placed.located.reread(&view);
+                    let item = placed.located.item();
+                    let item = Item {
+                        // A person's view has the secrets that were typed into the file, and this is posted.
+                        snippet: current.map(|current| redact(&current.entry.overview).into_owned()),
+                        stale: item.stale.clone().or_else(|| self.source_change(&placed.located)),
+                        anchors: placed.anchors(),
+                        ..item
+                    };
+                    note(placed.label(item), place);
                 }
             }
             if !log.all.is_empty() && !is_prose(&edited.path) {
@@ -210,7 +234,11 @@ impl Engine {
         let mut items: Vec<Item> =
             found.into_values().map(with_places).filter(|item| item.state == Some(State::Live)).collect();
         items.sort_by_key(|item| (item.stale.is_none(), item.details.contains_key("adr"), item.path.clone()));
-        Ok(Touched { base, items })
+        // Without the point where they parted, the base's own later changes count as this one's.
+        let is_cut_off = !past.shallow_edge().is_empty() && !past.leads_to_head(&base);
+        let shallow = is_cut_off.then_some(Gap::Shallow);
+        let all = [checkout.gap().cloned(), project.tracker.search_gap(), shallow, sparse];
+        Ok(Touched { base, items, notice: gaps::notice(all.into_iter().flatten()) })
     }
 }
 
@@ -222,9 +250,11 @@ impl Touched {
         let entry = |item: &Item| {
             let about = caption(&Item { location: None, ..item.clone() });
             let file = item.path.as_ref().map(|path| format!(" · {}", inert(path.as_str()))).unwrap_or_default();
+            let text = if item.snippet.is_some() { after_title(item) } else { &item.summary };
+            let text = inert(&clip(text, NOTE_CHARS));
             let lines = [
                 Some(format!("- **{}**", inert(&item.title))),
-                Some(inert(&item.summary)).filter(|summary| summary.trim_end_matches('.') != inert(&item.title)),
+                Some(text).filter(|text| !text.is_empty() && text.trim_end_matches('.') != inert(&item.title)),
                 item.location.as_ref().map(|places| format!("Touches: {}", inert(places))),
                 item.stale.as_ref().map(|reason| format!("⚠ Check that it still holds: {}.", inert(reason))),
                 Some(format!("<sub>{}{file}</sub>", inert(&about))),

@@ -9,7 +9,8 @@ use std::{
 
 use tacit_codemap::{
     Language, Symbol,
-    locate::{Checkout, Code, word_in},
+    locate::{Checkout, Code},
+    word_in,
 };
 use tacit_extract::mentions::{is_distinctive, symbol_name};
 use tacit_index::code::Snapshot;

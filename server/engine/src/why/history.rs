@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tacit_codemap::{
-    history::{Commit, History, Part},
+    history::{Commit, Gap, History, Part},
     locate::Checkout,
 };
 use tacit_disk::Stamp;
@@ -69,10 +69,12 @@ impl Subject {
         for text in history.commits.iter_mut().flat_map(|commit| [&mut commit.subject, &mut commit.body]) {
             *text = clip(&redact(text), OVERVIEW_CHARS);
         }
-        if !checkout.is_stopped() {
-            tracker
-                .histories
-                .put(&self.key(), Explained { history: history.clone(), code: self.digest(), head: head.0 });
+        let explained = Explained { history: history.clone(), code: self.digest(), head: head.0 };
+        // The stamp tells when a shallow clone is deepened. Nothing tells when git works again.
+        if matches!(history.gap, None | Some(Gap::Shallow)) && !checkout.is_stopped() {
+            tracker.histories.put(&self.key(), explained);
+        } else {
+            tracker.histories.hold(&self.key(), Explained { head: Stamp::UNSETTLED.0, ..explained });
         }
         history
     }

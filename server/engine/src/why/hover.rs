@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tacit_codemap::locate::Location;
+use tacit_codemap::{history::History, locate::Location};
 use tacit_model::{Folder, Item, Lines, Origin, Purpose, RelPath, Result, Status};
 use tacit_text::{markdown_text, one_line};
 
@@ -13,7 +13,11 @@ use super::{
     history::COMMIT,
     subject::{Nearness, Subject},
 };
-use crate::{Call, Engine, adr::citations, anchors::Patience};
+use crate::{
+    Call, Engine,
+    adr::{UNKNOWN_STATUS, citations},
+    anchors::Patience,
+};
 
 /// A hover shares its box with the language's own, and must not need scrolling.
 const MOST_KNOWN: usize = 3;
@@ -23,10 +27,12 @@ const MOST_COMMITS: usize = 2;
 pub struct Hover {
     /// The bytes of the text that it is about.
     pub range: Range<usize>,
-    /// Never empty. One that is about this very place has the text to show as its `snippet`.
+    /// Empty only beside a notice. One that is about this very place has the text to show as its `snippet`.
     pub items: Vec<Item>,
     /// How many more records and ADRs `why` has.
     pub more: usize,
+    /// Why the history is short or missing.
+    pub notice: Option<String>,
 }
 
 impl Engine {
@@ -43,7 +49,7 @@ impl Engine {
             view,
         };
         let defined = code.file.symbols().iter().position(|symbol| symbol.name_bytes.contains(&offset));
-        let (mut range, mut found, mut commits) = (offset..offset, Vec::new(), Vec::new());
+        let (mut range, mut found, mut history) = (offset..offset, Vec::new(), History::default());
         if let Some(index) = defined {
             let (subject, symbol) = (Subject::of_symbol(&code, index), &code.file.symbols()[index]);
             (range, found) = (symbol.name_bytes.clone(), self.known_about(&known, &subject));
@@ -52,7 +58,7 @@ impl Engine {
                 *nearness < Nearness::File || *nearness == Nearness::File && !item.details.contains_key("adr")
             });
             if project.git.is_some() && known.view.enters(Origin::Own, Folder::Code) {
-                commits = subject.history_so_far(&project.tracker).commits;
+                history = subject.history_so_far(&project.tracker);
             }
         } else if let Some(name) = name_at(&code, offset) {
             let anchored = known.records.iter().flat_map(|placed| placed.pairs());
@@ -91,10 +97,11 @@ impl Engine {
         };
         let mut items: Vec<Item> = found.into_iter().take(MOST_KNOWN).map(shorten).collect();
         let room = if items.is_empty() { MOST_COMMITS } else { 1 };
-        for commit in commits.iter().filter(|commit| commit.explains).take(room) {
+        for commit in history.commits.iter().filter(|commit| commit.explains).take(room) {
             items.push(self.commit_item(project, path, commit)?);
         }
-        Ok((!items.is_empty()).then_some(Hover { range, items, more }))
+        let notice = history.gap.map(|gap| gap.to_string());
+        Ok((!items.is_empty() || notice.is_some()).then_some(Hover { range, items, more, notice }))
     }
 }
 
@@ -123,7 +130,8 @@ impl Hover {
             if text.is_empty() { head } else { format!("{head}\n\n{text}") }
         };
         let more = (self.more > 0).then(|| format!("{} more in `tacit why`", self.more));
-        self.items.iter().map(block).chain(more).collect::<Vec<_>>().join("\n\n---\n\n")
+        let notice = self.notice.as_ref().map(|notice| format!("Tacit: {}", with_code(&one_line(notice))));
+        self.items.iter().map(block).chain(more).chain(notice).collect::<Vec<_>>().join("\n\n---\n\n")
     }
 }
 
@@ -134,7 +142,10 @@ pub fn caption(item: &Item) -> String {
         Some(name) => {
             let status = match (item.details.get("superseded by"), item.status) {
                 (Some(successor), _) => format!("superseded by {successor}"),
-                (None, Some(Status::Draft)) => "proposed".to_owned(),
+                (None, Some(Status::Draft)) => match item.details.get(UNKNOWN_STATUS) {
+                    Some(written) => format!("unknown status \"{written}\""),
+                    None => "proposed".to_owned(),
+                },
                 (None, Some(Status::Deprecated)) => "no longer in force".to_owned(),
                 (None, _) => "accepted".to_owned(),
             };

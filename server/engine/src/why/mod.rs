@@ -3,6 +3,7 @@
 mod change;
 mod definitions;
 mod excerpt;
+pub(crate) mod gaps;
 mod history;
 mod hover;
 mod receiver;
@@ -15,6 +16,7 @@ pub(crate) use history::Explained;
 pub use hover::{Hover, caption};
 use serde::Serialize;
 use subject::{Nearness, Subject};
+use tacit_codemap::history::Gap;
 use tacit_model::{Folder, Item, Origin, Purpose, Result, Status, View};
 
 use crate::{
@@ -56,6 +58,8 @@ impl Engine {
             definitions: self.definitions(&checkout, true),
             view,
         };
+        // Asked first, so that a file outside a sparse checkout can be the subject.
+        let sparse = gaps::sparse_gap(&checkout);
         let subject = self.typed_subject(project, &known.definitions, target)?;
         let mut found = self.known_about(&known, &subject);
         for used in subject.used(&known.definitions) {
@@ -79,13 +83,15 @@ impl Engine {
         for commit in &history.commits {
             items.push(self.commit_item(project, &subject.path, commit)?);
         }
-        let notice = match () {
-            () if project.git.is_none() => Some("This folder is not a git repository, so it has no history."),
-            () if history.shallow => Some("This clone is shallow. `git fetch --unshallow` brings the older history."),
-            () if checkout.is_stopped() => Some("Git ran out of time, so older commits may be missing."),
-            () => None,
+        let notice = match project.git.is_none().then(|| gaps::damage(&project.root)) {
+            Some(None) => Some("This folder is not a git repository, so it has no history.".to_owned()),
+            damage => {
+                let late = checkout.is_stopped().then_some(Gap::OutOfTime);
+                let all = [damage.flatten(), history.gap, checkout.gap().cloned(), project.tracker.search_gap(), late];
+                gaps::notice(all.into_iter().chain([sparse]).flatten())
+            }
         };
-        Ok(Why { about: subject.to_string(), items, notice: notice.map(str::to_owned) })
+        Ok(Why { about: subject.to_string(), items, notice })
     }
 
     /// The records and then the ADRs that bear on a place, the nearest of each first.
@@ -108,7 +114,8 @@ impl Engine {
                 anchors: placed.anchors(),
                 ..current.item()
             };
-            found.push((nearness, placed.label(item)));
+            let stale = item.stale.clone().or_else(|| self.source_change(&current));
+            found.push((nearness, placed.label(Item { stale, ..item })));
         }
         found.sort_by_key(|(nearness, item)| (*nearness, item.stale.is_some(), std::cmp::Reverse(item.updated)));
 

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use tacit_codemap::locate::{Code, word_in};
+use tacit_codemap::{locate::Code, word_in};
 
 /// `card = Card(`, `card: &Card`, `card := &pay.Card{` and Go's `card *Card`, from just after the variable.
 static TYPE_AFTER: LazyLock<Regex> = LazyLock::new(|| {

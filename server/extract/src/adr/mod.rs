@@ -1,8 +1,11 @@
 //! Reads an architecture decision record in any of the usual styles.
 
+mod head;
 mod markup;
 mod reference;
 mod status;
+mod title;
+mod words;
 
 use std::sync::LazyLock;
 
@@ -10,7 +13,7 @@ use jiff::Timestamp;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 use tacit_model::{RelPath, Status};
-use tacit_text::{FrontMatter, clip, first_sentence, one_line, parse_time};
+use tacit_text::{FrontMatter, clip, first_sentence, one_line};
 
 use crate::mentions::{Mention, mentions, pattern};
 pub use reference::{Reference, is_adr, number};
@@ -21,37 +24,21 @@ const DECIDING: [&str; 6] = ["decision outcome", "decision", "decisions", "summa
 /// A shorter sentence rarely states a decision.
 const TELLING_CHARS: usize = 32;
 const SUMMARY_CHARS: usize = 240;
-/// No status takes more fields or paragraphs than this, and each may be read with all that follow it.
-const MOST_STATEMENTS: usize = 64;
+const STATUS_CHARS: usize = 60;
 
-static TITLE_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i)^(?:",
-        r"(?:[^:]{1,40} [-–—] )?[\[(]?(?:[a-z]+-)?(?:m?adr|(?:architectur(?:e|al) )?decision record|decision)",
-        r"[ _#:-]*(?:[a-z]+-)?[0-9]+(?:-[0-9]+)*[\])]?(?:[.:]| ?[-–—|])? +",
-        r"|(?:m?adr|architectur(?:e|al) decision record)(?::| [-–—]) +",
-        r"|[0-9]{4}-[0-9]{2}-[0-9]{2}(?::| [-–—])? +",
-        r"|#?[0-9]+(?:[.:)]| [-–—]) +|0[0-9]+[ -]+|\[[0-9]+\] +",
-        r")"
-    ))
-});
-static FIELD: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)^[-+>|*_ ]*(status|state|date|super[sc]eded[ -]by|replaced[ -]by|super[sc]edes|replaces)[*_ ]*[:|][:|*_ ]*(.*)",
-    )
-});
 static SUCCESSION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i)(?<by>(?:super[sc]eded|replaced|obsoleted)[ -]by|in favou?r of)|^[^a-z]*(?:accepted[^a-z]+)?(?:super[sc]edes|replaces)",
     )
 });
-static DATE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]{4}-[0-9]{2}-[0-9]{2}"));
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Adr {
     /// Without its prefix and number.
     pub title: String,
     pub status: Status,
+    /// The status as written, if it is not understood. The ADR is then a draft.
+    pub unknown_status: Option<String>,
     pub date: Option<Timestamp>,
     /// What was decided, in one sentence.
     pub summary: String,
@@ -83,10 +70,12 @@ impl Adr {
         let blank = "\n".repeat(text.matches('\n').count().saturating_sub(front.body.matches('\n').count()));
         let markdown = blank + &markup::as_markdown(&front.body.replace('\u{a0}', " "), &path.extension());
         let sections = sections(&markdown);
-        let is_part = |section: &Section| ["status", "context"].contains(&section.name().as_str());
+        let is_part = |section: &Section| section.name() == "context" || head::is_bare_label(&section.heading);
         let titled = sections.get(1).filter(|section| !is_part(section));
-        let (said, date) = statements(&front, &sections, 1 + usize::from(titled.is_some()));
-        let status = status::read(said.iter().map(String::as_str)).unwrap_or_default();
+        let head::Head { said, stated, date } = head::read(&front, &sections, 1 + usize::from(titled.is_some()));
+        let known = status::read(said.iter().map(String::as_str));
+        let unknown_status = stated.filter(|_| known.is_none()).map(|written| clip(&one_line(&written), STATUS_CHARS));
+        let status = known.unwrap_or(if unknown_status.is_some() { Status::Draft } else { Status::Stable });
         let (mut superseded_by, mut supersedes) = (Vec::new(), Vec::new());
         for (index, statement) in said.iter().enumerate() {
             let Some(found) = SUCCESSION.captures(statement).filter(|_| !status::is_partial(statement)) else {
@@ -109,8 +98,8 @@ impl Adr {
         let heading = titled.map(|section| section.heading.as_str());
         // Under a title in front matter, the first heading may be a section's.
         let heading = heading.filter(|_| front.str("title").is_none() || markdown.trim_start().starts_with("# "));
-        let title = title(heading.or(front.str("title")), path);
-        Self { title, status, date, summary, superseded_by, supersedes, markdown }
+        let title = title::read(heading.or(front.str("title")), path);
+        Self { title, status, unknown_status, date, summary, superseded_by, supersedes, markdown }
     }
 
     pub fn mentions(&self) -> Vec<Mention> {
@@ -143,52 +132,6 @@ fn summary(markdown: &str) -> String {
         }
     }
     Some(clip(&one_line(&text), SUMMARY_CHARS)).filter(|text| text.starts_with(&first)).unwrap_or(first)
-}
-
-fn title(heading: Option<&str>, path: &RelPath) -> String {
-    let from_name = || path.stem().trim_start_matches(|c: char| !c.is_alphabetic()).replace(['-', '_'], " ");
-    let written = heading.map(one_line).filter(|heading| !heading.is_empty()).unwrap_or_else(from_name);
-    let bare = TITLE_PREFIX.replace(&written, "");
-    if bare.is_empty() { path.stem().to_owned() } else { bare.into_owned() }
-}
-
-/// What the ADR says of its own status, and its date. Only the first `head` sections hold fields.
-fn statements(front: &FrontMatter, sections: &[Section], head: usize) -> (Vec<String>, Option<Timestamp>) {
-    let mut fields: Vec<(String, String)> = Vec::new();
-    for (key, value) in front.entries() {
-        let values = value.items().iter().filter_map(|item| item.as_str());
-        fields.extend(values.map(|value| (key.to_lowercase().replace(['_', '-'], " "), value.to_owned())));
-    }
-    let mut said = Vec::new();
-    for (index, section) in sections.iter().enumerate() {
-        let is_status = section.name() == "status";
-        let is_head = index < head || is_status || ["metadata", "meta", "date"].contains(&section.name().as_str());
-        let lines = section.blocks.iter().filter(|_| is_head).flat_map(|block| block.lines());
-        for found in lines.chain([section.heading.as_str()]).filter_map(|line| FIELD.captures(line)) {
-            fields.push((found[1].to_lowercase().replace('-', " "), found[2].trim_end_matches(['|', ' ']).to_owned()));
-        }
-        for block in section.blocks.iter().map(|block| one_line(&block.replace("\n>", "\n"))) {
-            // Above the first section, only a notice that it was superseded is a status.
-            if is_status || index < head && !FIELD.is_match(&block) && SUCCESSION.is_match(&block) {
-                said.push(block);
-            }
-        }
-    }
-    let (mut date, mut stated) = (None, Vec::new());
-    for (key, value) in fields {
-        // A bare number in a field is an ADR's.
-        let named = if value.parse::<u32>().is_ok() { format!("ADR {value}") } else { value.clone() };
-        match key.as_str() {
-            "date" => date = date.or_else(|| parse_time(DATE.find(&value)?.as_str()).ok()),
-            "status" | "state" => stated.push(value),
-            "superseded by" | "superceded by" | "replaced by" | "supersedes" | "supercedes" | "replaces" => {
-                let names_one = !Reference::all_in(&named).is_empty() || named.contains("](");
-                said.extend(names_one.then(|| format!("{key} {named}")));
-            }
-            _ => {}
-        }
-    }
-    (stated.into_iter().rev().chain(said).take(MOST_STATEMENTS).collect(), date)
 }
 
 /// The first section is what comes before any heading.
@@ -262,6 +205,57 @@ mod tests {
             assert_eq!(adr.date, "2026-03-01T00:00:00Z".parse().ok(), "{text}");
             assert_eq!(adr.summary, "All of pay/sum.py counts in cents.", "{text}");
             assert_eq!(adr.mentions().last().unwrap().line as usize, text.lines().count() + 1, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_status_is_found_wherever_it_stands() {
+        for layout in [
+            "| Status | Date | Author |\n|---|---|---|\n| @ | 2026-02-03 | Ana |\n\n## Context\n\nSlow.\n",
+            "# Mail\n\n| Date | **Status** |\n|-|-|\n| 2026-02-03 | @ |\n",
+            "# Mail\n\nDate | Status\n-|-\n2026-02-03 | @\n",
+            "# Mail\n\n| Status |\n|-|\n| @ |\n",
+            "# Mail\n\n| Status | @ |\n|-|-|\n| Date | 2026-02-03 |\n",
+            "# Mail\n\n| Field | Value |\n|-|-|\n| Estado | @ |\n",
+            "# Mail\n\nDate: 2026-02-03 | Status: @\n",
+            "# Mail\n\n**Status**\n\n@\n",
+            "# Mail\n\nStatus - @\n",
+            "# Mail\n\n- 状态：@\n",
+            "---\nstatut: @\n---\n# Mail\n",
+            "# Mail\n\n## Current status\n\n@\n",
+            "# Mail\n\n## Status: @\n",
+            "# Почта\n\n## Статус\n\n@\n\n## Контекст\n\nМедленно.\n",
+            "# Barua\n\n## Hali\n\n@\n\n## Muktadha\n\nNi polepole.\n",
+        ] {
+            for (written, status, is_known) in [
+                ("Accepted", Status::Stable, true),
+                ("Aceptada", Status::Stable, true),
+                ("Proposed", Status::Draft, true),
+                ("Abgelehnt", Status::Deprecated, true),
+                ("Parked", Status::Draft, false),
+            ] {
+                let text = layout.replace('@', written);
+                let adr = read("1.md", &text);
+                assert_eq!(
+                    (adr.status, adr.unknown_status.as_deref()),
+                    (status, (!is_known).then_some(written)),
+                    "{text}"
+                );
+            }
+        }
+        assert_eq!(read("1.md", "# [Rejected] Mail\n").status, Status::Deprecated);
+    }
+
+    #[test]
+    fn one_without_a_status_is_current() {
+        for text in [
+            "# Mail\n\n## Status\n\n<!-- Fill in -->\n\n## Context\n\nSlow.\n",
+            "# Mail\n\n## Status\n\nDate: 2026-02-03\n",
+            "# Mail\n\n## Team\n\nPayments\n\n## Context\n\nSlow.\n",
+            "# State of the queue\n\nIt is kept on disk.\n\n## Current state\n\nIn memory\n\n## Decision\n\nDisk.\n",
+            "# Post\n\n## Kontext\n\nDie Post ist langsam.\n\n## Entscheidung\n\nWir warten.\n",
+        ] {
+            assert_eq!(read("1.md", text).status, Status::Stable, "{text}");
         }
     }
 

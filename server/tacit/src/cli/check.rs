@@ -58,7 +58,10 @@ fn report(checked: &Checked) -> String {
         0 => "No problems".to_owned(),
         count => counted(count, "problem"),
     };
-    format!("{}{verdict}.{anchors}", checked.problems.iter().chain(&checked.hints).map(finding).collect::<String>())
+    let findings: String = checked.problems.iter().chain(&checked.hints).map(finding).collect();
+    let notices = checked.notice.iter().flat_map(|notice| notice.lines());
+    let notices: String = notices.map(|line| format!("{}: {}\n", style("incomplete").yellow(), safe(line))).collect();
+    format!("{findings}{notices}{verdict}.{anchors}")
 }
 
 fn finding(Finding { problem, severity, .. }: &Finding) -> String {

@@ -26,6 +26,8 @@ struct Health {
     last_write: Option<Save>,
     /// The latest recall's, if it failed or fell back.
     last_fallback: Option<String>,
+    /// What this kind of checkout lacks. A git that fails is among the problems.
+    git_limits: Vec<String>,
     problems: Vec<String>,
 }
 
@@ -53,6 +55,8 @@ impl Doctor {
         }
         // A profile that does not exist is no fault of the file.
         problems.extend(engine.settings_faults().into_iter().chain(engine.settings().err().map(|cause| cause.message)));
+        let git = engine.git_health();
+        problems.extend(git.failure);
         problems.sort();
         problems.dedup();
         if environment::is_on("TACIT_DISABLE") {
@@ -69,6 +73,7 @@ impl Doctor {
             }),
             last_write: engine.last_save(),
             last_fallback: engine.last_recall().and_then(|trace| trace.fallback),
+            git_limits: git.limits,
             problems,
         };
         shell.show(&health, report)?;
@@ -103,6 +108,7 @@ fn report(health: &Health) -> String {
             .map(|(label, last)| (label, last.unwrap_or_else(|| "none yet".to_owned()))),
     );
     rows.extend(health.last_fallback.iter().map(|cause| ("Latest recall", output::safe(cause))));
+    rows.extend(health.git_limits.iter().map(|limit| ("Git", limit.clone())));
     rows.extend(health.problems.iter().map(|problem| ("Problem", bad(problem))));
     rows.iter().map(|(label, value)| format!("{} {value}\n", output::bold(format!("{label:<18}")))).collect()
 }

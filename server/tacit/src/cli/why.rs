@@ -28,6 +28,7 @@ impl Why {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let Some(target) = self.target else {
             return shell.show(&shell.engine.why_changed(&shell.call, self.diff.flatten().as_deref())?, |touched| {
+                touched.notice.iter().for_each(output::note);
                 if touched.items.is_empty() {
                     output::note(format!("The changes since {:.10} touch no recorded decision.", touched.base));
                 }
@@ -37,8 +38,9 @@ impl Why {
         shell.show(&shell.engine.why(&shell.call, &target)?, |why| {
             why.notice.iter().for_each(output::note);
             if why.items.is_empty() {
+                let known = if why.notice.is_some() { "was found" } else { "is known" };
                 let advice = format!("To record why it is there: tacit remember --anchor {} TEXT", why.about);
-                return format!("Nothing is known about {}.\n{}", safe(&why.about), dim(advice));
+                return format!("Nothing {known} about {}.\n{}", safe(&why.about), dim(advice));
             }
             [dim(&why.about)].into_iter().chain(why.items.iter().map(block)).collect::<Vec<_>>().join("\n\n")
         })
@@ -53,8 +55,9 @@ fn block(item: &Item) -> String {
     };
     let mut lines = vec![dim([caption(item)].into_iter().chain(handle).collect::<Vec<_>>().join(" · "))];
     if let Some(reason) = &item.stale {
+        let command = if item.sources.iter().any(|source| source.digest.is_some()) { "read" } else { "anchor show" };
         lines.push(
-            style(safe(format!("May be stale: {reason}. See `tacit anchor show {}`.", item.id))).yellow().to_string(),
+            style(safe(format!("May be stale: {reason}. See `tacit {command} {}`.", item.id))).yellow().to_string(),
         );
     }
     lines.extend(clip(after_title(item), TEXT_CHARS).lines().filter(|line| !line.trim().is_empty()).map(safe));

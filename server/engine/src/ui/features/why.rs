@@ -63,6 +63,7 @@ fn touched(scene: &Scene, _: &Values) -> Result<Outcome> {
     let touched = scene.engine.why_changed(scene.call, None)?;
     let title = format!("Decisions touched since {:.10}", touched.base);
     let mut card = report(title, touched.items.iter().map(row).collect(), "This change touches no recorded decision.");
+    card.notices.extend(touched.notice.clone().map(Span::from));
     let markdown = Some(touched.markdown()).filter(|text| !text.is_empty());
     card.sections.extend(markdown.map(|text| Section::new("For the pull request", vec![Block::code(text)]).folded()));
     Ok(Outcome::report(card))
@@ -85,7 +86,8 @@ fn check(scene: &Scene, _: &Values) -> Result<Outcome> {
         }
     };
     let rows = checked.problems.into_iter().chain(checked.hints).map(row).collect();
-    Ok(Outcome::report(report(title, rows, "Every anchor holds, and the instructions name nothing that is gone.")))
+    let card = report(title, rows, "Every anchor holds, and the instructions name nothing that is gone.");
+    Ok(Outcome::report(Card { notices: checked.notice.into_iter().map(Span::from).collect(), ..card }))
 }
 
 /// On an ADR's card: what took its place, the code that it names and the comments that cite it.
