@@ -80,12 +80,34 @@ impl ChatModel {
     }
 }
 
-/// Local reasoning models put their thinking before the answer, in the same text.
+/// The tags around a local model's thinking.
+const REASONING: [(&str, &str); 4] =
+    [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("[THINK]", "[/THINK]"), ("◁think▷", "◁/think▷")];
+
+/// Local reasoning models put their thinking before the answer, in the same text. Some chat templates put the opening
+/// tag in the prompt, so a closing tag ends the thinking unless the answer is only speaking of it.
 fn without_reasoning(text: &str) -> &str {
-    let text = text.trim();
-    // Some chat templates put the opening tag in the prompt.
-    let end = if text.starts_with("<think>") || text.starts_with("</think>") { "</think>" } else { "\n</think>" };
-    text.split_once(end).map_or(text, |(_, answer)| answer.trim())
+    REASONING.iter().fold(text.trim(), |text, (open, close)| {
+        let is_opened = text.starts_with(open);
+        let is_mention = |at: usize| {
+            let (before, after) = (&text[..at], &text[at + close.len()..]);
+            let is_quoted = ['`', '"', '\''].iter().any(|mark| before.ends_with(*mark) && after.starts_with(*mark));
+            is_quoted || !is_opened && is_in_json(text, at)
+        };
+        match text.match_indices(close).map(|(at, _)| at).find(|at| !is_mention(*at)) {
+            Some(at) if is_opened || !text[..at].contains(&format!("`{open}")) => text[at + close.len()..].trim(),
+            None if is_opened => "",
+            _ => text,
+        }
+    })
+}
+
+/// Whether the first object in the text is whole and holds this place.
+fn is_in_json(text: &str, at: usize) -> bool {
+    text[..at].find('{').is_some_and(|start| {
+        let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter::<serde::de::IgnoredAny>();
+        matches!(values.next(), Some(Ok(_))) && start + values.byte_offset() > at
+    })
 }
 
 #[cfg(test)]
@@ -94,9 +116,21 @@ mod tests {
 
     #[test]
     fn reasoning_is_no_part_of_an_answer() {
-        for reply in ["<think>Otter?</think> No.", "Otter?\n</think>\nNo.", "</think>No.", "No."] {
+        for reply in [
+            "<think>Otter?</think> No.",
+            "Otter?\n</think>\nNo.",
+            "</think>No.",
+            "No.",
+            r#"The form is {"a": "b"}. Good.</think>No."#,
+            "I end with `</think>`, so {.</think>No.",
+            "[THINK]Otter?[/THINK]No.",
+        ] {
             assert_eq!(without_reasoning(reply), "No.");
         }
-        assert_eq!(without_reasoning("It ends at `</think>`."), "It ends at `</think>`.");
+        for answer in ["It ends at `</think>`.", "Drop `<think>a</think> b`.", r#"Here: {"a": "up to </think> only"}"#] {
+            assert_eq!(without_reasoning(answer), answer);
+            assert_eq!(without_reasoning(&format!("Hm.</think>{answer}")), answer);
+        }
+        assert_eq!(without_reasoning("<think>Otter? Or"), "");
     }
 }
