@@ -103,6 +103,21 @@ fn a_secret_in_source_is_never_shown_and_code_can_be_kept_from_agents() {
 }
 
 #[test]
+fn no_secret_in_source_stays_in_the_cache() {
+    let password = ["otter", "4471", "heron"].concat();
+    let source = format!("\"\"\"Log in with password: {password}\"\"\"\ndef connect(password=\"{password}\"):\n    pass\n");
+    let shop = Checkout::lexical(&[("db.py", &source), ("logins.txt", &format!("user,password\nana,{password}\n"))]);
+    shop.ask(&["index"]);
+    let index = shop.files_holding("connect").into_iter().find(|file| file.to_string_lossy().contains("files.sqlite")).unwrap();
+    let earlier = index.parent().unwrap().with_file_name("code-2");
+    std::fs::create_dir(&earlier).unwrap();
+    std::fs::write(earlier.join("files.sqlite"), &password).unwrap();
+    assert_eq!(paths(&shop, &["connect"]), ["db.py"]);
+    assert!(paths(&shop, &[&password]).is_empty() && paths(&shop, &["heron"]).is_empty());
+    assert!(shop.files_holding(&password).iter().all(|file| file.starts_with(&shop.root)));
+}
+
+#[test]
 fn a_private_key_in_source_is_not_indexed_and_later_lines_keep_their_numbers() {
     let key = format!("-----BEGIN RSA {}-----\n{}", "PRIVATE KEY", format!("{}\n", "Qw3r".repeat(16)).repeat(40));
     let shop = Checkout::lexical(&[("keys.py", &format!("KEY = \"\"\"{key}\"\"\"\nwalrus = 1\n"))]);

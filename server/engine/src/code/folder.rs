@@ -198,10 +198,12 @@ impl<'a> Shown<'a> {
     fn document(&self, item: Item, file: &CodeFile, wanted: impl Fn(u32) -> bool) -> Result<Document> {
         let text = read_source(&self.project.root, &file.path, self.project.index_settings()?.max_file_bytes())
             .map_err(|skip| not_indexed(&file.path, &skip.to_string()))?;
+        // Before the lines are picked, as a secret's label or start may stand above them.
+        let shown = secrets::redact_keeping_lines(&text);
         let lines: String =
-            text.split_inclusive('\n').zip(1..).filter(|(_, line)| wanted(*line)).map(|(text, _)| text).collect();
+            shown.split_inclusive('\n').zip(1..).filter(|(_, line)| wanted(*line)).map(|(text, _)| text).collect();
         let document =
-            Document::new(Item { revision: Revision::of(&text), ..item }, secrets::redact(&lines).into_owned());
+            Document::new(Item { revision: Revision::of(&text), ..item }, lines);
         Ok(Document { file: Some(file.path.under(&self.project.root)), ..document })
     }
 }

@@ -13,6 +13,7 @@ use tacit_codemap::{Found, IndexSettings, ParsedFile, read_source, walk_within};
 use tacit_disk::Stamp;
 use tacit_index::code::{CodeFile, CodeIndex, CodeSymbol, Snapshot, Source, SourceChunk, Update};
 use tacit_model::{Code, Digest, Error, RelPath, Result};
+use tacit_text::secrets::redact_keeping_lines;
 
 use crate::{Call, Engine, Project};
 
@@ -194,24 +195,13 @@ fn apply(
                 &found.path,
                 found.stamp,
                 digest,
-                source(&found.path, &ParsedFile::parse(&found.path, without_private_keys(text))),
+                source(&found.path, &ParsedFile::parse(&found.path, redact_keeping_lines(&text).into_owned())),
             )?,
         }
         Ok(())
     });
     report(total);
     outcome
-}
-
-/// Other secrets are left out when text is shown. A key spans chunks, and only the first could be told to be one.
-fn without_private_keys(mut text: String) -> String {
-    if text.contains("PRIVATE KEY") {
-        for secret in tacit_text::secrets::find(&text).into_iter().rev() {
-            let line_ends = "\n".repeat(text[secret.range.clone()].matches('\n').count());
-            text.replace_range(secret.range, &format!("[redacted {}]{line_ends}", secret.kind));
-        }
-    }
-    text
 }
 
 fn source<'a>(path: &RelPath, file: &'a ParsedFile) -> Source<'a> {

@@ -307,7 +307,7 @@ fn redact(document: &mut Document) -> usize {
     let count = document.sections.iter().map(|section| secrets::find(&section.text).len()).sum();
     let sections =
         document.sections.iter_mut().flat_map(|section| [&mut section.text].into_iter().chain(&mut section.location));
-    for text in sections.chain(&mut document.title).filter(|_| count > 0) {
+    for text in sections.chain(&mut document.title) {
         *text = secrets::redact(text).into_owned();
     }
     count

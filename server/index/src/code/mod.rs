@@ -33,8 +33,10 @@ pub use update::{Source, SourceChunk, Update};
 use crate::database::Database;
 use words::Words;
 
-/// Raise it when the schema, the tokenizer, a query under `grammars/` or the text of a chunk changes.
-const FOLDER: &str = "code-2";
+/// Raise it when the schema, the tokenizer, a query under `grammars/` or the text of a chunk (so also what counts as a secret) changes.
+const FOLDER: &str = "code-3";
+/// These held the secrets in source files, so they are not left until they have long been unused.
+const UNREDACTED: [&str; 2] = ["code-1", "code-2"];
 const FILES: &str = "files.sqlite";
 /// How long a process works in memory before it tries the cache again.
 const OVERLAY_LIFE: Duration = Duration::from_secs(300);
@@ -114,6 +116,9 @@ struct Stores {
 impl CodeIndex {
     /// `cache` is this work tree's own folder. It need not exist or be writable.
     pub fn open(cache: &Path) -> Result<Self> {
+        for earlier in UNREDACTED {
+            let _ = std::fs::remove_dir_all(cache.join(earlier));
+        }
         let folder = cache.join(FOLDER);
         let stores = Arc::new(Mutex::new(Stores::open(&folder)?));
         Ok(Self { folder, stores, latest: Mutex::default(), writing: Mutex::default() })
