@@ -2,7 +2,9 @@
 //!
 //! The parsers are other people's code reading other people's files. Call `Document::read` in a child process.
 
+mod hidden;
 mod html;
+mod mhtml;
 mod office;
 mod outline;
 mod package;
@@ -65,7 +67,8 @@ impl Document {
             Kind::Pdf => pdf::read(bytes),
             Kind::Office(format) => office::read(bytes, format),
             Kind::Separated => office::read_separated(&decode_declared(bytes, charset)),
-            Kind::Html => Ok(html::read(bytes, charset)),
+            Kind::Html => html::read(bytes, charset, &|_| None),
+            Kind::WebArchive => mhtml::read(bytes),
             Kind::Markdown => Ok(outline::markdown(&decode_declared(bytes, charset))),
             Kind::Text => Ok(outline::plain(&decode_declared(bytes, charset))),
         };

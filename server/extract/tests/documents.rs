@@ -6,6 +6,9 @@ use std::{
     path::Path,
 };
 
+#[path = "documents/hidden.rs"]
+mod hidden;
+
 use tacit_extract::document::{Document, MAX_SECTIONS};
 use tacit_model::Code;
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
@@ -205,7 +208,15 @@ fn a_stamp_does_not_pass_for_a_scans_text() {
 }
 
 #[test]
-fn a_web_archive_is_named() {
+fn a_web_archive_gives_its_page() {
+    let archive = "From: <Saved>\r\nSubject: Limits\r\nMIME-Version: 1.0\r\nContent-Type: multipart/related;\r\n\tboundary=\"B\"\r\n\r\n\
+        --B\r\nContent-Type: text/html; charset=windows-1252\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n\
+        <link rel=3Dstylesheet href=3D\"cid:s\"><p>The cap is 5=\r\n00 =80.<p class=3Dx>Private\r\n\
+        --B\r\nContent-Type: text/css\r\nContent-Location: cid:s\r\nContent-Transfer-Encoding: base64\r\n\r\n\
+        Lnh7ZGlzcGxheTpub25lfQ==\r\n--B--\r\n";
+    for name in ["a.mhtml", "a.MHT", "a.doc", "saved"] {
+        assert_eq!(outline(name, archive.as_bytes()), "Limits\n@-\nThe cap is 500 €.", "{name}");
+    }
     let refusal = Document::read("page.doc", b"MIME-Version: 1.0\nContent-Type: multipart/related", None).unwrap_err();
     assert!(refusal.message.contains("MHTML"));
 }
@@ -238,6 +249,7 @@ fn each_refusal_names_its_cause() {
         ("a.zip", zipped("notes.txt"), Code::Invalid, "archive"),
         ("a.tgz", b"\x1f\x8b\x08\0".to_vec(), Code::Invalid, "archive"),
         ("a.bin", b"\x7fELF\0".to_vec(), Code::Invalid, "not a kind"),
+        ("a.html", "<div>".repeat(50_000).into_bytes(), Code::TooLarge, "nests"),
         ("a.docx", bomb, Code::TooLarge, "unpacks"),
         ("a.md", "# A\nb\n".repeat(MAX_SECTIONS + 1).into_bytes(), Code::TooLarge, "2049 sections"),
     ];

@@ -1,21 +1,23 @@
 //! A web page's main content, without its menus, scripts and footers.
 
-use std::{mem, sync::LazyLock};
+use std::{cell, mem, sync::LazyLock};
 
 use anydoc::model::{Block, Cell, Inline, LinkTarget, List, ListItem, MarkerKind, Table, TableKind};
-use dom_query::NodeRef;
+use dom_query::{NodeId, NodeRef};
 use dom_smoothie::Readability;
+use html5ever::{ParseOpts, tendril::TendrilSink, tree_builder::{Tracer, TreeBuilderOpts}};
 use regex::bytes::Regex;
+use tacit_model::Result;
 use tacit_text::{decode_declared, one_line};
 
 use super::{
-    Document, outline,
+    Document, hidden::css, outline, too_large,
     render::{self, STRUCK},
 };
 
 const NEVER_CONTENT: &str = "head, script, style, template, noscript, svg, iframe, select, textarea, dialog, nav, \
     [role=navigation], [role=search], [role=dialog], [role=contentinfo], [role=banner], \
-    [hidden]:not([role=tabpanel], [hidden=until-found]), [style*='display:none'], [style*='display: none'], \
+    [hidden]:not([role=tabpanel], [hidden=until-found]), \
     .headerlink, .hash-link, .mw-editsection, .sr-only, .visually-hidden";
 /// Inside an article these hold its notes and call-outs. Outside, they are the site's.
 const FRAME: &str = "footer, aside, header:not(:has(h1)), [role=complementary]";
@@ -25,6 +27,10 @@ const BLOCKS: &str = "address article aside body caption center dd details div d
     form header hr legend li main p section summary table tbody td tfoot th thead tr";
 /// Deeper markup is read as plain text, which bounds our recursion.
 const DEPTH: usize = 100;
+/// The parser's time grows with the square of the nesting. Browsers stop nesting at 512.
+const MOST_OPEN_ELEMENTS: usize = 4000;
+/// How much is parsed between two looks at the nesting.
+const STEP_BYTES: usize = 4096;
 /// Pages say `colspan="100"` for "all of the row", and each column costs every row a cell.
 const SPANNED_COLUMNS: usize = 32;
 /// Browsers stop at 1,024 bytes, but then look again.
@@ -34,11 +40,13 @@ static CHARSET: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?i-u)<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*["']?\s*([\w:.-]+)"#).expect("a valid pattern")
 });
 
-pub(super) fn read(bytes: &[u8], charset: Option<&str>) -> Document {
+/// `linked` gives the style sheet at an address, if it was saved with the page.
+pub(super) fn read(bytes: &[u8], charset: Option<&str>, linked: &dyn Fn(&str) -> Option<String>) -> Result<Document> {
     let declared = CHARSET.captures(&bytes[..bytes.len().min(CHARSET_BYTES)]).and_then(|found| found.get(1));
     let charset = charset.or_else(|| str::from_utf8(declared?.as_bytes()).ok());
-    let page = dom_query::Document::from(decode_declared(bytes, charset));
+    let page = parse(&decode_declared(bytes, charset))?;
     let tab_title = Some(page.select("head title").first().text().to_string());
+    css::remove_hidden(&page, linked);
     page.select(NEVER_CONTENT).remove();
     for frame in page.select(FRAME).nodes() {
         if !frame.ancestors_it(None).any(|outer| outer.is(MAIN) || outer.is("section, blockquote")) {
@@ -48,7 +56,35 @@ pub(super) fn read(bytes: &[u8], charset: Option<&str>) -> Document {
     spell_out(&page);
     let blocks = main_content(&page);
     let title = outline::title(&blocks).filter(|_| page.select("h1").exists()).or(tab_title);
-    Document { format: "html".into(), title, sections: outline::by_headings(&blocks), ..Document::default() }
+    Ok(Document { format: "html".into(), title, sections: outline::by_headings(&blocks), ..Document::default() })
+}
+
+/// Counts the elements that the parser holds open.
+#[derive(Default)]
+struct Open(cell::Cell<usize>);
+
+impl Tracer for Open {
+    type Handle = NodeId;
+
+    fn trace_handle(&self, _: &NodeId) {
+        self.0.set(self.0.get() + 1);
+    }
+}
+
+fn parse(mut text: &str) -> Result<dom_query::Document> {
+    let tree_builder = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
+    let mut parser = html5ever::parse_document(dom_query::Document::default(), ParseOpts { tree_builder, ..ParseOpts::default() });
+    while !text.is_empty() {
+        let (step, rest) = text.split_at(text.floor_char_boundary(STEP_BYTES));
+        parser.process(step.into());
+        text = rest;
+        let open = Open::default();
+        parser.tokenizer.sink.trace_handles(&open);
+        if open.0.get() > MOST_OPEN_ELEMENTS {
+            return Err(too_large(format!("nests its elements more than {MOST_OPEN_ELEMENTS} deep")));
+        }
+    }
+    Ok(parser.finish())
 }
 
 /// Puts into the text what only the markup says, and takes out the buttons that are no part of it.

@@ -9,7 +9,7 @@ use anydoc::{
 use regex::Regex;
 use tacit_model::Result;
 
-use super::{Document, Section, damaged, locked, outline, package, render, too_large};
+use super::{Document, Section, damaged, hidden, locked, outline, package, render, too_large};
 
 const SLIDE_RELATION: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/slide";
 /// A title that we give each OpenDocument slide to find its start again.
@@ -22,27 +22,30 @@ static RUN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(<w:rPr>(?:\s*<[^<>]*/>)*\s*</w:rPr>\s*(?:<[^<>]*/>\s*)*<w:t(?:\s[^>]*)?>)([^<]*)")
         .expect("a valid pattern")
 });
-static HIDDEN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"<w:vanish(?:\s+w:val="(?:1|true|on)")?\s*/>"#).expect("a valid pattern"));
 static SHEET: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"<(?:sheet|table:table)\s[^>]*?\bname="([^"]*)"[^>]*>"#).expect("a valid pattern"));
 
 pub(super) fn read(bytes: &[u8], format: Format) -> Result<Document> {
-    let parsed = match format {
-        Format::Pptx => parse(&with_slide_anchors(bytes)?, format),
-        Format::Docx => {
-            parse(bytes, format).and_then(|plain| as_shown(bytes)?.map_or(Ok(plain), |shown| parse(&shown, format)))
-        }
-        Format::Odp => parse(bytes, format).and_then(|_| parse(&with_slide_titles(bytes)?, format)),
-        _ => parse(bytes, format),
-    }?;
+    // anydoc reads the file first, as it names what is wrong with one and bounds its nesting.
+    let whole = parse(bytes, format)?;
+    let shown = hidden::removed(bytes, format)?;
+    let bytes = shown.as_deref().unwrap_or(bytes);
+    let marked = match format {
+        Format::Pptx => Some(with_slide_anchors(bytes)?),
+        Format::Docx => with_powers(bytes)?,
+        Format::Odp => Some(with_slide_titles(bytes)?),
+        _ => None,
+    };
+    let parsed = marked.as_ref().or(shown.as_ref()).map_or(Ok(whole), |copy| parse(copy, format))?;
     let (title, mut sections) = match format {
         Format::Pptx | Format::Odp => slides(&parsed.blocks),
         Format::Excel | Format::Ods => (None, sheets(&parsed.blocks, || only_sheet(bytes))),
         _ => (outline::title(&parsed.blocks), outline::by_headings(&parsed.blocks)),
     };
-    let notes: Vec<_> =
-        parsed.notes.iter().map(|note| format!("[^{}]: {}", note.id, render::blocks(&note.blocks))).collect();
+    // A note on hidden text is hidden with it.
+    let is_cited = |mark: &str| shown.is_none() || sections.iter().any(|section| section.text.contains(mark));
+    let notes = parsed.notes.iter().map(|note| (format!("[^{}]", note.id), note)).filter(|(mark, _)| is_cited(mark));
+    let notes: Vec<_> = notes.map(|(mark, note)| format!("{mark}: {}", render::blocks(&note.blocks))).collect();
     sections.push(Section { location: Some("notes".into()), text: notes.join("\n\n") });
     Ok(Document { format: format!("{format:?}").to_lowercase(), title, sections, ..Document::default() })
 }
@@ -90,15 +93,14 @@ fn with_slide_titles(bytes: &[u8]) -> Result<Vec<u8>> {
     package::edited(bytes, |name| name == "content.xml", |_, content| ODP_PAGE.replace_all(content, mark).into_owned())
 }
 
-/// A Word text without its hidden runs and with its powers marked, of which anydoc knows neither. None if it has none.
-fn as_shown(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+/// A Word text with its powers marked, which anydoc does not know of. None if it has none.
+fn with_powers(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     const PARTS: [&str; 3] = ["word/document.xml", "word/footnotes.xml", "word/endnotes.xml"];
     const RAISED: &str = "\"superscript\"";
     let shown = |_: &str, part: &str| {
         // Where the last raised text ended: a change of font cuts one exponent into several runs.
         let mut raised_until = None;
         let run = |run: &regex::Captures| match (&run[1], &run[2], run.get_match().range()) {
-            (start, ..) if HIDDEN.is_match(start) => start.to_owned(),
             (start, text, at) if start.contains(RAISED) => {
                 let goes_on = raised_until.replace(at.end).is_some_and(|end| !part[end..at.start].contains("<w:t"));
                 format!("{start}{}", if goes_on { text.to_owned() } else { render::raised(text) })
@@ -108,7 +110,7 @@ fn as_shown(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
         RUN.replace_all(part, run).into_owned()
     };
     let mut parts = PARTS.iter().filter_map(|name| package::part(bytes, name));
-    let has_any = parts.any(|part| part.contains(RAISED) || HIDDEN.is_match(&part));
+    let has_any = parts.any(|part| part.contains(RAISED));
     has_any.then(|| package::edited(bytes, |name| PARTS.contains(&name), shown)).transpose()
 }
 

@@ -28,6 +28,18 @@ pub(super) fn check(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
+pub(super) struct Part {
+    pub name: String,
+    pub text: String,
+}
+
+/// Those that `wanted` picks by name.
+pub(super) fn parts(bytes: &[u8], wanted: impl Fn(&str) -> bool) -> Result<Vec<Part>> {
+    let mut package = open(bytes)?;
+    let names: Vec<_> = package.file_names().filter(|name| wanted(name)).map(str::to_owned).collect();
+    names.into_iter().map(|name| Ok(Part { text: text_of(&mut package, &name)?, name })).collect()
+}
+
 pub(super) fn part(bytes: &[u8], name: &str) -> Option<String> {
     text_of(&mut open(bytes).ok()?, name).ok()
 }

@@ -1,6 +1,7 @@
 //! Tells a file's format from its content, and from its name where content cannot.
 
 use anydoc::Format;
+use mailparse::MailHeaderMap;
 use tacit_model::{Code, Error, Result};
 use tacit_text::{decode, is_binary};
 
@@ -8,6 +9,7 @@ use super::{ASK_A_MODEL, damaged, locked, package};
 
 const SEPARATED: [&str; 2] = ["csv", "tsv"];
 const HTML: [&str; 3] = ["html", "htm", "xhtml"];
+const WEB_ARCHIVE: [&str; 2] = ["mht", "mhtml"];
 const MARKDOWN: [&str; 3] = ["md", "markdown", "mdx"];
 const TEXT: [&str; 5] = ["txt", "text", "rst", "adoc", "org"];
 const MEDIA: [&str; 12] = ["png", "jpg", "jpeg", "gif", "webp", "tif", "tiff", "heic", "wav", "mp3", "m4a", "ogg"];
@@ -22,6 +24,7 @@ pub(super) enum Kind {
     Office(Format),
     Separated,
     Html,
+    WebArchive,
     Markdown,
     Text,
 }
@@ -30,7 +33,7 @@ pub(super) enum Kind {
 pub fn is_document_name(name: &str) -> bool {
     let extension = extension(name);
     Format::from_extension(&extension).is_some()
-        || [&SEPARATED[..], &HTML, &MARKDOWN, &TEXT].iter().any(|known| known.contains(&&*extension))
+        || [&SEPARATED[..], &HTML, &WEB_ARCHIVE, &MARKDOWN, &TEXT].iter().any(|known| known.contains(&&*extension))
 }
 
 /// Whether it names a picture or a recording.
@@ -78,9 +81,7 @@ pub(super) fn kind(name: &str, bytes: &[u8]) -> Result<Kind> {
         _ if head.starts_with("version https://git-lfs") => {
             return Err(Error::new(Code::Malformed, "is only a Git LFS pointer", "Run `git lfs pull` first."));
         }
-        "doc" | "mht" | "mhtml" if head.contains("mime-version:") => {
-            return Err(Error::invalid("is a web archive (MHTML)", "Save it as HTML, PDF or DOCX, and import that."));
-        }
+        _ if is_web_archive(&extension, bytes) => Kind::WebArchive,
         // Many programs export a web page or a table of text under one of these names, and Office opens it.
         "doc" | "xls" if is_html => Kind::Html,
         "xls" if !is_binary(bytes) => Kind::Separated,
@@ -94,6 +95,14 @@ pub(super) fn kind(name: &str, bytes: &[u8]) -> Result<Kind> {
         known if HTML.contains(&known) || is_html => Kind::Html,
         _ => Kind::Text,
     })
+}
+
+/// A MIME message whose parts make one page, or any under a name that says so.
+fn is_web_archive(extension: &str, bytes: &[u8]) -> bool {
+    let headers = mailparse::parse_headers(bytes[..bytes.len().min(8 * HEAD_BYTES)].trim_ascii_start()).ok();
+    let kind = headers.and_then(|(headers, _)| headers.get_first_value("Content-Type")).map(|kind| kind.to_lowercase());
+    WEB_ARCHIVE.contains(&extension) && !bytes.trim_ascii_start().starts_with(b"<")
+        || kind.is_some_and(|kind| extension == "doc" || kind.starts_with("multipart/related") && !MARKDOWN.contains(&extension))
 }
 
 /// Exports sometimes leave one in a text. Binary data, and UTF-16 without its mark, have many.
