@@ -105,10 +105,12 @@ fn a_secret_in_source_is_never_shown_and_code_can_be_kept_from_agents() {
 #[test]
 fn no_secret_in_source_stays_in_the_cache() {
     let password = ["otter", "4471", "heron"].concat();
-    let source = format!("\"\"\"Log in with password: {password}\"\"\"\ndef connect(password=\"{password}\"):\n    pass\n");
+    let source =
+        format!("\"\"\"Log in with password: {password}\"\"\"\ndef connect(password=\"{password}\"):\n    pass\n");
     let shop = Checkout::lexical(&[("db.py", &source), ("logins.txt", &format!("user,password\nana,{password}\n"))]);
     shop.ask(&["index"]);
-    let index = shop.files_holding("connect").into_iter().find(|file| file.to_string_lossy().contains("files.sqlite")).unwrap();
+    let index =
+        shop.files_holding("connect").into_iter().find(|file| file.to_string_lossy().contains("files.sqlite")).unwrap();
     let earlier = index.parent().unwrap().with_file_name("code-2");
     std::fs::create_dir(&earlier).unwrap();
     std::fs::write(earlier.join("files.sqlite"), &password).unwrap();

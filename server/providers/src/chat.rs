@@ -127,7 +127,8 @@ mod tests {
         ] {
             assert_eq!(without_reasoning(reply), "No.");
         }
-        for answer in ["It ends at `</think>`.", "Drop `<think>a</think> b`.", r#"Here: {"a": "up to </think> only"}"#] {
+        for answer in ["It ends at `</think>`.", "Drop `<think>a</think> b`.", r#"Here: {"a": "up to </think> only"}"#]
+        {
             assert_eq!(without_reasoning(answer), answer);
             assert_eq!(without_reasoning(&format!("Hm.</think>{answer}")), answer);
         }

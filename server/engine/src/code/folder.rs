@@ -202,8 +202,7 @@ impl<'a> Shown<'a> {
         let shown = secrets::redact_keeping_lines(&text);
         let lines: String =
             shown.split_inclusive('\n').zip(1..).filter(|(_, line)| wanted(*line)).map(|(text, _)| text).collect();
-        let document =
-            Document::new(Item { revision: Revision::of(&text), ..item }, lines);
+        let document = Document::new(Item { revision: Revision::of(&text), ..item }, lines);
         Ok(Document { file: Some(file.path.under(&self.project.root)), ..document })
     }
 }

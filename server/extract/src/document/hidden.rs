@@ -26,12 +26,24 @@ pub(super) fn removed(bytes: &[u8], format: Format) -> Result<Option<Vec<u8>>> {
         Format::Docx => docx::shown(&xml_parts(bytes)?)?,
         Format::Odt | Format::Ods | Format::Odp => odf::shown(&xml_parts(bytes)?)?,
         Format::Pptx => slides(&xml_parts(bytes)?)?,
-        Format::Excel if bytes.starts_with(b"PK") => each(&xml_parts(bytes)?, &[" ht=\"0\"", " width=\"0\""], flat_cells)?,
-        Format::Epub => each(&package::parts(bytes, |name| name.contains("htm") || name.ends_with(".xml"))?, &["hidden", "style="], markup)?,
+        Format::Excel if bytes.starts_with(b"PK") => {
+            each(&xml_parts(bytes)?, &[" ht=\"0\"", " width=\"0\""], flat_cells)?
+        }
+        Format::Epub => each(
+            &package::parts(bytes, |name| name.contains("htm") || name.ends_with(".xml"))?,
+            &["hidden", "style="],
+            markup,
+        )?,
         _ => Vec::new(),
     };
     let edited = |name: &str| parts.iter().find(|part| part.name == name).map(|part| part.text.clone());
-    let copy = || package::edited(bytes, |name| parts.iter().any(|part| part.name == name), |name, _| edited(name).unwrap_or_default());
+    let copy = || {
+        package::edited(
+            bytes,
+            |name| parts.iter().any(|part| part.name == name),
+            |name, _| edited(name).unwrap_or_default(),
+        )
+    };
     (!parts.is_empty()).then(copy).transpose()
 }
 
@@ -98,13 +110,16 @@ fn slides(parts: &[package::Part]) -> Result<Vec<package::Part>> {
             is_skipped = is(root, "sld") && flag(root, "show") == Some(false);
             let hidden = root.descendants().filter(|node| is(*node, "cNvPr") && flag(*node, "hidden") == Some(true));
             let shapes = hidden.filter_map(|node| node.parent()?.parent()).filter(|shape| !is(*shape, "spTree"));
-            let all = root.descendants().filter(|node| is_skipped && is(*node, "spTree")).flat_map(|tree| tree.children());
+            let all =
+                root.descendants().filter(|node| is_skipped && is(*node, "spTree")).flat_map(|tree| tree.children());
             shapes.chain(all).map(cut).collect()
         })?);
         let relations = part.name.rsplit_once('/').map(|(folder, name)| format!("{folder}/_rels/{name}.rels"));
         if let Some(relations) = parts.iter().find(|other| is_skipped && Some(&other.name) == relations.as_ref()) {
             let is_notes = |node: &Node| attribute(*node, "Type").is_some_and(|kind| kind.ends_with("/notesSlide"));
-            changed.extend(each(std::slice::from_ref(relations), &["notesSlide"], |root| root.children().filter(is_notes).map(cut).collect())?);
+            changed.extend(each(std::slice::from_ref(relations), &["notesSlide"], |root| {
+                root.children().filter(is_notes).map(cut).collect()
+            })?);
         }
     }
     Ok(changed)

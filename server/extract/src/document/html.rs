@@ -5,14 +5,21 @@ use std::{cell, mem, sync::LazyLock};
 use anydoc::model::{Block, Cell, Inline, LinkTarget, List, ListItem, MarkerKind, Table, TableKind};
 use dom_query::{NodeId, NodeRef};
 use dom_smoothie::Readability;
-use html5ever::{ParseOpts, tendril::TendrilSink, tree_builder::{Tracer, TreeBuilderOpts}};
+use html5ever::{
+    ParseOpts,
+    tendril::TendrilSink,
+    tree_builder::{Tracer, TreeBuilderOpts},
+};
 use regex::bytes::Regex;
 use tacit_model::Result;
 use tacit_text::{decode_declared, one_line};
 
 use super::{
-    Document, hidden::css, outline, too_large,
+    Document,
+    hidden::css,
+    outline,
     render::{self, STRUCK},
+    too_large,
 };
 
 const NEVER_CONTENT: &str = "head, script, style, template, noscript, svg, iframe, select, textarea, dialog, nav, \
@@ -73,7 +80,8 @@ impl Tracer for Open {
 
 fn parse(mut text: &str) -> Result<dom_query::Document> {
     let tree_builder = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
-    let mut parser = html5ever::parse_document(dom_query::Document::default(), ParseOpts { tree_builder, ..ParseOpts::default() });
+    let mut parser =
+        html5ever::parse_document(dom_query::Document::default(), ParseOpts { tree_builder, ..ParseOpts::default() });
     while !text.is_empty() {
         let (step, rest) = text.split_at(text.floor_char_boundary(STEP_BYTES));
         parser.process(step.into());

@@ -102,7 +102,9 @@ fn is_web_archive(extension: &str, bytes: &[u8]) -> bool {
     let headers = mailparse::parse_headers(bytes[..bytes.len().min(8 * HEAD_BYTES)].trim_ascii_start()).ok();
     let kind = headers.and_then(|(headers, _)| headers.get_first_value("Content-Type")).map(|kind| kind.to_lowercase());
     WEB_ARCHIVE.contains(&extension) && !bytes.trim_ascii_start().starts_with(b"<")
-        || kind.is_some_and(|kind| extension == "doc" || kind.starts_with("multipart/related") && !MARKDOWN.contains(&extension))
+        || kind.is_some_and(|kind| {
+            extension == "doc" || kind.starts_with("multipart/related") && !MARKDOWN.contains(&extension)
+        })
 }
 
 /// Exports sometimes leave one in a text. Binary data, and UTF-16 without its mark, have many.

@@ -40,7 +40,10 @@ fn docx(styles: &str, body: &str) -> Vec<u8> {
         ("_rels/.rels", relations),
         ("word/styles.xml", &format!("<styles {spaces}>{styles}</styles>")),
         ("word/document.xml", &format!("<document {spaces}><body>{body}</body></document>")),
-        ("word/footnotes.xml", &format!(r#"<footnotes {spaces}><footnote w:id="2"><p><r><t>PRIVATE</t></r></p></footnote></footnotes>"#)),
+        (
+            "word/footnotes.xml",
+            &format!(r#"<footnotes {spaces}><footnote w:id="2"><p><r><t>PRIVATE</t></r></p></footnote></footnotes>"#),
+        ),
     ])
 }
 
@@ -60,12 +63,17 @@ fn docx_styles_hide_text() {
     shows("a.docx", &docx(styles, body), "one two & three");
     let body = r#"<p><r><t>PRIVATE</t></r><r><rPr><vanish w:val="off"/></rPr><t>one</t></r></p>"#;
     shows("a.docx", &docx("<docDefaults><rPrDefault><rPr><vanish/></rPr></rPrDefault></docDefaults>", body), "one");
-    shows("a.docx", &docx(r#"<style w:type="paragraph" w:default="1" w:styleId="N"><rPr><vanish/></rPr></style>"#, body), "one");
+    shows(
+        "a.docx",
+        &docx(r#"<style w:type="paragraph" w:default="1" w:styleId="N"><rPr><vanish/></rPr></style>"#, body),
+        "one",
+    );
 }
 
 fn open_document(kind: &str, body: &str) -> Vec<u8> {
     let space = |name: &str| format!(r#" xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#);
-    let spaces = ["office", "style", "text", "table", "presentation"].map(space).concat() + &space("drawing").replacen("drawing", "draw", 1);
+    let spaces = ["office", "style", "text", "table", "presentation"].map(space).concat()
+        + &space("drawing").replacen("drawing", "draw", 1);
     let content = format!(
         r#"<office:document-content{spaces}><office:automatic-styles>
         <style:style style:name="H" style:family="paragraph"><style:text-properties text:display="none"/></style:style>
@@ -84,7 +92,11 @@ fn open_documents_hide_text_cells_and_slides() {
         <text:p text:style-name="C">PRIVATE</text:p><text:p><text:hidden-paragraph text:is-hidden="true"/>PRIVATE</text:p>
         <text:section text:display="none"><text:p>PRIVATE</text:p></text:section><text:p>two</text:p>"#;
     shows("a.odt", &open_document("text", text), "one two");
-    let cell = |text: &str| format!(r#"<table:table-cell office:value-type="string" office:string-value="{text}"><text:p>{text}</text:p></table:table-cell>"#);
+    let cell = |text: &str| {
+        format!(
+            r#"<table:table-cell office:value-type="string" office:string-value="{text}"><text:p>{text}</text:p></table:table-cell>"#
+        )
+    };
     let (one, two, private) = (cell("one"), cell("two"), cell("PRIVATE"));
     let sheets = format!(
         r#"<table:table table:name="PRIVATE" table:style-name="H"><table:table-row>{private}</table:table-row></table:table>
@@ -93,7 +105,11 @@ fn open_documents_hide_text_cells_and_slides() {
     );
     shows("a.ods", &open_document("spreadsheet", &sheets), "Costs one two");
     let frame = |text: &str| format!("<draw:frame><draw:text-box><text:p>{text}</text:p></draw:text-box></draw:frame>");
-    let slides = format!(r#"<draw:page draw:style-name="H">{}</draw:page><draw:page>{}</draw:page>"#, frame("PRIVATE"), frame("one"));
+    let slides = format!(
+        r#"<draw:page draw:style-name="H">{}</draw:page><draw:page>{}</draw:page>"#,
+        frame("PRIVATE"),
+        frame("one")
+    );
     assert_eq!(outline("a.odp", &open_document("presentation", &slides)), "-\n@slide 2\none");
 }
 
@@ -113,7 +129,9 @@ fn hidden_slides_take_their_notes_along_and_hidden_shapes_go() {
 #[test]
 fn a_sheets_hidden_and_flat_rows_go() {
     let with_row = |attributes: &str| {
-        let row = format!(r#"<row r="90" {attributes}><c r="A90" t="inlineStr"><is><t>PRIVATE</t></is></c></row></sheetData>"#);
+        let row = format!(
+            r#"<row r="90" {attributes}><c r="A90" t="inlineStr"><is><t>PRIVATE</t></is></c></row></sheetData>"#
+        );
         edited("costs.xlsx", |_, part| part.replace("</sheetData>", &row))
     };
     assert!(outline("a.xlsx", &with_row("")).contains("PRIVATE"));
@@ -142,7 +160,10 @@ fn a_binary_word_text_hides_runs() {
     put(2047, &[3]);
     put(0xFA, &words(&[0, 12]));
     put(0x1A2, &words(&[12, 21]));
-    table.extend([words(&[1024, 1039, 3]), vec![2], words(&[16, 0, 15]), vec![0, 0], words(&[2048 | 1 << 30]), vec![0, 0]].concat());
+    table.extend(
+        [words(&[1024, 1039, 3]), vec![2], words(&[16, 0, 15]), vec![0, 0], words(&[2048 | 1 << 30]), vec![0, 0]]
+            .concat(),
+    );
     let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
     for (name, content) in [("WordDocument", main), ("0Table", table)] {
         file.create_stream(name).unwrap().write_all(&content).unwrap();
@@ -164,9 +185,18 @@ fn a_pages_styles_hide_text() {
 fn a_book_hides_elements() {
     let book = package(&[
         ("mimetype", "application/epub+zip"),
-        ("META-INF/container.xml", r#"<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container"><rootfiles><rootfile full-path="a.opf"/></rootfiles></container>"#),
-        ("a.opf", r#"<package xmlns="http://www.idpf.org/2007/opf"><manifest><item id="a" href="a.xhtml" media-type="application/xhtml+xml"/></manifest><spine><itemref idref="a"/></spine></package>"#),
-        ("a.xhtml", r#"<html xmlns="http://www.w3.org/1999/xhtml"><body><p>one&nbsp;</p><p hidden="">PRIVATE</p><p style="visibility: hidden">PRIVATE</p></body></html>"#),
+        (
+            "META-INF/container.xml",
+            r#"<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container"><rootfiles><rootfile full-path="a.opf"/></rootfiles></container>"#,
+        ),
+        (
+            "a.opf",
+            r#"<package xmlns="http://www.idpf.org/2007/opf"><manifest><item id="a" href="a.xhtml" media-type="application/xhtml+xml"/></manifest><spine><itemref idref="a"/></spine></package>"#,
+        ),
+        (
+            "a.xhtml",
+            r#"<html xmlns="http://www.w3.org/1999/xhtml"><body><p>one&nbsp;</p><p hidden="">PRIVATE</p><p style="visibility: hidden">PRIVATE</p></body></html>"#,
+        ),
     ]);
     shows("a.epub", &book, "one");
 }

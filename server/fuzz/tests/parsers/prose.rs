@@ -13,7 +13,8 @@ fn fuzz_redaction_leaves_no_secret_and_all_else() {
     let samples = [
         format!("Push with ghp_{RANDOM} or api_key: {RANDOM}, then\nAuthorization: Bearer {RANDOM}\n"),
         "DB_PASSWORD=\"s3cr3tpw\" mysql -u root -pt1ger99 shop; curl -u ana:hunter2! https://example.com\n".to_owned(),
-        "| User | Пароль |\n|---|---|\n| ana | w4lrus77 |\n\n**Password:** 密码是t1ger99。 deploy --token x\n".to_owned(),
+        "| User | Пароль |\n|---|---|\n| ana | w4lrus77 |\n\n**Password:** 密码是t1ger99。 deploy --token x\n"
+            .to_owned(),
         "Use postgres://app:w4lrus77@db/shop or Server=db;Password=tiger; the password is hashed.\n".to_owned(),
         format!("-----BEGIN RSA PRIVATE KEY-----\n{RANDOM}{RANDOM}\n-----END RSA PRIVATE KEY-----\n"),
     ];

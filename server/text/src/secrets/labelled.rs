@@ -23,7 +23,8 @@ const COPULAS: &str = "is ist lautet est es é è är er jest je - – — = э�
 pub(super) fn value_of(text: &str, label: &Label) -> Option<Found> {
     let after = &text[label.range.end..text.floor_char_boundary(label.range.end + REACH)];
     let name = &text[label.name_start..label.range.end];
-    let (ending, rest) = after.split_at(after.bytes().take_while(|b| b.is_ascii_alphanumeric() || b"_-".contains(b)).count());
+    let (ending, rest) =
+        after.split_at(after.bytes().take_while(|b| b.is_ascii_alphanumeric() || b"_-".contains(b)).count());
     let ending = ending.trim_end_matches('_').to_ascii_lowercase();
     if !ending.is_empty() && ABOUT.split(' ').any(|about| ending.trim_end_matches(char::is_numeric).ends_with(about)) {
         return None;
@@ -31,8 +32,10 @@ pub(super) fn value_of(text: &str, label: &Label) -> Option<Found> {
     let is_variable = name.len() > label.range.len() && !name.contains(|c: char| c.is_ascii_lowercase());
     let is_flag = name.starts_with('-');
     // Only a label that can mean nothing else vouches for a value that reads as words.
-    let is_plain = label.class == Class::Password && ending.is_empty() && (is_variable && !name.contains('.') || !label.is_vague);
-    let is_chosen_secret = label.class == Class::Key && name.to_ascii_lowercase().contains("secret") && ending.is_empty();
+    let is_plain =
+        label.class == Class::Password && ending.is_empty() && (is_variable && !name.contains('.') || !label.is_vague);
+    let is_chosen_secret =
+        label.class == Class::Key && name.to_ascii_lowercase().contains("secret") && ending.is_empty();
     let is_secret = |value: &str, is_quoted: bool, is_last: bool| match label.class {
         _ if is_random(value) => true,
         Class::Password if is_plain => {
@@ -78,7 +81,9 @@ pub(super) fn place(text: &str, part: &str) -> Range<usize> {
 }
 
 fn is_mixed(value: &str) -> bool {
-    [char::is_ascii_lowercase, char::is_ascii_uppercase, char::is_ascii_digit].iter().all(|class| value.chars().any(|c| class(&c)))
+    [char::is_ascii_lowercase, char::is_ascii_uppercase, char::is_ascii_digit]
+        .iter()
+        .all(|class| value.chars().any(|c| class(&c)))
 }
 
 /// Such as `tls-cert-v2`.
@@ -99,23 +104,34 @@ fn assigned(rest: &str, is_closed: bool) -> Option<&str> {
     // A remark, as in `Password (staging):`, or a type, as in `password: str =`.
     let remark = next.strip_prefix('(').filter(|_| next.len() < rest.len()).and_then(|open| open.split_once(')'));
     let next = remark.map_or(next, |(_, beyond)| beyond.trim_start_matches(['*', ' ']));
-    let next = [": str ", ": &str ", ": string ", ": String "].iter().find_map(|it| next.strip_prefix(it)).unwrap_or(next);
+    let next =
+        [": str ", ": &str ", ": string ", ": String "].iter().find_map(|it| next.strip_prefix(it)).unwrap_or(next);
     let paired = next.trim_start_matches([',', ' ', '\r', '\n']).trim_start_matches('"');
     let paired = ["value=", "value:", "value\":", "Value\":"].iter().find_map(|sign| paired.strip_prefix(sign));
     let is_literal = |start: &&str| start.trim_start_matches(' ').starts_with(['"', '\'']);
     let start = paired
-        .or_else(|| ["=>", ":=", "?=", "=", ":", "：", "＝", "→", "-> "].iter().find_map(|sign| next.strip_prefix(sign)))
+        .or_else(|| {
+            ["=>", ":=", "?=", "=", ":", "：", "＝", "→", "-> "].iter().find_map(|sign| next.strip_prefix(sign))
+        })
         .or_else(|| rest.strip_prefix('>').filter(|inner| !inner.starts_with(' ')))
         .or_else(|| rest.strip_prefix('(').filter(is_literal))
-        .or_else(|| rest.strip_prefix(',').filter(|start| is_closed && is_literal(start) && is_generated(first_value(start.trim_start(), false).0)))?;
+        .or_else(|| {
+            rest.strip_prefix(',').filter(|start| {
+                is_closed && is_literal(start) && is_generated(first_value(start.trim_start(), false).0)
+            })
+        })?;
     let start = start.trim_start_matches('=');
-    let start = ["** ", "__ ", "* ", "_ ", "</b>", "</strong>"].iter().find_map(|end| start.strip_prefix(end)).unwrap_or(start);
+    let start =
+        ["** ", "__ ", "* ", "_ ", "</b>", "</strong>"].iter().find_map(|end| start.strip_prefix(end)).unwrap_or(start);
     let start = start.trim_start_matches(BLANKS);
     // On a line of its own, perhaps in a fence or a block of YAML, only what is plainly generated counts.
     let below = start.trim_start_matches(['|', '>', '-', '\r']).strip_prefix('\n');
-    let Some(below) = below.map(|below| below.trim_start_matches(['\r', '\n', ' ', '\t', '`'])) else { return Some(start) };
+    let Some(below) = below.map(|below| below.trim_start_matches(['\r', '\n', ' ', '\t', '`'])) else {
+        return Some(start);
+    };
     let line = below.lines().next()?.trim_matches([' ', '`', '"', ',']);
-    (!line.contains([':', '(']) && !line.trim_end_matches('=').contains('=') && (is_generated(line) || is_random(line))).then_some(line)
+    (!line.contains([':', '(']) && !line.trim_end_matches('=').contains('=') && (is_generated(line) || is_random(line)))
+        .then_some(line)
 }
 
 /// With whether it is in quotes.
@@ -123,7 +139,8 @@ fn first_value(start: &str, in_query: bool) -> (&str, bool) {
     let start = start.strip_prefix("**").filter(|bold| !bold.starts_with('*')).unwrap_or(start);
     let open = start.strip_prefix(['\\', 'b']).filter(|open| open.starts_with(['"', '\''])).unwrap_or(start);
     if let Some(inner) = open.strip_prefix(QUOTES) {
-        let is_end = |c: char| if open.starts_with(['"', '\'', '`']) { open.starts_with(c) } else { QUOTES.contains(&c) };
+        let is_end =
+            |c: char| if open.starts_with(['"', '\'', '`']) { open.starts_with(c) } else { QUOTES.contains(&c) };
         if let Some((value, _)) = inner.lines().next().and_then(|line| line.split_once(is_end)) {
             return (value.trim_end_matches('\\'), true);
         }
@@ -152,16 +169,24 @@ fn in_sentence(rest: &str, class: Class) -> Option<&str> {
             break;
         }
         let unspaced = rest.find(|c| !is_unspaced(c) || c == '。').unwrap_or(rest.len());
-        let length = if unspaced > 0 { unspaced } else { rest.find(|c: char| c.is_whitespace() || is_unspaced(c)).unwrap_or(rest.len()) };
+        let length = if unspaced > 0 {
+            unspaced
+        } else {
+            rest.find(|c: char| c.is_whitespace() || is_unspaced(c)).unwrap_or(rest.len())
+        };
         let (word, value) = (&rest[..length], first_value(rest, false).0);
         let is_secret = match class {
             Class::Password => {
                 let has_sign = value.trim_end_matches('!').contains(['!', '@', '#', '$', '%', '&']);
-                let is_marked = count == 0 && value.len() >= 8 && has_sign && value.contains(|c: char| c.is_ascii_digit());
+                let is_marked =
+                    count == 0 && value.len() >= 8 && has_sign && value.contains(|c: char| c.is_ascii_digit());
                 is_generated(value) || (is_announced || is_marked) && !value.contains(' ') && is_password(value)
             }
             // Unannounced, plain hexadecimal may be a commit, and what has slashes a path.
-            _ => is_random(value) && (is_announced || count == 0 && !value.contains('/') || is_generated(value) && !is_name(value)),
+            _ => {
+                is_random(value)
+                    && (is_announced || count == 0 && !value.contains('/') || is_generated(value) && !is_name(value))
+            }
         };
         if is_secret {
             return Some(value);
@@ -169,8 +194,11 @@ fn in_sentence(rest: &str, class: Class) -> Option<&str> {
         if word.ends_with(['.', ';', ',']) {
             break;
         }
-        let says_is = |copula: &str| word.trim_end_matches(':') == copula || unspaced > 0 && word.trim_end_matches('：').ends_with(copula);
-        is_announced = COPULAS.split(' ').any(says_is) || count < 4 && word.ends_with([':', '：']) && is_mixed(first_value(rest[length..].trim_start(), false).0);
+        let says_is = |copula: &str| {
+            word.trim_end_matches(':') == copula || unspaced > 0 && word.trim_end_matches('：').ends_with(copula)
+        };
+        is_announced = COPULAS.split(' ').any(says_is)
+            || count < 4 && word.ends_with([':', '：']) && is_mixed(first_value(rest[length..].trim_start(), false).0);
         rest = &rest[length.max(rest.ceil_char_boundary(1))..];
     }
     None

@@ -34,12 +34,14 @@ const SHORT: usize = 4;
 /// The search ignores only the case of ASCII, so other letters are given in each case.
 pub(super) fn spellings() -> impl Iterator<Item = (Cow<'static, str>, Class)> {
     let lists = [(PASSWORDS, Class::Password), (TOKENS, Class::Token), (KEYS, Class::Key), ("key", Class::AnyKey)];
-    lists.into_iter().flat_map(|(list, class)| list.split(',').map(move |word| (word, class))).flat_map(|(word, class)| {
-        let (first, rest) = word.split_at(word.ceil_char_boundary(1));
-        let cased = (!word.is_ascii()).then(|| [first.to_uppercase() + rest, word.to_uppercase()]);
-        let others = cased.into_iter().flatten().filter(move |other| !other.eq_ignore_ascii_case(word));
-        others.map(Cow::from).chain([Cow::from(word)]).map(move |word| (word, class))
-    })
+    lists.into_iter().flat_map(|(list, class)| list.split(',').map(move |word| (word, class))).flat_map(
+        |(word, class)| {
+            let (first, rest) = word.split_at(word.ceil_char_boundary(1));
+            let cased = (!word.is_ascii()).then(|| [first.to_uppercase() + rest, word.to_uppercase()]);
+            let others = cased.into_iter().flatten().filter(move |other| !other.eq_ignore_ascii_case(word));
+            others.map(Cow::from).chain([Cow::from(word)]).map(move |word| (word, class))
+        },
+    )
 }
 
 /// Whether it is a label itself, as in a table of translations.
@@ -76,12 +78,16 @@ impl Label {
         let class = match class {
             Class::AnyKey => {
                 let near = &before.as_bytes()[before.len().saturating_sub(16)..];
-                let near = near.strip_suffix(b" ").or(near.strip_suffix(b"_")).or(near.strip_suffix(b"-")).unwrap_or(near);
-                let follows = |word: &str| near[near.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word.as_bytes());
+                let near =
+                    near.strip_suffix(b" ").or(near.strip_suffix(b"_")).or(near.strip_suffix(b"-")).unwrap_or(near);
+                let follows =
+                    |word: &str| near[near.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word.as_bytes());
                 let is_variable = word == "KEY" && before.ends_with('_');
                 match SECRET_KEYS.split(' ').any(follows) {
                     true => Class::Key,
-                    false if "public pub publishable site cache idempotency partition".split(' ').any(follows) => return None,
+                    false if "public pub publishable site cache idempotency partition".split(' ').any(follows) => {
+                        return None;
+                    }
                     false if is_variable || before.ends_with(['?', '&']) => Class::AnyKey,
                     false => return None,
                 }
@@ -89,7 +95,8 @@ impl Label {
             _ if is_short && !starts_word => return None,
             class => class,
         };
-        let is_vague = ["pass", "pw", "pat", "auth", "clave", "parola", "parole"].iter().any(|it| it.eq_ignore_ascii_case(word));
+        let is_vague =
+            ["pass", "pw", "pat", "auth", "clave", "parola", "parole"].iter().any(|it| it.eq_ignore_ascii_case(word));
         Some(Self { class, range, name_start, is_vague })
     }
 

@@ -37,7 +37,9 @@ const SHAPES: [Shape; COUNT] = [
         kind: "private key",
         cues: &["private key-", "private key block-"],
         pattern: r#"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:(?:-?[A-Za-z0-9+/=:,.\\\s"'>#*])*-----END [A-Z0-9 ]*-----|[A-Za-z0-9+/=:,\\\s-]{40,})"#,
-        is_real: |value| value.split(|c: char| c.is_whitespace()).any(|line| line.len() >= 40 && !line.contains("XXXXXXXX")),
+        is_real: |value| {
+            value.split(|c: char| c.is_whitespace()).any(|line| line.len() >= 40 && !line.contains("XXXXXXXX"))
+        },
     },
     Shape {
         kind: "private key",

@@ -43,7 +43,9 @@ pub(super) fn find(text: &str, mut labels: &[Label], found: &mut Vec<Found>) {
         let Some(delimiter) = delimiter else { continue };
         let row = cells(line, delimiter);
         // Lists of arguments and sentences have commas too.
-        if matches!(delimiter, ',' | ';') && (line.contains(['=', '{']) || line.starts_with([' ', '\t']) || line.ends_with(['.', ',', ';', ')'])) {
+        if matches!(delimiter, ',' | ';')
+            && (line.contains(['=', '{']) || line.starts_with([' ', '\t']) || line.ends_with(['.', ',', ';', ')']))
+        {
             continue;
         }
         let mut columns = Vec::new();
@@ -51,7 +53,8 @@ pub(super) fn find(text: &str, mut labels: &[Label], found: &mut Vec<Found>) {
             let column = row.partition_point(|cell| place(text, cell).end < label.range.end);
             let Some(cell) = row.get(column).filter(|cell| cell.len() < 80) else { continue };
             let beyond = text.get(label.range.end..place(text, cell).end).unwrap_or_default().trim_start();
-            let is_label = cell.split(' ').count() <= LABEL_WORDS && (beyond.is_empty() || beyond.starts_with(['(', ':']));
+            let is_label =
+                cell.split(' ').count() <= LABEL_WORDS && (beyond.is_empty() || beyond.starts_with(['(', ':']));
             let is_spaced = line.contains(", ") && delimiter == ',';
             if is_label && !take(row.get(column + 1).filter(|_| !is_spaced), label, false) {
                 columns.push((column, label));

@@ -34,11 +34,7 @@ fn names_the_kind_and_the_place() {
         (format!("-----BEGIN PRIVATE KEY-----\r\n{RANDOM}{RANDOM}\r\n"), "private key"),
     ] {
         let found = find(&format!("Note\né {text}"));
-        assert_eq!(
-            found.iter().map(|secret| (secret.kind, secret.line)).collect::<Vec<_>>(),
-            [(kind, 2)],
-            "{text}"
-        );
+        assert_eq!(found.iter().map(|secret| (secret.kind, secret.line)).collect::<Vec<_>>(), [(kind, 2)], "{text}");
     }
     assert_eq!(find(&format!("é ghp_{RANDOM}"))[0].column, 3);
 }

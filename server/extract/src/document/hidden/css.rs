@@ -12,8 +12,7 @@ const PROPERTIES: [&str; 5] = ["display", "opacity", "mso-hide", "visibility", "
 const INHERITED: [&str; 2] = ["visibility", "font-size"];
 
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)/\*.*?\*/|<!--|-->").expect("a valid pattern"));
-static BRACE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#""[^"\n]*"|'[^'\n]*'|[{}]"#).expect("a valid pattern"));
+static BRACE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""[^"\n]*"|'[^'\n]*'|[{}]"#).expect("a valid pattern"));
 
 struct Declaration {
     property: &'static str,
@@ -27,7 +26,8 @@ fn declarations(block: &str) -> Vec<Declaration> {
     let read = |declaration: &str| {
         let (name, value) = declaration.split_once(':')?;
         let property = PROPERTIES.into_iter().find(|property| *property == name.trim())?;
-        let (value, is_important) = value.split_once('!').map_or((value.trim(), false), |(value, _)| (value.trim(), true));
+        let (value, is_important) =
+            value.split_once('!').map_or((value.trim(), false), |(value, _)| (value.trim(), true));
         let is_zero = value.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%').parse::<f32>() == Ok(0.0);
         let hides = match property {
             "opacity" => is_zero && !fades_in,
@@ -51,15 +51,24 @@ fn rules(sheet: &str) -> Vec<(&str, Declaration)> {
         let before = &sheet[std::mem::replace(&mut from, brace.end())..brace.start()];
         if brace.as_str() == "{" {
             open.push(before.rsplit(';').next().unwrap_or(before).trim());
-        } else if let Some(selectors) = open.pop().filter(|_| !open.iter().any(|outer| outer.contains("print") && !outer.contains("screen"))) {
-            let is_always = open.iter().all(|outer| outer.starts_with("@layer") || outer.starts_with("@media") && !outer.contains('('));
+        } else if let Some(selectors) =
+            open.pop().filter(|_| !open.iter().any(|outer| outer.contains("print") && !outer.contains("screen")))
+        {
+            let is_always = open
+                .iter()
+                .all(|outer| outer.starts_with("@layer") || outer.starts_with("@media") && !outer.contains('('));
             let mut depth = 0;
             let is_border = |letter: char| {
                 depth += i32::from("([".contains(letter)) - i32::from(")]".contains(letter));
                 letter == ',' && depth == 0
             };
             for selector in selectors.split(is_border) {
-                rules.extend(declarations(before).into_iter().filter(|it| is_always || !it.hides).map(|it| (selector.trim(), it)));
+                rules.extend(
+                    declarations(before)
+                        .into_iter()
+                        .filter(|it| is_always || !it.hides)
+                        .map(|it| (selector.trim(), it)),
+                );
             }
         }
     }
@@ -74,7 +83,8 @@ fn specificity(selector: &str) -> [usize; 3] {
 
 /// `linked` gives the style sheet at an address, if it was saved with the page.
 pub(in crate::document) fn remove_hidden(page: &Document, linked: &dyn Fn(&str) -> Option<String>) {
-    let sheet = |node: &NodeRef| node.attr("href").map_or_else(|| Some(node.text().to_string()), |address| linked(&address));
+    let sheet =
+        |node: &NodeRef| node.attr("href").map_or_else(|| Some(node.text().to_string()), |address| linked(&address));
     let sheets = page.select(":is(style, link[rel=stylesheet]):not([media=print], noscript *)");
     let sheets = sheets.nodes().iter().filter_map(sheet).collect::<Vec<_>>().join("\n");
     let sheets = COMMENT.replace_all(&sheets, "");
@@ -98,17 +108,25 @@ pub(in crate::document) fn remove_hidden(page: &Document, linked: &dyn Fn(&str) 
         };
         for (selector, declaration) in rules {
             let Ok(matcher) = Matcher::new(selector) else { continue };
-            page.select_matcher(&matcher).nodes().iter().for_each(|node| offer(node.id, declaration, specificity(selector)));
+            page.select_matcher(&matcher)
+                .nodes()
+                .iter()
+                .for_each(|node| offer(node.id, declaration, specificity(selector)));
         }
         inline.for_each(|(node, declaration)| offer(*node, declaration, [usize::MAX; 3]));
         for node in exempt.nodes() {
             winners.remove(&node.id);
         }
         let stated = |node: &NodeRef| winners.get(&node.id).map(|(_, hides)| *hides);
-        gone.extend(page.root().descendants_it().filter(|node| match INHERITED.contains(&property) {
-            true => node.is_text() && node.ancestors_it(None).find_map(|outer| stated(&outer)) == Some(true),
-            false => stated(node) == Some(true),
-        }).map(|node| node.id));
+        gone.extend(
+            page.root()
+                .descendants_it()
+                .filter(|node| match INHERITED.contains(&property) {
+                    true => node.is_text() && node.ancestors_it(None).find_map(|outer| stated(&outer)) == Some(true),
+                    false => stated(node) == Some(true),
+                })
+                .map(|node| node.id),
+        );
     }
     for node in gone.iter().filter_map(|id| page.tree.get(id)) {
         // The cells after it stay under their headers.

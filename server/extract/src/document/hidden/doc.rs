@@ -27,12 +27,15 @@ pub(super) fn shown(bytes: &[u8]) -> io::Result<Option<Vec<u8>>> {
         file.open_stream(name)?.read_to_end(&mut content).map(|_| content)
     };
     let main = stream(MAIN_STREAM)?;
-    let tables = stream(if number(&main, 0x0A, 2).unwrap_or(0) & 0x200 == 0 { "0Table" } else { "1Table" }).unwrap_or_default();
+    let tables =
+        stream(if number(&main, 0x0A, 2).unwrap_or(0) & 0x200 == 0 { "0Table" } else { "1Table" }).unwrap_or_default();
     let table = |field: usize| tables.get(number(&main, field, 4)?..)?.get(..number(&main, field + 4, 4)?);
     let styles = table(STYLES).and_then(styles).unwrap_or_default();
     let style_hides = |style: usize| {
         let line = std::iter::successors(styles.get(style), |(base, _)| styles.get(*base)).take(GENERATIONS);
-        line.filter_map(|(_, own)| property(own, VANISH)).find(|value| *value != 0x80).is_some_and(|value| value & 1 == 1)
+        line.filter_map(|(_, own)| property(own, VANISH))
+            .find(|value| *value != 0x80)
+            .is_some_and(|value| value & 1 == 1)
     };
     // One flag for each byte of the stream.
     let mut hidden = vec![false; main.len()];
@@ -112,12 +115,16 @@ fn counted(bytes: &[u8], at: usize) -> Option<&[u8]> {
 /// Stretches of the stream, each with its page from where its properties start.
 fn runs<'a>(main: &'a [u8], pages: &[u8], entry_bytes: usize) -> Vec<(Range<usize>, &'a [u8])> {
     let count = pages.len().saturating_sub(4) / 8;
-    let page = |place| main.get((number(pages, 4 * (count + 1 + place), 4)? & 0x3F_FFFF) * PAGE_BYTES..)?.get(..PAGE_BYTES);
+    let page =
+        |place| main.get((number(pages, 4 * (count + 1 + place), 4)? & 0x3F_FFFF) * PAGE_BYTES..)?.get(..PAGE_BYTES);
     let in_page = |page: &'a [u8]| {
         let count = usize::from(page[PAGE_BYTES - 1]);
         (0..count).filter_map(move |run| {
             let start = 2 * number(page, 4 * (count + 1) + run * entry_bytes, 1)?;
-            Some((number(page, 4 * run, 4)?..number(page, 4 * run + 4, 4)?, if start == 0 { &[] } else { &page[start..] }))
+            Some((
+                number(page, 4 * run, 4)?..number(page, 4 * run + 4, 4)?,
+                if start == 0 { &[] } else { &page[start..] },
+            ))
         })
     };
     (0..count).filter_map(page).flat_map(in_page).collect()

@@ -29,7 +29,9 @@ struct Style {
 pub(super) fn shown(parts: &[Part]) -> Result<Vec<Part>> {
     let mut styles = Styles::default();
     let is_unused = |part: &Part| part.name.contains("glossary/") || part.name.contains("WithEffects");
-    for part in parts.iter().filter(|part| !is_unused(part) && part.text.contains("styles>") && part.text.contains("vanish")) {
+    for part in
+        parts.iter().filter(|part| !is_unused(part) && part.text.contains("styles>") && part.text.contains("vanish"))
+    {
         with_tree(&part.text, |root| styles.read(root))?;
     }
     let has_styles = styles.hidden_by_default || !styles.by_id.is_empty();
@@ -54,8 +56,12 @@ impl Styles {
             if flag(node, "default") == Some(true) {
                 self.defaults.insert(attribute(node, "type").unwrap_or("paragraph").to_owned(), id.clone());
             }
-            let regions = node.children().filter_map(|it| Some((attribute(it, "type")?.to_owned(), vanishes(it)?))).collect();
-            self.by_id.insert(id, Style { based_on: setting(node, "basedOn").map(str::to_owned), hides: vanishes(node), regions });
+            let regions =
+                node.children().filter_map(|it| Some((attribute(it, "type")?.to_owned(), vanishes(it)?))).collect();
+            self.by_id.insert(
+                id,
+                Style { based_on: setting(node, "basedOn").map(str::to_owned), hides: vanishes(node), regions },
+            );
         }
     }
 
@@ -111,7 +117,9 @@ fn cuts(root: Node, styles: &Styles) -> Cuts {
         match node.tag_name().name() {
             // A field may start in a hidden run and end in a shown one.
             "r" if styles.hide(node) => cuts.extend(node.children().filter(|inner| !is(*inner, "fldChar")).map(cut)),
-            "hyperlink" if node.descendants().filter(|inner| is(*inner, "r")).all(|run| styles.hide(run)) => cuts.push(cut(node)),
+            "hyperlink" if node.descendants().filter(|inner| is(*inner, "r")).all(|run| styles.hide(run)) => {
+                cuts.push(cut(node))
+            }
             "hidden" if node.parent().is_some_and(|it| is(it, "trPr")) && flag(node, "val") != Some(false) => {
                 cuts.extend(node.ancestors().nth(2).filter(|row| is(*row, "tr")).map(cut));
             }

@@ -34,7 +34,9 @@ pub(super) fn shown(parts: &[Part]) -> Result<Vec<Part>> {
             }
         })?;
     }
-    each(std::slice::from_ref(content), &[""], |root| child(root, "body").map(|body| cuts(body, &styles, &layers)).unwrap_or_default())
+    each(std::slice::from_ref(content), &[""], |root| {
+        child(root, "body").map(|body| cuts(body, &styles, &layers)).unwrap_or_default()
+    })
 }
 
 /// A condition is not worked out: it hides unless the file records that it does not.
@@ -57,7 +59,9 @@ fn by_style(node: Node, styles: &Styles) -> Option<bool> {
         _ => return None,
     };
     let style = |name: &str| styles.get(&(family.to_owned(), name.to_owned()));
-    let names = attribute(node, "style-name").into_iter().chain(attribute(node, "class-names").unwrap_or_default().split_whitespace());
+    let names = attribute(node, "style-name")
+        .into_iter()
+        .chain(attribute(node, "class-names").unwrap_or_default().split_whitespace());
     let line = |name| std::iter::successors(style(name), |(parent, _)| style(parent.as_ref()?)).take(GENERATIONS);
     names.flat_map(line).chain(style("")).find_map(|(_, hides)| *hides)
 }

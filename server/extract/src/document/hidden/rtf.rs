@@ -5,9 +5,8 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 /// A control word with its number, an escaped byte, a control symbol, a brace, or text.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?s-u)\\([a-zA-Z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+").expect("a valid pattern")
-});
+static TOKEN: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?s-u)\\([a-zA-Z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+").expect("a valid pattern"));
 
 pub(super) fn shown(bytes: &[u8]) -> Option<Vec<u8>> {
     let (mut shown, mut at) = (Vec::with_capacity(bytes.len()), 0);
