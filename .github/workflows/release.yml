@@ -23,10 +23,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # Linux builds in Debian 12, as a binary from the runner itself would need a newer C library than many have.
+        # Linux builds against glibc 2.28, as a binary from the runner itself would need a newer one than many have.
         include:
-          - { target: linux-x64, runner: ubuntu-24.04, container: "rust:1.95.0-bookworm" }
-          - { target: linux-arm64, runner: ubuntu-24.04-arm, container: "rust:1.95.0-bookworm" }
+          - target: linux-x64
+            runner: ubuntu-24.04
+            container: quay.io/pypa/manylinux_2_28_x86_64
+            python: /opt/python/cp312-cp312/bin/python
+          - target: linux-arm64
+            runner: ubuntu-24.04-arm
+            container: quay.io/pypa/manylinux_2_28_aarch64
+            python: /opt/python/cp312-cp312/bin/python
           - { target: darwin-arm64, runner: macos-15 }
           - { target: darwin-x64, runner: macos-15-intel }
           # With the C runtime inside, since a new Windows lacks Visual C++'s.
@@ -45,16 +51,44 @@ jobs:
         with:
           node-version: 22
           package-manager-cache: false
+      - name: Install rustup, which the containers lack
+        if: matrix.container
+        run: |
+          curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
       - run: scripts/package
-      - name: Run the main job from the archive and from the extension
+      - name: Run the main job from each package
         run: |
           shopt -s nullglob
-          scripts/test-install dist/*.{tar.gz,zip} dist/*.vsix
+          scripts/test-install dist/*.{tar.gz,zip,whl,tgz,vsix}
+      - name: Keep one copy of npm's top package, from a system that keeps file modes
+        if: matrix.target != 'linux-x64'
+        run: rm dist/tacit-cli-[0-9]*
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
-          path: dist/tacit-*-${{ matrix.target }}.*
+          path: dist/*
+          if-no-files-found: error
+
+  installers:
+    needs: package
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          path: built
+          merge-multiple: true
+      - run: scripts/package-installers built/tacit-*-{linux,darwin}-*.tar.gz built/tacit-*-win32-*.zip
+      - run: scripts/test-install dist/tacit-installer.sh
+      - uses: actions/upload-artifact@v7
+        with:
+          name: installers
+          path: dist/*
           if-no-files-found: error
 
   zed:
@@ -74,7 +108,7 @@ jobs:
 
   release:
     if: github.event_name == 'push'
-    needs: [package, zed]
+    needs: [package, installers, zed]
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     permissions:
@@ -87,7 +121,7 @@ jobs:
         run: |
           ls "tacit-${GITHUB_REF_NAME#v}-linux-x64.tar.gz"
           sha256sum --check ./*.sha256
-      - run: gh release create "$GITHUB_REF_NAME" tacit-* --draft --verify-tag --generate-notes
+      - run: gh release create "$GITHUB_REF_NAME" ./* --draft --verify-tag --generate-notes
         env:
           GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}

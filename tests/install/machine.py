@@ -42,6 +42,10 @@ class Machine:
     def add_to_path(self, folder: Path):
         self.variables["PATH"] += f"{os.pathsep}{folder}"
 
+    def lead_path(self, folder: Path):
+        """Ahead of a Tacit that the real machine has."""
+        self.variables["PATH"] = f"{folder}{os.pathsep}{self.variables['PATH']}"
+
     def native(self, path: Path) -> str:
         """As the binary's system spells it."""
         return str(path)

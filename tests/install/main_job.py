@@ -1,15 +1,17 @@
-"""Installs each binary, archive or .vsix on a machine of its own, and uses Tacit there as on the first day."""
+"""Installs each binary or package on a machine of its own, and uses Tacit there as on the first day."""
 
 import argparse
-import hashlib
 import json
-import shutil
+import shlex
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from installs import Managed, installs
 from machine import Machine, Wine
 from peers import Agent, Editor
+from plugin import check_plugin
+from releases import NEXT_BINARY
 
 BILLING = """pub struct Invoice { pub lines: Vec<i64> }
 
@@ -24,25 +26,6 @@ CENTS = "Invoice amounts are whole cents, not floats: a float dropped a cent in 
 PROMPT = "can I store the invoice amount as a float?"
 # It shares no word with the record.
 BY_MEANING = "money rounding"
-ARCHIVED = {"LICENSE-APACHE", "LICENSE-MIT", "README.md", "docs"}
-
-
-def install(source: Path, folder: Path) -> Path:
-    """Returns the binary."""
-    folder.mkdir()
-    if source.suffix not in (".gz", ".zip", ".vsix"):
-        return Path(shutil.copy(source, folder))
-    checksum, name = Path(f"{source}.sha256").read_text().split()
-    assert (checksum, name.lstrip("*")) == (hashlib.sha256(source.read_bytes()).hexdigest(), source.name)
-    shutil.unpack_archive(source, folder, "gztar" if source.suffix == ".gz" else "zip")
-    if source.suffix == ".vsix":
-        (binary,) = folder.glob("extension/bin/tacit*")
-        # As the extension does.
-        binary.chmod(0o755)
-        return binary
-    (binary,) = folder.glob("*/tacit*")
-    assert {file.name for file in binary.parent.iterdir()} == ARCHIVED | {binary.name}
-    return binary
 
 
 def remember(machine: Machine) -> dict:
@@ -69,10 +52,14 @@ def search(machine: Machine, record: dict):
     assert record["id"] in why and (not machine.has_git or "Sum an invoice" in why), why
 
 
+def prompt_hook(machine: Machine) -> str:
+    settings = json.loads((machine.project / ".claude/settings.local.json").read_bytes())
+    return settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"]
+
+
 def recall(machine: Machine):
     machine.tacit("setup", "claude", "--yes")
-    settings = json.loads((machine.project / ".claude/settings.local.json").read_bytes())
-    hook = machine.hook_line(settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"])
+    hook = machine.hook_line(prompt_hook(machine))
     event = {"hook_event_name": "UserPromptSubmit", "session_id": "one", "cwd": machine.native(machine.project)}
     assert "spring audit" in machine.run(hook, json.dumps(event | {"prompt": PROMPT}))
     assert machine.run(hook, json.dumps(event | {"session_id": "two", "prompt": "write a limerick on penguins"})) == ""
@@ -131,15 +118,27 @@ def remove(machine: Machine):
     assert not (machine.project / ".claude/settings.local.json").exists()
 
 
+def upgrade(machine: Machine, install: Managed):
+    """What set-up writes names the binary, with no script in between, and after an upgrade names the new one."""
+    machine.tacit("setup", "claude", "--yes")
+    server = json.loads((machine.project / ".mcp.json").read_bytes())["mcpServers"]["tacit"]["command"]
+    programs = [Path(shlex.split(prompt_hook(machine))[0]), Path(server)]
+    assert all(program.read_bytes() == install.binary for program in programs), programs
+    install.upgrade()
+    assert all(program.read_bytes() == NEXT_BINARY for program in programs), programs
+    install.remove()
+    assert not machine.binary.exists()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--wine", action="store_true", help="run Windows builds under Wine")
     parser.add_argument("sources", type=Path, nargs="+")
     arguments = parser.parse_args()
-    for source in arguments.sources:
+    for install in installs([source.resolve() for source in arguments.sources]):
         kind = Wine if arguments.wine else Machine
         with tempfile.TemporaryDirectory(prefix="tacit-install-") as scratch, closing(kind(Path(scratch))) as machine:
-            machine.binary = install(source, machine.home / "my programs")
+            machine.binary = install.put(machine, machine.home / "my programs")
             record = remember(machine)
             search(machine, record)
             recall(machine)
@@ -147,7 +146,10 @@ def main():
             move(machine)
             differ(machine)
             remove(machine)
-        print(f"ok    {source}")
+            if isinstance(install, Managed):
+                check_plugin(machine)
+                upgrade(machine, install)
+        print(f"ok    {install}", flush=True)
 
 
 if __name__ == "__main__":
