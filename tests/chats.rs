@@ -269,3 +269,28 @@ fn passwords_on_command_lines_are_redacted() {
     let chat = import(&shop, "a", "2026-03-02", &[(&commands.replace('#', "S3cr3tPw99"), harmless)]);
     assert_eq!(turns(&shop, field(&chat, "id")), [commands.replace('#', "[redacted password]").as_str(), harmless]);
 }
+
+#[test]
+fn a_saved_turn_that_is_rewound_goes() {
+    let shop = Checkout::lexical(&[]);
+    let path = shop.scratch("user/a.jsonl");
+    let mut written = String::new();
+    let mut exchange = |id: &str, after: Option<&str>, prompt: &str, answer: &str| {
+        let (reply, chat) = (format!("{id}-reply"), "a");
+        for (role, id, parent, text) in [("user", id, after, prompt), ("assistant", &reply, Some(id), answer)] {
+            let line = json!({"type": role, "sessionId": chat, "uuid": id, "parentUuid": parent, "message": {"content": text}});
+            written += &format!("{line}\n");
+        }
+        fs::write(&path, &written).unwrap();
+        save(&shop, SaveChat { transcript: Some(path.clone()), ..told(chat, prompt, answer) });
+        let listed = shop.ask(&["list", "sessions"]);
+        format!("{}: {}", column(&listed, "title")[0], turns(&shop, column(&listed, "id")[0]).join(" "))
+    };
+    exchange("1", None, "q1", "a1");
+    exchange("2", Some("1-reply"), "q2", "walrus");
+    assert_eq!(exchange("3", Some("2-reply"), "q3", "a3"), "q1: q1 a1 q2 walrus q3 a3");
+    assert_eq!(exchange("4", Some("1-reply"), "q4", "a4"), "q1: q1 a1 q4 a4");
+    assert!(column(&shop.ask(&["search", "--in", "sessions", "walrus"]), "id").is_empty());
+    assert_eq!(exchange("5", Some("1-reply"), "q4", "a5"), "q1: q1 a1 q4 a5");
+    assert_eq!(exchange("6", None, "q6", "a6"), "q6: q6 a6");
+}

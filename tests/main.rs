@@ -25,6 +25,7 @@ mod harness;
 mod hooks;
 mod keeper;
 mod knowledge_index;
+mod languages;
 mod learning;
 mod library;
 mod limits;

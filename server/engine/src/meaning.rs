@@ -15,6 +15,7 @@ use tacit_disk::Lock;
 use tacit_index::vectors::VectorCache;
 use tacit_model::{Code, Digest, Error, Result};
 use tacit_providers::{Embedder, MiniLm};
+use tacit_text::is_english;
 
 use crate::{
     Call, Engine,
@@ -218,10 +219,15 @@ impl Engine {
                 report(done);
                 let _turn = stop.is_none().then(|| self.embedding_turn());
                 let waiting = self.with_index(store, |index| index.unembedded(PASSAGES_A_BATCH))?;
+                // English needs no look at the model, whose vectors may all be in the cache.
+                let is_read =
+                    |text: &str| is_english(text) || self.embedder(call).map_or(true, |model| model.reads(text));
+                let (waiting, unread): (Vec<_>, Vec<_>) =
+                    waiting.into_iter().partition(|passage| is_read(&passage.text));
                 let texts: Vec<&str> = waiting.iter().map(|passage| passage.text.as_str()).collect();
                 let vectors = self.embed_texts(call, &texts, threads, stop)?;
-                let made: Vec<_> =
-                    waiting.into_iter().zip(vectors).filter_map(|(passage, vector)| Some((passage, vector?))).collect();
+                let made = waiting.into_iter().zip(vectors).filter(|(_, vector)| vector.is_some());
+                let made: Vec<_> = made.chain(unread.into_iter().map(|passage| (passage, None))).collect();
                 self.with_index(store, |index| index.put_vectors(&made))?;
                 done += PASSAGES_A_BATCH;
             }

@@ -21,6 +21,7 @@ pub struct Signals {
     /// None if the query or the candidate has no vector.
     pub cosine: Option<f32>,
     pub bm25: f32,
+    /// Also set for a whole phrase in text that is judged by its words.
     pub exact_symbol: bool,
 }
 

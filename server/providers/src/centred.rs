@@ -3,9 +3,12 @@
 //! Many models give unrelated texts a cosine of 0.5 or more, because all of their vectors lean one way. Under such a
 //! model everything would seem relevant. Taking that lean away brings unrelated texts back to about zero.
 
-use tacit_model::Result;
+use std::{fs, path::PathBuf};
 
-use crate::{Embedder, embedder::unit};
+use tacit_model::Result;
+use tacit_text::Writing;
+
+use crate::{Embedder, can_read, embedder::unit};
 
 /// They have nothing in common but being text. Changing them changes every vector, and so needs new identities.
 const UNRELATED: [&str; 16] = [
@@ -30,6 +33,8 @@ const UNRELATED: [&str; 16] = [
 pub struct Centred {
     inner: Box<dyn Embedder>,
     centre: Vec<f32>,
+    /// The folder that keeps which kinds of writing the model was found to read.
+    findings: PathBuf,
 }
 
 impl Centred {
@@ -44,8 +49,8 @@ impl Centred {
         Ok(centre)
     }
 
-    pub fn new(inner: Box<dyn Embedder>, centre: Vec<f32>) -> Self {
-        Self { inner, centre }
+    pub fn new(inner: Box<dyn Embedder>, centre: Vec<f32>, findings: PathBuf) -> Self {
+        Self { inner, centre, findings }
     }
 }
 
@@ -56,6 +61,18 @@ impl Embedder for Centred {
 
     fn dimensions(&self) -> usize {
         self.inner.dimensions()
+    }
+
+    /// Tried when such text is first met. A model that is down passes for now, so that embedding the text fails too
+    /// and is tried again.
+    fn knows(&self, writing: Writing) -> bool {
+        let file = self.findings.join(format!("reads-1-{}-{writing:?}", self.identity()));
+        let tried = || {
+            let reads = can_read(self, writing).ok()?;
+            let _ = tacit_disk::write_atomic(&file, reads.to_string().as_bytes());
+            Some(reads)
+        };
+        fs::read_to_string(&file).ok().and_then(|kept| kept.parse().ok()).or_else(tried).unwrap_or(true)
     }
 
     fn embed(&self, text: &str) -> Result<Vec<f32>> {

@@ -1,12 +1,22 @@
 //! What every source of text vectors offers.
 
 use tacit_model::{Code, Error, Result};
+use tacit_text::{Writing, is_readable};
 
 pub trait Embedder: Send + Sync {
     /// Names the model and how it is run, safely for a file name. Vectors of two identities are never compared.
     fn identity(&self) -> &str;
 
     fn dimensions(&self) -> usize;
+
+    fn knows(&self, writing: Writing) -> bool {
+        writing == Writing::English
+    }
+
+    /// Whether the vector of `text` means anything. If not, the text is to be judged by its words.
+    fn reads(&self, text: &str) -> bool {
+        is_readable(text, |writing| self.knows(writing))
+    }
 
     /// A unit vector for the start of `text`. It keeps one core busy, so the caller chooses the parallelism.
     fn embed(&self, text: &str) -> Result<Vec<f32>>;

@@ -9,6 +9,7 @@ mod cross_encoder;
 mod download;
 mod embedder;
 mod http;
+mod literacy;
 mod minilm;
 mod onnx;
 #[cfg(feature = "fastembed")]
@@ -24,6 +25,7 @@ pub use cross_encoder::CrossEncoder;
 pub use download::{HUB, fetch_repository};
 pub use embedder::Embedder;
 pub use http::is_local;
+pub use literacy::can_read;
 pub use minilm::MiniLm;
 #[cfg(feature = "fastembed")]
 pub use runtime::FastEmbed;

@@ -2,7 +2,10 @@
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use crate::{clip, one_line, words::folded};
+use crate::{
+    clip, one_line, word_count,
+    words::{folded, is_unspaced},
+};
 
 pub const OVERVIEW_CHARS: usize = 1200;
 const SENTENCE_CHARS: usize = 240;
@@ -12,7 +15,8 @@ const SLUG_BYTES: usize = 48;
 const SENTENCE_WORDS: usize = 4;
 const ABBREVIATIONS: [&str; 8] = ["e.g", "i.e", "etc", "vs", "cf", "approx", "mr", "dr"];
 /// Sections that state a long text's point.
-const KEY_HEADINGS: [&str; 6] = ["decision", "decision outcome", "summary", "abstract", "tl;dr", "overview"];
+const KEY_HEADINGS: &str = "decision|decision outcome|summary|abstract|tl;dr|overview|entscheidung|zusammenfassung|décision\
+    |résumé|decisión|resumen|decisão|resumo|decisione|besluit|decyzja|решение|рішення|итог|决策|决定|摘要|決定|概要|결정|요약";
 
 struct Block {
     heading: bool,
@@ -62,7 +66,9 @@ pub fn first_heading(markdown: &str) -> Option<String> {
 pub fn first_sentence(markdown: &str) -> String {
     let mut short = None;
     for block in blocks(markdown).filter(|block| !block.heading && !block.text.is_empty()) {
-        if block.text.split(' ').count() >= SENTENCE_WORDS || block.text.ends_with(['.', '。']) {
+        let is_long = block.text.split(' ').count() >= SENTENCE_WORDS
+            || block.text.contains(is_unspaced) && word_count(&block.text) > SENTENCE_WORDS as f32 + 1.0;
+        if is_long || block.text.ends_with(['.', '。', '।']) {
             return clip(sentence(&block.text), SENTENCE_CHARS);
         }
         short.get_or_insert(block.text);
@@ -70,9 +76,20 @@ pub fn first_sentence(markdown: &str) -> String {
     clip(&short.or_else(|| first_heading(markdown)).unwrap_or_else(|| one_line(markdown)), SENTENCE_CHARS)
 }
 
+/// Each line's sentences, with their closing marks.
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let (first, after) = rest.trim_start().split_at(sentence(rest.trim_start()).len());
+            rest = after;
+            Some(first.trim_end()).filter(|first| !first.is_empty())
+        })
+    })
+}
+
 fn sentence(text: &str) -> &str {
     let ends = text.char_indices().filter(|(at, c)| match c {
-        '。' | '！' | '？' => true,
+        '。' | '！' | '？' | '।' | '؟' => true,
         '.' | '!' | '?' if text[at + 1..].starts_with(' ') => {
             let word = text[..*at].rsplit([' ', '(']).next().unwrap_or("").to_lowercase();
             !ABBREVIATIONS.contains(&word.as_str()) && text[..*at].contains(' ')
@@ -97,7 +114,7 @@ pub fn title_from(markdown: &str) -> String {
 /// A short text whole. Of a long one, its decision or summary if it has one, else its start.
 pub fn overview(markdown: &str) -> String {
     let is_long = markdown.trim().chars().nth(OVERVIEW_CHARS).is_some();
-    let is_key = |block: &Block| block.heading && KEY_HEADINGS.contains(&block.text.to_lowercase().as_str());
+    let is_key = |block: &Block| block.heading && KEY_HEADINGS.split('|').any(|key| key == block.text.to_lowercase());
     let start = if is_long { blocks(markdown).find(is_key).map_or(0, |block| block.start) } else { 0 };
     clip(&markdown[start..], OVERVIEW_CHARS)
 }

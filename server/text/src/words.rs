@@ -5,6 +5,8 @@ use std::{cell::RefCell, collections::HashMap};
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
+use crate::language::{Writing, is_foreign_grammar, is_other_latin, letters_a_word};
+
 /// Longer runs are hashes and encoded data, which nobody searches for.
 const LONGEST_TOKEN: usize = 96;
 /// Bounds each thread's memory of tokens.
@@ -49,43 +51,62 @@ pub fn for_each_word(text: &str, mut visit: impl FnMut(&str)) {
 
 /// The distinct words of a query that bear on its topic, in order. Empty if it has only stop words.
 pub fn key_words(query: &str) -> Vec<String> {
-    let is_stop = |token: &&str| STOP_WORDS.split(' ').any(|stop| token.eq_ignore_ascii_case(stop));
-    let mut seen = std::collections::HashSet::new();
+    let (mut seen, is_foreign) = (std::collections::HashSet::new(), is_other_latin(query));
     tokens(query)
-        .filter(|token| !is_stop(token))
+        .filter(|token| !is_stop_word(token, is_foreign))
         .flat_map(token_words)
         .filter(|word| seen.insert(word.clone()))
         .collect()
+}
+
+pub(crate) fn is_stop_word(token: &str, is_other_latin: bool) -> bool {
+    STOP_WORDS.split(' ').any(|stop| token.eq_ignore_ascii_case(stop)) || is_foreign_grammar(token, is_other_latin)
 }
 
 /// Whether a query is one name from code, such as `refreshToken`, `get_user` or `Invoice::total`.
 pub fn is_identifier(query: &str) -> bool {
     let name = query.trim().trim_matches('`').trim_end_matches("()").trim_end_matches('.');
     name.starts_with(|c: char| c.is_alphabetic() || matches!(c, '_' | '$'))
-        && name.chars().all(|c| (c.is_alphanumeric() && !is_cjk(c)) || "_$.:".contains(c))
+        && name.chars().all(|c| (c.is_alphanumeric() && !is_unspaced(c)) || "_$.:".contains(c))
         && (name.contains(['_', '.']) || name.contains("::") || parts(name).len() > 1)
 }
 
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let joins = |c: char| c.is_alphanumeric() || c == '_' || (!c.is_ascii() && is_combining_mark(c));
     text.split(move |c| !joins(c)).filter(|token| !token.is_empty())
 }
 
-fn token_words(token: &str) -> Vec<String> {
+pub(crate) fn token_words(token: &str) -> Vec<String> {
     let letters: Vec<char> = if token.is_ascii() { token.chars().collect() } else { token.nfkc().collect() };
-    let stemmer = Stemmer::create(Algorithm::English);
     let mut words = Vec::new();
-    for run in letters.chunk_by(|a, b| is_cjk(*a) == is_cjk(*b)) {
-        if is_cjk(run[0]) {
+    for run in letters.chunk_by(|a, b| is_unspaced(*a) == is_unspaced(*b)) {
+        if is_unspaced(run[0]) {
             words.extend(run.windows(run.len().min(2)).map(String::from_iter));
         } else if run.len() <= LONGEST_TOKEN {
             let run = String::from_iter(run);
-            let parts: Vec<String> = parts(&run).into_iter().map(folded).filter(|part| !part.is_empty()).collect();
+            let parts: Vec<String> = parts(&run).into_iter().map(str::to_lowercase).collect();
             let joined = (parts.len() > 1).then(|| parts.concat());
-            words.extend(joined.iter().chain(&parts).map(|part| stemmer.stem(part).into_owned()));
+            words.extend(joined.iter().chain(&parts).map(|part| stem(part)).filter(|stem| !stem.is_empty()));
         }
     }
     words
+}
+
+/// `word` is in lower case. Its script chooses the rules, since one word does not show its language.
+fn stem(word: &str) -> String {
+    const SHORTEST_STEM: usize = 3;
+    let snowball = |algorithm, word: &str| Stemmer::create(algorithm).stem(word).into_owned();
+    let without = |word: &str, is_ending: fn(char) -> bool| {
+        let least = word.char_indices().nth(SHORTEST_STEM).map_or(word.len(), |(at, _)| at);
+        word[..word.trim_end_matches(is_ending).len().max(least)].to_owned()
+    };
+    match word.chars().next().map(Writing::of) {
+        Some(Writing::Cyrillic) => folded(&snowball(Algorithm::Russian, &word.replace('ё', "е"))),
+        Some(Writing::Arabic) => snowball(Algorithm::Arabic, word),
+        Some(Writing::Greek) => without(&folded(word), |c| "αεηιουωνςσ".contains(c)),
+        Some(Writing::Devanagari) => without(word, is_combining_mark),
+        _ => snowball(Algorithm::English, &folded(word)),
+    }
 }
 
 /// Splits at `_` and at changes of case: `parseHTTPHeader` has three parts, and `URLs` one.
@@ -116,9 +137,8 @@ pub(crate) fn folded(text: &str) -> String {
 }
 
 /// Scripts that put no spaces between words.
-fn is_cjk(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}'
-        | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2ffff}')
+pub(crate) fn is_unspaced(c: char) -> bool {
+    !c.is_ascii() && letters_a_word(c).is_some()
 }
 
 #[cfg(test)]
@@ -136,6 +156,18 @@ mod tests {
     fn accents_widths_and_cjk() {
         assert_eq!(words("Café cafe\u{301} ＡＰＩ"), ["cafe", "cafe", "api"]);
         assert_eq!(words("用redis连接池"), ["用", "redi", "连接", "接池"]);
+    }
+
+    #[test]
+    fn other_languages_lose_their_endings_and_grammar() {
+        for (one, other) in
+            [("миграция", "миграции"), ("πληρωμή", "πληρωμές"), ("الفاتورة", "فاتورة"), ("फ़ाइल", "फ़ाइलें")]
+        {
+            assert_eq!(words(one), words(other));
+        }
+        assert_eq!(key_words("Почему это не кэш?"), words("кэш"));
+        assert_eq!(key_words("Wie ist der Port?"), ["port"]);
+        assert_eq!(key_words("parse der"), ["pars", "der"]);
     }
 
     #[test]

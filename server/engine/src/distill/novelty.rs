@@ -3,9 +3,13 @@
 use std::collections::BTreeSet;
 
 use tacit_model::Id;
-use tacit_text::key_words;
+use tacit_text::{is_english, key_words};
 
-use crate::{Call, Engine, memory::Claim, proposals::Change};
+use crate::{
+    Call, Engine,
+    memory::{Claim, Wording},
+    proposals::Change,
+};
 
 /// A text that takes this share of its words from another, and adds to them or reorders them, is a variant of it.
 const VARIANT_WORDS: f32 = 0.6;
@@ -63,7 +67,11 @@ impl Known {
     }
 }
 
+/// Only English negations are known, so in another language nothing but the same sentences agree.
 fn agrees(new: &str, known: &str) -> bool {
+    if !(is_english(new) && is_english(known)) {
+        return Wording::of(known).holds(&Wording::of(new));
+    }
     Claim::of(new).agrees_with(&Claim::of(known)) && !is_variant(new, known)
 }
 
@@ -117,6 +125,9 @@ mod tests {
             ("The billing service calls the API gateway.", "The API gateway calls the billing service.", false),
             ("Use pnpm in the frontend and the backend.", "Use pnpm in the frontend.", false),
             ("Retries are enabled only for webhooks.", "Retries are enabled for webhooks.", false),
+            ("支付失败要重试", "支付失败不要重试", false),
+            ("Платежи нужно повторять.", "Платежи не нужно повторять.", false),
+            ("索引每晚重建", "搜索很慢。索引每晚重建。", true),
             ("Amounts are cents.", "Invoice amounts are whole cents, since floats drift.", true),
             ("Money is kept as an integer.", "Invoice amounts are whole cents.", true),
         ] {

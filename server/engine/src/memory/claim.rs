@@ -8,6 +8,7 @@ const NEGATIONS: [&str; 6] = ["no", "not", "never", "cannot", "without", "avoid"
 
 #[derive(Default)]
 pub(crate) struct Claim {
+    /// With operators.
     numbers: BTreeSet<String>,
     affirmed: BTreeSet<String>,
     /// Each is the first key word after a negation.
@@ -17,6 +18,8 @@ pub(crate) struct Claim {
 impl Claim {
     pub fn of(text: &str) -> Self {
         let (mut claim, mut is_negated) = (Self::default(), false);
+        let is_operator = |token: &&str| token.chars().all(|c| "<>=!≤≥≠+*/%&|".contains(c));
+        claim.numbers.extend(text.split_whitespace().filter(is_operator).map(str::to_owned));
         for token in text.to_lowercase().replace('’', "'").split(|c: char| !(c.is_alphanumeric() || c == '\'')) {
             if NEGATIONS.contains(&token) || token.ends_with("n't") {
                 is_negated = true;
@@ -45,6 +48,7 @@ mod tests {
     fn a_changed_number_or_negation_is_another_claim() {
         let known = Claim::of("The gateway times out after 30 seconds, not minutes, on port 443.");
         assert!(Claim::of("Its timeout is 30 seconds.").agrees_with(&known));
+        assert!(!Claim::of("Retry if x < 5.").agrees_with(&Claim::of("Retry if x > 5.")));
         assert!(!Claim::of("The gateway times out after 60 seconds.").agrees_with(&known));
         assert!(!Claim::of("The gateway doesn’t time out after 30 seconds.").agrees_with(&known));
     }

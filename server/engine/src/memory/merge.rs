@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use tacit_index::{knowledge::embedded_texts, vectors::to_bits};
 use tacit_model::{Entry, Error, Item, Purpose, Result, Scope, State, Status, View};
 use tacit_store::signature_value;
-use tacit_text::{Value, key_words};
+use tacit_text::{Value, key_words, title_from};
 
-use super::{Claim, Memories, Remember, edit::may_change};
+use super::{Memories, Remember, Wording, edit::may_change};
 use crate::{
     Call, Engine, Mode, catalog::Located, meaning::all_cores, proposals::Change, readers::Reader, records::OpenRecord,
 };
@@ -23,7 +23,7 @@ pub struct Merge {
     pub scope: Option<Scope>,
     pub ids: Vec<String>,
     pub summary: String,
-    /// The cosine from which two records count as the same; without the model, their share of common words.
+    /// The cosine from which two records are compared word for word; without one, their share of common words.
     pub threshold: f32,
     /// Only say what would be merged.
     pub dry_run: bool,
@@ -67,6 +67,19 @@ fn summary_scope(call: &Call, records: &[OpenRecord]) -> Scope {
         Some(Scope::Shared) if entries().any(|entry| entry.standing.scope != Scope::Shared) => Scope::Personal,
         scope => scope.cloned().unwrap_or_default(),
     }
+}
+
+/// A record's title, if it was given one of its own, and its text.
+type Claim = (Option<Wording>, Wording);
+
+fn claim_of(entry: &Entry) -> Claim {
+    let is_given = entry.title != title_from(&entry.text) && !entry.text.contains(entry.title.trim_end_matches('…'));
+    (is_given.then(|| Wording::of(&entry.title)), Wording::of(&entry.text))
+}
+
+/// Whether nothing is lost if only `kept` stays. The same text under "Staging" and "Production" is two facts.
+fn repeats(kept: &Claim, other: &Claim) -> bool {
+    kept.1.holds(&other.1) && other.0.as_ref().is_none_or(|title| kept.0.as_ref().is_some_and(|own| own.holds(title)))
 }
 
 impl Engine {
@@ -140,7 +153,10 @@ impl Engine {
             all.iter().map(|located| key_words(&located.entry.text).into_iter().collect()).collect();
         let bits: Vec<Vec<u8>> = vectors.iter().flatten().map(|vector| to_bits(vector)).collect();
         let differing_share = request.threshold.acos() / std::f32::consts::PI + BIT_SLACK;
-        let alike = |a: usize, b: usize| match &vectors {
+        let embedder = vectors.as_ref().and_then(|_| self.embedder(call).ok());
+        let is_read: Vec<bool> =
+            all.iter().map(|located| embedder.as_ref().is_some_and(|model| model.reads(&located.entry.text))).collect();
+        let alike = |a: usize, b: usize| match vectors.as_ref().filter(|_| is_read[a] && is_read[b]) {
             Some(vectors) => {
                 let differing: u32 = bits[a].iter().zip(&bits[b]).map(|(a, b)| (a ^ b).count_ones()).sum();
                 let cosine = || vectors[a].iter().zip(&vectors[b]).map(|(a, b)| a * b).sum::<f32>();
@@ -151,7 +167,7 @@ impl Engine {
                     >= request.threshold * words[a].union(&words[b]).count().max(1) as f32
             }
         };
-        let claims: Vec<_> = all.iter().map(|located| Claim::of(&located.entry.text)).collect();
+        let claims: Vec<_> = all.iter().map(|located| claim_of(&located.entry)).collect();
         // What a person reviewed or pinned is never merged away.
         let mut mergeable: Vec<bool> =
             all.iter().map(|located| located.entry.reviewers.is_empty() && !located.entry.pinned).collect();
@@ -161,7 +177,7 @@ impl Engine {
             call.check()?;
             let older: Vec<usize> = (newest + 1..all.len())
                 .filter(|n| {
-                    !gone[newest] && mergeable[*n] && alike(newest, *n) && claims[*n].agrees_with(&claims[newest])
+                    !gone[newest] && mergeable[*n] && repeats(&claims[newest], &claims[*n]) && alike(newest, *n)
                 })
                 .collect();
             older.iter().for_each(|n| (mergeable[*n], gone[*n]) = (false, true));

@@ -10,6 +10,7 @@ mod remember;
 mod repeat;
 mod review;
 mod scopes;
+mod wording;
 
 pub(crate) use claim::Claim;
 pub(crate) use edit::may_change;
@@ -24,6 +25,7 @@ pub use review::AddReview;
 pub(crate) use scopes::refuse_mistaken_scope;
 pub use scopes::{Isolate, Isolated, ScopeCount};
 use tacit_model::{Error, Result, Revision};
+pub(crate) use wording::Wording;
 
 use crate::{Call, Engine, readers::Reader, records::OpenRecord};
 

@@ -11,7 +11,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use tacit_model::{Code, Digest, Error, Result};
 use tacit_providers::{ApiEmbedder, Centred, Embedder, MiniLm};
-use tacit_text::slug;
+use tacit_text::{Writing, slug};
 
 use super::Models;
 use crate::{Call, Engine, meaning::Embedding};
@@ -130,7 +130,7 @@ impl Engine {
             },
             Ok,
         )?;
-        Ok(Arc::new(Centred::new(embedder, centre)))
+        Ok(Arc::new(Centred::new(embedder, centre, self.environment.cache.clone())))
     }
 
     #[cfg(feature = "fastembed")]
@@ -164,6 +164,12 @@ impl Embedder for Hurried {
 
     fn dimensions(&self) -> usize {
         self.inner.dimensions()
+    }
+
+    /// Out of time it passes, and embedding the text fails for the same reason.
+    fn knows(&self, writing: Writing) -> bool {
+        let inner = self.inner.clone();
+        within(self.until, "the embedder", move || Ok(inner.knows(writing))).unwrap_or(true)
     }
 
     fn embed(&self, text: &str) -> Result<Vec<f32>> {

@@ -1,5 +1,7 @@
 //! The one relevance gate. It tests absolute evidence and never rank, so the best of a bad lot stays out.
 
+use tacit_text::Overlap;
+
 use crate::search::{Evidence, Hit};
 
 /// What some evidence must reach. The best chance match among n grows as the root of ln n, and so does the bar.
@@ -26,6 +28,11 @@ const FILE_IN_PLAY_CREDIT: f32 = 0.15;
 /// Without a vector, this many rare words that are this much of the prompt stand in for it.
 const RARE_WORDS: usize = 3;
 const RARE_COVERAGE: f32 = 0.4;
+/// For text that the embedder cannot read: how many words must be held, by rarity, and what share of the prompt they
+/// must be. One word is never enough, which keeps "go on" silent in any language.
+const OVERLAPS: [(f32, f32); 2] = [(1.45, 0.5), (2.7, 0.33)];
+/// So many words in a row are a quotation, whatever else the prompt says.
+const QUOTED_WORDS: f32 = 4.0;
 
 impl Bar {
     fn among(&self, passages: u64) -> f32 {
@@ -43,7 +50,10 @@ pub(super) fn passes(hit: &Hit) -> bool {
 
 fn is_relevant(evidence: &Evidence) -> bool {
     let Some(cosine) = evidence.cosine else {
-        let several = evidence.rare_words >= RARE_WORDS && evidence.coverage >= RARE_COVERAGE;
+        let several = match evidence.overlap {
+            Some(overlap) => evidence.holds_the_phrase() || is_enough(overlap),
+            None => evidence.rare_words >= RARE_WORDS && evidence.coverage >= RARE_COVERAGE,
+        };
         return evidence.anchor_named || evidence.identifier || evidence.file_in_play || several;
     };
     let credit = |earned: bool, credit: f32| if earned { credit } else { 0.0 };
@@ -55,6 +65,11 @@ fn is_relevant(evidence: &Evidence) -> bool {
     evidence.anchor_named
         || cosine >= alone.among(evidence.among)
         || cosine + support >= SUPPORTED.among(evidence.among)
+}
+
+fn is_enough(overlap: Overlap) -> bool {
+    overlap.phrase >= QUOTED_WORDS
+        || OVERLAPS.iter().any(|(words, share)| overlap.held >= *words && overlap.share() >= *share)
 }
 
 #[cfg(test)]

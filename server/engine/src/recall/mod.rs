@@ -166,7 +166,8 @@ impl Engine {
         hits.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.score.total_cmp(&a.1.score)));
         let mut seen = HashSet::new();
         hits.retain(|(_, hit, _)| seen.insert(hit.located.entry.id.clone()));
-        hits.extend(self.chat_candidates(call, &view, &reach, &probes, request)?);
+        let pieces = self.chat_candidates(call, &view, &reach, &probes, request, &hits)?;
+        hits.extend(pieces);
         hits.sort_by_key(|(passes, ..)| !passes);
 
         let opinions = self.second_opinion(call, &mut hits, trace)?;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use tacit_text::{chunks, clip, key_words, one_line};
+use tacit_text::{Overlap, chunks, clip, is_english, key_words, one_line, word_count};
 
 /// Up to this long, a prompt is searched as it is.
 const SHORT_CHARS: usize = 300;
@@ -15,7 +15,16 @@ const EDGE_LINES: usize = 200;
 const ACKNOWLEDGEMENTS: &str = "ok okay k kk yes yeah yep yup sure nope nah thanks thank thx ty cheers great good nice cool fine \
     perfect awesome excellent right correct done continue proceed go ahead carry keep going next lgtm looks sounds works \
     worked makes sense got try retry stop wait hi hello hey much lot agreed agree exactly alright well one both all \
-    merci danke gracias ja oui si 好 好的 谢谢 继续 可以 是的 はい ありがとう";
+    merci danke gracias ja oui si";
+/// The same in other languages. One that is missing here still has too few words for the gate.
+const FOREIGN_ACKNOWLEDGEMENTS: &str = "ok 好 好的 好吧 谢谢 謝謝 继续 繼續 可以 是的 没问题 明白 收到 再试一次 重试 下一步 开始 执行 \
+    はい ありがとう 了解 続けて 進めて お願い 大丈夫 네 좋아 좋습니다 감사 고마워 계속 진행 주세요 알겠 ตกลง ขอบคุณ ทำต่อ ต่อไป โอเค เลย \
+    да хорошо ладно ок спасибо отлично продолжай давай дальше понятно попробуй раз делай дякую добре продовжуй \
+    ναι εντάξει ευχαριστώ συνέχισε نعم حسنا شكرا تابع استمر כן תודה תמשיך हाँ हां ठीक धन्यवाद जारी रखें रखो आगे बढ़ो \
+    ja gut danke weiter mach genau passt oui merci accord continue vas sí vale gracias sigue continúa adelante \
+    sim obrigado continua grazie bene avanti tak dzięki dalej evet tamam devam teşekkürler";
+/// With less than this many words beside those, a prompt has no topic.
+const LEAST_TOPIC: f32 = 0.6;
 
 /// What to search for, the likeliest first. Empty if the prompt has no topic.
 pub(super) fn questions(prompt: &str) -> Vec<String> {
@@ -25,7 +34,13 @@ pub(super) fn questions(prompt: &str) -> Vec<String> {
     static IDLE_WORDS: LazyLock<Vec<String>> = LazyLock::new(|| key_words(ACKNOWLEDGEMENTS));
     let is_topical = |word: &String| !IDLE_WORDS.contains(word) && word.contains(char::is_alphabetic);
     let mut seen = std::collections::HashSet::new();
-    questions.retain(|question| key_words(question).iter().any(is_topical) && seen.insert(question.clone()));
+    let is_idle = |question: &str| {
+        !is_english(question)
+            && word_count(question) - Overlap::of(question, FOREIGN_ACKNOWLEDGEMENTS, |_| 1.0).held < LEAST_TOPIC
+    };
+    questions.retain(|question| {
+        key_words(question).iter().any(is_topical) && !is_idle(question) && seen.insert(question.clone())
+    });
     questions.truncate(MOST_SEARCHES);
     questions
 }
@@ -38,7 +53,7 @@ fn of_long(lines: &[&str]) -> Vec<String> {
         fenced ^= is_fence && line.matches("```").count() < 2;
         let near_an_end = n < EDGE_LINES || n + EDGE_LINES >= lines.len();
         // A question after a fence that was never closed is still a question.
-        let is_last_question = n + 1 == lines.len() && line.ends_with('?');
+        let is_last_question = n + 1 == lines.len() && line.ends_with(['?', '？', '؟']);
         match paragraphs.last_mut() {
             Some(open) if near_an_end && (!fenced || is_last_question) && !is_fence && is_prose(line) => {
                 open.extend([*line, " "])
@@ -52,9 +67,11 @@ fn of_long(lines: &[&str]) -> Vec<String> {
     let error =
         lines.iter().rev().take(EDGE_LINES).find(|line| is_error(line)).map(|line| clip(&one_line(line), SHORT_CHARS));
     let prose = paragraphs.join(" ");
-    let asked = prose.rfind(['?', '？']).map(|end| {
-        let start =
-            [". ", "? ", "! ", ": ", "。"].iter().filter_map(|mark| Some(prose[..end].rfind(mark)? + mark.len())).max();
+    let asked = prose.rfind(['?', '？', '؟']).map(|end| {
+        let start = [". ", "? ", "! ", ": ", "。", "！", "？", "।"]
+            .iter()
+            .filter_map(|mark| Some(prose[..end].rfind(mark)? + mark.len()))
+            .max();
         let start = start.unwrap_or(0).max(paragraph_start(&paragraphs, end));
         last_chunk(&prose[start..prose.ceil_char_boundary(end + 1)])
     });
@@ -105,7 +122,7 @@ fn is_prose(line: &str) -> bool {
         || is_error(line)
         || PASTED_STARTS.iter().any(|start| line.starts_with(start));
     let words = tokens.iter().filter(is_word).count();
-    words > 0 && (text.ends_with('?') && !stamped || !pasted && words * 2 >= tokens.len())
+    words > 0 && (text.ends_with(['?', '？', '؟']) && !stamped || !pasted && words * 2 >= tokens.len())
 }
 
 /// The line of a log or trace that says what went wrong.
@@ -126,6 +143,12 @@ mod tests {
         {
             assert_eq!(questions(prompt), [""; 0], "{prompt}");
         }
+        for prompt in
+            ["好的，继续吧", "да, продолжай", "네, 계속 진행해 주세요", "はい、続けてください", "ठीक है, जारी रखें"]
+        {
+            assert_eq!(questions(prompt), [""; 0], "{prompt}");
+        }
+        assert_eq!(questions("好的，继续改发票"), ["好的，继续改发票"]);
         assert_eq!(questions("ok, now the invoices"), ["ok, now the invoices"]);
     }
 

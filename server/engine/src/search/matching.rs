@@ -13,13 +13,17 @@ use tacit_index::{
     rank::{self, Ranker, Signals},
 };
 use tacit_model::{Entry, Error, Folder, Origin, Passage, RelPath, Result, Standing, View};
-use tacit_text::{clip, key_words, words};
+use tacit_text::{Overlap, clip, is_english, key_words, words};
 
 use crate::{Call, Engine, Freshness, catalog::Located, meaning::all_cores, store::Store};
 
 /// A longer query is cut: the model reads no more, and each word costs a look-up.
 const QUERY_CHARS: usize = 2000;
 const MOST_WORDS: usize = 48;
+/// Text without spaces has a word for each letter, and no vector may make up for those that are cut.
+const MOST_FOREIGN_WORDS: usize = 160;
+/// In words. Three Chinese characters reach it.
+const SHORTEST_PHRASE: f32 = 1.4;
 /// How long a query spends on vectors for new passages before it answers.
 const QUICK_CATCH_UP: Duration = Duration::from_millis(120);
 const THOROUGH_CATCH_UP: Duration = Duration::from_secs(3);
@@ -28,7 +32,9 @@ const THOROUGH_CATCH_UP: Duration = Duration::from_secs(3);
 pub(crate) struct Probe {
     pub text: String,
     pub words: Vec<String>,
+    /// None without an embedder, or if it cannot read the text.
     pub vector: Option<Vec<f32>>,
+    pub is_english: bool,
     pub files: Vec<RelPath>,
 }
 
@@ -39,8 +45,9 @@ impl Probe {
         if topical.is_empty() {
             topical = words(&text).into_iter().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
         }
-        topical.truncate(MOST_WORDS);
-        Self { text, words: topical, vector, files: Vec::new() }
+        let is_english = is_english(&text);
+        topical.truncate(if is_english { MOST_WORDS } else { MOST_FOREIGN_WORDS });
+        Self { text, words: topical, vector, is_english, files: Vec::new() }
     }
 
     /// Whether the query spells out a symbol or file that the entry is anchored to.
@@ -126,6 +133,17 @@ pub struct Evidence {
     pub file_in_play: bool,
     /// How many passages the match was found among.
     pub among: u64,
+    /// Stands in for the cosine where the query or the passage is not English. The counts of words above are then of
+    /// pairs of letters and of grammar too.
+    #[serde(skip)]
+    pub overlap: Option<Overlap>,
+}
+
+impl Evidence {
+    /// Whether a passage that is judged by its words holds the whole query, word for word. One word is no phrase.
+    pub(crate) fn holds_the_phrase(&self) -> bool {
+        self.overlap.is_some_and(|overlap| overlap.is_verbatim && overlap.phrase >= SHORTEST_PHRASE)
+    }
 }
 
 /// What a probe's words found.
@@ -167,7 +185,8 @@ impl Engine {
         let (vectors, probes) = std::thread::scope(|scope| {
             let vectors = scope.spawn(|| {
                 let embedder = self.embedder(call)?;
-                queries.iter().map(|query| embedder.embed_query(&clip(query, QUERY_CHARS))).collect::<Result<Vec<_>>>()
+                let embed = |query: String| embedder.reads(&query).then(|| embedder.embed_query(&query)).transpose();
+                queries.iter().map(|query| embed(clip(query, QUERY_CHARS))).collect::<Result<Vec<_>>>()
             });
             let refreshed = stores.iter().try_for_each(|store| self.ask(call, store, |_| Ok(())));
             let in_play = |typed: &String| self.project()?.typed_path(&self.folder, typed).ok();
@@ -186,7 +205,7 @@ impl Engine {
             let _ = stores.iter().try_for_each(|store| self.embed_store(call, store, all_cores(), Some(stop)));
         }
         for (probe, vector) in probes.iter_mut().zip(vectors.iter().flatten()) {
-            probe.vector = Some(vector.clone());
+            probe.vector.clone_from(vector);
         }
         Ok((probes, vectors.err()))
     }
@@ -201,7 +220,7 @@ impl Engine {
         limit: usize,
         is_alone: bool,
     ) -> Result<ByWords> {
-        let mut counts = WordCounts::default();
+        let (mut counts, is_alone) = (WordCounts::default(), is_alone || !probe.is_english);
         for store in &reach.stores {
             counts.pool(&self.ask(call, store, |index| index.word_counts(&probe.words))?);
         }
@@ -266,7 +285,8 @@ impl Engine {
             let Some(located) = Located::new(store, stored) else { continue };
             let evidence = Evidence { among, ..evidence(probe, &counts, found, &located.entry, &passage) };
             let boost = if evidence.file_in_play { rank::FILE_IN_PLAY_BOOST } else { 1.0 };
-            hits.push(Hit { score: boost * score(store, found, evidence.anchor_named), located, passage, evidence });
+            let is_exact = evidence.anchor_named || evidence.holds_the_phrase();
+            hits.push(Hit { score: boost * score(store, found, is_exact), located, passage, evidence });
         }
         hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.located.entry.id.cmp(&b.located.entry.id)));
         hits.truncate(limit);
@@ -285,9 +305,17 @@ fn evidence(probe: &Probe, counts: &WordCounts, found: &Match, entry: &Entry, pa
         .text
         .split(|c: char| !(c.is_alphanumeric() || c == '_'))
         .filter(|name| name.len() > 5 && tacit_text::is_identifier(name));
+    let rarity = |word: &str| {
+        probe.words.iter().position(|known| known == word).map_or(1.0, |place| weight(place) / rank::idf(1, total))
+    };
+    let is_foreign = || !(probe.is_english && is_english(&passage.text));
+    let overlap = (found.cosine.is_none() && is_foreign())
+        .then(|| Overlap::of(&probe.text, &format!("{}\n{}", entry.title, passage.text), rarity));
+    let coverage = found.held.iter().copied().map(weight).sum::<f32>() / all.max(f32::MIN_POSITIVE);
     Evidence {
         cosine: found.cosine,
-        coverage: found.held.iter().copied().map(weight).sum::<f32>() / all.max(f32::MIN_POSITIVE),
+        coverage: overlap.map_or(coverage, |overlap| overlap.share()),
+        overlap,
         words: found.held.len(),
         rare_words: found.held.iter().filter(|place| counts.holding[**place] * RARE_SHARE <= total).count(),
         identifier: identifiers.any(|name| passage.text.contains(name)),

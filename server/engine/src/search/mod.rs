@@ -18,6 +18,8 @@ const MOST_RESULTS: usize = 1000;
 const SNIPPET_CHARS: usize = 240;
 /// Below this cosine, with no word in common, a match is noise even for a person who is browsing.
 const NOISE_COSINE: f32 = 0.1;
+const UNREAD: &str = "Searched by words only: the embedding model cannot read this language. Try other words, or choose a \
+    multilingual model with `tacit model embedder`.";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
@@ -107,9 +109,11 @@ impl Engine {
         items.retain(|item| folder.is_some() || !crate::guidance::is_built_in(item));
         items.sort_by(|a, b| b.score.unwrap_or(0.0).total_cmp(&a.score.unwrap_or(0.0)));
         items.truncate(limit);
+        let mode = if fallback.is_none() { Mode::Hybrid } else { Mode::Lexical };
         let notice = fallback.map(|cause| format!("Searched by words only: {}. {}", cause.message, cause.hint));
         let notice = notice.or_else(|| self.unembedded_code_notice(&items));
-        Ok(Found { mode: if probe.vector.is_some() { Mode::Hybrid } else { Mode::Lexical }, items, notice })
+        let notice = notice.or_else(|| (probe.vector.is_none() && items.is_empty()).then(|| UNREAD.to_owned()));
+        Ok(Found { mode, items, notice })
     }
 
     fn newest(&self, call: &Call, view: &View, reach: &Reach, limit: usize) -> Result<Vec<Item>> {

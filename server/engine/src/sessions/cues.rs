@@ -27,6 +27,38 @@ const ASSISTANTS: [&str; 8] = ["you", "assistant", "agent", "claude", "codex", "
 const SAID: &str = "said told asked mentioned suggested recommended proposed explained answered replied wrote";
 /// These count only after "did": "can you explain" asks about no earlier turn.
 const SAY: &str = "say tell ask mention suggest recommend propose explain answer reply write";
+/// The commonest times in other languages, each with its English.
+const TRANSLATED: [(&str, &str); 4] = [
+    ("yesterday", "gestern|gisteren|ayer|ontem|ieri|wczoraj|вчера|вчора|χθες|أمس|אתמול|昨天|昨日|어제|เมื่อวาน"),
+    (
+        "today",
+        "heute|vandaag|aujourd'hui|hoy|hoje|oggi|dzisiaj|сегодня|сьогодні|σήμερα|اليوم|היום|आज|今天|今日|오늘|วันนี้",
+    ),
+    (
+        "last week",
+        "letzte woche|vorige week|la semaine dernière|la semana pasada|semana passada|на прошлой неделе|минулого тижня|\
+         الأسبوع الماضي|पिछले हफ्ते|上周|上週|先週|지난주|지난 주|สัปดาห์ที่แล้ว",
+    ),
+    (
+        "last month",
+        "letzten monat|vorige maand|le mois dernier|el mes pasado|mês passado|в прошлом месяце|минулого місяця|\
+         الشهر الماضي|पिछले महीने|上个月|上個月|先月|지난달|지난 달|เดือนที่แล้ว",
+    ),
+];
+
+/// The query with its time in English, if it names one of `TRANSLATED`.
+fn translated(query: &str) -> Option<String> {
+    let query = query.to_lowercase();
+    // A script that has capitals has spaces too, and there a time is a whole word.
+    let joins = |c: char| c.is_lowercase();
+    TRANSLATED.iter().find_map(|(english, others)| {
+        others.split('|').find_map(|other| {
+            let (before, after) = query.split_once(other)?;
+            let is_part = other.starts_with(joins) && (before.ends_with(joins) || after.starts_with(joins));
+            (!is_part).then(|| format!("{before} {english} {after}"))
+        })
+    })
+}
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Cues {
@@ -38,7 +70,8 @@ pub(super) struct Cues {
 
 impl Cues {
     pub fn of(query: &str, today: Date) -> Self {
-        let typed: Vec<&str> = query.split_whitespace().collect();
+        let translated = translated(query);
+        let typed: Vec<&str> = translated.as_deref().unwrap_or(query).split_whitespace().collect();
         let lower: Vec<String> =
             typed.iter().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase()).collect();
         let words: Vec<&str> = lower.iter().map(String::as_str).collect();
@@ -152,6 +185,8 @@ mod tests {
     fn a_date_is_read_as_people_say_it() {
         for (when, days) in [
             ("yesterday?", "2026-04-14..2026-04-15"),
+            ("昨天", "2026-04-14..2026-04-15"),
+            ("на прошлой неделе", "2026-04-06..2026-04-13"),
             ("last week", "2026-04-06..2026-04-13"),
             ("last month", "2026-03-01..2026-04-01"),
             ("on Monday", "2026-04-13..2026-04-14"),
@@ -180,7 +215,13 @@ mod tests {
 
     #[test]
     fn an_ordinary_request_has_no_cues() {
-        for query in ["can you explain why I may need port 8080", "upgrade to 1.12.3", "long long ago", "30 February"] {
+        for query in [
+            "can you explain why I may need port 8080",
+            "upgrade to 1.12.3",
+            "long long ago",
+            "the player layer",
+            "30 February",
+        ] {
             assert_eq!(Cues::of(query, TODAY), Cues { topic: query.to_owned(), ..Cues::default() });
         }
     }

@@ -17,7 +17,7 @@ use crate::{
 /// The kinds of entry.
 pub(crate) const CHAT: &str = "chat";
 pub(super) const PROMPT: &str = "chat-prompt";
-pub(super) const REPLY: &str = "chat-reply";
+pub(crate) const REPLY: &str = "chat-reply";
 /// With its title, a piece is about what the model reads.
 const PIECE_CHARS: usize = 800;
 /// A reply's title is its prompt, so it is found by the question that it answers and shown with it.

@@ -17,6 +17,7 @@ use super::{
     Role, Sessions, Turn, chat_id,
     files::{self, Header, Part, Saved},
     reader::chat_entry,
+    rewind::take_back,
     tail,
     unsaid::{self, said_while_off},
 };
@@ -92,6 +93,7 @@ impl Engine {
                 header.agent.clone_from(name);
             }
             if let Some(tail) = &tail {
+                take_back(header, turns, &cleaned(&tail.transcript.rewound));
                 merge(turns, read, tail.is_whole);
                 header.bookmark = tail.bookmark;
                 retitle(header, &tail.transcript);
@@ -127,6 +129,7 @@ impl Engine {
             if header.agent.is_empty() {
                 header.agent = transcript.format.to_string();
             }
+            take_back(header, turns, &cleaned(&transcript.rewound));
             retitle(header, &transcript);
             match turns.iter().filter_map(|turn| turn.at).max().filter(|_| !transcript.damaged.is_empty()) {
                 // What is saved may be the only copy of a damaged line.

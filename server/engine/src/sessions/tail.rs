@@ -8,7 +8,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tacit_extract::transcript::{Format, Role, Transcript};
-use tacit_model::{Digest, Error, Result};
+use tacit_model::{Code, Digest, Error, Result};
 use tacit_text::decode;
 
 /// What a hook can parse in its time. Of a longer chat that is met late, the start is left to `session import`.
@@ -40,7 +40,14 @@ pub(super) fn read(path: &Path, bookmark: Option<Bookmark>) -> Result<Tail> {
     if kept != bookmark {
         (offset, bytes) = from(0)?;
     }
-    let transcript = Transcript::parse(&decode(&bytes))?;
+    let mut parsed = Transcript::parse(&decode(&bytes));
+    // What a rewind took back, and where the chat goes on from, may lie before the bookmark.
+    let is_rewound = |read: &Transcript| read.reaches_back || !read.rewound.is_empty();
+    if kept.is_some() && parsed.as_ref().map_or_else(|cause| cause.code == Code::NoText, is_rewound) {
+        (offset, bytes) = from(0)?;
+        parsed = Transcript::parse(&decode(&bytes));
+    }
+    let transcript = parsed?;
     let bookmark = last_prompt(&bytes, &transcript).map(|found| Bookmark { offset: offset + found.offset, ..found });
     Ok(Tail { transcript, is_whole: offset == 0, bookmark: bookmark.or(kept) })
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Role, Transcript, owned, spoken, text_blocks, typed::opening_tag};
+use super::{Role, Transcript, add, owned, spoken, text_blocks, typed::opening_tag};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Channel {
@@ -16,7 +16,8 @@ enum Channel {
 
 pub fn read(lines: &[Value], transcript: &mut Transcript) {
     // A forked chat repeats its parent's header after its own.
-    if let Some(header) = lines.iter().find(|line| line["type"] == "session_meta") {
+    let header = lines.iter().find(|line| line["type"] == "session_meta");
+    if let Some(header) = header {
         transcript.chat = owned(&header["payload"]["id"]);
         transcript.folder = owned(&header["payload"]["cwd"]).map(Into::into);
     }
@@ -24,6 +25,10 @@ pub fn read(lines: &[Value], transcript: &mut Transcript) {
     // How often each channel has logged each message of the current speaker.
     let (mut speaker, mut logged) = (Role::User, HashMap::<String, [usize; 3]>::new());
     for line in lines {
+        if line["payload"]["type"] == "thread_rolled_back" {
+            roll_back(transcript, line["payload"]["num_turns"].as_u64().unwrap_or(0));
+            logged = HashMap::new();
+        }
         let Some((channel, role, content)) = message(line) else { continue };
         let is_preamble = |block: &str| channel == Channel::Model && role == Role::User && is_one_element(block);
         let text = spoken(role, text_blocks(content).filter(|block| !is_preamble(block)));
@@ -37,10 +42,22 @@ pub fn read(lines: &[Value], transcript: &mut Transcript) {
         }
         let counts = logged.entry(letters).or_default();
         if counts.iter().all(|count| *count <= counts[channel as usize]) {
-            transcript.add(role, &text, line);
+            add(&mut transcript.turns, role, &text, line);
         }
         counts[channel as usize] += 1;
     }
+    if header.is_some_and(|header| header["payload"]["source"].get("subagent").is_some()) {
+        transcript.keep_as_subagents(None);
+    }
+}
+
+/// Takes back the last `prompts` with their answers.
+fn roll_back(transcript: &mut Transcript, prompts: u64) {
+    let Some(skipped) = (prompts as usize).checked_sub(1) else { return };
+    let starts = transcript.turns.iter().enumerate().rev().filter(|(_, turn)| turn.role == Role::User);
+    let start = starts.map(|(place, _)| place).nth(skipped);
+    transcript.reaches_back |= start.is_none();
+    transcript.rewound.extend(transcript.turns.drain(start.unwrap_or(0)..));
 }
 
 fn message(line: &Value) -> Option<(Channel, Role, &Value)> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Role, Transcript, owned, spoken, text_blocks};
+use super::{Role, Transcript, Turn, add, owned, spoken, text_blocks};
 
 pub fn read(lines: &[Value], transcript: &mut Transcript) {
     let mut messages: Vec<&Value> = Vec::new();
@@ -13,7 +13,14 @@ pub fn read(lines: &[Value], transcript: &mut Transcript) {
         let header = line.get("$set").unwrap_or(line);
         transcript.chat = owned(&header["sessionId"]).or(transcript.chat.take());
         transcript.title = owned(&header["summary"]).or(transcript.title.take());
-        // Rewinds and removals change what the model holds, not what was said, so they are not applied.
+        if let Some(&place) = line["$rewindTo"].as_str().and_then(|id| places.get(id)) {
+            let rewound = messages.split_off(place);
+            for id in rewound.iter().filter_map(|message| message["id"].as_str()) {
+                places.remove(id);
+            }
+            add_all(&mut transcript.rewound, &rewound);
+        }
+        // Other removals make room in the model's context, and take nothing back.
         for message in header["messages"].as_array().map_or(std::slice::from_ref(line), Vec::as_slice) {
             let Some(id) = message["id"].as_str() else { continue };
             match places.get(id) {
@@ -25,6 +32,13 @@ pub fn read(lines: &[Value], transcript: &mut Transcript) {
             }
         }
     }
+    add_all(&mut transcript.turns, &messages);
+    if lines.iter().any(|line| line["kind"] == "subagent" && line["sessionId"].is_string()) {
+        transcript.keep_as_subagents(None);
+    }
+}
+
+fn add_all(turns: &mut Vec<Turn>, messages: &[&Value]) {
     for message in messages {
         let role = match message["type"].as_str() {
             Some("user") => Role::User,
@@ -35,6 +49,6 @@ pub fn read(lines: &[Value], transcript: &mut Transcript) {
         // Everything after the first attached file's marker is the files.
         let blocks =
             text_blocks(shown).take_while(|block| !block.trim_start().starts_with(super::typed::ATTACHED_FILES));
-        transcript.add(role, &spoken(role, blocks), message);
+        add(turns, role, &spoken(role, blocks), message);
     }
 }

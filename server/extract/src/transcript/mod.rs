@@ -53,6 +53,10 @@ pub struct Transcript {
     /// Where the agent ran.
     pub folder: Option<PathBuf>,
     pub turns: Vec<Turn>,
+    /// Turns that the person took back. They are not among `turns`.
+    pub rewound: Vec<Turn>,
+    /// Whether it goes back to a point before its first line, as the end of a file can.
+    pub reaches_back: bool,
     /// The lines that are not JSON, counted from 1. A last one without its end may still be being written.
     pub damaged: Vec<usize>,
 }
@@ -65,7 +69,9 @@ impl Transcript {
             let hint = "Give a .jsonl file from ~/.claude/projects, ~/.codex/sessions or ~/.gemini/tmp.";
             Error::new(Code::Malformed, "this is not a transcript of Claude Code, Codex or Gemini CLI", hint)
         })?;
-        let mut transcript = Self { format, chat: None, title: None, folder: None, turns: Vec::new(), damaged };
+        let (turns, rewound) = Default::default();
+        let mut transcript =
+            Self { format, chat: None, title: None, folder: None, turns, rewound, reaches_back: false, damaged };
         match format {
             Format::Claude => claude::read(&lines, &mut transcript),
             Format::Codex => codex::read(&lines, &mut transcript),
@@ -77,17 +83,28 @@ impl Transcript {
         Ok(transcript)
     }
 
-    /// Adds a message. An agent speaks several times between its tool calls, and that is one turn.
-    fn add(&mut self, role: Role, text: &str, line: &Value) {
-        let text = text.trim();
-        match self.turns.last_mut() {
-            _ if text.is_empty() => {}
-            Some(last) if role == Role::Assistant && last.role == role => last.text.extend(["\n\n", text]),
-            _ => {
-                let at = line["timestamp"].as_str().and_then(|time| time.parse().ok());
-                self.turns.push(Turn { role, text: text.to_owned(), at });
-            }
+    /// A subagent's prompts are its parent's words, so only its answers stay, as a chat of their own.
+    fn keep_as_subagents(&mut self, name: Option<&str>) {
+        let mut answers = std::mem::take(&mut self.turns).into_iter().filter(|turn| turn.role == Role::Assistant);
+        if let Some(mut first) = answers.next() {
+            answers.for_each(|next| first.text.extend(["\n\n", &next.text]));
+            let name = name.map(str::to_owned).or(first.at.map(|at| at.to_string())).unwrap_or_default();
+            self.chat = self.chat.take().map(|chat| format!("{chat} subagent {name}"));
+            self.turns.push(first);
         }
+    }
+}
+
+/// Adds a message. An agent speaks several times between its tool calls, and that is one turn.
+fn add(turns: &mut Vec<Turn>, role: Role, text: &str, line: &Value) {
+    let (text, at) = (text.trim(), line["timestamp"].as_str().and_then(|time| time.parse().ok()));
+    match turns.last_mut() {
+        _ if text.is_empty() => {}
+        Some(last) if role == Role::Assistant && last.role == role => {
+            last.text.extend(["\n\n", text]);
+            last.at = last.at.or(at);
+        }
+        _ => turns.push(Turn { role, text: text.to_owned(), at }),
     }
 }
 

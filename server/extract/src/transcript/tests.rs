@@ -108,3 +108,86 @@ fn only_what_a_person_typed_is_left() {
         assert_eq!(typed(message), left);
     }
 }
+
+fn chained(id: &str, parent: Option<&str>, role: &str, text: &str) -> Value {
+    json!({"type": role, "sessionId": "s", "uuid": id, "parentUuid": parent, "message": {"content": text}})
+}
+
+fn rewound(transcript: &Transcript) -> Vec<&str> {
+    transcript.rewound.iter().map(|turn| turn.text.as_str()).collect()
+}
+
+#[test]
+fn claude_leaves_a_rewound_branch_and_no_other() {
+    let lines = [
+        chained("a", None, "user", "Hello"),
+        chained("b", Some("a"), "assistant", "One call."),
+        chained("b2", Some("b"), "assistant", "A parallel one."),
+        json!({"type": "user", "uuid": "r", "parentUuid": "b", "message": {"content": [{"type": "tool_result"}]}}),
+        json!({"type": "system", "uuid": "t", "parentUuid": "r"}),
+        chained("c", Some("t"), "user", "Which queue?"),
+        chained("d", Some("c"), "assistant", "RabbitMQ."),
+        chained("e", Some("d"), "user", "Why?"),
+        chained("f", Some("r"), "user", "Use Postgres."),
+        chained("g", Some("f"), "assistant", "Done."),
+        json!({"type": "summary", "summary": "Postgres", "leafUuid": "g"}),
+        json!({"type": "summary", "summary": "RabbitMQ", "leafUuid": "d"}),
+        json!({"type": "summary", "summary": "Another chat", "leafUuid": "z"}),
+        json!({"type": "ai-title", "aiTitle": "Another chat", "sessionId": "other"}),
+    ];
+    let whole = parsed(&lines);
+    let turns = ["User: Hello", "Assistant: One call.\n\nA parallel one.", "User: Use Postgres.", "Assistant: Done."];
+    assert_eq!(said(&whole), turns);
+    assert_eq!(rewound(&whole), ["Which queue?", "RabbitMQ.", "Why?"]);
+    assert_eq!((whole.title.as_deref(), whole.chat.as_deref()), (Some("Postgres"), Some("s")));
+    assert!(!whole.reaches_back && parsed(&lines[7..]).reaches_back && !parsed(&lines[8..]).reaches_back);
+
+    let again = [lines[0].clone(), lines[1].clone(), chained("x", None, "user", "Hi")];
+    assert_eq!(said(&parsed(&again)), ["User: Hi"]);
+    let unchained = [lines[0].clone(), chained("b", None, "assistant", "Yes?"), again[2].clone()];
+    assert_eq!(parsed(&unchained).turns.len(), 3);
+}
+
+#[test]
+fn codex_and_gemini_leave_what_was_taken_back() {
+    let event = |kind: &str, text: &str| json!({"type": "event_msg", "payload": {"type": kind, "message": text}});
+    let back = json!({"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 2}});
+    let (ask, answer) = (|text| event("user_message", text), |text| event("agent_message", text));
+    let lines = [ask("q1"), answer("a1"), ask("q2"), answer("a2"), ask("q3"), back, ask("q3")];
+    let message = |id: &str, kind: &str, text: &str| json!({"id": id, "type": kind, "content": text});
+    let gemini = parsed(&[
+        message("1", "user", "q1"),
+        message("2", "gemini", "a1"),
+        message("3", "user", "q2"),
+        message("4", "gemini", "a2"),
+        message("5", "user", "q3"),
+        json!({"$rewindTo": "3"}),
+        message("5", "user", "q3"),
+    ]);
+    for transcript in [parsed(&lines), gemini] {
+        assert_eq!(said(&transcript), ["User: q1", "Assistant: a1", "User: q3"]);
+        assert_eq!(rewound(&transcript), ["q2", "a2", "q3"]);
+    }
+    assert!(parsed(&lines[4..]).reaches_back);
+}
+
+#[test]
+fn no_programs_prompt_is_the_persons() {
+    let sent = |kind: &str| json!({"type": "user", "origin": {"kind": kind}, "message": {"content": kind}});
+    assert_eq!(said(&parsed(&["observer", "human", "auto-continuation", "new-kind"].map(sent))), ["User: human"]);
+
+    let side = |role: &str| json!({"type": role, "sessionId": "s", "isSidechain": true, "message": {"content": role}});
+    let event = |kind: &str, text: &str| json!({"type": "event_msg", "payload": {"type": kind, "message": text}});
+    let codex = json!({"type": "session_meta", "payload": {"id": "s", "source": {"subagent": "review"}}});
+    let gemini = json!({"sessionId": "s", "projectHash": "h", "kind": "subagent", "messages": [
+        {"id": "1", "type": "user", "content": "user"}, {"id": "2", "type": "gemini", "content": "assistant"}]});
+    for lines in [
+        vec![side("user"), side("assistant")],
+        vec![codex, event("user_message", "user"), event("agent_message", "assistant")],
+        vec![gemini],
+    ] {
+        let transcript = parsed(&lines);
+        assert_eq!(said(&transcript), ["Assistant: assistant"]);
+        assert_ne!(transcript.chat.unwrap(), "s");
+    }
+}

@@ -83,7 +83,8 @@ impl KnowledgeIndex {
     }
 
     /// Skips a passage that changed or got its vector in the meantime.
-    pub fn put_vectors(&mut self, vectors: &[(Unembedded, Vec<f32>)]) -> Result<()> {
+    /// A passage that the model cannot read gets none, and waits no longer.
+    pub fn put_vectors(&mut self, vectors: &[(Unembedded, Option<Vec<f32>>)]) -> Result<()> {
         self.0.write(|db| {
             let mut select = db.prepare_cached(
                 "SELECT class, heading, text FROM passages JOIN texts USING (passage) WHERE passage = ? AND NOT embedded",
@@ -93,7 +94,10 @@ impl KnowledgeIndex {
                     Ok((row.get(0)?, embedded_text(row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?)))
                 });
                 if let Some((class, _)) = current.optional()?.filter(|(_, text)| *text == waiting.text) {
-                    insert_vector(db, waiting.passage, class, vector)?;
+                    match vector {
+                        Some(vector) => insert_vector(db, waiting.passage, class, vector)?,
+                        None => run(db, "UPDATE passages SET embedded = 1 WHERE passage = ?", [waiting.passage])?,
+                    }
                 }
             }
             Ok(())

@@ -47,6 +47,15 @@ fn fetch(hub: &Server, models: &Path) -> Result<()> {
 }
 
 #[test]
+fn the_trial_of_other_models_finds_that_this_one_reads_only_english() {
+    use tacit_text::Writing::*;
+    let model = MiniLm::load(&MODELS).unwrap();
+    for writing in [OtherLatin, Cyrillic, Greek, Arabic, Hebrew, Devanagari, Thai, Han, Kana, Hangul] {
+        assert!(!tacit_providers::can_read(&model, writing).unwrap() && !model.knows(writing), "{writing:?}");
+    }
+}
+
+#[test]
 fn token_ids_are_those_of_the_reference() {
     let model = MiniLm::load(&MODELS).unwrap();
     for case in golden() {
