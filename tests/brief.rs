@@ -95,8 +95,9 @@ fn the_file_is_ignored_privately_and_forgets_with_its_records() {
 
 #[test]
 fn the_file_holds_nothing_private_so_no_copy_of_it_can() {
-    let shop = Checkout::lexical(&[]);
-    for project in [shop.at(shop.scratch("plain")), shop] {
+    for folder in ["plain", "shop"] {
+        let machine = Checkout::lexical(&[]);
+        let project = machine.at(machine.scratch(folder));
         project.write("README.md", "# A project\n");
         project.ask(&["remember", "--pin", "The walrus is ours."]);
         for scope in ["personal", "shared"] {
