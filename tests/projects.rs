@@ -48,6 +48,10 @@ fn a_clone_of_the_same_remote_finds_the_private_data() {
     assert_eq!(finds(&clone("aliased", "work:acme/shop")), "1 off");
     assert_eq!(finds(&clone("fork", "git@example.com:bo/shop.git")), "0 full");
     assert_eq!(shop.files_holding("hunter2024"), [shop.root.join(".git/config")]);
+
+    shop.at(shop.scratch("again")).ask(&["remember", "The quagga is not committed."]);
+    shop.ask(&["export", "../out"]);
+    assert!(shop.files_holding("quagga").iter().any(|file| file.starts_with(shop.scratch("out"))));
 }
 
 #[test]

@@ -65,8 +65,7 @@ impl Project {
 
     /// The other checkouts that have this one's key.
     pub(crate) fn other_checkouts(&self, environment: &Environment) -> Vec<PathBuf> {
-        let paths = sighting::all(environment).into_iter().filter(|seen| seen.key == self.key).map(|seen| seen.path);
-        paths.filter(|path| path != self.main_root() && key_at(environment, path).as_ref() == Some(&self.key)).collect()
+        checkouts(environment, &self.key).into_iter().filter(|path| path != self.main_root()).collect()
     }
 
     /// Its own private folder, then those whose sync mode holds here until it has one of its own.
@@ -154,6 +153,14 @@ fn main_root<'a>(root: &'a Path, git: Option<&'a Git>) -> &'a Path {
 
 fn private_folder(environment: &Environment, key: &Id) -> PathBuf {
     environment.home.join("projects").join(key.as_str())
+}
+
+/// Every clone of the project with `key` that has been opened and is still there.
+pub(crate) fn checkouts(environment: &Environment, key: &Id) -> Vec<PathBuf> {
+    let paths = sighting::all(environment).into_iter().filter(|seen| seen.key == *key).map(|seen| seen.path);
+    let mut paths: Vec<PathBuf> = paths.filter(|path| key_at(environment, path).as_ref() == Some(key)).collect();
+    paths.sort();
+    paths
 }
 
 /// The private folders of the repositories at and above `folder` in which Tacit has been used, the nearest first.

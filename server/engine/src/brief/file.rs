@@ -132,11 +132,11 @@ impl Engine {
     fn scrub_brief_files_of(&self, members: impl Iterator<Item = Membership>) {
         self.scrub_brief_file();
         let work_trees = |member: Membership| {
-            Git::at(&member.path)
-                .map(|git| git.linked_work_trees())
-                .unwrap_or_default()
-                .into_iter()
-                .chain([member.path])
+            let mut roots = crate::project::checkouts(&self.environment, &member.key);
+            roots.retain(|root| *root != member.path);
+            roots.push(member.path);
+            let linked = roots.iter().filter_map(|root| Git::at(root)).flat_map(|git| git.linked_work_trees());
+            [linked.collect::<Vec<PathBuf>>(), roots].concat()
         };
         let is_other = |root: &PathBuf| self.project().is_none_or(|own| own.root != *root);
         for root in members.flat_map(work_trees).filter(|root| is_other(root) && root.join(FILE).exists()) {

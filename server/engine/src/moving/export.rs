@@ -82,7 +82,10 @@ impl Engine {
             let project =
                 own.unwrap_or_else(|| Project::with_key(&self.environment, member.path.clone(), member.key.clone()));
             // Every one, since each may hold records that were never committed.
-            let mut trees = WorkTree::around(&[&member.path, project.main_root(), &project.root]);
+            let clones = project.other_checkouts(&self.environment);
+            let mut folders: Vec<&Path> = vec![&member.path, project.main_root(), &project.root];
+            folders.extend(clones.iter().map(PathBuf::as_path));
+            let mut trees = WorkTree::around(&folders);
             if trees.is_empty() {
                 staged.problems.push(problem(
                     project.root.display(),
