@@ -252,13 +252,17 @@ fn merge(saved: &mut Vec<Turn>, read: Vec<Turn>, is_whole: bool) {
     if !is_behind {
         // An old copy of a transcript lacks the exchanges that came after it.
         let end = read.iter().filter_map(|turn| turn.at).max();
-        let is_later = |turn: &Turn| {
-            turn.role == Role::User
-                && end.is_some()
-                && turn.at > end
-                && !read.last().is_some_and(|last| same(last, turn))
+        // A hook stamps an exchange when it ends, which is after the transcript's own time for it.
+        let last_prompt = read.iter().rfind(|turn| turn.role == Role::User);
+        let is_last_read = |place: usize| {
+            let count = |turns: &[Turn]| turns.iter().filter(|turn| same(turn, &overlap[place])).count();
+            last_prompt.is_some_and(|last| same(last, &overlap[place])) && count(&overlap[..=place]) <= count(&read)
         };
-        let later = overlap.iter().position(is_later).map_or(saved.len(), |place| start + place);
+        let is_later = |place: &usize| {
+            let turn = &overlap[*place];
+            turn.role == Role::User && end.is_some() && turn.at > end && !is_last_read(*place)
+        };
+        let later = (0..overlap.len()).find(is_later).map_or(saved.len(), |place| start + place);
         saved.splice(start..later, read);
     }
 }
