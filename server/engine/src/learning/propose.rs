@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use tacit_model::{Error, Folder, Id, Purpose, Result, Revision, Scope, Signature, Source, Status, Viewer};
-use tacit_store::{RecordFile, signature_value, source_value};
+use tacit_store::{RecordFile, set_sources, sign, signature_value, source_value};
 use tacit_text::{FrontMatter, Value, clip, one_line, secrets::redact, title_from};
 
 use super::{Case, Lesson, LessonKind, Lessons, ShownLesson, cases, lesson::value_of};
@@ -192,7 +192,7 @@ impl Engine {
             if open.located.store.kind == StoreKind::Checkout {
                 self.require_shared_sources(call, &sources)?;
             }
-            front.set("sources", Value::List(sources.iter().map(source_value).collect()));
+            set_sources(front, &sources);
         }
         if advice.is_some() || cases != lesson.cases {
             // New advice was written with every case in view.
@@ -213,7 +213,7 @@ impl Engine {
             front.remove("validation");
         }
         if let Some(advice) = advice {
-            front.set("generated", signature_value(&self.signature(call)));
+            sign(front, &self.signature(call));
             front.body = advice;
         }
         let edited = RecordFile::parse(&open.located.file, &front.to_string())
