@@ -136,13 +136,15 @@ pub(crate) fn is_other_latin(text: &str) -> bool {
         if word.is_empty() || !is_latin || word.chars().skip(1).any(char::is_uppercase) {
             continue;
         }
-        let (is_name, word) = (n > 0 && word.starts_with(char::is_uppercase), word.to_lowercase());
+        let (has_capital, word) = (word.starts_with(char::is_uppercase), word.to_lowercase());
         let is_grammar = LATIN.contains(word.as_str());
+        let is_name = has_capital && !(n == 0 && is_grammar);
         words += 1;
         english += usize::from(ENGLISH.contains(word.as_str()));
         if !is_name && (is_grammar || !word.is_ascii()) {
             foreign += 1;
-            is_plain_to_see |= is_grammar && word.len() > 3;
+            // No word that English has borrowed has three accents.
+            is_plain_to_see |= is_grammar && word.len() > 3 || word.chars().filter(|c| !c.is_ascii()).count() > 2;
             signs.insert(word);
         }
     }
