@@ -13,7 +13,7 @@ use crate::canonical;
 
 /// Settings through which a repository could start a program, or a user's taste change an answer. No plumbing follows
 /// lines or renames, so `log`, `blame` and `diff` are held to git's defaults here and in `options_of`.
-const PINNED: [&str; 23] = [
+const PINNED: [&str; 24] = [
     "core.fsmonitor=false",
     "core.hooksPath=/dev/null",
     "core.quotePath=false",
@@ -37,6 +37,7 @@ const PINNED: [&str; 23] = [
     "diff.interHunkContext=0",
     "diff.autoRefreshIndex=true",
     "diff.relative=false",
+    "diff.orderFile=/dev/null",
 ];
 /// Of git's variables only these reach it, since they say where git is and which repositories it trusts. The others
 /// would point it at another repository, as while a git hook runs, or change what paths and diffs mean.
@@ -187,8 +188,8 @@ impl Git {
 /// For what no setting can switch off, or a narrower setting would switch on again.
 fn options_of(subcommand: &str) -> &'static str {
     match subcommand {
-        "log" => "--no-ext-diff --no-textconv --no-color -O/dev/null --submodule=short --no-notes --no-decorate",
-        "diff" | "show" => "--no-ext-diff --no-textconv --no-color -O/dev/null --ignore-submodules=dirty",
+        "log" => "--no-ext-diff --no-textconv --no-color --submodule=short --no-notes --no-decorate",
+        "diff" | "show" => "--no-ext-diff --no-textconv --no-color --ignore-submodules=dirty",
         "diff-tree" => "--no-ext-diff --no-textconv --ignore-submodules=none",
         // A configured list of revisions may be missing or abbreviated, and git would then refuse.
         "blame" => "--no-ext-diff --no-textconv --no-ignore-revs-file",

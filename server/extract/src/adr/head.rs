@@ -125,6 +125,10 @@ fn unlabelled<'a>(sections: &[Section<'a>], head: usize) -> Option<&'a str> {
         sections.iter().any(|section| ["context", "decision"].iter().any(|it| section.name().contains(it)));
     let first_words = |(index, section): (usize, &Section<'a>)| {
         let [only] = section.blocks[..] else { return None };
+        // "Status: rejected" under "Options" is an option's.
+        if field(only).is_some_and(|(key, _)| LABEL.is_match(&key)) {
+            return None;
+        }
         let is_word = is_few(only.trim()) && !only.contains(|c: char| c.is_numeric() || ".。@`".contains(c));
         let is_foreign = index == 0 && (!is_english || !section.heading.is_ascii()) && sections.len() > head + 1;
         let is_other = OTHER_LABEL.is_match(&section.name());
