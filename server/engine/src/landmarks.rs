@@ -76,7 +76,7 @@ impl Project {
     }
 
     fn landmarks_file(&self) -> PathBuf {
-        self.cache.join("landmarks.json")
+        self.cache.join("landmarks-2.json")
     }
 
     fn listed(&self) -> Listed {

@@ -123,11 +123,15 @@ pub fn is_adr(path: &RelPath) -> bool {
         return false;
     }
     let (stem, folders) = (plain(path.stem()), path.parent().parts().map(plain).collect::<Vec<_>>());
-    let is_foreign = |folder: &String| FOREIGN_FOLDERS.contains(&folder.as_str()) || folder.ends_with("tests");
+    let is_foreign = |folder: &String| {
+        FOREIGN_FOLDERS.contains(&folder.as_str()) || folder.ends_with("tests") || folder.ends_with("-fixtures")
+    };
     let in_docs = folders.len() == 1 || folders.iter().any(|folder| folder.contains("doc") || folder == "architecture");
     // `decisions` alone may be a part of the product.
     let holds_adrs = |folder: &String| {
-        FOLDER.is_match(folder) || folder == "decisions" && (in_docs || stem.starts_with(|c: char| c.is_ascii_digit()))
+        FOLDER.is_match(folder)
+            || folder.trim_start_matches('.') == "decisions"
+                && (in_docs || stem.starts_with(|c: char| c.is_ascii_digit()))
     };
     (folders.iter().any(holds_adrs) || NAMED_AS_ADR.is_match(&stem))
         && !folders.iter().any(is_foreign)
@@ -137,6 +141,12 @@ pub fn is_adr(path: &RelPath) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_hidden_folder_holds_adrs_and_fixtures_do_not() {
+        assert!(is_adr(&".decisions/0001-queue.md".parse().unwrap()));
+        assert!(!is_adr(&"cli/test-fixtures/adr/0001-queue.md".parse().unwrap()));
+    }
 
     fn path(text: &str) -> RelPath {
         text.parse().unwrap()
