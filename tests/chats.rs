@@ -6,7 +6,10 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use tacit_engine::{Call, Engine, Environment, SaveChat};
+use tacit_engine::{
+    Call, Engine, Environment,
+    sessions::{self, SaveChat},
+};
 use tacit_model::Viewer;
 
 use crate::harness::{CENTS, CENTS_PROMPT, Checkout, column, field};
@@ -58,7 +61,7 @@ pub fn engine(checkout: &Checkout) -> Engine {
 
 /// What the hooks call.
 fn save(checkout: &Checkout, request: SaveChat) {
-    engine(checkout).save_chat(&Call::new(Viewer::agent("claude")).quick(), request).unwrap();
+    sessions::save_chat(&engine(checkout), &Call::new(Viewer::agent("claude")).quick(), request).unwrap();
 }
 
 fn told(chat: &str, prompt: &str, answer: &str) -> SaveChat {

@@ -3,10 +3,8 @@
 use std::fs;
 
 use serde_json::json;
-use tacit_engine::{
-    Call, Engine, Environment,
-    ui::{Invocation, Target},
-};
+use tacit_editor::{Invocation, Target};
+use tacit_engine::{Call, Engine, Environment, code, tree};
 use tacit_model::Viewer;
 
 use crate::harness::{BILLING, Checkout, models};
@@ -31,8 +29,8 @@ fn call() -> Call {
 
 /// Indexes the changes at `paths`, and gives every symbol that the index then has.
 fn symbols_after(engine: &Engine, paths: &[&str]) -> String {
-    engine.refresh_code(&call(), &paths.iter().map(|path| path.parse().unwrap()).collect::<Vec<_>>()).unwrap();
-    let snapshot = engine.code_as_indexed().unwrap();
+    code::refresh_code(&engine, &call(), &paths.iter().map(|path| path.parse().unwrap()).collect::<Vec<_>>()).unwrap();
+    let snapshot = code::code_as_indexed(&engine).unwrap();
     let symbols = snapshot.files().flat_map(|file| snapshot.symbols(file).unwrap());
     symbols.map(|symbol| symbol.name).collect::<Vec<_>>().join(" ")
 }
@@ -41,7 +39,7 @@ fn symbols_after(engine: &Engine, paths: &[&str]) -> String {
 fn a_watcher_updates_just_the_places_that_it_names() {
     let shop = Checkout::lexical(&[("a.py", "a = 1\n"), ("d/b.py", "b = 1\n"), ("e.py", "e = 1\n")]);
     let engine = engine(&shop);
-    assert!(engine.code_as_indexed().is_none());
+    assert!(code::code_as_indexed(&engine).is_none());
     assert_eq!(symbols_after(&engine, &["a.py"]), "a b e");
     shop.write("a.py", "saved = 1\n");
     shop.write("e.py", "untold = 1\n");
@@ -60,7 +58,7 @@ fn a_long_lived_engine_follows_other_processes_and_a_deleted_cache() {
     fs::remove_dir_all(shop.scratch("cache")).unwrap();
     shop.write("b.py", "b = 1\n");
     shop.ask(&["index", "--lexical"]);
-    assert_eq!(engine.code_as_indexed().unwrap().symbols_named("b").unwrap().len(), 1);
+    assert_eq!(code::code_as_indexed(&engine).unwrap().symbols_named("b").unwrap().len(), 1);
     fs::remove_dir_all(shop.scratch("cache")).unwrap();
     assert_eq!(symbols_after(&engine, &["a.py"]), "a b");
 }
@@ -69,13 +67,13 @@ fn a_long_lived_engine_follows_other_processes_and_a_deleted_cache() {
 fn the_tree_changes_the_index_settings() {
     let shop = Checkout::lexical(&[("app/[id].py", "page = 1\n"), ("app/i.py", "other = 1\n")]);
     let engine = engine(&shop);
-    let on = |place: &str| Target::from(&engine.read(&call(), place).unwrap().item);
-    engine.ui_run(&call(), &Invocation::new("index.exclude", on("code/app/[id].py"))).unwrap();
+    let on = |place: &str| Target::from(&tree::read(&engine, &call(), place).unwrap().item);
+    tacit_editor::ui_run(&engine, &call(), &Invocation::new("index.exclude", on("code/app/[id].py"))).unwrap();
     assert_eq!(symbols_after(&engine, &[]), "other");
 
     let settings = Invocation::new("index.settings", on("code")).with("include", "app/, *.{md,py}").with("exclude", "");
-    assert!(engine.ui_run(&call(), &settings.clone().with("max_file_kib", "big")).is_err());
-    engine.ui_run(&call(), &settings.with("max_file_kib", "64")).unwrap();
+    assert!(tacit_editor::ui_run(&engine, &call(), &settings.clone().with("max_file_kib", "big")).is_err());
+    tacit_editor::ui_run(&engine, &call(), &settings.with("max_file_kib", "64")).unwrap();
     assert_eq!(
         shop.ask(&["index", "settings"]),
         json!({"include": ["app/", "*.{md,py}"], "exclude": [], "max_file_kib": 64})
@@ -86,7 +84,8 @@ fn the_tree_changes_the_index_settings() {
 fn remember_this_offers_the_overload_under_the_cursor() {
     let shop = Checkout::lexical(&[("Fee.java", "class Fee {\n  void of(int a) {}\n  void of(long a) {\n  }\n}\n")]);
     let target = Target { file: Some(shop.root.join("Fee.java")), lines: "4".parse().ok(), ..Target::default() };
-    let form = engine(&shop).ui_form(&call(), &Invocation::new("memory.remember-this", target)).unwrap();
+    let form =
+        tacit_editor::ui_form(&engine(&shop), &call(), &Invocation::new("memory.remember-this", target)).unwrap();
     assert_eq!(json!(form)["inputs"][1]["default"], "Fee.java#Fee.of:3");
 }
 
@@ -94,12 +93,12 @@ fn remember_this_offers_the_overload_under_the_cursor() {
 fn cards_show_the_outline_the_coverage_and_the_map() {
     let shop = Checkout::lexical(&[("src/billing.rs", BILLING), (".env", "A=1\n")]);
     let engine = engine(&shop);
-    let sections = |place: &str| json!(engine.ui_card(&call(), place).unwrap().sections).to_string();
+    let sections = |place: &str| json!(tacit_editor::ui_card(&engine, &call(), place).unwrap().sections).to_string();
     assert!(sections("code/src/billing.rs").contains("pub fn total(&self) -> i64"));
     assert!(sections("code").contains(".env"));
-    let target = Target::from(&engine.read(&call(), "code/src").unwrap().item);
+    let target = Target::from(&tree::read(&engine, &call(), "code/src").unwrap().item);
     assert!(
-        json!(engine.ui_run(&call(), &Invocation::new("code.map", target)).unwrap())
+        json!(tacit_editor::ui_run(&engine, &call(), &Invocation::new("code.map", target)).unwrap())
             .to_string()
             .contains("pub struct Invoice")
     );

@@ -3,6 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
+use tacit_engine::distill;
 
 use crate::{
     chats,
@@ -113,7 +114,7 @@ fn background_summaries_are_opt_in_and_two_a_pass() {
         variables: Default::default(),
     };
     let engine = tacit_engine::Engine::open(environment, &shop.root).unwrap();
-    engine.distill_in_background(&tacit_engine::Call::new(tacit_model::Viewer::Person)).unwrap();
+    distill::distill_in_background(&engine, &tacit_engine::Call::new(tacit_model::Viewer::Person)).unwrap();
     assert_eq!(model.prompts().len(), 2);
     Editor::start(&shop).idle();
     assert_eq!(column(&shop.ask(&["list", "library"]), "abstract"), ["A note."; 3]);

@@ -226,8 +226,9 @@ fn the_table_has_every_command() {
     let script = shop.text(&["completions", "elvish"]);
     let paths = script.lines().filter_map(|line| line.trim().strip_prefix("&'tacit;")?.strip_suffix("'= {"));
     let mut paths: Vec<Vec<&str>> = paths.map(|path| path.split(';').take(2).collect()).collect();
-    paths
-        .retain(|path| !path.iter().any(|name| NOT_FOR_PEOPLE.contains(name) || *name == tacit_engine::PARSER_COMMAND));
+    paths.retain(|path| {
+        !path.iter().any(|name| NOT_FOR_PEOPLE.contains(name) || *name == tacit_engine::library::PARSER_COMMAND)
+    });
     let is_run = |path: &Vec<&str>| {
         COMMANDS.lines().any(|line| {
             line.split([' ', '!']).filter(|word| !word.is_empty()).take(path.len()).eq(path.iter().copied())

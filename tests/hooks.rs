@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use serde_json::{Value, json};
+use tacit_engine::recall;
 
 use crate::harness::{BILLING, CENTS, CENTS_PROMPT, Checkout, column, field};
 
@@ -342,7 +343,7 @@ fn a_stated_deadline_holds_with_a_decider_too() {
     let shop = Checkout::lexical(&[]);
     let deadline = |recall: &str| {
         shop.settings(&format!("[decider]\nfolder = 'judge'\n[recall]\n{recall}"));
-        crate::chats::engine(&shop).recall_settings().unwrap().deadline_ms
+        recall::recall_settings(&crate::chats::engine(&shop)).unwrap().deadline_ms
     };
     assert_eq!([deadline(""), deadline("deadline_ms = 1000")], [5000, 1000]);
 }

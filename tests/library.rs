@@ -170,7 +170,10 @@ fn a_parsers_crash_or_hang_costs_that_import() {
         time::{Duration, Instant},
     };
 
-    use tacit_engine::{Call, Engine, Environment, Import};
+    use tacit_engine::{
+        Call, Engine, Environment,
+        library::{self, Import},
+    };
     use tacit_model::{Code, Viewer};
 
     let shop = Checkout::lexical(&[("a.txt", "Kept words.")]);
@@ -194,9 +197,8 @@ fn a_parsers_crash_or_hang_costs_that_import() {
             variables: Default::default(),
         };
         let call = Call::new(Viewer::Person).until(Instant::now() + Duration::from_secs(time));
-        let outcome = Engine::open(environment, &shop.root)
-            .unwrap()
-            .import(&call, Import { source: "a.txt".into(), ..Import::default() });
+        let engine = Engine::open(environment, &shop.root).unwrap();
+        let outcome = library::import(&engine, &call, Import { source: "a.txt".into(), ..Import::default() });
         assert_eq!(outcome.unwrap_err().code, code);
     }
     assert_eq!(text(&shop, &item), "Kept words.");

@@ -1,9 +1,17 @@
 //! One list of all that awaits a person.
 
 use serde::Serialize;
+use tacit_kinds::{
+    contexts::JOURNAL_ENTRY,
+    memory::{self, Memories},
+};
+use tacit_knowledge::{
+    Catalog,
+    catalog::{self, Located, Reader},
+};
 use tacit_model::{AuthorKind, Folder, Item, Problem, Purpose, Result, Scope, State, View};
-
-use crate::{Call, Engine, catalog::Located, memory::Memories, readers::Reader};
+use tacit_project::Call;
+use tacit_provenance::judgement;
 
 /// Why an item waits, the most pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -46,43 +54,43 @@ pub struct Inbox {
     pub problems: Vec<Problem>,
 }
 
-impl Engine {
-    /// For the current project and Shared. Named scopes are scratch space, and nothing in them waits.
-    pub fn inbox(&self, call: &Call) -> Result<Inbox> {
-        call.require_person("read the inbox")?;
-        let view = View { deprecated: true, scope: Scope::Main, ..self.view(call, Purpose::List)? };
-        let may_wait = |standing: &tacit_model::Standing| match standing.state {
-            State::Live => standing.folder == Folder::Memories,
-            state => !matches!(state, State::Retired | State::Deprecated),
-        };
-        let entries = self.entries_where(call, &view, &self.own_stores(), may_wait)?;
-        let mut items: Vec<Waiting> = entries.iter().filter_map(|located| self.waiting(located)).collect();
-        let lost = self.lost_memories(call)?;
-        items.extend(lost.iter().map(|located| Waiting { item: self.item(located), awaits: Awaits::Lost }));
-        items.sort_by_key(|waiting| (waiting.awaits, std::cmp::Reverse(waiting.item.updated)));
-        Ok(Inbox { items, problems: self.file_problems(call)? })
-    }
+/// For the current project and Shared. Named scopes are scratch space, and nothing in them waits.
+pub fn inbox(catalog: &Catalog, call: &Call) -> Result<Inbox> {
+    call.require_person("read the inbox")?;
+    let view = View { deprecated: true, scope: Scope::Main, ..catalog.view(call, Purpose::List)? };
+    let may_wait = |standing: &tacit_model::Standing| match standing.state {
+        State::Live => standing.folder == Folder::Memories,
+        state => !matches!(state, State::Retired | State::Deprecated),
+    };
+    let entries = catalog.entries_where(call, &view, &catalog.own_stores(), may_wait)?;
+    let mut items: Vec<Waiting> = entries.iter().filter_map(|located| self::waiting(catalog, call, located)).collect();
+    let lost = memory::lost_memories(catalog, call)?;
+    items.extend(
+        lost.iter().map(|located| Waiting { item: judgement::item(catalog, call, located), awaits: Awaits::Lost }),
+    );
+    items.sort_by_key(|waiting| (waiting.awaits, std::cmp::Reverse(waiting.item.updated)));
+    Ok(Inbox { items, problems: catalog::file_problems(catalog, call)? })
+}
 
-    fn waiting(&self, located: &Located) -> Option<Waiting> {
-        let entry = &located.entry;
-        // An ADR is decided in its own file, by the team's own process.
-        if entry.standing.folder == Folder::Memories && located.reader.name() != Memories.name() {
-            return None;
-        }
-        // A draft journal waits once, and not once more for each of its entries.
-        if entry.kind == crate::contexts::JOURNAL_ENTRY && entry.status == Some(tacit_model::Status::Stable) {
-            return None;
-        }
-        let item = self.item(located);
-        let awaits = match entry.standing.state {
-            State::Draft if entry.standing.folder == Folder::Commits => Awaits::Proposal,
-            State::Draft => Awaits::Draft,
-            State::Disputed => Awaits::Dispute,
-            State::Forgotten => Awaits::Hidden,
-            _ if item.stale.is_some() => Awaits::Stale,
-            _ if entry.generated.by.kind() == AuthorKind::Agent && entry.reviewers.is_empty() => Awaits::Review,
-            _ => return None,
-        };
-        Some(Waiting { item, awaits })
+fn waiting(catalog: &Catalog, call: &Call, located: &Located) -> Option<Waiting> {
+    let entry = &located.entry;
+    // An ADR is decided in its own file, by the team's own process.
+    if entry.standing.folder == Folder::Memories && located.reader.name() != Memories.name() {
+        return None;
     }
+    // A draft journal waits once, and not once more for each of its entries.
+    if entry.kind == JOURNAL_ENTRY && entry.status == Some(tacit_model::Status::Stable) {
+        return None;
+    }
+    let item = judgement::item(catalog, call, located);
+    let awaits = match entry.standing.state {
+        State::Draft if entry.standing.folder == Folder::Commits => Awaits::Proposal,
+        State::Draft => Awaits::Draft,
+        State::Disputed => Awaits::Dispute,
+        State::Forgotten => Awaits::Hidden,
+        _ if item.stale.is_some() => Awaits::Stale,
+        _ if entry.generated.by.kind() == AuthorKind::Agent && entry.reviewers.is_empty() => Awaits::Review,
+        _ => return None,
+    };
+    Some(Waiting { item, awaits })
 }

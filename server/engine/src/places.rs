@@ -3,16 +3,14 @@
 use std::path::PathBuf;
 
 use tacit_codemap::Language;
-use tacit_model::RelPath;
-
-use crate::{
-    Engine,
-    adr::Adrs,
+use tacit_kinds::{
     guidance::{Instructions, Skills},
-    readers::Reader,
     resources::Documents,
-    workspace,
 };
+use tacit_knowledge::{Catalog, catalog::Reader};
+use tacit_model::RelPath;
+use tacit_project::{Workdir, workspace};
+use tacit_provenance::adr::Adrs;
 
 /// The readers of files that may lie anywhere in a checkout.
 const IN_PLACE: [&dyn Reader; 4] = [&Adrs, &Instructions, &Skills, &Documents];
@@ -27,39 +25,37 @@ pub struct Places {
     pub git_index: Option<PathBuf>,
 }
 
-impl Engine {
-    pub fn places(&self) -> Places {
-        let environment = &self.environment;
-        let mut knowledge =
-            vec![environment.home.join("config.toml"), workspace::folder(environment, &self.root().workspace)];
-        let mut noise = vec![environment.home.clone(), environment.cache.clone(), environment.models.clone()];
-        if let Some(project) = self.project() {
-            let own = project.root.join(".tacit");
-            noise.push(own.join("tmp"));
-            knowledge.extend([own, project.private.clone()]);
-        }
-        noise.extend(self.own_stores().iter().map(|store| store.history.0.clone()));
-        let git_index = self.project().and_then(|project| Some(project.git.as_ref()?.git_dir.join("index")));
-        Places { knowledge, noise, git_index }
+pub fn places(catalog: &Catalog) -> Places {
+    let environment = &catalog.environment;
+    let mut knowledge =
+        vec![environment.home.join("config.toml"), workspace::folder(environment, &catalog.root().workspace)];
+    let mut noise = vec![environment.home.clone(), environment.cache.clone(), environment.models.clone()];
+    if let Some(project) = catalog.project() {
+        let own = project.root.join(".tacit");
+        noise.push(own.join("tmp"));
+        knowledge.extend([own, project.private.clone()]);
     }
+    noise.extend(catalog.own_stores().iter().map(|store| store.history.0.clone()));
+    let git_index = catalog.project().and_then(|project| Some(project.git.as_ref()?.git_dir.join("index")));
+    Places { knowledge, noise, git_index }
+}
 
-    /// Whether changes at these places leave all knowledge as it is. An editor's temporary file, now gone, does.
-    pub fn is_only_code(&self, places: &[RelPath]) -> bool {
-        let Some(project) = self.project() else { return false };
-        let is_code = |place: &RelPath| match place.under(&project.root).symlink_metadata() {
-            Ok(found) => found.is_file() && Language::of(place).is_some(),
-            Err(_) => !place.is_within(&project.shelf().own("").unwrap_or_default()),
-        };
-        let reads_none = |reader: &&dyn Reader| {
-            let read = self.with_index(&self.own.team, |index| index.stamps(reader.name()));
-            read.is_ok_and(|read| !read.keys().any(|file| places.iter().any(|place| file.is_within(place))))
-        };
-        places.iter().all(is_code) && IN_PLACE.iter().all(reads_none)
-    }
+/// Whether changes at these places leave all knowledge as it is. An editor's temporary file, now gone, does.
+pub fn is_only_code(catalog: &Catalog, places: &[RelPath]) -> bool {
+    let Some(project) = catalog.project() else { return false };
+    let is_code = |place: &RelPath| match place.under(&project.root).symlink_metadata() {
+        Ok(found) => found.is_file() && Language::of(place).is_some(),
+        Err(_) => !place.is_within(&project.shelf().own("").unwrap_or_default()),
+    };
+    let reads_none = |reader: &&dyn Reader| {
+        let read = catalog.with_index(&catalog.own.team, |index| index.stamps(reader.name()));
+        read.is_ok_and(|read| !read.keys().any(|file| places.iter().any(|place| file.is_within(place))))
+    };
+    places.iter().all(is_code) && IN_PLACE.iter().all(reads_none)
+}
 
-    /// Frees what only the last piece of work needed: for a server that is about to be idle.
-    pub fn rest(&self) {
-        self.project().inspect(|project| project.tracker.sources.shrink());
-        tacit_disk::return_memory();
-    }
+/// Frees what only the last piece of work needed: for a server that is about to be idle.
+pub fn free_memory(workdir: &Workdir) {
+    workdir.project().inspect(|project| project.tracker.sources.shrink());
+    tacit_disk::return_memory();
 }

@@ -4,9 +4,15 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_kinds::memory;
+use tacit_knowledge::{
+    Catalog, catalog,
+    meaning::{self, Mode},
+};
 use tacit_model::{Address, Purpose, Result};
-
-use crate::{Call, Engine, Mode};
+use tacit_project::{Call, SyncMode, project, sync};
+use tacit_provenance::code::{self, Coverage};
+use tacit_recall::recall;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Overview {
@@ -16,7 +22,7 @@ pub struct Overview {
     pub root: Option<PathBuf>,
     pub branch: Option<String>,
     pub profile: Option<String>,
-    pub sync: crate::SyncMode,
+    pub sync: SyncMode,
     pub records: usize,
     /// Record files that differ from the last commit, and that `git clean` or a checkout could take.
     pub uncommitted: Option<usize>,
@@ -29,7 +35,7 @@ pub struct Overview {
     pub passages: usize,
     /// Passages that are found by words only until they are embedded.
     pub unembedded: usize,
-    pub code: Option<crate::Coverage>,
+    pub code: Option<Coverage>,
     pub last_recall: Option<LastRecall>,
     /// How to get back private data that may be this project's.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -45,43 +51,41 @@ pub struct LastRecall {
     pub fallback: Option<String>,
 }
 
-impl Engine {
-    pub fn status(&self, call: &Call) -> Result<Overview> {
-        let view = self.view(call, Purpose::List)?;
-        let (mut records, mut passages, mut unembedded) = (0, 0, 0);
-        for store in self.own_stores() {
-            records += self.count_records(call, &view, &store)?;
-            let totals = self.ask(call, &store, |index| index.totals())?;
-            (passages, unembedded) = (passages + totals.passages, unembedded + totals.unembedded);
-        }
-        let last_recall = self.last_recall().filter(|_| call.viewer.is_person());
-        Ok(Overview {
-            address: self.root().clone(),
-            workspace: self.root().workspace.clone(),
-            root: self.project().map(|project| project.root.clone()),
-            branch: self.project().and_then(|project| project.git.as_ref()?.branch()),
-            profile: self.settings()?.profile().map(str::to_owned),
-            sync: self.sync_mode(),
-            records,
-            uncommitted: self.uncommitted_records(),
-            lost: self.lost_memories(call)?.len(),
-            problems: self.file_problems(call)?.len(),
-            mode: if self.has_whole_model() { Mode::Hybrid } else { Mode::Lexical },
-            embedding: self.embedding()?.identity,
-            passages,
-            unembedded,
-            code: self.coverage(call)?,
-            last_recall: last_recall.map(|trace| LastRecall {
-                at: trace.at,
-                items: trace.sent(),
-                fallback: trace.fallback,
-            }),
-            notice: self
-                .project()
-                .filter(|_| call.viewer.is_person())
-                .and_then(|project| crate::project::earlier_data_hint(&self.environment, project)),
-            home: self.environment.home.clone(),
-            cache: self.environment.cache.clone(),
-        })
+pub fn status(catalog: &Catalog, call: &Call) -> Result<Overview> {
+    let view = catalog.view(call, Purpose::List)?;
+    let (mut records, mut passages, mut unembedded) = (0, 0, 0);
+    for store in catalog.own_stores() {
+        records += catalog.count_records(call, &view, &store)?;
+        let totals = catalog.ask(call, &store, |index| index.totals())?;
+        (passages, unembedded) = (passages + totals.passages, unembedded + totals.unembedded);
     }
+    let last_recall = recall::last_recall(catalog).filter(|_| call.viewer.is_person());
+    Ok(Overview {
+        address: catalog.root().clone(),
+        workspace: catalog.root().workspace.clone(),
+        root: catalog.project().map(|project| project.root.clone()),
+        branch: catalog.project().and_then(|project| project.git.as_ref()?.branch()),
+        profile: catalog.settings()?.profile().map(str::to_owned),
+        sync: sync::sync_mode(catalog),
+        records,
+        uncommitted: memory::uncommitted_records(catalog),
+        lost: memory::lost_memories(catalog, call)?.len(),
+        problems: catalog::file_problems(catalog, call)?.len(),
+        mode: if meaning::has_whole_model(catalog) { Mode::Hybrid } else { Mode::Lexical },
+        embedding: meaning::embedding(catalog)?.identity,
+        passages,
+        unembedded,
+        code: code::coverage(catalog, call)?,
+        last_recall: last_recall.map(|trace| LastRecall {
+            at: trace.at,
+            items: trace.sent(),
+            fallback: trace.fallback,
+        }),
+        notice: catalog
+            .project()
+            .filter(|_| call.viewer.is_person())
+            .and_then(|project| project::earlier_data_hint(&catalog.environment, project)),
+        home: catalog.environment.home.clone(),
+        cache: catalog.environment.cache.clone(),
+    })
 }

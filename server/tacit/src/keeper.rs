@@ -25,7 +25,7 @@ pub use activity::{Activity, Busy};
 use chores::Chores;
 use pulse::Pulse;
 use tacit_disk::Lock;
-use tacit_engine::{Call, Engine};
+use tacit_engine::{Call, Engine, catalog, places, recall};
 use tacit_model::{Cancel, Code, Error, Id, Progress, RelPath, Viewer};
 use watch::{Change, Watch};
 
@@ -153,7 +153,7 @@ impl Rounds {
             }
             lease => inbox.send(Hint::Lease(lease.ok())),
         }
-        let mut places = engine.places();
+        let mut places = places::places(&engine);
         places.knowledge.push(pulses.clone());
         let events = inbox.clone();
         let watch = Watch::new(places, move |event| events.send(Hint::Event(event)));
@@ -227,7 +227,7 @@ impl Rounds {
 
     /// Deals with an event that no index depends on.
     fn is_message(&mut self, path: &Path) -> bool {
-        if path.parent() == Some(&self.engine.recall_folder()) {
+        if path.parent() == Some(&recall::recall_folder(&self.engine)) {
             // Clients show the last recall.
             self.listener.changed(News::Recall);
             return true;
@@ -251,17 +251,17 @@ impl Rounds {
         }
         let places: Vec<RelPath> = change.code.iter().cloned().collect();
         // The checkout holds knowledge too, such as ADRs.
-        let is_code = !change.knowledge && self.engine.is_only_code(&places);
+        let is_code = !change.knowledge && places::is_only_code(&self.engine, &places);
         if let Some((chores, _)) = &self.holding {
             chores.index(change.code.clone(), self.inbox.1.begin());
         }
         if !is_code {
             let call = Call::new(Viewer::Person).cancelled_by(self.stop.clone()).reporting_to(self.listener.progress());
-            chores::attempt(&*self.listener, || self.engine.refresh(&call));
+            chores::attempt(&*self.listener, || catalog::refresh(&self.engine, &call));
         }
         let project = self.engine.project().filter(|_| is_code);
         self.listener.changed(project.map_or(News::Anything, |project| News::Code(&project.root, &places)));
-        let Some((chores, _)) = &self.holding else { return self.engine.rest() };
+        let Some((chores, _)) = &self.holding else { return places::free_memory(&self.engine) };
         if !change.code.is_empty() {
             self.pulse.write(change.code);
         }

@@ -91,14 +91,14 @@ impl ChatEvent {
     }
 
     /// Names the context that text is sent into.
-    pub(super) fn context(&self) -> Option<String> {
+    pub fn context(&self) -> Option<String> {
         let chat = self.chat.as_ref()?;
         Some(self.subagent.as_ref().map_or_else(|| chat.clone(), |subagent| format!("{chat}/{subagent}")))
     }
 }
 
 impl Reply {
-    pub(super) fn saying(line: &str) -> Self {
+    pub fn saying(line: &str) -> Self {
         Self { text: String::new(), line: format!("tacit: {}", tacit_text::one_line(line)) }
     }
 

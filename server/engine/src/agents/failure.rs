@@ -4,9 +4,12 @@ use tacit_text::{clip, one_line, printable};
 
 /// Enough for a program and its main arguments. More would outweigh the error.
 const COMMAND_CHARS: usize = 80;
+
 const ERROR_CHARS: usize = 300;
+
 /// Of a long output, only this many lines at each end are looked at.
 const EDGE_LINES: usize = 300;
+
 const ERROR_WORDS: [&str; 14] = [
     "error",
     "fail",

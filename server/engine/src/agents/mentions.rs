@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 /// Each costs a look at the disk, and a pasted log can name thousands.
 const MOST_PATHS: usize = 20;
+
 const MOST_WORDS: usize = 2000;
 
 /// A prompt's words, without the quotes, `@` and line numbers that people put round a path.

@@ -2,8 +2,10 @@
 
 use std::{fs, path::Path};
 
-use super::{Moment, turn::Turn};
-use crate::{Environment, project};
+use tacit_kinds::sessions;
+use tacit_project::{Environment, project};
+
+use super::{event::Moment, turn::Turn};
 
 const CHATS_ARE_SAVED: &str = "your chats here are saved on this machine, for you alone, with secrets redacted. \
     To stop that, send context-stop-sync or run `tacit sync off`";
@@ -28,7 +30,7 @@ impl Turn<'_> {
         let environment = &self.engine.environment;
         let came_with_checkout = self.event.team_hooks.is_some_and(|file| project.root.join(file).is_file());
         let mut notices = Vec::new();
-        if came_with_checkout && self.engine.saves_chats() && tell_of_saved_chats(environment) {
+        if came_with_checkout && sessions::saves_chats(&self.engine) && tell_of_saved_chats(environment) {
             notices.push(CHATS_ARE_SAVED.to_owned());
         }
         if (is_start || self.state.prompts == 1)

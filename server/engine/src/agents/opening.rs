@@ -1,11 +1,18 @@
 //! What a context starts with: the brief of each repository that it comes to, and the reminder of when to write.
 
-use super::{Moment, turn::Turn};
-use crate::{Brief, Gift, SyncMode, chat::ChatFiles};
+use tacit_kinds::sessions::{self, Delivery};
+use tacit_project::{SyncMode, chat_state::ChatFiles, sync};
+use tacit_recall::{
+    brief::{self, Brief},
+    recall,
+};
+
+use super::{event::Moment, turn::Turn};
 
 const REMINDER: &str = "Tacit keeps this project's memory, and its `write` tool adds to it: one fact a write, with the reason.\n\
     Worth keeping: a choice with its rejected alternatives, a hard limit, a trap, a house rule, a stated preference.\n\
     Most turns save nothing: no passing state, general knowledge, what the code shows, personal data or secrets.";
+
 /// Claude Code and Codex move a hook's text past about 10,000 characters into a file. This leaves the reminder room.
 const MOST_CHARS: usize = 9500;
 
@@ -21,7 +28,7 @@ impl Turn<'_> {
 
     /// Sends what is due, at the first event that can carry text.
     pub fn open_if_due(&mut self) {
-        let (mode, root) = (self.engine.sync_mode(), self.engine.root().to_string());
+        let (mode, root) = (sync::sync_mode(&self.engine), self.engine.root().to_string());
         if mode == SyncMode::Off {
             return;
         }
@@ -31,31 +38,36 @@ impl Turn<'_> {
         }
         // A subagent reports to its chat, which decides what to keep.
         if std::mem::take(&mut self.state.reminder_due) && mode == SyncMode::Full && !self.is_subagent() {
-            self.give(Gift::Reminder, REMINDER);
+            self.give(Delivery::Reminder, REMINDER);
         }
     }
 
     /// A brief that fails costs the chat nothing else.
     fn brief(&mut self) {
         let recall_follows = !matches!(self.event.moment, Moment::Started(_));
-        let for_recall = if recall_follows { self.engine.recall_settings().unwrap_or_default().max_chars } else { 0 };
-        let briefed = self.engine.brief_chars().and_then(|chosen| {
+        let for_recall =
+            if recall_follows { recall::recall_settings(&self.engine).unwrap_or_default().max_chars } else { 0 };
+        let briefed = brief::brief_chars(&self.engine).and_then(|chosen| {
             let max_chars = Some(chosen.min(MOST_CHARS.saturating_sub(for_recall).max(MOST_CHARS / 2)));
-            self.engine.opening_brief(self.call, &Brief { chat: self.event.context(), max_chars, ..Brief::default() })
+            brief::opening_brief(
+                &self.engine,
+                self.call,
+                &Brief { chat: self.event.context(), max_chars, ..Brief::default() },
+            )
         });
         match briefed {
             Ok(briefed) => {
-                self.give(Gift::Brief, &briefed.text);
+                self.give(Delivery::Brief, &briefed.text);
                 briefed.notices.into_iter().for_each(|notice| self.notify_once(notice));
             }
             Err(cause) => self.notify_once(format!("no brief: {}. {}", cause.message, cause.hint)),
         }
     }
 
-    fn give(&mut self, gift: Gift, text: &str) {
+    fn give(&mut self, delivery: Delivery, text: &str) {
         self.reply.add_text(text);
         if let Some(context) = self.event.context().filter(|_| !text.is_empty()) {
-            self.engine.note_given(&context, gift, text.chars().count());
+            sessions::note_given(&self.engine, &context, delivery, text.chars().count());
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{ChatEvent, Moment, Start};
-use crate::{Environment, chat::ChatFiles, project::locate};
+use tacit_project::{Environment, chat_state::ChatFiles, project::locate};
+
+use super::event::{ChatEvent, Moment, Start};
 
 /// The folder whose project serves an event.
 pub(super) fn folder_for(environment: &Environment, event: &ChatEvent) -> PathBuf {

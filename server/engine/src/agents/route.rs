@@ -7,110 +7,120 @@ use std::{
 };
 
 use jiff::{SignedDuration, Timestamp};
+use tacit_extract::transcript::typed;
+use tacit_knowledge::Catalog;
 use tacit_model::{Digest, Result};
-
-use super::{ChatEvent, Moment, Reply, mentions, turn::Turn, typed};
-use crate::{
-    Call, Engine, Search, SyncMode,
-    chat::{ChatFiles, ChatState},
-    project,
-    repositories::owner,
+use tacit_project::{
+    Call, SyncMode, Workdir,
+    chat_state::{ChatFiles, ChatState},
+    mode, project,
+    repositories::{self, owner},
     sync,
 };
+use tacit_recall::search::{self, Search};
+
+use super::{
+    event::{ChatEvent, Moment, Reply},
+    mentions::{files, names, repository},
+    turn::Turn,
+};
+use crate::Engine;
 
 /// Two hooks for one event start together. The same words any later than this were typed again.
 const SAME_EVENT: SignedDuration = SignedDuration::from_secs(5);
 
-impl Engine {
-    pub(super) fn take_turn(&self, call: &Call, event: &ChatEvent) -> Result<Reply> {
-        let prompt = match &event.moment {
-            Moment::Probed => return self.probe(call),
-            Moment::Prompted { text, .. } | Moment::Woken { text } => typed(text),
-            _ => String::new(),
-        };
-        if prompt.is_empty() && matches!(event.moment, Moment::Prompted { .. } | Moment::Woken { .. }) {
-            return Ok(Reply::default());
-        }
-        // Held to the end, so that a second hook for the same event waits and then finds it answered.
-        let patience =
-            call.deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
-        let files = event.context().map(|context| ChatFiles::of(&self.environment, &context));
-        let _held = files.as_ref().map(|files| files.lock(patience)).transpose()?.flatten();
-        let mut state = files.as_ref().map(ChatFiles::state).unwrap_or_default();
-        if is_repeat(&mut state, &event.moment, &prompt) {
-            return Ok(Reply::default());
-        }
-
-        let mut repositories = self.repositories();
-        if event.roots.len() > 1 {
-            repositories.extend(event.roots.iter().filter_map(|root| tacit_disk::canonical(root).ok()));
-        }
-        let in_play = self.files_in_play(event, &prompt, &repositories);
-        let chosen = owner(&repositories, &in_play).or_else(|| mentions::repository(&prompt, &repositories));
-        // A folder that only holds repositories has no notes of its own to stay with.
-        let entered = tacit_disk::canonical(&event.folder).ok().filter(|_| !self.folder.join(".tacit").is_dir());
-        let chosen = chosen.or_else(|| owner(&repositories, entered.as_slice()));
-        state.repository = chosen.or(state.repository.as_ref().filter(|root| repositories.contains(root))).cloned();
-        let elsewhere = state.repository.as_ref().filter(|root| self.project().is_none_or(|own| own.root != **root));
-        let opened = elsewhere.map(|root| Engine::open(self.environment.clone(), root)).transpose()?;
-
-        let engine = opened.as_ref().unwrap_or(self);
-        let meets_private = engine.meets_private(event, &prompt, &in_play, &repositories);
-        let mut turn = Turn {
-            engine,
-            call,
-            event,
-            files: files.as_ref(),
-            state,
-            in_play,
-            meets_private,
-            reply: Reply::default(),
-            notices: Vec::new(),
-        };
-        let reply = turn.answer(&prompt)?;
-        turn.keep_state();
-        Ok(reply)
+pub(super) fn take_turn(engine: &Engine, call: &Call, event: &ChatEvent) -> Result<Reply> {
+    let prompt = match &event.moment {
+        Moment::Probed => return probe(engine, call),
+        Moment::Prompted { text, .. } | Moment::Woken { text } => typed(text),
+        _ => String::new(),
+    };
+    if prompt.is_empty() && matches!(event.moment, Moment::Prompted { .. } | Moment::Woken { .. }) {
+        return Ok(Reply::default());
+    }
+    // Held to the end, so that a second hook for the same event waits and then finds it answered.
+    let patience = call.deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+    let files = event.context().map(|context| ChatFiles::of(&engine.environment, &context));
+    let _held = files.as_ref().map(|files| files.lock(patience)).transpose()?.flatten();
+    let mut state = files.as_ref().map(ChatFiles::state).unwrap_or_default();
+    if is_repeat(&mut state, &event.moment, &prompt) {
+        return Ok(Reply::default());
     }
 
-    /// Whether an event involves a project other than this one, in which the sync is off.
-    fn meets_private(&self, event: &ChatEvent, prompt: &str, in_play: &[PathBuf], repositories: &[PathBuf]) -> bool {
-        let in_command = match &event.moment {
-            Moment::Failed { command, .. } => mentions::files(command, &event.folder, repositories),
-            _ => Vec::new(),
-        };
-        let reached = in_command.iter().chain([&event.folder]).filter_map(|file| tacit_disk::canonical(file).ok());
-        let named = repositories.iter().filter(|root| mentions::names(prompt, root)).cloned();
-        let paths = in_play.iter().cloned().chain(reached).chain(named);
-        let roots: BTreeSet<PathBuf> =
-            paths.filter_map(|path| project::locate(&self.environment, &path)).map(|(root, _)| root).collect();
-        let mut others = roots.iter().filter(|root| self.project().is_none_or(|own| own.root != **root));
-        others.any(|root| sync::mode_in(&project::privates_at(&self.environment, root)) == SyncMode::Off)
+    let mut repositories = repositories::repositories(engine);
+    if event.roots.len() > 1 {
+        repositories.extend(event.roots.iter().filter_map(|root| tacit_disk::canonical(root).ok()));
     }
+    let in_play = files_in_play(engine, event, &prompt, &repositories);
+    let chosen = owner(&repositories, &in_play).or_else(|| repository(&prompt, &repositories));
+    // A folder that only holds repositories has no notes of its own to stay with.
+    let entered = tacit_disk::canonical(&event.folder).ok().filter(|_| !engine.folder.join(".tacit").is_dir());
+    let chosen = chosen.or_else(|| owner(&repositories, entered.as_slice()));
+    state.repository = chosen.or(state.repository.as_ref().filter(|root| repositories.contains(root))).cloned();
+    let elsewhere = state.repository.as_ref().filter(|root| engine.project().is_none_or(|own| own.root != **root));
+    let opened = elsewhere.map(|root| Engine::open(engine.environment.clone(), root)).transpose()?;
 
-    /// Absolute paths.
-    fn files_in_play(&self, event: &ChatEvent, prompt: &str, repositories: &[PathBuf]) -> Vec<PathBuf> {
-        let given: &[PathBuf] = match &event.moment {
-            Moment::Prompted { files, .. } | Moment::Touched { files } => files,
-            _ => &[],
-        };
-        let here = tacit_disk::canonical(&event.folder).unwrap_or_else(|_| self.folder.clone());
-        let mut named = mentions::files(prompt, &self.folder, repositories);
-        if here != self.folder {
-            named.extend(mentions::files(prompt, &here, &[]));
-        }
-        let all = given.iter().map(|file| here.join(file)).chain(named);
-        all.filter_map(|file| tacit_disk::canonical(&file).ok()).collect()
-    }
+    let engine = opened.as_ref().unwrap_or(engine);
+    let meets_private = self::meets_private(&engine, event, &prompt, &in_play, &repositories);
+    let mut turn = Turn {
+        engine,
+        call,
+        event,
+        files: files.as_ref(),
+        state,
+        in_play,
+        meets_private,
+        reply: Reply::default(),
+        notices: Vec::new(),
+    };
+    let reply = turn.answer(&prompt)?;
+    turn.keep_state();
+    Ok(reply)
+}
 
-    fn probe(&self, call: &Call) -> Result<Reply> {
-        let mode = self.sync_mode();
-        if mode != SyncMode::Off {
-            let search =
-                Search { query: "decisions".to_owned(), within: Some("memories".to_owned()), ..Search::default() };
-            self.search(call, search)?;
-        }
-        Ok(Reply { text: format!("Tacit answers, and its sync mode is {mode}."), line: String::new() })
+/// Whether an event involves a project other than this one, in which the sync is off.
+fn meets_private(
+    workdir: &Workdir,
+    event: &ChatEvent,
+    prompt: &str,
+    in_play: &[PathBuf],
+    repositories: &[PathBuf],
+) -> bool {
+    let in_command = match &event.moment {
+        Moment::Failed { command, .. } => files(command, &event.folder, repositories),
+        _ => Vec::new(),
+    };
+    let reached = in_command.iter().chain([&event.folder]).filter_map(|file| tacit_disk::canonical(file).ok());
+    let named = repositories.iter().filter(|root| names(prompt, root)).cloned();
+    let paths = in_play.iter().cloned().chain(reached).chain(named);
+    let roots: BTreeSet<PathBuf> =
+        paths.filter_map(|path| project::locate(&workdir.environment, &path)).map(|(root, _)| root).collect();
+    let mut others = roots.iter().filter(|root| workdir.project().is_none_or(|own| own.root != **root));
+    others.any(|root| mode::mode_in(&project::privates_at(&workdir.environment, root)) == SyncMode::Off)
+}
+
+/// Absolute paths.
+fn files_in_play(workdir: &Workdir, event: &ChatEvent, prompt: &str, repositories: &[PathBuf]) -> Vec<PathBuf> {
+    let given: &[PathBuf] = match &event.moment {
+        Moment::Prompted { files, .. } | Moment::Touched { files } => files,
+        _ => &[],
+    };
+    let here = tacit_disk::canonical(&event.folder).unwrap_or_else(|_| workdir.folder.clone());
+    let mut named = super::mentions::files(prompt, &workdir.folder, repositories);
+    if here != workdir.folder {
+        named.extend(super::mentions::files(prompt, &here, &[]));
     }
+    let all = given.iter().map(|file| here.join(file)).chain(named);
+    all.filter_map(|file| tacit_disk::canonical(&file).ok()).collect()
+}
+
+fn probe(catalog: &Catalog, call: &Call) -> Result<Reply> {
+    let mode = sync::sync_mode(catalog);
+    if mode != SyncMode::Off {
+        let search = Search { query: "decisions".to_owned(), within: Some("memories".to_owned()), ..Search::default() };
+        search::search(catalog, call, search)?;
+    }
+    Ok(Reply { text: format!("Tacit answers, and its sync mode is {mode}."), line: String::new() })
 }
 
 /// Notes the event, and says whether another hook has just brought the same one.

@@ -1,19 +1,23 @@
 //! Saves a chat's turn when it ends, so that no prompt waits for the disk.
 
 use jiff::{SignedDuration, Timestamp};
+use tacit_kinds::sessions::{self, SaveChat, prompts_in};
 use tacit_model::{Code, Result};
-use tacit_text::secrets::redact;
-
-use super::{Moment, turn::Turn};
-use crate::{
-    Engine, SaveChat, SyncMode,
-    chat::ChatFiles,
-    sessions::prompts_in,
+use tacit_project::{
+    SyncMode,
+    chat_state::ChatFiles,
+    repositories,
     sync::{self, Span},
 };
+use tacit_recall::recall;
+use tacit_text::secrets::redact;
+
+use super::{event::Moment, turn::Turn};
+use crate::Engine;
 
 /// More than a saved turn holds, so the cut that saving makes comes before this one, which could halve a secret.
 const HELD_BYTES: usize = 512 * 1024;
+
 /// Some hosts log a prompt only after its hooks have run.
 const LOGGING: SignedDuration = SignedDuration::from_secs(2);
 
@@ -22,10 +26,10 @@ impl Turn<'_> {
     pub fn note_whereabouts(&mut self) {
         let root = self.engine.root().to_string();
         let has_moved = self.state.project.replace(root.clone()).is_some_and(|before| before != root);
-        if self.meets_private || self.is_stopped() || self.engine.sync_mode() == SyncMode::Off {
+        if self.meets_private || self.is_stopped() || sync::sync_mode(&self.engine) == SyncMode::Off {
             self.withhold();
         }
-        self.state.is_piecemeal |= has_moved || self.is_withheld() || !self.engine.saves_chats();
+        self.state.is_piecemeal |= has_moved || self.is_withheld() || !sessions::saves_chats(&self.engine);
         if self.state.is_piecemeal {
             // Now, as the rest of the event may fail.
             self.keep_state();
@@ -49,7 +53,7 @@ impl Turn<'_> {
 
     /// Whether a stop that was typed in this chat still holds.
     pub fn is_stopped(&self) -> bool {
-        self.state.stopped.is_some_and(|at| !self.engine.is_sync_chosen_since(at))
+        self.state.stopped.is_some_and(|at| !sync::is_sync_chosen_since(&self.engine, at))
     }
 
     /// Keeps this turn, so far, out of any later import. Best effort: the project's own times are kept with its mode.
@@ -82,7 +86,7 @@ impl Turn<'_> {
             && let Some((folder, since)) = files.state().prompted
             && let Ok(engine) = Engine::open(self.engine.environment.clone(), &folder)
         {
-            drop(engine.forget_recalls_since(chat, since));
+            drop(recall::forget_recalls_since(&engine, chat, since));
         }
     }
 
@@ -125,13 +129,17 @@ impl Turn<'_> {
             return Ok(());
         }
         let transcript = self.event.transcript.clone().filter(|_| !self.state.is_piecemeal);
-        self.engine.save_chat(self.call, SaveChat { chat, transcript, prompt, answer: answer.map(str::to_owned) })
+        sessions::save_chat(
+            &self.engine,
+            self.call,
+            SaveChat { chat, transcript, prompt, answer: answer.map(str::to_owned) },
+        )
     }
 
     /// Above several repositories, a turn that is about none of them has no mode that could allow it.
     fn is_saved(&self) -> bool {
-        let is_deleted = self.event.chat.as_deref().is_some_and(|chat| self.engine.is_deleted_chat(chat));
-        !(self.is_subagent() || is_deleted || self.is_withheld() || self.engine.is_above_several())
-            && self.engine.saves_chats()
+        let is_deleted = self.event.chat.as_deref().is_some_and(|chat| sessions::is_deleted_chat(&self.engine, chat));
+        !(self.is_subagent() || is_deleted || self.is_withheld() || repositories::is_above_several(&self.engine))
+            && sessions::saves_chats(&self.engine)
     }
 }

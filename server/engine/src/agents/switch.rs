@@ -1,13 +1,17 @@
 //! The phrases with which a person changes the sync mode from inside a chat. Starting is deliberate, stopping easy.
 
-use crate::SyncMode;
+use tacit_project::SyncMode;
 
 const STOP: &str = "context-stop-sync";
+
 const STARTS: [(&str, SyncMode); 2] =
     [("context-start-sync", SyncMode::Full), ("context-start-sync-readonly", SyncMode::Readonly)];
+
 /// A question that starts with one of these is about the phrase. "Can you ...?" is a request.
 const ASKING: [&str; 9] = ["what", "what's", "how", "why", "when", "where", "which", "does", "is"];
+
 const DENIALS: [&str; 5] = ["not", "don't", "don’t", "dont", "never"];
+
 /// "Never type context-stop-sync" has one word between the two.
 const DENIAL_REACH: usize = 2;
 

@@ -2,14 +2,11 @@
 
 use serde::Serialize;
 use tacit_codemap::locate::Location;
+use tacit_knowledge::catalog::Located;
 use tacit_model::{Anchor, AnchorState, Id, Problem};
+use tacit_provenance::adr::Decision;
 
 use super::rot::Rot;
-use crate::{
-    adr::Decision,
-    catalog::Located,
-    ui::{Button, Invocation, Target},
-};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -71,11 +68,22 @@ impl std::fmt::Display for Rule {
 #[derive(Clone, Debug)]
 pub enum Fix {
     /// Puts `with` in the place of the finding's `name`.
+    Replace { title: String, with: String },
+    /// Mends an anchor of a record.
+    Repair(Box<tacit_model::Item>, Repair),
+}
+
+#[derive(Clone, Debug)]
+pub enum Repair {
+    Confirm,
+    ShowDiff,
+    /// For code that changed. The person chooses the place.
+    Reanchor(Anchor),
+    /// For code that is gone: to a copy of it, or to a place that the person chooses.
     Replace {
-        title: String,
-        with: String,
+        gone: Anchor,
+        with: Option<Anchor>,
     },
-    Run(Button),
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -94,11 +102,11 @@ pub struct Finding {
     pub fixes: Vec<Fix>,
     /// Whether it quotes a record that is not in the checkout.
     #[serde(skip)]
-    pub(super) private: bool,
+    pub private: bool,
 }
 
 impl Finding {
-    pub(super) fn new(rule: Rule, problem: Problem) -> Self {
+    pub fn new(rule: Rule, problem: Problem) -> Self {
         Self { problem, rule, severity: rule.severity(), id: None, name: None, fixes: Vec::new(), private: false }
     }
 
@@ -137,16 +145,7 @@ impl Finding {
         name_line: Option<u32>,
     ) -> Option<Self> {
         let (id, title) = (&located.entry.id, &located.entry.title);
-        let run =
-            |label: String, action: &str| Button::new(label, Invocation::new(action, Target::from(&located.item())));
-        let reanchor = |label: String, to: Option<&Anchor>| {
-            let Button { invocation, .. } = run(String::new(), "anchor.move");
-            let invocation = invocation.with("from", anchor.to_string());
-            Fix::Run(Button::new(
-                label,
-                to.into_iter().fold(invocation, |invocation, to| invocation.with("to", to.to_string())),
-            ))
-        };
+        let fix = |repair| Fix::Repair(Box::new(located.item()), repair);
         let name = |place: &Anchor| place.symbol.as_deref().and_then(|name| name.rsplit('.').next()).map(str::to_owned);
         let finding = match now.state {
             AnchorState::Intact | AnchorState::Moved => return None,
@@ -160,11 +159,7 @@ impl Finding {
                     "`tacit anchor show {id}` gives the diff. If the record still holds: `tacit anchor confirm {id}`."
                 );
                 let line = name_line.or(now.lines.map(|lines| lines.first));
-                let fixes = vec![
-                    Fix::Run(run(format!("Confirm that \"{title}\" still holds"), "anchor.confirm")),
-                    Fix::Run(run(format!("Show what changed since \"{title}\""), "anchor.diff")),
-                    reanchor(format!("Re-anchor \"{title}\"…"), None),
-                ];
+                let fixes = [Repair::Confirm, Repair::ShowDiff, Repair::Reanchor(anchor.clone())].map(fix).into();
                 Self {
                     name: name(&place),
                     fixes,
@@ -190,8 +185,8 @@ impl Finding {
                     &format!("\"{title}\" is anchored to {anchor}, which is gone"),
                     &hint,
                 );
-                let to_twins = now.twins.iter().map(|twin| reanchor(format!("Re-anchor to {twin}"), Some(twin)));
-                let fixes = to_twins.chain([reanchor("Re-anchor…".to_owned(), None)]).collect();
+                let places = now.twins.iter().cloned().map(Some).chain([None]);
+                let fixes = places.map(|with| fix(Repair::Replace { gone: anchor.clone(), with })).collect();
                 Self { name: name(anchor), fixes, ..Self::new(Rule::AnchorGone, problem) }
             }
         };

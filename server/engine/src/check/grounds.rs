@@ -7,7 +7,7 @@ use tacit_model::RelPath;
 #[derive(Clone, Debug, Default)]
 pub struct Grounds {
     /// Every file of the checkout at that time.
-    pub(super) files: BTreeSet<RelPath>,
+    pub files: BTreeSet<RelPath>,
     /// Those whose text showed that an anchor or a name still holds.
     pub(super) witnesses: BTreeSet<RelPath>,
     /// Whether some code was missed, which may come back in any file.

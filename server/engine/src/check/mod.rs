@@ -7,20 +7,22 @@ mod sarif;
 
 use std::time::{Duration, Instant};
 
-pub use finding::{Finding, Fix, Rule, Severity};
-pub use grounds::Grounds;
-use rot::Document;
 use serde::Serialize;
 use tacit_codemap::{history::Gap, locate::Checkout};
 use tacit_extract::adr::Adr;
-use tacit_model::{Anchor, AnchorState, Folder, Id, Lines, Origin, Problem, Purpose, RelPath, Result, View};
-
-use crate::{
-    Call, Engine,
-    adr::Log,
-    anchors::{Patience, Placed},
-    why::gaps::{gaps, notice},
+use tacit_knowledge::{Catalog, catalog};
+use tacit_model::{Anchor, AnchorState, Folder, Id, Lines, Origin, Purpose, RelPath, Result, View};
+use tacit_project::{Call, Workdir, tracker::Patience};
+use tacit_provenance::{
+    adr::{self, Log},
+    anchors::{self, Placed},
+    gaps::{gaps, notice},
 };
+
+use rot::{Document, rot};
+
+pub use finding::{Finding, Fix, Repair, Rule, Severity};
+pub use grounds::Grounds;
 
 /// A git that takes longer to list one commit is taken to hang.
 const PROBING_TIME: Duration = Duration::from_secs(15);
@@ -60,7 +62,7 @@ pub struct GitHealth {
     pub limits: Vec<String>,
 }
 
-fn git_health(checkout: &Checkout, root: &std::path::Path) -> GitHealth {
+fn health_of(checkout: &Checkout, root: &std::path::Path) -> GitHealth {
     let (limits, failures): (Vec<_>, Vec<_>) =
         gaps(checkout, root).into_iter().partition(|gap| matches!(gap, Gap::Shallow | Gap::Sparse));
     let partial = checkout.past().filter(|past| past.is_partial());
@@ -76,96 +78,69 @@ impl Checked {
     }
 }
 
-impl Engine {
-    pub fn git_health(&self) -> GitHealth {
-        let started = Instant::now();
-        let stop = || started.elapsed() > PROBING_TIME;
-        self.project().map(|project| git_health(&project.tracker.checkout(&stop), &project.root)).unwrap_or_default()
-    }
+pub fn git_health(workdir: &Workdir) -> GitHealth {
+    let started = Instant::now();
+    let stop = || started.elapsed() > PROBING_TIME;
+    workdir.project().map(|project| health_of(&project.tracker.checkout(&stop), &project.root)).unwrap_or_default()
+}
 
-    pub fn check(&self, call: &Call) -> Result<Checked> {
-        let broken = self.file_problems(call)?.into_iter().map(|problem| Finding::new(Rule::BrokenRecord, problem));
-        let (mut anchors, mut findings) = (Vec::new(), broken.collect::<Vec<_>>());
-        let (mut grounds, mut found_gaps) = (Grounds::default(), Vec::new());
-        if let Some(project) = self.project() {
-            let (stop, view) = (call.stopper(), self.view(call, Purpose::List)?);
-            let (checkout, log) = (project.tracker.checkout(&stop), self.decision_log(call, &self.own.team));
-            let records = self.place_all(call, &view, Patience::Full)?;
-            for placed in &records {
-                anchors.extend(placed.pairs().map(|(anchor, now)| AnchorReport {
-                    id: placed.located.entry.id.clone(),
-                    state: now.state,
-                    path: now.path.clone(),
-                    symbol: now.symbol.clone(),
-                    lines: now.lines,
-                    anchor: anchor.clone(),
-                }));
-            }
-            findings.extend(anchor_findings(&checkout, &records));
-            findings.extend(status_findings(&view, &log));
-            let documents: Vec<Document> =
-                checkout.files().iter().filter_map(|path| obeyed(&checkout, &view, &log, path)).collect();
-            let (rotten, mut witnesses) = rot::rot(&checkout, &documents);
-            witnesses.extend(anchors.iter().flat_map(|it| [it.path.clone(), it.anchor.path.clone()]));
-            found_gaps = project.tracker.search_gap().into_iter().chain(gaps(&checkout, &project.root)).collect();
-            let has_failed = found_gaps.iter().any(|gap| !matches!(gap, Gap::Shallow | Gap::Sparse));
-            let misses_code =
-                has_failed || !rotten.is_empty() || anchors.iter().any(|it| it.state == AnchorState::Gone);
-            grounds = Grounds { files: checkout.files().iter().cloned().collect(), witnesses, misses_code };
-            findings.extend(rotten.into_iter().map(Finding::of_rot));
+pub fn check(catalog: &Catalog, call: &Call) -> Result<Checked> {
+    let broken =
+        catalog::file_problems(catalog, call)?.into_iter().map(|problem| Finding::new(Rule::BrokenRecord, problem));
+    let (mut anchors, mut findings) = (Vec::new(), broken.collect::<Vec<_>>());
+    let (mut grounds, mut found_gaps) = (Grounds::default(), Vec::new());
+    if let Some(project) = catalog.project() {
+        let (stop, view) = (call.stopper(), catalog.view(call, Purpose::List)?);
+        let (checkout, log) = (project.tracker.checkout(&stop), adr::decision_log(call, &catalog.own.team));
+        let records = anchors::place_all(catalog, call, &view, Patience::Full)?;
+        for placed in &records {
+            anchors.extend(placed.pairs().map(|(anchor, now)| AnchorReport {
+                id: placed.located.entry.id.clone(),
+                state: now.state,
+                path: now.path.clone(),
+                symbol: now.symbol.clone(),
+                lines: now.lines,
+                anchor: anchor.clone(),
+            }));
         }
-        // The index has them in the order in which it met them, which differs between clones.
-        anchors.sort_by(|a, b| a.id.as_str().cmp(b.id.as_str()));
-        findings.sort_by(|a, b| (&a.problem.path, a.problem.line).cmp(&(&b.problem.path, b.problem.line)));
-        let (hints, problems) = findings.into_iter().partition(|finding| finding.severity == Severity::Hint);
-        call.check().map(|()| Checked { anchors, problems, hints, notice: notice(found_gaps), grounds })
-    }
-
-    /// What `check` says of one file, with `text` as the editor has it. It may run git.
-    pub fn check_file(&self, call: &Call, path: &RelPath, text: &str) -> Result<Vec<Finding>> {
-        let (Some(project), stop) = (self.project(), call.stopper()) else { return Ok(Vec::new()) };
-        let (checkout, view) =
-            (project.tracker.checkout(&stop).with_buffer(path, text), self.view(call, Purpose::List)?);
-        let mut findings: Vec<Finding> =
-            self.file_problems(call)?.into_iter().map(|problem| Finding::new(Rule::BrokenRecord, problem)).collect();
-        findings
-            .extend(anchor_findings(&checkout, &self.place_in_buffer(call, &view, &checkout, path, call.patience())?));
-        let log = self.decision_log(call, &self.own.team);
+        findings.extend(anchor_findings(&checkout, &records));
         findings.extend(status_findings(&view, &log));
-        findings.retain(|finding| finding.problem.path == path.as_str());
-        let document = obeyed(&checkout, &view, &log, path);
-        findings.extend(rot::rot(&checkout, document.as_slice()).0.into_iter().map(Finding::of_rot));
-        call.check().map(|()| findings)
+        let documents: Vec<Document> =
+            checkout.files().iter().filter_map(|path| obeyed(&checkout, &view, &log, path)).collect();
+        let (rotten, mut witnesses) = rot(&checkout, &documents);
+        witnesses.extend(anchors.iter().flat_map(|it| [it.path.clone(), it.anchor.path.clone()]));
+        found_gaps = project.tracker.search_gap().into_iter().chain(gaps(&checkout, &project.root)).collect();
+        let has_failed = found_gaps.iter().any(|gap| !matches!(gap, Gap::Shallow | Gap::Sparse));
+        let misses_code = has_failed || !rotten.is_empty() || anchors.iter().any(|it| it.state == AnchorState::Gone);
+        grounds = Grounds { files: checkout.files().iter().cloned().collect(), witnesses, misses_code };
+        findings.extend(rotten.into_iter().map(Finding::of_rot));
     }
+    // The index has them in the order in which it met them, which differs between clones.
+    anchors.sort_by(|a, b| a.id.as_str().cmp(b.id.as_str()));
+    findings.sort_by(|a, b| (&a.problem.path, a.problem.line).cmp(&(&b.problem.path, b.problem.line)));
+    let (hints, problems) = findings.into_iter().partition(|finding| finding.severity == Severity::Hint);
+    call.check().map(|()| Checked { anchors, problems, hints, notice: notice(found_gaps), grounds })
+}
 
-    /// Files that are withheld or were read only in part. An agent hears only of those in the checkout.
-    pub(crate) fn file_problems(&self, call: &Call) -> Result<Vec<Problem>> {
-        let mut problems = Vec::new();
-        let stores = if call.viewer.is_person() {
-            self.own_stores()
-        } else {
-            self.project().map(|_| self.own.team.clone()).into_iter().collect()
-        };
-        for store in stores {
-            problems.extend(self.ask(call, &store, |index| index.problems())?);
-            for twin in self.ask(call, &store, |index| index.twins())? {
-                let message = format!("shares its id {} with another file, so both are withheld", twin.entry.id);
-                problems.push(store.problem(&twin.file, None, &message, "Delete the copy, or take out its `id` line."));
-            }
-        }
-        if let Some(Err(cause)) =
-            self.project().map(|project| project.settings()?.section::<tacit_model::Disclosure>("disclose"))
-        {
-            problems.push(self.own.team.problem(
-                &self.own.team.shelf.own("config.toml")?,
-                None,
-                &cause.message,
-                &cause.hint,
-            ));
-        }
-        problems.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
-        Ok(problems)
-    }
+/// What `check` says of one file, with `text` as the editor has it. It may run git.
+pub fn check_file(catalog: &Catalog, call: &Call, path: &RelPath, text: &str) -> Result<Vec<Finding>> {
+    let (Some(project), stop) = (catalog.project(), call.stopper()) else { return Ok(Vec::new()) };
+    let (checkout, view) =
+        (project.tracker.checkout(&stop).with_buffer(path, text), catalog.view(call, Purpose::List)?);
+    let mut findings: Vec<Finding> = catalog::file_problems(catalog, call)?
+        .into_iter()
+        .map(|problem| Finding::new(Rule::BrokenRecord, problem))
+        .collect();
+    findings.extend(anchor_findings(
+        &checkout,
+        &anchors::place_in_buffer(catalog, call, &view, &checkout, path, call.patience())?,
+    ));
+    let log = adr::decision_log(call, &catalog.own.team);
+    findings.extend(status_findings(&view, &log));
+    findings.retain(|finding| finding.problem.path == path.as_str());
+    let document = obeyed(&checkout, &view, &log, path);
+    findings.extend(rot(&checkout, document.as_slice()).0.into_iter().map(Finding::of_rot));
+    call.check().map(|()| findings)
 }
 
 fn status_findings(view: &View, log: &Log) -> Vec<Finding> {

@@ -22,12 +22,16 @@ use tacit_model::{Anchor, AnchorState, RelPath};
 
 /// Each file that had a lost name is parsed until one defines it, those that are named after it first.
 const MOST_DEFINING_FILES: usize = 200;
+
 /// The search for names ends with the round in which the last is found.
 const FILES_A_ROUND: usize = 500;
+
 /// Larger files are data.
 const LARGEST_SEARCHED: u64 = 512 << 10;
+
 /// On a line, usually in a comment, this keeps its names from being checked.
 const EXCUSE: &str = "tacit-ignore";
+
 /// An ADR's other sections tell how things were or might have been.
 const DECIDING_SECTIONS: [&str; 3] = ["decision", "outcome", "what"];
 

@@ -4,7 +4,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Checked, Finding, Rule, Severity};
+use super::{
+    Checked,
+    finding::{Finding, Rule, Severity},
+};
 
 fn uri(path: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);

@@ -2,19 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use tacit_model::Id;
-use tacit_text::{is_english, key_words};
-
-use crate::{
-    Call, Engine,
+use tacit_kinds::{
     memory::{Claim, Wording},
     proposals::Change,
 };
+use tacit_knowledge::meaning;
+use tacit_model::Id;
+use tacit_project::Call;
+use tacit_text::{is_english, key_words};
+
+use crate::Engine;
 
 /// A text that takes this share of its words from another, and adds to them or reorders them, is a variant of it.
 const VARIANT_WORDS: f32 = 0.6;
+
 /// The longest stretch in which two variants differ, as in "tabs over spaces" and "spaces over tabs".
 const VARIANT_STRETCH: usize = 3;
+
 /// Two texts this close say the same in other words.
 const SAME_COSINE: f32 = 0.85;
 
@@ -102,7 +106,7 @@ fn is_paraphrase(engine: &Engine, call: &Call, text: &str, others: &[&str]) -> b
     const COMPARED: usize = 12;
     let (ours, mut others) = (words(text), others.to_vec());
     others.sort_by_cached_key(|other| std::cmp::Reverse(ours.intersection(&words(other)).count()));
-    let Ok(embedder) = engine.embedder(&Call::new(call.viewer.clone())) else { return false };
+    let Ok(embedder) = meaning::embedder(&engine, &Call::new(call.viewer.clone())) else { return false };
     let Ok(vector) = embedder.embed(text) else { return false };
     let cosine = |other: Vec<f32>| vector.iter().zip(other).map(|(a, b)| a * b).sum::<f32>();
     others

@@ -8,14 +8,16 @@ use std::{
 
 use jiff::Timestamp;
 use serde_json::Value as Json;
+use tacit_kinds::fields::clean_tags;
+use tacit_knowledge::records::body_of;
 use tacit_model::{Actor, Code, Digest, Error, Kind, Problem, Result, Scope, Signature, Source};
 use tacit_store::{signature_value, source_value};
 use tacit_text::{FrontMatter, Value, one_line, parse_time, title_from};
 
 use super::{Note, id_for, problem};
-use crate::{memory::clean_tags, records::body_of};
 
 const MOST_BYTES: u64 = 256 << 20;
+
 /// A time above this is in milliseconds: in seconds it would be the year 5138.
 const LATEST_SECOND: f64 = 1e11;
 

@@ -12,13 +12,18 @@ use super::{Note, SourceFormat, id_for, problem};
 
 /// A bundle's listing and its history, which Open Knowledge Format reserves.
 const RESERVED: [&str; 2] = ["index.md", "log.md"];
+
 /// Claude Code's list of its other files.
 const MEMORY_INDEX: &str = "MEMORY.md";
+
 /// The `type` of a note of Claude Code's.
 const CLAUDE_TYPES: [(&str, Kind); 4] =
     [("user", Kind::Preference), ("feedback", Kind::Preference), ("project", Kind::Fact), ("reference", Kind::Fact)];
+
 const DATE_KEYS: [&str; 6] = ["generated", "author", "updated", "date", "timestamp", "created"];
+
 const PROSE_KEYS: [&str; 3] = ["title", "name", "description"];
+
 /// Enough files to tell a folder's format by.
 const SAMPLE: usize = 20;
 

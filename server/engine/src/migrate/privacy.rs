@@ -4,8 +4,7 @@ use std::path::Path;
 
 use tacit_disk::Git;
 use tacit_model::{RelPath, Result};
-
-use crate::{Project, ignored::Ignored};
+use tacit_project::{Project, ignored::Ignored};
 
 /// Claude Code's names for what is not to be committed, whether or not anyone has told git.
 const LOCAL: [&str; 2] = ["agent-memory-local", ".local.md"];

@@ -12,21 +12,26 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use export::{Export, Exported};
 use jiff::Timestamp;
-pub use restore::{Restore, Restored};
 use serde::{Deserialize, Serialize};
 use tacit_model::{Digest, Error, Problem, RelPath, Result};
+use tacit_project::{Project, workspace::Membership};
+
 use work_trees::WorkTree;
 
-use crate::{Project, workspace::Membership};
+pub use export::{Export, Exported, export};
+pub use restore::{Restore, Restored, restore};
 
 const MANIFEST: &str = "tacit-export.json";
+
 /// In a full export: `TACIT_HOME`, and each project's `.tacit/` under its key.
 const HOME: &str = "home";
+
 const CHECKOUTS: &str = "checkouts";
+
 /// The `.tacit/` of a project's other work trees, under its key and their place in its `work_trees`.
 const WORK_TREES: &str = "work-trees";
+
 /// Far above a library original, the largest file that Tacit keeps.
 const MOST_FILE_BYTES: u64 = 1 << 30;
 

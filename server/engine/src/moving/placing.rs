@@ -6,15 +6,19 @@ use std::{
     sync::Arc,
 };
 
+use tacit_knowledge::{
+    catalog::Store,
+    records::{keep_as_found, refuse_newer_format},
+};
 use tacit_model::{Code, Digest, Error, RelPath, Result};
+use tacit_project::mode::MODE_FILE;
 use tacit_store::Shelf;
 use tacit_text::FrontMatter;
 
-use super::{Restore, Restored, bytes_at, files_below, keep_runnable, problem, work_trees::Committed};
-use crate::{
-    records::{keep_as_found, refuse_newer_format},
-    store::Store,
-    sync::MODE_FILE,
+use super::{
+    bytes_at, files_below, keep_runnable, problem,
+    restore::{Restore, Restored},
+    work_trees::Committed,
 };
 
 const RECORD_FOLDERS: [&str; 3] = ["memories", "contexts", "learning"];

@@ -6,21 +6,23 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use tacit_knowledge::Catalog;
 use tacit_model::{Code, Error, Id, Problem, RelPath, Result};
+use tacit_project::{
+    Call, Project, Workdir,
+    settings::{Settings, newer_format},
+    workspace::{self, MEMBERSHIP_FILE, Membership, NONE},
+};
 use tacit_store::{FORMAT, Shelf};
 
 use super::{
     CHECKOUTS, ExportedProject, HOME, MANIFEST, Manifest, WORK_TREES, bytes_at, files_below, first_commit,
     placing::{Owner, Restoring, Tree},
-    problem, template,
+    problem,
+    template::may_hold,
     work_trees::{Committed, WorkTree},
 };
-use crate::{
-    Call, Engine, Project,
-    arrange::move_private_data,
-    settings::newer_format,
-    workspace::{self, Membership},
-};
+use crate::arrange::move_private_data;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
@@ -92,159 +94,161 @@ fn manifest(folder: &Path) -> Result<Manifest> {
     Manifest::deserialize(json).map_err(|cause| unreadable(cause.to_string()))
 }
 
-impl Engine {
-    pub fn restore(&self, call: &Call, request: &Restore) -> Result<Restored> {
-        call.require_person("restore an export")?;
-        let from = tacit_disk::canonical(&self.folder.join(&request.path))?;
-        let manifest = manifest(&from)?;
-        let report = Restored { template: manifest.template, dry_run: request.dry_run, ..Restored::default() };
-        let mut restoring = Restoring { request, from, stores: self.own_stores(), report };
-        if manifest.template {
-            let project = self.require_project()?;
-            project.settings()?.require_known_format()?;
-            let owner = Owner::of(&[project.root.join(".tacit")], true);
-            for path in files_below(&restoring.from, &RelPath::default()).iter().filter(|path| template::may_hold(path))
-            {
-                restoring.place(path, None, &owner, &project.shelf(), path)?;
-            }
+pub fn restore(catalog: &Catalog, call: &Call, request: &Restore) -> Result<Restored> {
+    call.require_person("restore an export")?;
+    let from = tacit_disk::canonical(&catalog.folder.join(&request.path))?;
+    let manifest = manifest(&from)?;
+    let report = Restored { template: manifest.template, dry_run: request.dry_run, ..Restored::default() };
+    let mut restoring = Restoring { request, from, stores: catalog.own_stores(), report };
+    if manifest.template {
+        let project = catalog.require_project()?;
+        project.settings()?.require_known_format()?;
+        let owner = Owner::of(&[project.root.join(".tacit")], true);
+        for path in files_below(&restoring.from, &RelPath::default()).iter().filter(|path| may_hold(path)) {
+            restoring.place(path, None, &owner, &project.shelf(), path)?;
+        }
+    } else {
+        catalog.settings()?.require_known_format()?;
+        restore_all(catalog, call, &manifest, &mut restoring)?;
+    }
+    Ok(restoring.report)
+}
+
+fn restore_all(workdir: &Workdir, call: &Call, manifest: &Manifest, restoring: &mut Restoring<'_>) -> Result<()> {
+    let named = restoring.request.project.as_deref();
+    let is_named = |exported: &ExportedProject| {
+        named.is_some_and(|name| exported.member.alias == name || exported.member.key.as_str() == name)
+    };
+    if let Some(name) = named.filter(|_| !manifest.projects.iter().any(is_named)) {
+        let names: Vec<&str> = manifest.projects.iter().map(|exported| exported.member.alias.as_str()).collect();
+        return Err(Error::new(
+            Code::NotFound,
+            format!("the export has no project {name:?}"),
+            format!("It has: {}.", names.join(", ")),
+        ));
+    }
+    let mut found = HashMap::<&str, Found>::new();
+    for exported in &manifest.projects {
+        let project = if is_named(exported) {
+            Some(workdir.require_project()?.clone())
         } else {
-            self.settings()?.require_known_format()?;
-            self.restore_all(call, &manifest, &mut restoring)?;
-        }
-        Ok(restoring.report)
-    }
-
-    fn restore_all(&self, call: &Call, manifest: &Manifest, restoring: &mut Restoring<'_>) -> Result<()> {
-        let named = restoring.request.project.as_deref();
-        let is_named = |exported: &ExportedProject| {
-            named.is_some_and(|name| exported.member.alias == name || exported.member.key.as_str() == name)
+            checkout_of(workdir, exported, manifest, named.is_none())
         };
-        if let Some(name) = named.filter(|_| !manifest.projects.iter().any(is_named)) {
-            let names: Vec<&str> = manifest.projects.iter().map(|exported| exported.member.alias.as_str()).collect();
-            return Err(Error::new(
-                Code::NotFound,
-                format!("the export has no project {name:?}"),
-                format!("It has: {}.", names.join(", ")),
+        // Settings that cannot be read may be what the restore is to mend.
+        let settings = project.as_ref().and_then(|project| project.settings().ok());
+        settings.iter().try_for_each(Settings::require_known_format)?;
+        if !restoring.request.dry_run {
+            enrol(workdir, &exported.member, project.as_ref())?;
+        }
+        let Some(project) = project else {
+            let Membership { alias, path, .. } = &exported.member;
+            let hint = format!(
+                "In a clone of it, restore again with `--project {alias}`, for records that were never committed."
+            );
+            restoring.report.problems.push(problem(
+                path.display(),
+                format!("is not here, so only {alias}'s private data is restored"),
+                hint,
             ));
-        }
-        let mut found = HashMap::<&str, Found>::new();
-        for exported in &manifest.projects {
-            let project = if is_named(exported) {
-                Some(self.require_project()?.clone())
-            } else {
-                self.checkout_of(exported, manifest, named.is_none())
-            };
-            // Settings that cannot be read may be what the restore is to mend.
-            let settings = project.as_ref().and_then(|project| project.settings().ok());
-            settings.iter().try_for_each(crate::Settings::require_known_format)?;
-            if !restoring.request.dry_run {
-                self.enrol(&exported.member, project.as_ref())?;
+            continue;
+        };
+        let committed = Committed::of(project.git.as_ref()).unwrap_or_else(|cause| {
+            let message = format!("may get back records that its team deleted: {}", cause.message);
+            restoring.report.problems.push(problem(project.root.display(), message, cause.hint));
+            Committed::default()
+        });
+        let trees = WorkTree::around(&[&project.root, project.main_root()]);
+        found.insert(exported.member.key.as_str(), Found { project, committed, trees });
+    }
+
+    let home = Shelf::new(workdir.environment.home.clone(), RelPath::default());
+    let private_of = |key: &str| {
+        let key = found.get(key).map_or(key, |found| found.project.key.as_str());
+        Ok::<_, Error>(home.base().join("projects").join(key.parse::<Id>()?.as_str()))
+    };
+    let owner_of = |key: &str| {
+        let checkout = found.get(key).map(|found| &found.project);
+        let is_current = checkout.zip(workdir.project()).is_some_and(|(found, own)| found.root == own.root);
+        let folders = checkout.map(|project| project.root.join(".tacit")).into_iter().chain(private_of(key).ok());
+        Owner::of(&folders.collect::<Vec<_>>(), is_current)
+    };
+    let (mut owners, rest_of_home) = (HashMap::new(), Owner::of(&[home.base().join("workspaces")], true));
+    let mut trees = HashMap::new();
+    for (done, (source, digest)) in manifest.files.iter().enumerate() {
+        call.check()?;
+        call.progress.count("Restoring", done + 1, manifest.files.len());
+        let parts: Vec<&str> = source.parts().collect();
+        match parts[..] {
+            [HOME, "projects", _, MEMBERSHIP_FILE] => {}
+            [HOME, "projects", key, ref rest @ ..] => {
+                let shelf = Shelf::new(private_of(key)?, RelPath::default());
+                let owner = owners.entry(key).or_insert_with(|| owner_of(key));
+                restoring.place(source, Some(digest), owner, &shelf, &rest.join("/").parse()?)?;
             }
-            let Some(project) = project else {
-                let Membership { alias, path, .. } = &exported.member;
-                let hint = format!(
-                    "In a clone of it, restore again with `--project {alias}`, for records that were never committed."
-                );
-                restoring.report.problems.push(problem(
-                    path.display(),
-                    format!("is not here, so only {alias}'s private data is restored"),
-                    hint,
-                ));
-                continue;
-            };
-            let committed = Committed::of(project.git.as_ref()).unwrap_or_else(|cause| {
-                let message = format!("may get back records that its team deleted: {}", cause.message);
-                restoring.report.problems.push(problem(project.root.display(), message, cause.hint));
-                Committed::default()
-            });
-            let trees = WorkTree::around(&[&project.root, project.main_root()]);
-            found.insert(exported.member.key.as_str(), Found { project, committed, trees });
-        }
-
-        let home = Shelf::new(self.environment.home.clone(), RelPath::default());
-        let private_of = |key: &str| {
-            let key = found.get(key).map_or(key, |found| found.project.key.as_str());
-            Ok::<_, Error>(home.base().join("projects").join(key.parse::<Id>()?.as_str()))
-        };
-        let owner_of = |key: &str| {
-            let checkout = found.get(key).map(|found| &found.project);
-            let is_current = checkout.zip(self.project()).is_some_and(|(found, own)| found.root == own.root);
-            let folders = checkout.map(|project| project.root.join(".tacit")).into_iter().chain(private_of(key).ok());
-            Owner::of(&folders.collect::<Vec<_>>(), is_current)
-        };
-        let (mut owners, rest_of_home) = (HashMap::new(), Owner::of(&[home.base().join("workspaces")], true));
-        let mut trees = HashMap::new();
-        for (done, (source, digest)) in manifest.files.iter().enumerate() {
-            call.check()?;
-            call.progress.count("Restoring", done + 1, manifest.files.len());
-            let parts: Vec<&str> = source.parts().collect();
-            match parts[..] {
-                [HOME, "projects", _, workspace::MEMBERSHIP_FILE] => {}
-                [HOME, "projects", key, ref rest @ ..] => {
-                    let shelf = Shelf::new(private_of(key)?, RelPath::default());
-                    let owner = owners.entry(key).or_insert_with(|| owner_of(key));
-                    restoring.place(source, Some(digest), owner, &shelf, &rest.join("/").parse()?)?;
-                }
-                [HOME, ref rest @ ..] => {
-                    restoring.place(source, Some(digest), &rest_of_home, &home, &rest.join("/").parse()?)?;
-                }
-                [CHECKOUTS, key, ".tacit", ..] | [WORK_TREES, key, _, ".tacit", ..] => {
-                    let exported = manifest.projects.iter().find(|exported| exported.member.key.as_str() == key);
-                    let Some((found, exported)) = found.get(key).zip(exported) else { continue };
-                    let other = (parts[0] == WORK_TREES).then_some(parts[2]);
-                    let path: RelPath = parts[2 + usize::from(other.is_some())..].join("/").parse()?;
-                    // Made at its first file, so that it knows the records of the work trees before it.
-                    let tree =
-                        trees.entry((key, other)).or_insert_with(|| found.tree_for(exported, other, self.project()));
-                    restoring.place_in_tree(source, digest, tree, &path)?;
-                }
-                _ => restoring.report.problems.push(problem(
-                    source,
-                    "is nothing that an export holds",
-                    "It was passed over.",
-                )),
+            [HOME, ref rest @ ..] => {
+                restoring.place(source, Some(digest), &rest_of_home, &home, &rest.join("/").parse()?)?;
             }
+            [CHECKOUTS, key, ".tacit", ..] | [WORK_TREES, key, _, ".tacit", ..] => {
+                let exported = manifest.projects.iter().find(|exported| exported.member.key.as_str() == key);
+                let Some((found, exported)) = found.get(key).zip(exported) else { continue };
+                let other = (parts[0] == WORK_TREES).then_some(parts[2]);
+                let path: RelPath = parts[2 + usize::from(other.is_some())..].join("/").parse()?;
+                // Made at its first file, so that it knows the records of the work trees before it.
+                let tree =
+                    trees.entry((key, other)).or_insert_with(|| found.tree_for(exported, other, workdir.project()));
+                restoring.place_in_tree(source, digest, tree, &path)?;
+            }
+            _ => restoring.report.problems.push(problem(
+                source,
+                "is nothing that an export holds",
+                "It was passed over.",
+            )),
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    /// The current checkout or the one at the exported path, if it has the project's key or its history.
-    fn checkout_of(&self, exported: &ExportedProject, manifest: &Manifest, may_be_current: bool) -> Option<Project> {
-        let ExportedProject { member, first_commit: first, .. } = exported;
-        // Forks and copies share a first commit, so it tells one project only if no other in the export has it.
-        let is_unique =
-            first.is_some() && manifest.projects.iter().filter(|other| other.first_commit == *first).count() == 1;
-        let is_it = |project: &Project| {
-            project.key == member.key || (is_unique || project.root == member.path) && first_commit(project) == *first
-        };
-        let at_path = || Project::around(&self.environment, &member.path).filter(|project| project.root == member.path);
-        let is_current = |project: &Project| self.project().is_some_and(|own| own.key == project.key);
-        let candidates = self.project().cloned().into_iter().chain(member.path.is_dir().then(at_path).flatten());
-        candidates.filter(|project| may_be_current || !is_current(project)).find(is_it)
-    }
+/// The current checkout or the one at the exported path, if it has the project's key or its history.
+fn checkout_of(
+    workdir: &Workdir,
+    exported: &ExportedProject,
+    manifest: &Manifest,
+    may_be_current: bool,
+) -> Option<Project> {
+    let ExportedProject { member, first_commit: first, .. } = exported;
+    // Forks and copies share a first commit, so it tells one project only if no other in the export has it.
+    let is_unique =
+        first.is_some() && manifest.projects.iter().filter(|other| other.first_commit == *first).count() == 1;
+    let is_it = |project: &Project| {
+        project.key == member.key || (is_unique || project.root == member.path) && first_commit(project) == *first
+    };
+    let at_path = || Project::around(&workdir.environment, &member.path).filter(|project| project.root == member.path);
+    let is_current = |project: &Project| workdir.project().is_some_and(|own| own.key == project.key);
+    let candidates = workdir.project().cloned().into_iter().chain(member.path.is_dir().then(at_path).flatten());
+    candidates.filter(|project| may_be_current || !is_current(project)).find(is_it)
+}
 
-    /// Gives a project its exported workspace and name, unless it has been at work here under others.
-    fn enrol(&self, exported: &Membership, checkout: Option<&Project>) -> Result<()> {
-        let absent = Project::with_key(&self.environment, exported.path.clone(), exported.key.clone());
-        let project = checkout.unwrap_or(&absent);
-        let holds_data = files_below(&project.private, &RelPath::default()).len() > 1;
-        // An earlier restore, before this checkout was here, made the project under its exported key.
-        let has_no_checkout = |member: Membership| !member.path.is_dir() || member.path == project.root;
-        if project.key != absent.key && workspace::recorded(&absent).is_some_and(has_no_checkout) {
-            move_private_data(&self.environment, &absent, project)?;
-        }
-        if workspace::recorded(project).is_some() && holds_data {
-            return Ok(());
-        }
-        if exported.workspace != workspace::NONE {
-            tacit_disk::create_private_folder(&workspace::folder(
-                &self.environment,
-                exported.workspace.parse::<Id>()?.as_str(),
-            ))?;
-        }
-        let _arranging = workspace::lock(&self.environment)?;
-        let alias = workspace::free_alias(&self.environment, &exported.workspace, &exported.alias, &project.key);
-        let (key, path) = (project.key.clone(), project.main_root().to_owned());
-        workspace::save(&self.environment, &Membership { key, alias, path, workspace: exported.workspace.clone() })
+/// Gives a project its exported workspace and name, unless it has been at work here under others.
+fn enrol(workdir: &Workdir, exported: &Membership, checkout: Option<&Project>) -> Result<()> {
+    let absent = Project::with_key(&workdir.environment, exported.path.clone(), exported.key.clone());
+    let project = checkout.unwrap_or(&absent);
+    let holds_data = files_below(&project.private, &RelPath::default()).len() > 1;
+    // An earlier restore, before this checkout was here, made the project under its exported key.
+    let has_no_checkout = |member: Membership| !member.path.is_dir() || member.path == project.root;
+    if project.key != absent.key && workspace::recorded(&absent).is_some_and(has_no_checkout) {
+        move_private_data(&workdir.environment, &absent, project)?;
     }
+    if workspace::recorded(project).is_some() && holds_data {
+        return Ok(());
+    }
+    if exported.workspace != NONE {
+        tacit_disk::create_private_folder(&workspace::folder(
+            &workdir.environment,
+            exported.workspace.parse::<Id>()?.as_str(),
+        ))?;
+    }
+    let _arranging = workspace::lock(&workdir.environment)?;
+    let alias = workspace::free_alias(&workdir.environment, &exported.workspace, &exported.alias, &project.key);
+    let (key, path) = (project.key.clone(), project.main_root().to_owned());
+    workspace::save(&workdir.environment, &Membership { key, alias, path, workspace: exported.workspace.clone() })
 }

@@ -4,16 +4,21 @@ use std::collections::BTreeSet;
 
 use regex::Regex;
 use tacit_codemap::{Skip, read_source};
+use tacit_kinds::contexts::{self, JOURNAL};
+use tacit_knowledge::{Catalog, catalog::Located};
 use tacit_model::{Code, Error, Problem, Purpose, RelPath, Result, State};
+use tacit_project::{Call, Project, ignored::Ignored};
 use tacit_text::{FrontMatter, Value, secrets};
 use toml_edit::DocumentMut;
 
 use super::{MOST_FILE_BYTES, Staged, bytes_at, files_below, keep_runnable, problem};
-use crate::{Call, Engine, Project, catalog::Located, contexts::JOURNAL, ignored::Ignored};
 
 const SETTINGS: &str = ".tacit/config.toml";
+
 const SKILLS: [&str; 3] = [".tacit/skills", ".claude/skills", ".agents/skills"];
+
 const SCAFFOLDS: &str = ".tacit/contexts";
+
 const IN_PLACE_OF_A_REFERENCE: &str = "(a context of this project)";
 
 /// A template may come from anyone, so it writes nothing but these.
@@ -22,59 +27,54 @@ pub(super) fn may_hold(path: &RelPath) -> bool {
         || SKILLS.iter().chain([&SCAFFOLDS]).any(|folder| path.as_str().starts_with(&format!("{folder}/")))
 }
 
-impl Engine {
-    pub(super) fn stage_template(&self, call: &Call, staged: &mut Staged, scaffolds: bool) -> Result<()> {
-        let (project, view) = (self.require_project()?, self.view(call, Purpose::List)?);
-        let contexts = self.contexts_in(call, &view, &self.own_stores())?;
-        let references = references(&contexts)?;
-        let scrubbed = |text: &str| {
-            references
-                .as_ref()
-                .map_or(text.into(), |found| found.replace_all(text, IN_PLACE_OF_A_REFERENCE))
-                .into_owned()
-        };
+pub(super) fn stage_template(catalog: &Catalog, call: &Call, staged: &mut Staged, scaffolds: bool) -> Result<()> {
+    let (project, view) = (catalog.require_project()?, catalog.view(call, Purpose::List)?);
+    let contexts = contexts::contexts_in(catalog, call, &view, &catalog.own_stores())?;
+    let references = references(&contexts)?;
+    let scrubbed = |text: &str| {
+        references.as_ref().map_or(text.into(), |found| found.replace_all(text, IN_PLACE_OF_A_REFERENCE)).into_owned()
+    };
 
-        let settings = match bytes_at(&project.root, &SETTINGS.parse()?) {
-            Err(cause) if cause.code == Code::NotFound => format!("format = {}\n", tacit_store::FORMAT),
-            bytes => tacit_text::decode(&bytes?),
-        };
-        staged.put(SETTINGS.parse()?, scrubbed(&secrets::redact(&without_automations(&settings)?)).as_bytes())?;
+    let settings = match bytes_at(&project.root, &SETTINGS.parse()?) {
+        Err(cause) if cause.code == Code::NotFound => format!("format = {}\n", tacit_store::FORMAT),
+        bytes => tacit_text::decode(&bytes?),
+    };
+    staged.put(SETTINGS.parse()?, scrubbed(&secrets::redact(&without_automations(&settings)?)).as_bytes())?;
 
-        for path in team_skill_files(project, &mut staged.problems)? {
-            call.check()?;
-            let bytes = match read_source(&project.root, &path, MOST_FILE_BYTES) {
-                _ if path.parts().any(|part| part == ".git") => continue,
-                Ok(text) if secrets::find(&text).is_empty() => match scrubbed(&text) {
-                    same if same == text => bytes_at(&project.root, &path)?,
-                    changed => {
-                        let hint = format!("Look for \"{IN_PLACE_OF_A_REFERENCE}\" in its copy.");
-                        staged.problems.push(problem(&path, "referred to a context, which its copy does not", hint));
-                        changed.into_bytes()
-                    }
-                },
-                Err(Skip::Binary | Skip::Minified | Skip::LockFile) => bytes_at(&project.root, &path)?,
-                other => {
-                    let reason = other.map_or_else(|skip| skip.to_string(), |_| "it seems to hold a secret".to_owned());
-                    staged.problems.push(problem(
-                        &path,
-                        format!("is left out ({reason})"),
-                        "Copy it by hand if the skill needs it.",
-                    ));
-                    continue;
+    for path in team_skill_files(project, &mut staged.problems)? {
+        call.check()?;
+        let bytes = match read_source(&project.root, &path, MOST_FILE_BYTES) {
+            _ if path.parts().any(|part| part == ".git") => continue,
+            Ok(text) if secrets::find(&text).is_empty() => match scrubbed(&text) {
+                same if same == text => bytes_at(&project.root, &path)?,
+                changed => {
+                    let hint = format!("Look for \"{IN_PLACE_OF_A_REFERENCE}\" in its copy.");
+                    staged.problems.push(problem(&path, "referred to a context, which its copy does not", hint));
+                    changed.into_bytes()
                 }
-            };
-            keep_runnable(&path.under(&project.root), &staged.put(path.clone(), &bytes)?)?;
-        }
-
-        let is_wanted =
-            |found: &&Located| scaffolds && found.entry.path.is_some() && found.entry.standing.state != State::Retired;
-        for context in contexts.iter().filter(is_wanted).filter_map(|found| found.reread(&view)) {
-            let name = context.entry.place.name();
-            let file = if context.entry.kind == JOURNAL { format!("{name}/journal.md") } else { format!("{name}.md") };
-            staged.put(format!("{SCAFFOLDS}/{file}").parse()?, scrubbed(&scaffold(&context)).as_bytes())?;
-        }
-        Ok(())
+            },
+            Err(Skip::Binary | Skip::Minified | Skip::LockFile) => bytes_at(&project.root, &path)?,
+            other => {
+                let reason = other.map_or_else(|skip| skip.to_string(), |_| "it seems to hold a secret".to_owned());
+                staged.problems.push(problem(
+                    &path,
+                    format!("is left out ({reason})"),
+                    "Copy it by hand if the skill needs it.",
+                ));
+                continue;
+            }
+        };
+        keep_runnable(&path.under(&project.root), &staged.put(path.clone(), &bytes)?)?;
     }
+
+    let is_wanted =
+        |found: &&Located| scaffolds && found.entry.path.is_some() && found.entry.standing.state != State::Retired;
+    for context in contexts.iter().filter(is_wanted).filter_map(|found| found.reread(&view)) {
+        let name = context.entry.place.name();
+        let file = if context.entry.kind == JOURNAL { format!("{name}/journal.md") } else { format!("{name}.md") };
+        staged.put(format!("{SCAFFOLDS}/{file}").parse()?, scrubbed(&scaffold(&context)).as_bytes())?;
+    }
+    Ok(())
 }
 
 /// What git ignores here is one person's, and would be committed in the next project.

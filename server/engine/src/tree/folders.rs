@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tacit_model::{Address, Folder, Item, RelPath, Result, Root, View};
-
-use super::Document;
-use crate::{Call, Engine, search::Probe, site::Site};
+use tacit_knowledge::catalog::{Site, shows};
+use tacit_model::{Address, Folder, Item, RelPath, Root, View};
 
 /// A folder's place, its title and what belongs in it. A top folder is shown once it has a row here.
 const FOLDERS: &[(&str, &str, &str)] = &[
@@ -34,45 +32,6 @@ const FOLDERS: &[(&str, &str, &str)] = &[
         "Changes to memories that an agent or a model suggested, for a person to apply or dismiss.",
     ),
 ];
-
-const BRANCHES: &[&dyn Branch] = &[
-    // One branch a line.
-    &crate::sessions::SessionsFolder,
-    &crate::recall::RecallFolder,
-    &crate::resources::Resources,
-    &crate::code::CodeFolder,
-];
-
-/// A top folder that is not made of entries. It is only asked about a site that holds it, by a viewer who may enter it.
-pub(crate) trait Branch: Sync {
-    fn folder(&self) -> Folder;
-
-    /// All that lies directly at `address`, in order. The tree pages it.
-    fn list(&self, engine: &Engine, call: &Call, site: &Site, address: &Address) -> Result<Vec<Item>>;
-
-    /// An item or folder below the top folder.
-    fn read(&self, engine: &Engine, call: &Call, site: &Site, address: &Address) -> Result<Document>;
-
-    /// Items with scores from the one ranker. `place` is empty if the search is over everything.
-    fn search(&self, _: &Engine, _: &Call, _: &Site, _place: &RelPath, _: &Probe, _limit: usize) -> Result<Vec<Item>> {
-        Ok(Vec::new())
-    }
-}
-
-pub(crate) fn branches<'a>(view: &'a View, site: &'a Site) -> impl Iterator<Item = &'static dyn Branch> + 'a {
-    BRANCHES.iter().copied().filter(|branch| shows(view, site, branch.folder()))
-}
-
-fn shows(view: &View, site: &Site, folder: Folder) -> bool {
-    let holds = match site.root.root {
-        Root::Shared => {
-            !matches!(folder, Folder::Code | Folder::Resources | Folder::Sessions | Folder::Commits | Folder::Recall)
-        }
-        Root::Chats => !matches!(folder, Folder::Code | Folder::Resources | Folder::Skills | Folder::Instructions),
-        _ => true,
-    };
-    holds && view.enters(site.origin, folder)
-}
 
 pub(super) fn root_item(address: &Address, site: Option<&Site>) -> Item {
     let (title, summary) = match (&address.root, site.and_then(|site| site.project.as_ref())) {
@@ -105,7 +64,10 @@ pub(super) fn describe(view: &View, site: &Site, address: &Address, counts: &BTr
         None if count > 0 => Item::folder(address.clone(), address.place.name(), ""),
         None => return None,
     };
-    Some(Item { count: BRANCHES.iter().all(|branch| branch.folder() != top).then_some(count), ..item })
+    Some(Item {
+        count: (!matches!(top, Folder::Sessions | Folder::Recall | Folder::Resources | Folder::Code)).then_some(count),
+        ..item
+    })
 }
 
 /// The folders directly in `address`: the fixed ones, then any that entries lie in.

@@ -15,7 +15,7 @@ pub struct Page {
 }
 
 impl Page {
-    pub(crate) fn of(mut items: Vec<Item>, cursor: Option<&str>) -> Result<Self> {
+    pub fn of(mut items: Vec<Item>, cursor: Option<&str>) -> Result<Self> {
         let marks = items.iter().flat_map(|item| [item.id.as_str(), item.revision.as_str()]);
         let (range, cursor) = span(items.len(), marks, cursor)?;
         Ok(Self { items: items.drain(range).collect(), cursor })

@@ -3,7 +3,7 @@
 mod chats;
 mod relay;
 
-use tacit_engine::agents::{Reply, attend};
+use tacit_engine::agents::{Reply, answer_event};
 use tacit_model::{Error, Result};
 
 use crate::{
@@ -35,7 +35,8 @@ impl Acp {
         let environment =
             environment::read(options.profile.clone()).ok().filter(|_| !environment::is_on("TACIT_DISABLE"));
         let name = agent_name(&self.command).to_owned();
-        let respond = move |event| environment.clone().map_or_else(Reply::default, |found| attend(found, &name, event));
+        let respond =
+            move |event| environment.clone().map_or_else(Reply::default, |found| answer_event(found, &name, event));
         let chats = chats::Chats::new(options.folder.clone().unwrap_or_else(|| ".".into()), respond);
         Ok(if relay::run(program, arguments, chats)?.success() { Outcome::Success } else { Outcome::Failure })
     }

@@ -1,7 +1,10 @@
 //! `tacit anchor`.
 
 use console::style;
-use tacit_engine::{AnchorDetail, Reanchor};
+use tacit_engine::{
+    anchors::{self, AnchorDetail},
+    memory::{self, Reanchor},
+};
 use tacit_model::{AnchorState, Item, Result};
 
 use super::{
@@ -59,13 +62,18 @@ impl Command {
             } else {
                 shell.revision(target.revision.as_deref())?
             };
-            engine.reanchor(call, Reanchor { id: target.id, revision, from, to, add })
+            memory::reanchor(&engine, call, Reanchor { id: target.id, revision, from, to, add })
         };
         let item = match self {
-            Self::Show { id } => return shell.show(&Shown { anchors: engine.anchor_details(call, &id)? }, details),
-            Self::Confirm(target) => {
-                engine.confirm_anchors(call, &target.id, shell.revision(target.revision.as_deref())?.as_ref())?
+            Self::Show { id } => {
+                return shell.show(&Shown { anchors: anchors::anchor_details(&engine, call, &id)? }, details);
             }
+            Self::Confirm(target) => memory::confirm_anchors(
+                &engine,
+                call,
+                &target.id,
+                shell.revision(target.revision.as_deref())?.as_ref(),
+            )?,
             Self::Move { target, to, from } => reanchor(target, from, Some(to), false)?,
             Self::Add { target, to } => reanchor(target, None, Some(to), true)?,
             Self::Remove { target, anchor } => reanchor(target, Some(anchor), None, false)?,

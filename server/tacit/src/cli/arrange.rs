@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use tacit_engine::{Isolate, ProjectInfo, WorkspaceInfo};
+use tacit_engine::{
+    arrange::{self, ProjectInfo, WorkspaceInfo},
+    scopes::{self, Isolate},
+};
 use tacit_model::{Result, Scope};
 use tacit_text::counted;
 
@@ -27,10 +30,10 @@ impl Workspace {
         let (engine, call) = (&shell.engine, &shell.call);
         match self {
             Self::List => list(shell),
-            Self::Create { name } => shell.show(&engine.create_workspace(call, &name)?, |made| {
+            Self::Create { name } => shell.show(&arrange::create_workspace(&engine, call, &name)?, |made| {
                 format!("Made {0}. `tacit workspace switch {0}` sends new projects there.", safe(&made.name))
             }),
-            Self::Switch { name } => shell.show(&engine.switch_workspace(call, &name)?, |current| {
+            Self::Switch { name } => shell.show(&arrange::switch_workspace(&engine, call, &name)?, |current| {
                 format!("New projects join {}. `tacit project add` moves one that is in another.", safe(&current.name))
             }),
         }
@@ -38,7 +41,7 @@ impl Workspace {
 }
 
 fn list(shell: &Shell) -> Result<Outcome> {
-    let workspaces = shell.engine.workspaces(&shell.call)?;
+    let workspaces = arrange::workspaces(&shell.engine, &shell.call)?;
     let described = |workspace: &WorkspaceInfo| {
         let projects: String =
             workspace.projects.iter().map(|project| format!("  {}\n", project_line(project))).collect();
@@ -84,10 +87,10 @@ impl Project {
         let (done, project) = match self {
             Self::List => return list(shell),
             Self::Add { checkout, workspace, name } => {
-                ("Added to", engine.add_project(call, &checkout, workspace.as_deref(), name.as_deref())?)
+                ("Added to", arrange::add_project(&engine, call, &checkout, workspace.as_deref(), name.as_deref())?)
             }
-            Self::Remove { project } => ("Removed from", engine.remove_project(call, &project)?),
-            Self::Link { project } => ("Linked, in", engine.link_project(call, &project)?),
+            Self::Remove { project } => ("Removed from", arrange::remove_project(&engine, call, &project)?),
+            Self::Link { project } => ("Linked, in", arrange::link_project(&engine, call, &project)?),
         };
         shell
             .show(&project, |project| format!("{done} {}: {}", safe(&project.address.workspace), project_line(project)))
@@ -105,8 +108,8 @@ pub enum Profile {
 impl Profile {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let profiles = match self {
-            Self::List => shell.engine.profiles()?,
-            Self::Use { name } => shell.engine.use_profile(&shell.call, name.as_deref())?,
+            Self::List => arrange::profiles(&shell.engine)?,
+            Self::Use { name } => arrange::use_profile(&shell.engine, &shell.call, name.as_deref())?,
         };
         shell.show(&profiles, |profiles| {
             let line = |name: &String| {
@@ -147,7 +150,7 @@ impl Scopes {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         match self {
             Self::List => {
-                let scopes = shell.engine.scopes(&shell.call)?;
+                let scopes = scopes::scopes(&shell.engine, &shell.call)?;
                 let lines = scopes.iter().map(|count| {
                     let tags: Vec<String> = count.tags.iter().map(|(tag, times)| format!("{tag} ({times})")).collect();
                     format!(
@@ -161,7 +164,7 @@ impl Scopes {
             }
             Self::Create { name, seed_from, query, limit, tags } => {
                 let request = Isolate { scope: name, seed_from, query: query.unwrap_or_default(), limit, tags };
-                shell.show(&shell.engine.isolate(&shell.call, request)?, |opened| {
+                shell.show(&scopes::isolate(&shell.engine, &shell.call, request)?, |opened| {
                     format!(
                         "Opened {0}, which is private and never recalled. Use it with --scope {0}.\n{1}",
                         opened.scope,

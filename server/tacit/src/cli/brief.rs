@@ -1,7 +1,7 @@
 //! `tacit brief`.
 
 use serde::Serialize;
-use tacit_engine::{BriefFile, GitHook};
+use tacit_engine::brief::{self, BriefFile, GitHook};
 use tacit_model::Result;
 use tacit_text::counted;
 
@@ -49,15 +49,15 @@ impl Brief {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let (engine, call) = (&shell.engine, &shell.call);
         if self.remove_hook {
-            return shell.show(&engine.remove_brief_hook(call)?, |removed| match removed.changed {
+            return shell.show(&brief::remove_brief_hook(&engine, call)?, |removed| match removed.changed {
                 true => "A checkout no longer refreshes the brief.".to_owned(),
                 false => "No hook refreshes the brief.".to_owned(),
             });
         }
         let Self { topic, files, max_chars, chat, automation, write, refresh, install_hook, .. } = self;
-        let request = tacit_engine::Brief { topic: topic.join(" "), files, max_chars, chat, automation };
+        let request = tacit_engine::brief::Brief { topic: topic.join(" "), files, max_chars, chat, automation };
         if !(write || refresh || install_hook) {
-            return shell.show(&engine.brief(call, &request)?, |briefed| {
+            return shell.show(&brief::brief(&engine, call, &request)?, |briefed| {
                 briefed.notices.iter().for_each(output::note);
                 match (briefed.text.is_empty(), briefed.more.is_empty()) {
                     (true, true) => output::note("Nothing to brief on: no approved context, and no record that fits."),
@@ -67,9 +67,13 @@ impl Brief {
                 briefed.text.clone()
             });
         }
-        let is_as_before = !write && request == tacit_engine::Brief::default();
-        let written = if is_as_before { engine.refresh_brief(call)? } else { engine.write_brief(call, &request)? };
-        let hook = install_hook.then(|| engine.install_brief_hook(call)).transpose()?;
+        let is_as_before = !write && request == tacit_engine::brief::Brief::default();
+        let written = if is_as_before {
+            brief::refresh_brief(&engine, call)?
+        } else {
+            brief::write_brief(&engine, call, &request)?
+        };
+        let hook = install_hook.then(|| brief::install_brief_hook(&engine, call)).transpose()?;
         shell.show(&Kept { written, hook }, |Kept { written, hook }| {
             written.brief.notices.iter().for_each(output::note);
             let items = counted(written.brief.items.len(), "item");

@@ -1,6 +1,7 @@
 //! `tacit list` and `tacit read`.
 
 use jiff::Timestamp;
+use tacit_engine::tree;
 use tacit_model::{Result, Scope};
 
 use super::{Outcome, Shell, input, items, output};
@@ -36,8 +37,9 @@ pub struct List {
 impl List {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let Narrowing { scope, tags, since, deprecated } = self.narrowing;
-        let request = tacit_engine::List { address: self.address, cursor: self.cursor, scope, tags, since, deprecated };
-        shell.show(&shell.engine.list(&shell.call, request)?, |page| match &page.cursor {
+        let request =
+            tacit_engine::tree::List { address: self.address, cursor: self.cursor, scope, tags, since, deprecated };
+        shell.show(&tree::list(&shell.engine, &shell.call, request)?, |page| match &page.cursor {
             _ if page.items.is_empty() => "Nothing here yet.".to_owned(),
             Some(cursor) => items::rows(&page.items) + &output::dim(format!("More: add --cursor {cursor}")),
             None => items::rows(&page.items),
@@ -53,7 +55,7 @@ pub struct Read {
 
 impl Read {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        shell.show(&shell.engine.read(&shell.call, &self.address)?, |document| {
+        shell.show(&tree::read(&shell.engine, &shell.call, &self.address)?, |document| {
             items::card(&document.item, &document.text)
         })
     }

@@ -1,7 +1,10 @@
 //! `tacit check`.
 
 use console::style;
-use tacit_engine::{Checked, Finding, Severity};
+use tacit_engine::{
+    check::{self, Checked, Finding, Severity},
+    memory,
+};
 use tacit_model::{AnchorState, Result};
 use tacit_text::counted;
 
@@ -32,11 +35,11 @@ pub struct Check {
 impl Check {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         if self.fix {
-            for file in shell.engine.join_review_conflicts(&shell.call)? {
+            for file in memory::join_review_conflicts(&shell.engine, &shell.call)? {
                 output::note(format!("Joined the reviews in {file}. Stage it to finish the merge."));
             }
         }
-        let checked = shell.engine.check(&shell.call)?;
+        let checked = check::check(&shell.engine, &shell.call)?;
         let checked = if self.strict { checked.strict() } else { checked };
         match self.format {
             Format::Text => shell.show(&checked, report).map(drop)?,

@@ -1,6 +1,9 @@
 //! `tacit map`, `tacit index settings`, and the code's rows in `tacit status`.
 
-use tacit_engine::{ChangeIndexSettings, Coverage, Mode};
+use tacit_engine::{
+    code::{self, ChangeIndexSettings, Coverage},
+    meaning::Mode,
+};
 use tacit_model::Result;
 use tacit_text::counted;
 
@@ -18,8 +21,8 @@ pub struct Map {
 
 impl Map {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        let request = tacit_engine::Map { focus: self.focus, max_chars: self.max_chars };
-        shell.show(&shell.engine.map(&shell.call, request)?, |map| {
+        let request = tacit_engine::code::Map { focus: self.focus, max_chars: self.max_chars };
+        shell.show(&code::map(&shell.engine, &shell.call, request)?, |map| {
             let is_path = |line: &str| !line.starts_with(' ');
             map.text
                 .lines()
@@ -55,7 +58,7 @@ impl IndexCommand {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let Self::Settings { include, exclude, remove, max_file_kib, reset } = self;
         let change = ChangeIndexSettings { reset, remove, include, exclude, max_file_kib };
-        shell.show(&shell.engine.change_index_settings(&shell.call, change)?, |settings| {
+        shell.show(&code::change_index_settings(&shell.engine, &shell.call, change)?, |settings| {
             output::safe(format!("The index takes {settings}."))
         })
     }

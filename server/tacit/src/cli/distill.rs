@@ -1,6 +1,6 @@
 //! `tacit summarize`, `tacit extract` and `tacit session commit`: the commands that ask the chat model.
 
-use tacit_engine::Committed;
+use tacit_engine::distill::{self, Committed};
 use tacit_model::Result;
 use tacit_text::counted;
 
@@ -17,7 +17,7 @@ pub struct Summarize {
 
 impl Summarize {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        shell.show(&shell.engine.summarize(&shell.call, &self.address)?, |summary| {
+        shell.show(&distill::summarize(&shell.engine, &shell.call, &self.address)?, |summary| {
             format!("{}\n\n{}\n\n{}", bold(&summary.sentence), safe(&summary.overview), dim(summary.credit()))
         })
     }
@@ -31,7 +31,7 @@ pub struct Extract {
 
 impl Extract {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        shell.show(&shell.engine.find_memories(&shell.call, &self.address)?, |drafts| {
+        shell.show(&distill::find_memories(&shell.engine, &shell.call, &self.address)?, |drafts| {
             drafts.notices().iter().for_each(output::note);
             let next = if drafts.items.is_empty() { "" } else { " Read each, then run `tacit memory trust ID`." };
             format!("{}Found {}.{next}", items::rows(&drafts.items), counted(drafts.items.len(), "draft"))
@@ -53,9 +53,9 @@ impl Commit {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let (engine, call) = (&shell.engine, &shell.call);
         match self.chat {
-            Some(chat) => shell.show(&engine.commit_chat(call, &chat)?, committed),
+            Some(chat) => shell.show(&distill::commit_chat(&engine, call, &chat)?, committed),
             None => {
-                let all = engine.commit_queued_chats(call)?;
+                let all = distill::commit_queued_chats(&engine, call)?;
                 let text = all.iter().map(committed).chain([format!("Committed {}.", counted(all.len(), "chat"))]);
                 shell.show(&serde_json::json!({"items": all}), |_| text.collect::<Vec<_>>().join("\n\n"))
             }

@@ -3,7 +3,10 @@
 use console::style;
 use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
-use tacit_engine::{Save, SyncMode};
+use tacit_engine::{
+    SyncMode, check, meaning, recall, settings_faults,
+    sync::{self, Save},
+};
 use tacit_model::{Error, Result};
 use tacit_text::counted;
 
@@ -54,8 +57,12 @@ impl Doctor {
             problems.extend(setup::faults(engine, agent).unwrap_or_else(|cause| vec![cause.message]));
         }
         // A profile that does not exist is no fault of the file.
-        problems.extend(engine.settings_faults().into_iter().chain(engine.settings().err().map(|cause| cause.message)));
-        let git = engine.git_health();
+        problems.extend(
+            settings_faults::settings_faults(&engine)
+                .into_iter()
+                .chain(engine.settings().err().map(|cause| cause.message)),
+        );
+        let git = check::git_health(&engine);
         problems.extend(git.failure);
         problems.sort();
         problems.dedup();
@@ -63,16 +70,16 @@ impl Doctor {
             problems.push("TACIT_DISABLE is set, which silences the hooks of an agent that is started here".to_owned());
         }
         let health = Health {
-            mode: engine.sync_mode(),
-            model: engine.has_whole_model(),
+            mode: sync::sync_mode(&engine),
+            model: meaning::has_whole_model(&engine),
             hooks,
-            last_recall: engine.last_good_recall().map(|trace| GoodRecall {
+            last_recall: recall::last_good_recall(&engine).map(|trace| GoodRecall {
                 at: trace.at,
                 items: trace.sent(),
                 agent: trace.agent,
             }),
-            last_write: engine.last_save(),
-            last_fallback: engine.last_recall().and_then(|trace| trace.fallback),
+            last_write: sync::last_save(&engine),
+            last_fallback: recall::last_recall(&engine).and_then(|trace| trace.fallback),
             git_limits: git.limits,
             problems,
         };

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tacit_engine::{Feedback, Replayed};
+use tacit_engine::recall::{self, Feedback, Replayed};
 use tacit_model::{Error, Result};
 use tacit_text::clip;
 
@@ -41,14 +41,14 @@ impl Instead {
             Self { unmute: Some(id), .. } => (id, Feedback::Unmute, "Can be recalled again"),
             _ => return Err(Error::invalid("there is no prompt", "Give one, or see `tacit recall --help`.")),
         };
-        shell.show(&shell.engine.give_feedback(&shell.call, &reference, feedback)?, |item| {
+        shell.show(&recall::give_feedback(&shell.engine, &shell.call, &reference, feedback)?, |item| {
             format!("{done}: {}", items::heading(item))
         })
     }
 }
 
 fn replay(shell: &Shell, transcript: &Path) -> Result<Outcome> {
-    shell.show(&shell.engine.replay(&shell.call, transcript)?, |replay| {
+    shell.show(&recall::replay(&shell.engine, &shell.call, transcript)?, |replay| {
         replay.notice.iter().for_each(output::note);
         let lines = |Replayed { turn, prompt, items, chars, .. }: &Replayed| {
             let cost = output::dim(if items.is_empty() { "nothing".to_owned() } else { format!("{chars} characters") });

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use tacit_engine::learning::{
-    self, EditLesson, ListLessons, Plan, Proof, ProposeLesson, ShownLesson, Stage, Validate, Verdict,
+use tacit_engine::{
+    distill,
+    learning::{self, EditLesson, ListLessons, Plan, Proof, ProposeLesson, ShownLesson, Stage, Validate, Verdict},
 };
 use tacit_model::Result;
 
@@ -111,18 +112,24 @@ impl Command {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let (engine, call) = (&shell.engine, &shell.call);
         let revision = |target: &Target| shell.revision(target.revision.as_deref());
-        let cases = |file: Option<PathBuf>| file.map(|file| learning::read_cases(&read(&file)?)).transpose();
+        let cases =
+            |file: Option<PathBuf>| file.map(|file| tacit_engine::learning::read_cases(&read(&file)?)).transpose();
         let shown = match self {
             Self::Propose { file, shared } => {
                 let proposal = ProposeLesson::from_json(&read(&file)?)?;
-                engine.propose_lesson(call, ProposeLesson { shared: shared || proposal.shared, ..proposal })?
+                learning::propose_lesson(
+                    &engine,
+                    call,
+                    ProposeLesson { shared: shared || proposal.shared, ..proposal },
+                )?
             }
-            Self::Draft { chat, about } => engine.draft_lesson(call, &chat, about.as_deref())?,
-            Self::Show { id } => engine.lesson(call, &id)?,
+            Self::Draft { chat, about } => distill::draft_lesson(&engine, call, &chat, about.as_deref())?,
+            Self::Show { id } => learning::show_lesson(&engine, call, &id)?,
             Self::Edit { target, title, advice, cases: file, sources } => {
                 let (revision, advice, cases) =
                     (revision(&target)?, advice.map(input::text).transpose()?, cases(file)?);
-                engine.edit_lesson(
+                learning::edit_lesson(
+                    &engine,
                     call,
                     EditLesson { id: target.id, revision, title, advice, cases, sources, more_cases: Vec::new() },
                 )?
@@ -130,23 +137,23 @@ impl Command {
             Self::Validate { target, suite, running } => {
                 let (revision, suite) = (revision(&target)?, cases(suite)?.unwrap_or_default());
                 let request = Validate { id: target.id, revision, runs: running.runs, suite, confirmed: false };
-                let confirmed = agree(shell, &engine.plan_validation(call, &request)?, running.yes)?;
-                engine.validate_lesson(call, &Validate { confirmed, ..request })?
+                let confirmed = agree(shell, &learning::plan_validation(&engine, call, &request)?, running.yes)?;
+                learning::validate_lesson(&engine, call, &Validate { confirmed, ..request })?
             }
             Self::Accept { target, replaces } => {
-                engine.accept_lesson(call, &target.id, revision(&target)?.as_ref(), replaces.as_deref())?
+                learning::accept_lesson(&engine, call, &target.id, revision(&target)?.as_ref(), replaces.as_deref())?
             }
-            Self::Reject(target) => engine.reject_lesson(call, &target.id, revision(&target)?.as_ref())?,
-            Self::Forget(target) => return super::memory::forget(shell, &target, tacit_engine::Engine::forget_lesson),
+            Self::Reject(target) => learning::reject_lesson(&engine, call, &target.id, revision(&target)?.as_ref())?,
+            Self::Forget(target) => return super::memory::forget(shell, &target, learning::forget_lesson),
             Self::History { id } => return super::review::history(shell, &id),
             Self::Retest(running) => return retest(shell, &running),
             Self::ExportSkill { id, output } => {
-                return shell.show(&engine.export_skill(call, &id, &output)?, |exported| {
+                return shell.show(&learning::export_skill(&engine, call, &id, &output)?, |exported| {
                     format!("Wrote {}", safe(exported.file.display()))
                 });
             }
             Self::List { chat, branch } => {
-                let lessons = engine.lessons(call, &ListLessons { chat, branch })?;
+                let lessons = learning::lessons(&engine, call, &ListLessons { chat, branch })?;
                 let line = |item: &tacit_model::Item| {
                     format!("{:<9}{}\n", item.details.get("stage").map_or("", String::as_str), items::heading(item))
                 };
@@ -181,8 +188,8 @@ fn agree(shell: &Shell, plan: &Plan, yes: bool) -> Result<bool> {
 
 fn retest(shell: &Shell, running: &Running) -> Result<Outcome> {
     let request = Validate { runs: running.runs, ..Validate::default() };
-    let confirmed = agree(shell, &shell.engine.plan_retest(&shell.call, &request)?, running.yes)?;
-    let retested = shell.engine.retest_lessons(&shell.call, &Validate { confirmed, ..request })?;
+    let confirmed = agree(shell, &learning::plan_retest(&shell.engine, &shell.call, &request)?, running.yes)?;
+    let retested = learning::retest_lessons(&shell.engine, &shell.call, &Validate { confirmed, ..request })?;
     let reports =
         retested.iter().map(|lesson| format!("{}\n{}", items::heading(&lesson.item), result(&lesson.validation)));
     shell.show(&json!({ "items": retested }), |_| {

@@ -2,7 +2,10 @@
 
 use std::{io, path::Path};
 
-use tacit_engine::{Change, Imported, ImportedFolder, Imports, Sections};
+use tacit_engine::{
+    library::{self, Change, Imported, ImportedFolder, Imports, Sections},
+    tree,
+};
 use tacit_model::{Error, Result};
 use tacit_text::counted;
 
@@ -37,8 +40,8 @@ pub struct Import {
 impl Import {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let Self { source, title, team, shared, model, allow_secret } = self;
-        let request = tacit_engine::Import { source, title, team, shared, model, allow_secret, at: None };
-        let imports = shell.engine.import(&shell.call, request)?;
+        let request = tacit_engine::library::Import { source, title, team, shared, model, allow_secret, at: None };
+        let imports = library::import(&shell.engine, &shell.call, request)?;
         shell.show(&imports, |imports| match imports {
             Imports::One(one) => imported(one),
             Imports::Folder(folder) => imported_folder(folder),
@@ -79,7 +82,8 @@ impl Command {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let (engine, call) = (&shell.engine, &shell.call);
         let share = |target: Target, team| {
-            let item = engine.share_library_item(
+            let item = library::share_library_item(
+                &engine,
                 call,
                 &target.id,
                 team,
@@ -93,10 +97,10 @@ impl Command {
             })
         };
         match self {
-            Self::Show { id } => shell.show(&engine.library_sections(call, &id)?, sections),
-            Self::History { id } => shell.show(&engine.library_sections(call, &id)?, history),
+            Self::Show { id } => shell.show(&library::library_sections(&engine, call, &id)?, sections),
+            Self::History { id } => shell.show(&library::library_sections(&engine, call, &id)?, history),
             Self::Refresh { id, source, model } => {
-                shell.show(&engine.refresh_library_item(call, &id, source.as_deref(), model)?, imported)
+                shell.show(&library::refresh_library_item(&engine, call, &id, source.as_deref(), model)?, imported)
             }
             Self::Share(target) => share(target, true),
             Self::Unshare(target) => share(target, false),
@@ -105,10 +109,10 @@ impl Command {
                 if revision.is_none() {
                     shell.confirm(&format!(
                         "Remove \"{}\" and its revisions for good?",
-                        engine.read(call, &target.id)?.item.title
+                        tree::read(&engine, call, &target.id)?.item.title
                     ))?;
                 }
-                shell.show(&engine.remove_library_item(call, &target.id, revision.as_ref())?, |removed| {
+                shell.show(&library::remove_library_item(&engine, call, &target.id, revision.as_ref())?, |removed| {
                     let remains = removed.remains.iter().map(|place| format!("\nA copy may remain in {}", safe(place)));
                     format!("Removed {}{}", items::heading(&removed.item), remains.collect::<String>())
                 })
@@ -126,7 +130,8 @@ pub struct ParseDocument {
 
 impl ParseDocument {
     pub fn run(self) -> Result<Outcome> {
-        let served = tacit_engine::serve_parser(&self.name, self.charset.as_deref(), io::stdin(), io::stdout());
+        let served =
+            tacit_engine::library::serve_parser(&self.name, self.charset.as_deref(), io::stdin(), io::stdout());
         served.map(|()| Outcome::Success).map_err(|cause| Error::io("parse", Path::new(&self.name), &cause))
     }
 }

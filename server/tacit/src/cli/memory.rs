@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
-use tacit_engine::{Call, Engine, Forgotten};
+use tacit_engine::{Call, memory, purge::Forgotten};
 use tacit_model::{Item, Kind, Result, Revision, Scope, Source};
 
 use super::{Outcome, Shell, input, items, output};
@@ -55,7 +55,7 @@ fn sources(resources: Vec<String>) -> Vec<Source> {
 
 impl Remember {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        let request = tacit_engine::Remember {
+        let request = tacit_engine::memory::Remember {
             text: input::text(self.text)?,
             kind: self.kind,
             title: self.title,
@@ -69,7 +69,7 @@ impl Remember {
             allow_secret: self.allow_secret,
             at: None,
         };
-        shell.show(&shell.engine.remember(&shell.call, request)?, |written| {
+        shell.show(&memory::remember(&shell.engine, &shell.call, request)?, |written| {
             let done = match (written.created, written.updated) {
                 (true, _) => "Kept",
                 (false, true) => "Already kept, and now updated:",
@@ -150,7 +150,7 @@ impl Command {
                 let (revision, text) =
                     (shell.revision(target.revision.as_deref())?, text.map(input::text).transpose()?);
                 let anchors = anchors.map(|anchors| anchors.into_iter().filter(|anchor| !anchor.is_empty()).collect());
-                let request = tacit_engine::Edit {
+                let request = tacit_engine::memory::Edit {
                     id: target.id,
                     revision,
                     text,
@@ -161,17 +161,17 @@ impl Command {
                     sources: None,
                     allow_secret,
                 };
-                shell.show(&engine.edit_memory(call, request)?, |item| said("Saved", item))
+                shell.show(&memory::edit_memory(&engine, call, request)?, |item| said("Saved", item))
             }
             Self::Reviewing(command) => command.run(shell),
-            Self::Forget(target) => forget(shell, &target, Engine::forget_memory),
+            Self::Forget(target) => forget(shell, &target, memory::forget_memory),
         }
     }
 }
 
 /// What was done to an item, unless the change became a proposal.
 fn said(done: &str, item: &Item) -> String {
-    match item.details.get(tacit_engine::PROPOSAL) {
+    match item.details.get(tacit_engine::memory::PROPOSAL) {
         Some(id) => format!("Unchanged: {}\nThe change waits for a person as proposal {id}.", items::heading(item)),
         None => format!("{done} {}", items::heading(item)),
     }
@@ -181,14 +181,12 @@ fn said(done: &str, item: &Item) -> String {
 pub fn forget(
     shell: &Shell,
     target: &Target,
-    how: fn(&Engine, &Call, &str, Option<&Revision>) -> Result<Forgotten>,
+    how: fn(&tacit_engine::Catalog, &Call, &str, Option<&Revision>) -> Result<Forgotten>,
 ) -> Result<Outcome> {
     let revision = shell.revision(target.revision.as_deref())?;
     if revision.is_none() {
         // A record that vanished has only its history left.
-        let title = shell
-            .engine
-            .record_history(&shell.call, &target.id)
+        let title = memory::record_history(&shell.engine, &shell.call, &target.id)
             .map_or(target.id.clone(), |history| history.item.title);
         shell.confirm(&format!("Forget \"{title}\" and its history for good?"))?;
     }

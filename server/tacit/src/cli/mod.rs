@@ -109,7 +109,7 @@ enum Command {
     Model(models::Model),
     /// Show how much each model was used
     Usage(models::Usage),
-    #[command(name = tacit_engine::PARSER_COMMAND, hide = true)]
+    #[command(name = tacit_engine::library::PARSER_COMMAND, hide = true)]
     ParseDocument(library::ParseDocument),
     /// Show all that awaits a person
     Inbox(review::Inbox),

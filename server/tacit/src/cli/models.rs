@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use tacit_engine::{ChatSettings, EmbedderKind, EmbeddingSettings, Models, Provider};
+use tacit_engine::models::{self, ChatSettings, EmbedderKind, EmbeddingSettings, Models, Provider};
 use tacit_model::Result;
 
 use super::{
@@ -95,23 +95,26 @@ impl Model {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let (engine, call) = (&shell.engine, &shell.call);
         let (models, next) = match self.command {
-            None => (engine.models()?, ""),
+            None => (models::models(&engine)?, ""),
             Some(Command::Test) => {
-                return shell.show(&engine.try_chat_model(call)?, |trial| {
+                return shell.show(&models::try_chat_model(&engine, call)?, |trial| {
                     format!("{} answered in {} ms: {}", bold(&trial.model), trial.milliseconds, safe(&trial.answer))
                 });
             }
-            Some(Command::Chat(Chat { off: true, .. })) => (engine.choose_chat_model(call, None)?, ""),
+            Some(Command::Chat(Chat { off: true, .. })) => (models::choose_chat_model(&engine, call, None)?, ""),
             Some(Command::Chat(chat)) => {
-                (engine.choose_chat_model(call, Some(&chat.settings()))?, "Try it with `tacit model test`.")
+                (models::choose_chat_model(&engine, call, Some(&chat.settings()))?, "Try it with `tacit model test`.")
             }
             Some(Command::Embedder(embedder)) => {
                 let settings = embedder.settings();
                 settings.warning().map_or(Ok(()), |warning| shell.confirm(&format!("{warning} Go on?")))?;
-                (engine.choose_embedder(call, settings)?, "Run `tacit index` to embed everything with it now.")
+                (
+                    models::choose_embedder(&engine, call, settings)?,
+                    "Run `tacit index` to embed everything with it now.",
+                )
             }
             Some(Command::Decider { source, veto_below, .. }) => {
-                (engine.choose_decider(call, source.as_deref(), veto_below)?, "")
+                (models::choose_decider(&engine, call, source.as_deref(), veto_below)?, "")
             }
         };
         shell.show(&models, |models| format!("{}{next}", described(models)))?;
@@ -168,7 +171,7 @@ pub struct Usage {
 
 impl Usage {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        shell.show(&shell.engine.usage(self.since)?, |usage| {
+        shell.show(&models::usage(&shell.engine, self.since)?, |usage| {
             let since = usage.since.strftime("%Y-%m-%d");
             let rows = usage.table();
             if usage.totals.is_empty() {

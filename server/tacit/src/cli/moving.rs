@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use tacit_engine::SourceFormat;
+use tacit_engine::{
+    migrate::{self, SourceFormat},
+    moving,
+};
 use tacit_model::{Problem, Result, Scope};
 use tacit_text::counted;
 
@@ -29,8 +32,11 @@ pub struct Migrate {
 impl Migrate {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let Self { path, from, scope, draft, dry_run } = self;
-        let migrated =
-            shell.engine.migrate(&shell.call, tacit_engine::Migrate { path, from, scope, draft, dry_run })?;
+        let migrated = migrate::migrate(
+            &shell.engine,
+            &shell.call,
+            tacit_engine::migrate::Migrate { path, from, scope, draft, dry_run },
+        )?;
         shell.show(&migrated, |done| {
             let (verb, added) = (if dry_run { "Would add" } else { "Added" }, counted(done.added, "record"));
             let source = format!("{} ({})", done.path.display(), done.from);
@@ -62,14 +68,17 @@ impl Export {
         let Self { path, template, scaffolds } = self;
         let dated = || jiff::Timestamp::now().strftime("tacit-export-%Y-%m-%d").to_string();
         let path = path.unwrap_or_else(|| if template { "tacit-template".into() } else { dated().into() });
-        shell.show(&shell.engine.export(&shell.call, &tacit_engine::Export { path, template, scaffolds })?, |done| {
-            let next = match template {
-                true => "Apply it in a new project with `tacit restore`.",
-                false => "It holds your private records and chats. `tacit restore` reads it back.",
-            };
-            let (files, size) = (counted(done.files, "file"), done.bytes.div_ceil(1024));
-            report(&format!("Wrote {files} ({size} KiB) to {}.\n{next}", done.path.display()), &done.problems)
-        })
+        shell.show(
+            &moving::export(&shell.engine, &shell.call, &tacit_engine::moving::Export { path, template, scaffolds })?,
+            |done| {
+                let next = match template {
+                    true => "Apply it in a new project with `tacit restore`.",
+                    false => "It holds your private records and chats. `tacit restore` reads it back.",
+                };
+                let (files, size) = (counted(done.files, "file"), done.bytes.div_ceil(1024));
+                report(&format!("Wrote {files} ({size} KiB) to {}.\n{next}", done.path.display()), &done.problems)
+            },
+        )
     }
 }
 
@@ -92,7 +101,11 @@ impl Restore {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let Self { path, project, overwrite, dry_run } = self;
         shell.show(
-            &shell.engine.restore(&shell.call, &tacit_engine::Restore { path, project, overwrite, dry_run })?,
+            &moving::restore(
+                &shell.engine,
+                &shell.call,
+                &tacit_engine::moving::Restore { path, project, overwrite, dry_run },
+            )?,
             |done| {
                 let verb = if dry_run { "Would restore" } else { "Restored" };
                 let replacing = if dry_run { "Would replace" } else { "Replaced" };

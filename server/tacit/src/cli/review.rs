@@ -1,7 +1,11 @@
 //! The `tacit memory` commands that only a person runs, `tacit proposal` and `tacit inbox`.
 
 use console::style;
-use tacit_engine::{AddReview, Decide, Merge};
+use tacit_engine::{
+    inbox,
+    memory::{self, AddReview, Merge},
+    proposals::{self, Decide},
+};
 use tacit_model::{Item, Result, ReviewAction, Revision, Scope};
 
 use super::{Outcome, Shell, input, items, memory::Target, output};
@@ -74,7 +78,8 @@ impl Command {
         let (engine, call) = (&shell.engine, &shell.call);
         let revision = |target: &Target| shell.revision(target.revision.as_deref());
         let review = |Reasoned { target, reason }, action, successor| {
-            engine.review_memory(
+            memory::review_memory(
+                &engine,
                 call,
                 AddReview { revision: revision(&target)?, id: target.id, action, reason, successor },
             )
@@ -86,10 +91,14 @@ impl Command {
                 ("Replaced", review(reasoned, ReviewAction::Replace, Some(with))?)
             }
             Self::Undo(reasoned) => ("Undid the latest review of", review(reasoned, ReviewAction::Undo, None)?),
-            Self::Trust(target) => ("Trusted", engine.trust_memory(call, &target.id, revision(&target)?.as_ref())?),
-            Self::Pin(target) => ("Pinned", engine.pin_memory(call, &target.id, revision(&target)?.as_ref(), true)?),
+            Self::Trust(target) => {
+                ("Trusted", memory::trust_memory(&engine, call, &target.id, revision(&target)?.as_ref())?)
+            }
+            Self::Pin(target) => {
+                ("Pinned", memory::pin_memory(&engine, call, &target.id, revision(&target)?.as_ref(), true)?)
+            }
             Self::Unpin(target) => {
-                ("Unpinned", engine.pin_memory(call, &target.id, revision(&target)?.as_ref(), false)?)
+                ("Unpinned", memory::pin_memory(&engine, call, &target.id, revision(&target)?.as_ref(), false)?)
             }
             Self::Restore { target, version } => {
                 // A lost record has no revision to give, and restoring overwrites no text unless a version is named.
@@ -97,7 +106,8 @@ impl Command {
                     if version.is_some() { revision(&target)? } else { target.revision.as_deref().map(Revision::from) };
                 (
                     "Restored",
-                    engine.restore_memory(
+                    memory::restore_memory(
+                        &engine,
                         call,
                         &target.id,
                         expected.as_ref(),
@@ -116,7 +126,7 @@ impl Command {
 }
 
 pub fn history(shell: &Shell, id: &str) -> Result<Outcome> {
-    shell.show(&shell.engine.record_history(&shell.call, id)?, |history| {
+    shell.show(&memory::record_history(&shell.engine, &shell.call, id)?, |history| {
         let versions = history.versions.iter().map(|version| {
             let (by, at) = (version.by.name().unwrap_or("unknown"), version.at.strftime("%Y-%m-%d %H:%M UTC"));
             let lines = version.diff.lines().map(|line| match line.chars().next() {
@@ -137,7 +147,7 @@ pub fn history(shell: &Shell, id: &str) -> Result<Outcome> {
 
 fn merge(shell: &Shell, request: Merge) -> Result<Outcome> {
     let verb = if request.dry_run { "would take the place of" } else { "takes the place of" };
-    shell.show(&shell.engine.merge_memories(&shell.call, request)?, |merged| {
+    shell.show(&memory::merge_memories(&shell.engine, &shell.call, request)?, |merged| {
         let groups = merged.groups.iter().map(|group| {
             let retired = group.retired.iter().map(|item| format!("    {}\n", items::heading(item)));
             format!("{} {verb}\n{}", items::heading(&group.kept), retired.collect::<String>())
@@ -179,9 +189,9 @@ impl Proposal {
             shell.revision(revision.as_deref()).map(|revision| Decide { id, revision, operations })
         };
         let item: Item = match self {
-            Self::Apply(chosen) => engine.apply_proposal(call, request(chosen)?)?,
-            Self::Dismiss(chosen) => engine.dismiss_proposal(call, request(chosen)?)?,
-            Self::Revert(chosen) => engine.revert_proposal(call, request(chosen)?)?,
+            Self::Apply(chosen) => proposals::apply_proposal(&engine, call, request(chosen)?)?,
+            Self::Dismiss(chosen) => proposals::dismiss_proposal(&engine, call, request(chosen)?)?,
+            Self::Revert(chosen) => proposals::revert_proposal(&engine, call, request(chosen)?)?,
         };
         shell.show(&item, |item| items::rows(std::slice::from_ref(item)))
     }
@@ -192,7 +202,7 @@ pub struct Inbox;
 
 impl Inbox {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        shell.show(&shell.engine.inbox(&shell.call)?, |inbox| {
+        shell.show(&inbox::inbox(&shell.engine, &shell.call)?, |inbox| {
             let groups = inbox.items.chunk_by(|a, b| a.awaits == b.awaits).map(|group| {
                 let rows: String =
                     group.iter().map(|waiting| format!("  {}\n", items::heading(&waiting.item))).collect();
@@ -215,8 +225,8 @@ impl Inbox {
     }
 }
 
-fn next_step(awaits: tacit_engine::Awaits) -> &'static str {
-    use tacit_engine::Awaits::*;
+fn next_step(awaits: tacit_engine::inbox::Awaits) -> &'static str {
+    use tacit_engine::inbox::Awaits::*;
     match awaits {
         Lost | Hidden => "tacit memory restore, or forget",
         Proposal => "tacit read, then tacit proposal apply or dismiss",

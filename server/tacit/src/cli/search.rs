@@ -1,5 +1,6 @@
 //! `tacit search` and `tacit recall`.
 
+use tacit_engine::{recall, search};
 use tacit_model::Result;
 
 use super::{Outcome, Shell, browse::Narrowing, input, items, output};
@@ -25,9 +26,17 @@ pub struct Search {
 impl Search {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let Self { query, within, limit, files, narrowing: Narrowing { scope, tags, since, deprecated } } = self;
-        let request =
-            tacit_engine::Search { query: query.join(" "), within, limit, scope, tags, since, deprecated, files };
-        shell.show(&shell.engine.search(&shell.call, request)?, |found| {
+        let request = tacit_engine::search::Search {
+            query: query.join(" "),
+            within,
+            limit,
+            scope,
+            tags,
+            since,
+            deprecated,
+            files,
+        };
+        shell.show(&search::search(&shell.engine, &shell.call, request)?, |found| {
             found.notice.iter().for_each(output::note);
             if found.items.is_empty() { "Nothing found.".to_owned() } else { items::rows(&found.items) }
         })
@@ -69,9 +78,15 @@ impl Recall {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let Self { prompt, chat, files, limit, max_chars, explain, instead } = self;
         let Some(prompt) = prompt else { return instead.run(shell) };
-        let request =
-            tacit_engine::Recall { prompt: input::text(prompt)?, chat, files, limit, max_chars, rehearsal: false };
-        shell.show(&shell.engine.recall(&shell.call, request)?, |recalled| {
+        let request = tacit_engine::recall::Recall {
+            prompt: input::text(prompt)?,
+            chat,
+            files,
+            limit,
+            max_chars,
+            rehearsal: false,
+        };
+        shell.show(&recall::recall(&shell.engine, &shell.call, request)?, |recalled| {
             recalled.notice.iter().for_each(output::note);
             if recalled.items.is_empty() {
                 output::note("Nothing to recall for this prompt.");

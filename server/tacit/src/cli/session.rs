@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use tacit_engine::sessions;
 use tacit_model::{Result, Revision};
 
 use super::{Outcome, Shell, items, output};
@@ -25,15 +26,21 @@ pub enum Command {
 impl Command {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         match self {
-            Self::Import { file } => shell.show(&shell.engine.import_chat(&shell.call, &file)?, |imported| {
-                imported.notice.iter().for_each(output::note);
-                format!("Imported {}", items::heading(&imported.chat))
-            }),
+            Self::Import { file } => {
+                shell.show(&sessions::import_chat(&shell.engine, &shell.call, &file)?, |imported| {
+                    imported.notice.iter().for_each(output::note);
+                    format!("Imported {}", items::heading(&imported.chat))
+                })
+            }
             Self::Commit(commit) => commit.run(shell),
             Self::Delete { chat, revision } => {
                 shell.confirm(&format!("Delete the chat {chat} for good?"))?;
-                let deleted =
-                    shell.engine.delete_chat(&shell.call, &chat, revision.as_deref().map(Revision::from).as_ref())?;
+                let deleted = sessions::delete_chat(
+                    &shell.engine,
+                    &shell.call,
+                    &chat,
+                    revision.as_deref().map(Revision::from).as_ref(),
+                )?;
                 shell.show(&deleted, |deleted| {
                     deleted.remains.iter().for_each(|place| output::note(format!("Still there: {place}")));
                     format!("Deleted {}", items::heading(&deleted.item))

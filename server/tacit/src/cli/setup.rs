@@ -3,7 +3,7 @@
 use console::style;
 use serde::Serialize;
 use serde_json::json;
-use tacit_engine::SyncMode;
+use tacit_engine::{SyncMode, catalog, indexing, meaning, repositories, switching, sync};
 use tacit_model::{Code, Error, Result};
 
 use super::{Outcome, Shell, output};
@@ -56,7 +56,7 @@ impl Setup {
         }
         let setup = setup::Setup::of(&shell.engine, agent, self.team)?;
         let mut plan = if self.undo { setup.undo()? } else { setup.install(&self.command)? };
-        if !self.undo && self.mode.unwrap_or(shell.engine.sync_mode()) != SyncMode::Off {
+        if !self.undo && self.mode.unwrap_or(sync::sync_mode(&shell.engine)) != SyncMode::Off {
             plan.notes.push(CHATS_ARE_SAVED.to_owned());
         }
         let asks = !self.yes && !plan.changes.is_empty();
@@ -70,12 +70,12 @@ impl Setup {
         if asks {
             shell.confirm("Make these changes?")?;
             // A folder above several repositories has no mode of its own.
-            if !self.undo && mode.is_none() && !shell.engine.is_above_several() {
-                mode = Some(ask_mode(shell.engine.sync_mode()));
+            if !self.undo && mode.is_none() && !repositories::is_above_several(&shell.engine) {
+                mode = Some(ask_mode(sync::sync_mode(&shell.engine)));
             }
         }
         // Before the hooks exist, so that they never run in a mode that the person did not want.
-        mode.map(|mode| shell.engine.set_sync(&shell.call, mode)).transpose()?;
+        mode.map(|mode| switching::set_sync(&shell.engine, &shell.call, mode)).transpose()?;
         plan.apply()?;
         if plan.notes.iter().any(|note| note == CHATS_ARE_SAVED) {
             tacit_engine::agents::tell_of_saved_chats(&shell.engine.environment);
@@ -87,7 +87,7 @@ impl Setup {
     }
 
     fn report(&self, shell: &Shell, agent: Agent, plan: &Plan) -> Result<Outcome> {
-        let (name, mode) = (agent.title(), shell.engine.sync_mode());
+        let (name, mode) = (agent.title(), sync::sync_mode(&shell.engine));
         let changes: Vec<_> =
             plan.changes.iter().map(|change| json!({"path": change.name, "diff": change.diff()})).collect();
         let next = match self.command.is_empty() {
@@ -155,10 +155,10 @@ fn ask_mode(current: SyncMode) -> SyncMode {
 /// A hook never downloads and has a second, so the model and the records' index are made ready now.
 fn warm_up(shell: &Shell) {
     let engine = &shell.engine;
-    let ready = engine.refresh(&shell.call).and_then(|()| engine.fetch_model(&shell.call));
-    if let Err(cause) =
-        ready.and_then(|()| engine.embed(&shell.call, std::thread::available_parallelism().map_or(1, usize::from)))
-    {
+    let ready = catalog::refresh(&engine, &shell.call).and_then(|()| meaning::fetch_model(&engine, &shell.call));
+    if let Err(cause) = ready.and_then(|()| {
+        indexing::embed(&engine, &shell.call, std::thread::available_parallelism().map_or(1, usize::from))
+    }) {
         output::note(format!("Recall will go by words only: {}. {}", cause.message, cause.hint));
     }
 }

@@ -1,6 +1,7 @@
 //! `tacit skill`.
 
 use serde_json::json;
+use tacit_engine::guidance;
 use tacit_model::{Item, Result};
 use tacit_text::clip;
 
@@ -25,11 +26,11 @@ impl Command {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         match self {
             Self::List => {
-                let skills = shell.engine.skills(&shell.call)?;
+                let skills = guidance::skills(&shell.engine, &shell.call)?;
                 shell.show(&json!({ "items": skills }), |_| skills.iter().map(row).collect())
             }
             Self::Read { name, file } => {
-                let skill = shell.engine.read_skill(&shell.call, &name, file.as_deref())?;
+                let skill = guidance::read_skill(&shell.engine, &shell.call, &name, file.as_deref())?;
                 shell.show(&skill, |skill| {
                     if file.is_some() { output::safe(&skill.text) } else { items::card(&skill.item, &skill.text) }
                 })
@@ -39,7 +40,7 @@ impl Command {
 }
 
 fn row(skill: &Item) -> String {
-    let facts = tacit_engine::standing_of_skill(skill);
+    let facts = tacit_engine::guidance::standing_of_skill(skill);
     format!(
         "{}  {}\n    {}\n",
         output::bold(&skill.title),

@@ -1,6 +1,10 @@
 //! `tacit index` and `tacit status`.
 
-use tacit_engine::{Mode, Overview};
+use tacit_engine::{
+    indexing,
+    meaning::Mode,
+    status::{self, Overview},
+};
 use tacit_model::Result;
 use tacit_text::counted;
 
@@ -24,8 +28,11 @@ impl Index {
         if let Some(command) = self.command {
             return command.run(shell);
         }
-        let indexed =
-            shell.engine.index(&shell.call, tacit_engine::Index { lexical: self.lexical, rebuild: self.rebuild })?;
+        let indexed = indexing::index(
+            &shell.engine,
+            &shell.call,
+            tacit_engine::indexing::Index { lexical: self.lexical, rebuild: self.rebuild },
+        )?;
         shell.show(&indexed, |indexed| {
             indexed.notice.iter().for_each(output::note);
             let (files, symbols) = (counted(indexed.files, "file"), counted(indexed.symbols, "symbol"));
@@ -39,7 +46,7 @@ pub struct Status;
 
 impl Status {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        shell.show(&shell.engine.status(&shell.call)?, |status| {
+        shell.show(&status::status(&shell.engine, &shell.call)?, |status| {
             let row = |(label, value): (&str, String)| {
                 format!("{} {}\n", output::bold(format!("{label:<12}")), output::safe(value))
             };

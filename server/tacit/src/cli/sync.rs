@@ -1,7 +1,7 @@
 //! `tacit sync`.
 
 use serde_json::json;
-use tacit_engine::SyncMode;
+use tacit_engine::{SyncMode, switching, sync};
 use tacit_model::Result;
 
 use super::{Outcome, Shell};
@@ -16,14 +16,14 @@ pub struct Sync {
 impl Sync {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let Some(mode) = self.mode else {
-            let mode = shell.engine.sync_mode();
+            let mode = sync::sync_mode(&shell.engine);
             return shell.show(&json!({ "mode": mode }), |_| format!("{mode}: {}.", mode.meaning()));
         };
-        let synced = shell.engine.set_sync(&shell.call, mode)?;
+        let synced = switching::set_sync(&shell.engine, &shell.call, mode)?;
         // For an agent whose hooks have not run yet. `TACIT_HOME` may be set for this one command.
         let environment = &shell.engine.environment;
         if let Some(project) = shell.engine.project().filter(|_| environment.variable("TACIT_HOME").is_none()) {
-            tacit_engine::announce_home(environment, &project.root);
+            tacit_engine::homes::announce_home(environment, &project.root);
         }
         shell.show(&synced, |synced| format!("In this repository {synced}.\nFrom now on {}.", mode.meaning()))
     }

@@ -1,7 +1,7 @@
 //! `tacit why`.
 
 use console::style;
-use tacit_engine::{after_title, caption};
+use tacit_engine::why::{self, after_title, caption};
 use tacit_model::{Item, Result};
 use tacit_text::{clip, one_line};
 
@@ -27,15 +27,18 @@ pub struct Why {
 impl Why {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let Some(target) = self.target else {
-            return shell.show(&shell.engine.why_changed(&shell.call, self.diff.flatten().as_deref())?, |touched| {
-                touched.notice.iter().for_each(output::note);
-                if touched.items.is_empty() {
-                    output::note(format!("The changes since {:.10} touch no recorded decision.", touched.base));
-                }
-                touched.markdown()
-            });
+            return shell.show(
+                &why::why_changed(&shell.engine, &shell.call, self.diff.flatten().as_deref())?,
+                |touched| {
+                    touched.notice.iter().for_each(output::note);
+                    if touched.items.is_empty() {
+                        output::note(format!("The changes since {:.10} touch no recorded decision.", touched.base));
+                    }
+                    touched.markdown()
+                },
+            );
         };
-        shell.show(&shell.engine.why(&shell.call, &target)?, |why| {
+        shell.show(&why::why(&shell.engine, &shell.call, &target)?, |why| {
             why.notice.iter().for_each(output::note);
             if why.items.is_empty() {
                 let known = if why.notice.is_some() { "was found" } else { "is known" };

@@ -17,7 +17,7 @@ use std::{
 };
 
 use clap::ValueEnum;
-use tacit_engine::agents::{ChatEvent, Moment, attend, record_unheard};
+use tacit_engine::agents::{ChatEvent, Moment, answer_event, record_unheard};
 use wire::Message;
 pub use wire::{native_path, probe};
 
@@ -79,7 +79,7 @@ fn answer(Invocation { agent, folder, profile }: Invocation) -> Option<()> {
     if environment::is_on("TACIT_DISABLE") && event.moment != Moment::Probed {
         return None;
     }
-    let reply = attend(environment::read(profile).ok()?, &message.agent().to_string(), event);
+    let reply = answer_event(environment::read(profile).ok()?, &message.agent().to_string(), event);
     writeln!(std::io::stdout(), "{}", message.answer(&reply)?).ok()
 }
 

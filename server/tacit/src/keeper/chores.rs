@@ -11,7 +11,7 @@ use std::{
     thread,
 };
 
-use tacit_engine::{Call, Engine};
+use tacit_engine::{Call, Engine, catalog, code, distill, indexing, places};
 use tacit_model::{Cancel, Code, Error, RelPath, Result, Viewer};
 use thread_priority::{ThreadPriority, ThreadPriorityValue};
 
@@ -43,16 +43,19 @@ impl Chores {
                 // Every job comes after a look at the files.
                 let mut call = call.quick().downloading().in_background(|| lower(ThreadPriority::Min));
                 call.watched = true;
-                let embed = |()| engine.embed(&call, threads).and_then(|()| engine.embed_code_unasked(&call, threads));
+                let embed = |()| {
+                    indexing::embed(&engine, &call, threads)
+                        .and_then(|()| code::embed_code_unasked(&engine, &call, threads))
+                };
                 attempt(&*listener, || stop.check().and_then(embed));
-                engine.rest();
+                places::free_memory(&engine);
             })
         };
         let distilling = {
             let (engine, listener, stop) = (engine.clone(), listener.clone(), stop.clone());
             worker("distilling", move |_, _busy| {
                 let call = Call::new(Viewer::Person).cancelled_by(stop.clone());
-                attempt(&*listener, || engine.distill_in_background(&call));
+                attempt(&*listener, || distill::distill_in_background(&engine, &call));
             })
         };
         let (engine, listener, stop, next) = (engine.clone(), listener.clone(), stop.clone(), embedding.clone());
@@ -61,12 +64,12 @@ impl Chores {
             let call = Call::new(Viewer::Person).cancelled_by(stop.clone()).reporting_to(listener.progress());
             attempt(&*listener, || index(&engine, &call, &places));
             // The walk is what finds an ADR or instructions that git has not been told of.
-            if !engine.is_only_code(&places) {
-                attempt(&*listener, || engine.refresh(&call));
+            if !places::is_only_code(&engine, &places) {
+                attempt(&*listener, || catalog::refresh(&engine, &call));
             }
             if places.contains(&RelPath::default()) {
                 // Embedding would do so too, but may take long.
-                engine.rest();
+                places::free_memory(&engine);
             }
             let _ = next.send(((), busy));
         });
@@ -117,7 +120,7 @@ fn index(engine: &Engine, call: &Call, places: &[RelPath]) -> Result<()> {
     let priority = ThreadPriorityValue::try_from(BUILD_PRIORITY).ok().filter(|_| places.contains(&RelPath::default()));
     let prepare = move |_| priority.map(ThreadPriority::Crossplatform).into_iter().for_each(lower);
     let pool = rayon::ThreadPoolBuilder::new().start_handler(prepare).build().map_err(Error::internal)?;
-    pool.install(|| engine.refresh_code(call, places))
+    pool.install(|| code::refresh_code(&engine, call, places))
 }
 
 /// A system that refuses only makes us less polite.

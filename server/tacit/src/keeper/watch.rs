@@ -11,7 +11,7 @@ use notify::{
     WatcherKind, event::ModifyKind,
 };
 use tacit_codemap::Reach;
-use tacit_engine::Places;
+use tacit_engine::places::Places;
 use tacit_model::RelPath;
 
 /// A change to one of these may bring any file into view or out of it.

@@ -1,8 +1,9 @@
 //! `textDocument/codeAction`: quick fixes, and for editors without cards every action that fits the cursor's place.
 
+use tacit_editor::{Button, Needs, Target};
 use tacit_engine::{
-    Call, Fix,
-    ui::{self, Button, Needs, Target},
+    Call, anchors,
+    check::{self, Fix},
 };
 use tacit_model::{Lines, RelPath, Result};
 use tacit_text::{clip, one_line, printable};
@@ -61,13 +62,15 @@ impl Menu<'_> {
     /// Checked anew, so that an edit fits the text as it is now.
     fn fixes(&self, place: &RelPath) -> Result<Vec<CodeAction>> {
         let mut actions = Vec::new();
-        for finding in self.project.check_file(self.call, place, &self.document.text)? {
+        for finding in check::check_file(&self.project, self.call, place, &self.document.text)? {
             let diagnostic = diagnostics::diagnostic(&finding, &self.document.text);
             if !self.lines().contains(diagnostic.range.start.line + 1) {
                 continue;
             }
             let offered = finding.fixes.iter().filter_map(|fix| match fix {
-                Fix::Run(button) => Some(action(CodeActionKind::QUICKFIX, self.run("", button))),
+                Fix::Repair(item, repair) => {
+                    Some(action(CodeActionKind::QUICKFIX, self.run("", &tacit_editor::repair_button(item, repair))))
+                }
                 Fix::Replace { title, with } => {
                     let edit = TextEdit::new(diagnostics::name_range(&finding, &self.document.text)?, with.clone());
                     let edit = Some(WorkspaceEdit::new([(self.document.uri.clone(), vec![edit])].into()));
@@ -84,16 +87,17 @@ impl Menu<'_> {
     fn in_code(&self, place: &RelPath) -> Result<Vec<Command>> {
         let (lines, path) = (self.lines(), &self.document.path);
         let target = Target { file: Some(path.clone()), lines: Some(lines), ..Target::default() };
-        let needs_code =
-            |button: &&Button| ui::actions().any(|it| it.id == button.invocation.action && it.needs == Needs::Code);
+        let needs_code = |button: &&Button| {
+            tacit_editor::actions().any(|it| it.id == button.invocation.action && it.needs == Needs::Code)
+        };
         // These actions find their symbol in the saved file, so the lines must mean the same there.
         let saved = tacit_disk::read_bounded(path, crate::incoming::MOST_BYTES)
             .map(|bytes| tacit_text::decode(&bytes))
             .unwrap_or_default();
         let is_saved = saved.lines().take(lines.last as usize).eq(self.document.text.lines().take(lines.last as usize));
-        let buttons = if is_saved { self.project.ui_actions(self.call, &target)? } else { Vec::new() };
+        let buttons = if is_saved { tacit_editor::ui_actions(&self.project, self.call, &target)? } else { Vec::new() };
         let mut commands: Vec<_> = buttons.iter().filter(needs_code).map(|it| self.run("Tacit: ", it)).collect();
-        for tie in self.project.tied_to(self.call, place, &self.document.text)? {
+        for tie in anchors::tied_to(&self.project, self.call, place, &self.document.text)? {
             if self.abilities.show_document && tie.location.lines.is_some_and(|tied| tied.contains(lines.first)) {
                 let title = label(&format!("Tacit: Open “{}”", tie.item.title));
                 commands.push(commands::show(self.abilities, title, &[&tie.item.address], path));
@@ -117,7 +121,7 @@ impl Menu<'_> {
         let here = page.buttons.iter().filter(|(bytes, _)| item.is_none() && bytes.contains(&offset));
         let mut buttons: Vec<Button> = here.map(|(_, button)| button.clone()).collect();
         if buttons.is_empty() {
-            buttons = self.project.ui_actions(self.call, item.unwrap_or(&Target::default()))?;
+            buttons = tacit_editor::ui_actions(&self.project, self.call, item.unwrap_or(&Target::default()))?;
         }
         Ok(buttons.iter().map(|button| self.run("", button)).collect())
     }

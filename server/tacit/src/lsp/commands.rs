@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tacit_engine::ui::Invocation;
+use tacit_editor::Invocation;
 use tacit_model::{Address, Error, Result};
 use tower_lsp_server::ls_types::{Command, ExecuteCommandParams};
 

@@ -2,7 +2,13 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use tacit_engine::{AddContext, AppendToJournal, Brief, EditContext, Export, Holder, Migrate, Restore};
+use tacit_engine::{
+    brief::{self, Brief},
+    contexts::{self, AddContext, AppendToJournal, EditContext, Holder},
+    guidance,
+    migrate::{self, Migrate},
+    moving::{self, Export, Restore},
+};
 use tacit_model::Revision;
 
 use super::table::{
@@ -31,21 +37,21 @@ struct SkillFile {
 }
 
 table! {
-    "tacit/brief", Never, Brief, |engine, call, request| engine.brief(call, &request)?;
-    "tacit/brief/write", Never, Brief, |engine, call, request| engine.write_brief(call, &request)?;
-    "tacit/context/list", Never, Nothing, |engine, call, _| json!({ "items": engine.contexts(call)? });
-    "tacit/context/add", Never, AddContext, |engine, call, request| engine.add_context(call, request)?;
-    "tacit/context/edit", Always, EditContext, |engine, call, request| engine.edit_context(call, request)?;
-    "tacit/context/append", Never, AppendToJournal, |engine, call, request| engine.append_to_journal(call, request)?;
-    "tacit/context/approve", Always, Named, |engine, call, it| engine.approve_context(call, &it.name, it.revision.as_ref())?;
-    "tacit/context/deprecate", Always, Named, |engine, call, it| engine.deprecate_context(call, &it.name, it.revision.as_ref())?;
-    "tacit/context/delete", Always, Named, |engine, call, it| engine.delete_context(call, &it.name, it.revision.as_ref())?;
-    "tacit/context/attach", Never, Attach, |engine, call, it| engine.attach_contexts(call, &it.holder, &it.names)?;
-    "tacit/context/detach", Never, Attach, |engine, call, it| engine.detach_contexts(call, &it.holder, &it.names)?;
-    "tacit/context/attached", Never, Nothing, |engine, call, _| json!({ "attachments": engine.all_attachments(call)? });
-    "tacit/migrate", Never, Migrate, |engine, call, request| engine.migrate(call, request)?;
-    "tacit/export", Never, Export, |engine, call, request| engine.export(call, &request)?;
-    "tacit/restore", Never, Restore, |engine, call, request| engine.restore(call, &request)?;
-    "tacit/skill/list", Never, Nothing, |engine, call, _| json!({ "items": engine.skills(call)? });
-    "tacit/skill/read", Never, SkillFile, |engine, call, it| engine.read_skill(call, &it.name, it.file.as_deref())?;
+    "tacit/brief", Never, Brief, |engine, call, request| brief::brief(&engine, call, &request)?;
+    "tacit/brief/write", Never, Brief, |engine, call, request| brief::write_brief(&engine, call, &request)?;
+    "tacit/context/list", Never, Nothing, |engine, call, _| json!({ "items": contexts::contexts(&engine, call)? });
+    "tacit/context/add", Never, AddContext, |engine, call, request| contexts::add_context(&engine, call, request)?;
+    "tacit/context/edit", Always, EditContext, |engine, call, request| contexts::edit_context(&engine, call, request)?;
+    "tacit/context/append", Never, AppendToJournal, |engine, call, request| contexts::append_to_journal(&engine, call, request)?;
+    "tacit/context/approve", Always, Named, |engine, call, it| contexts::approve_context(&engine, call, &it.name, it.revision.as_ref())?;
+    "tacit/context/deprecate", Always, Named, |engine, call, it| contexts::deprecate_context(&engine, call, &it.name, it.revision.as_ref())?;
+    "tacit/context/delete", Always, Named, |engine, call, it| contexts::delete_context(&engine, call, &it.name, it.revision.as_ref())?;
+    "tacit/context/attach", Never, Attach, |engine, call, it| contexts::attach_contexts(&engine, call, &it.holder, &it.names)?;
+    "tacit/context/detach", Never, Attach, |engine, call, it| contexts::detach_contexts(&engine, call, &it.holder, &it.names)?;
+    "tacit/context/attached", Never, Nothing, |engine, call, _| json!({ "attachments": contexts::all_attachments(&engine, call)? });
+    "tacit/migrate", Never, Migrate, |engine, call, request| migrate::migrate(&engine, call, request)?;
+    "tacit/export", Never, Export, |engine, call, request| moving::export(&engine, call, &request)?;
+    "tacit/restore", Never, Restore, |engine, call, request| moving::restore(&engine, call, &request)?;
+    "tacit/skill/list", Never, Nothing, |engine, call, _| json!({ "items": guidance::skills(&engine, call)? });
+    "tacit/skill/read", Never, SkillFile, |engine, call, it| guidance::read_skill(&engine, call, &it.name, it.file.as_deref())?;
 }

@@ -6,7 +6,10 @@ use std::{
     sync::Arc,
 };
 
-use tacit_engine::{Call, Finding, Grounds, Severity};
+use tacit_engine::{
+    Call,
+    check::{self, Finding, Grounds, Severity},
+};
 use tacit_model::{RelPath, Result};
 use tacit_text::printable;
 use tower_lsp_server::ls_types::{Diagnostic, DiagnosticSeverity, NumberOrString, Range, Uri};
@@ -50,7 +53,7 @@ impl Server {
         let (uri, path, version) = (document.uri.clone(), document.path.clone(), document.version);
         let found =
             self.on_code(Some(document).filter(|_| self.switches().diagnostics), |project, call, place, document| {
-                let findings = project.check_file(call, place, &document.text)?;
+                let findings = check::check_file(&project, call, place, &document.text)?;
                 Ok(findings.iter().map(|finding| diagnostic(finding, &document.text)).collect())
             });
         if let Ok(found) = found.await {
@@ -101,7 +104,7 @@ fn check_project(project: &Project, call: &Call, unchecked: &Unchecked) -> Resul
     if let Some(still) = last.take().filter(|(grounds, _)| unchecked.spares(project, grounds)) {
         return Ok(last.insert(still).1.clone());
     }
-    let (checked, mut found) = (project.check(call)?, ByFile::new());
+    let (checked, mut found) = (check::check(project, call)?, ByFile::new());
     for finding in &checked.problems {
         // A private record's path is absolute, and so replaces the checkout's.
         let path = uri::real(&project.top.join(&finding.problem.path));
@@ -109,7 +112,7 @@ fn check_project(project: &Project, call: &Call, unchecked: &Unchecked) -> Resul
         found.entry(path).or_default().push(diagnostic(finding, &text));
     }
     *last = Some((checked.grounds, found.clone()));
-    project.rest();
+    tacit_engine::places::free_memory(project);
     Ok(found)
 }
 

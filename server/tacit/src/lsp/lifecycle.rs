@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use tacit_engine::ui;
+
 use tower_lsp_server::ls_types::*;
 
 use super::{Server, abilities::Abilities, code_action, commands, locked, uri};
@@ -88,7 +88,7 @@ fn capabilities(abilities: Abilities) -> ServerCapabilities {
         workspace_symbol_provider: standard.then_some(OneOf::Left(true)),
         execute_command_provider: standard.then_some(commands),
         workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
-        experimental: abilities.cards.then(|| json!({"tacitUi": {"version": ui::VERSION}})),
+        experimental: abilities.cards.then(|| json!({"tacitUi": {"version": tacit_editor::VERSION}})),
         ..Default::default()
     }
 }

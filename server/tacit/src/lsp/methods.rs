@@ -3,7 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use tacit_engine::{Document, Found, List, Page, Recall, Recalled, Search};
+use tacit_engine::{
+    recall::{self, Recall, Recalled},
+    search::{self, Found, Search},
+    tree::{self, Document, List, Page},
+};
 use tower_lsp_server::{
     jsonrpc::Result,
     ls_types::{ProgressToken, Uri, notification::Notification},
@@ -49,22 +53,22 @@ impl<Arguments> Params<Arguments> {
 impl Server {
     pub async fn list(&self, params: Params<List>) -> Result<Page> {
         let route = params.route(params.arguments.address.as_deref(), &[]);
-        self.run(route, |engine, call| engine.list(call, params.arguments)).await.map_err(failure)
+        self.run(route, |engine, call| tree::list(&engine, call, params.arguments)).await.map_err(failure)
     }
 
     pub async fn read(&self, params: Params<Read>) -> Result<Document> {
         let route = params.route(Some(&params.arguments.address), &[]);
-        self.run(route, move |engine, call| engine.read(call, &params.arguments.address)).await.map_err(failure)
+        self.run(route, move |engine, call| tree::read(&engine, call, &params.arguments.address)).await.map_err(failure)
     }
 
     pub async fn search(&self, params: Params<Search>) -> Result<Found> {
         let route = params.route(params.arguments.within.as_deref(), &params.arguments.files).quick();
-        self.run(route, |engine, call| engine.search(call, params.arguments)).await.map_err(failure)
+        self.run(route, |engine, call| search::search(&engine, call, params.arguments)).await.map_err(failure)
     }
 
     pub async fn recall(&self, params: Params<Recall>) -> Result<Recalled> {
         let route = params.route(None, &params.arguments.files).quick();
-        self.run(route, |engine, call| engine.recall(call, params.arguments)).await.map_err(failure)
+        self.run(route, |engine, call| recall::recall(&engine, call, params.arguments)).await.map_err(failure)
     }
 
     /// Answers once every message and every change on disk before it has been dealt with, and the results are sent.

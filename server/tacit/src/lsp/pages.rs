@@ -14,7 +14,10 @@ use std::{
 };
 
 pub use markdown::{Destination, Page, web};
-use tacit_engine::{Call, Environment, PROJECT_FILE, drafts_folder};
+use tacit_engine::{
+    Call, Environment,
+    pages::{PROJECT_FILE, drafts_folder},
+};
 use tacit_model::{Address, Code, Digest, Id, Result};
 use tacit_text::slug;
 
@@ -101,8 +104,8 @@ impl Project {
 
     pub fn render(&self, call: &Call, subject: &Subject) -> Result<Page> {
         let Subject::Item(address) = subject else { return Ok(Page::tree(&outline::tree(self, call)?)) };
-        let mut card = self.ui_card(call, &address.to_string())?;
-        if !self.read(call, &address.to_string())?.item.is_folder() {
+        let mut card = tacit_editor::ui_card(self, call, &address.to_string())?;
+        if !tacit_engine::tree::read(self, call, &address.to_string())?.item.is_folder() {
             return Ok(Page::card(&card, None));
         }
         // A card lists the start of a folder and leaves the rest to the tree, which here is this page.

@@ -7,7 +7,11 @@ use std::{
 };
 
 use tacit_disk::Git;
-use tacit_engine::{Engine, drafts_folder, pages_folder, ui::Target};
+use tacit_editor::Target;
+use tacit_engine::{
+    Engine,
+    pages::{drafts_folder, pages_folder},
+};
 use tacit_model::{Address, Code, Error, Progress, RelPath, Result, Viewer};
 use tower_lsp_server::ls_types::{MessageType, ProgressToken};
 
@@ -132,7 +136,7 @@ impl Server {
     /// Closes projects that have been renamed, moved to another workspace or made a repository, so that they open anew.
     pub(super) fn drop_outdated_projects(&self) {
         let got_git = |it: &Project| it.project().is_some_and(|it| it.git.is_none()) && Git::at(&it.top).is_some();
-        locked(&self.opened).retain(|(_, project)| !project.is_outdated() && !got_git(project));
+        locked(&self.opened).retain(|(_, project)| !tacit_engine::arrange::is_outdated(project) && !got_git(project));
     }
 
     /// A repository inside a folder is a project of its own. It opens when one of its files does, as a page's does.

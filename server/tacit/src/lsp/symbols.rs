@@ -1,6 +1,6 @@
 //! `workspace/symbol`: records by their titles, and the way into the tree.
 
-use tacit_engine::{Call, Search};
+use tacit_engine::{Call, search::Search};
 use tacit_model::{Folder, Result};
 use tacit_text::{one_line, printable};
 use tower_lsp_server::ls_types::{SymbolInformation, SymbolKind, WorkspaceSymbolParams, WorkspaceSymbolResponse};
@@ -32,11 +32,14 @@ fn within(project: &Project, call: &Call, query: &str) -> Result<Vec<SymbolInfor
         limit: Some(MOST_RECORDS),
         ..Search::default()
     };
-    let mut items = project.search(call, search)?.items;
+    let mut items = tacit_engine::search::search(project, call, search)?.items;
     // A search knows only whole words, and the last one is still being typed.
     let newest = Search { within: Some(Folder::Memories.to_string()), limit: Some(NEWEST), ..Search::default() };
-    let by_title: Vec<_> =
-        project.search(call, newest)?.items.into_iter().filter(|item| matches(query, &item.title)).collect();
+    let by_title: Vec<_> = tacit_engine::search::search(project, call, newest)?
+        .items
+        .into_iter()
+        .filter(|item| matches(query, &item.title))
+        .collect();
     items.retain(|item| by_title.iter().all(|other| other.address != item.address));
     let records = by_title.into_iter().chain(items).take(MOST_RECORDS);
     let records = records.map(|item| (item.title, SymbolKind::STRING, item.kind, Subject::Item(item.address)));

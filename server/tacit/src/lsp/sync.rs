@@ -1,5 +1,6 @@
 //! What follows when the editor opens, saves or closes a file.
 
+use tacit_engine::history;
 use tower_lsp_server::ls_types::{TextDocumentItem, Uri};
 
 use super::{
@@ -13,7 +14,7 @@ pub fn opened(server: &Server, item: TextDocumentItem) {
     let worker = server.clone();
     server.spawn(async move {
         let warmed = worker.on_code(Some(document.clone()), |project, _, place, document| {
-            project.warm_history(place, &document.text);
+            history::warm_history(&project, place, &document.text);
             Ok(())
         });
         let _ = warmed.await;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use tacit_engine::ui;
+use tacit_engine::anchors;
 use tokio::sync::Mutex;
 use tower_lsp_server::ls_types::{Uri, notification::Notification};
 
@@ -38,7 +38,7 @@ enum CardsChanged {}
 
 impl Notification for CardsChanged {
     type Params = ();
-    const METHOD: &str = ui::CHANGED;
+    const METHOD: &str = tacit_editor::CHANGED;
 }
 
 impl Server {
@@ -75,7 +75,7 @@ impl Server {
         let written = self.run(Route::file(&document.path).quick(), move |project, call| {
             let place = project.place_of(&document.path).filter(|_| !project.has_page(&document.path));
             let Some(place) = place else { return project.renew_page(call, &document) };
-            let ties = project.tied_to(call, &place, &document.text)?;
+            let ties = anchors::tied_to(&project, call, &place, &document.text)?;
             project.write_missing(call, ties.into_iter().map(|tie| Subject::Item(tie.item.address)));
             Ok(())
         });

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use tacit_engine::{Engine, Environment, with_announced_home};
+use tacit_engine::{Engine, Environment, homes::with_announced_home};
 use tacit_model::{Code, Error, Progress, Result, Silent};
 
 use crate::keeper::{Activity, Keeper, Listener, News};
@@ -27,7 +27,7 @@ impl Project {
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         // A server starts before its chat's first hook, so this is asked each time.
         let environment = with_announced_home(self.environment.clone(), &self.folder);
-        if environment.home != open.0.environment.home || open.0.is_outdated() {
+        if environment.home != open.0.environment.home || tacit_engine::arrange::is_outdated(&open.0) {
             // Our working folder follows a checkout that is moved. One that is removed must not be made again.
             let gone = |cause: Error| match open.0.project().filter(|_| cause.code == Code::NotFound) {
                 Some(project) => {

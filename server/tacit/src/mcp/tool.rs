@@ -6,7 +6,7 @@ use rmcp::{
 };
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tacit_engine::{Call, Engine};
+use tacit_engine::{Call, Engine, routing};
 use tacit_model::{Error, Result};
 
 use super::arguments::{self, PROJECT};
@@ -71,7 +71,7 @@ impl Listed {
 fn routed<T: Tool>(engine: &Engine, call: &Call, project: Option<&str>, given: JsonObject) -> Result<String> {
     let mut tool = T::deserialize(Value::Object(given))
         .map_err(|cause| Error::invalid(cause.to_string(), "Follow the tool's input schema."))?;
-    let Some(routed) = engine.route(project, tool.paths())? else { return tool.run(engine, call) };
+    let Some(routed) = routing::route(&engine, project, tool.paths())? else { return tool.run(engine, call) };
     tool.paths().iter_mut().zip(routed.paths).for_each(|(path, rebased)| *path = rebased);
     tool.run(&routed.engine, call)
 }

@@ -1,6 +1,6 @@
 //! Tells the person things and asks them to choose, with LSP's two kinds of message.
 
-use tacit_engine::ui::{Choice, Control, Input, Value};
+use tacit_editor::{Choice, Control, Input, Value};
 use tacit_model::Error;
 use tacit_text::{markdown_text, one_line, printable};
 use tower_lsp_server::ls_types::{MessageActionItem, MessageType};

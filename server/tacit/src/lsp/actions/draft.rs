@@ -6,13 +6,13 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use tacit_engine::ui::{Control, Input, Invocation, Value};
+use tacit_editor::{Control, Input, Invocation, Value};
 use tacit_model::{Code, Error, Id, Result, Revision};
 use tacit_text::{one_line, printable, slug};
 
 use super::ask::labelled;
 
-const PREFIX: &str = tacit_engine::DRAFT_PREFIX;
+const PREFIX: &str = tacit_engine::pages::DRAFT_PREFIX;
 
 /// What a draft asks. It is kept in a file beside the draft, because editors restart their servers at will.
 #[derive(Serialize, Deserialize)]
@@ -239,7 +239,7 @@ fn beside(path: &Path) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
-    use tacit_engine::ui::{Choice, Pick, Target};
+    use tacit_editor::{Choice, Pick, Target};
 
     use super::*;
 

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use tacit_engine::ui::{Badge, Block, Button, Card, Field, Link, Node, Row, Span, Target};
+use tacit_editor::{Badge, Block, Button, Card, Field, Link, Node, Row, Span, Target};
 use tacit_model::Address;
 use tacit_text::{markdown_text, one_line, printable};
 use url::Url;
@@ -313,7 +313,7 @@ fn target(node: &Node) -> Target {
 #[cfg(test)]
 mod tests {
     use pulldown_cmark::{Event, Options, Parser, Tag};
-    use tacit_engine::ui::{Body, Section};
+    use tacit_editor::{Body, Section};
 
     use super::*;
 

@@ -1,9 +1,7 @@
 //! Gathers the part of the tree that one page shows.
 
-use tacit_engine::{
-    Call, Engine,
-    ui::{Children, ChildrenParams, Node},
-};
+use tacit_editor::{Children, ChildrenParams, Node};
+use tacit_engine::{Call, Engine};
 use tacit_model::{Address, Folder, Result, Root};
 
 /// The tree page stays a quick overview; a folder's own page has the rest.
@@ -74,7 +72,7 @@ fn listed(engine: &Engine, call: &Call, address: Option<&Address>, most: usize) 
     let mut params = ChildrenParams { address: address.cloned(), cursor: None };
     let mut contents = Contents::default();
     loop {
-        let Children { nodes, cursor, .. } = engine.ui_children(call, &params)?;
+        let Children { nodes, cursor, .. } = tacit_editor::ui_children(&engine, call, &params)?;
         contents.children.extend(nodes.into_iter().map(|node| Outline { node, contents: Contents::default() }));
         if cursor.is_none() || contents.children.len() >= most {
             contents.cut = cursor.is_some() || contents.children.len() > most;

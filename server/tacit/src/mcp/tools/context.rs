@@ -3,7 +3,13 @@
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::json;
-use tacit_engine::{Call, Document, Engine, Import, Imported, Imports};
+use tacit_engine::{
+    Call, Engine,
+    library::{self, Import, Imported, Imports},
+    search,
+    tree::{self},
+    why,
+};
 use tacit_model::{Error, Result};
 
 use super::{MOST_RESULTS, default_count, given};
@@ -32,9 +38,14 @@ impl Tool for List {
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
-        let page = engine.list(
+        let page = tree::list(
+            &engine,
             call,
-            tacit_engine::List { address: given(&self.address), cursor: given(&self.cursor), ..Default::default() },
+            tacit_engine::tree::List {
+                address: given(&self.address),
+                cursor: given(&self.cursor),
+                ..Default::default()
+            },
         )?;
         answer(json!({"items": Shown::all(&page.items), "cursor": page.cursor}))
     }
@@ -56,12 +67,12 @@ impl Tool for Open {
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
-        page(&engine.read(call, &self.address)?, self.offset)
+        tree::read(&engine, call, &self.address).and_then(|read| page(&read.item, &read.text, self.offset))
     }
 }
 
 /// A line of JSON on the item, then its text as it is, from the character `offset`.
-pub fn page(Document { item, text, .. }: &Document, offset: usize) -> Result<String> {
+pub fn page(item: &tacit_model::Item, text: &str, offset: usize) -> Result<String> {
     let (total, end) = (text.chars().count(), offset.saturating_add(PAGE_CHARS));
     if offset > total {
         return Err(Error::invalid(
@@ -92,8 +103,11 @@ impl Tool for Search {
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
         let (within, limit) = (given(&self.within), Some(self.k.min(MOST_RESULTS)));
-        let found =
-            engine.search(call, tacit_engine::Search { query: self.query, within, limit, ..Default::default() })?;
+        let found = search::search(
+            &engine,
+            call,
+            tacit_engine::search::Search { query: self.query, within, limit, ..Default::default() },
+        )?;
         answer(json!({"items": Shown::all(&found.items), "mode": found.mode, "notice": found.notice}))
     }
 }
@@ -117,11 +131,14 @@ impl Tool for Ingest {
     }
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
-        let (imported, refused) =
-            match engine.import(call, Import { source: self.path, title: given(&self.title), ..Import::default() })? {
-                Imports::One(imported) => (vec![*imported], Vec::new()),
-                Imports::Folder(folder) => (folder.items, folder.refused),
-            };
+        let (imported, refused) = match library::import(
+            &engine,
+            call,
+            Import { source: self.path, title: given(&self.title), ..Import::default() },
+        )? {
+            Imports::One(imported) => (vec![*imported], Vec::new()),
+            Imports::Folder(folder) => (folder.items, folder.refused),
+        };
         let shown = |Imported { item, change, notices, .. }: &Imported| json!({"outcome": change, "title": item.title, "address": item.address, "notices": notices});
         let items: Vec<_> = imported.iter().take(MOST_RESULTS).map(shown).collect();
         answer(json!({"count": imported.len(), "items": items, "refused": refused}))
@@ -146,7 +163,7 @@ impl Tool for Why {
     }
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
-        let why = engine.why(call, &self.target)?;
+        let why = why::why(&engine, call, &self.target)?;
         answer(json!({"about": why.about, "items": Shown::all(&why.items), "notice": why.notice}))
     }
 }

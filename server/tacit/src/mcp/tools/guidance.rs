@@ -3,7 +3,7 @@
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::json;
-use tacit_engine::{Call, Engine};
+use tacit_engine::{Call, Engine, brief, contexts, guidance};
 use tacit_model::Result;
 
 use super::{context::page, given};
@@ -38,11 +38,12 @@ impl Tool for Brief {
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
         let max_chars = Some(self.budget).filter(|budget| *budget > 0);
-        let request = tacit_engine::Brief { topic: self.topic, files: self.files, max_chars, ..Default::default() };
-        let written = self.write_file.then(|| engine.write_brief(call, &request)).transpose()?;
+        let request =
+            tacit_engine::brief::Brief { topic: self.topic, files: self.files, max_chars, ..Default::default() };
+        let written = self.write_file.then(|| brief::write_brief(&engine, call, &request)).transpose()?;
         let wrote = written.map(|written| format!("\n\nWrote {}.", written.file.display())).unwrap_or_default();
         // The file's own text lacks the private records.
-        let brief = engine.brief(call, &request)?;
+        let brief = brief::brief(&engine, call, &request)?;
         Ok(given(&brief.text).unwrap_or_else(|| "There is nothing to brief you on within this budget.".to_owned())
             + &wrote)
     }
@@ -67,8 +68,9 @@ impl Tool for ReadSkill {
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
         match given(&self.name) {
-            Some(name) => page(&engine.read_skill(call, &name, given(&self.file).as_deref())?, self.offset),
-            None => answer(json!({"items": Shown::all(&engine.skills(call)?)})),
+            Some(name) => guidance::read_skill(&engine, call, &name, given(&self.file).as_deref())
+                .and_then(|read| page(&read.item, &read.text, self.offset)),
+            None => answer(json!({"items": Shown::all(&guidance::skills(&engine, call)?)})),
         }
     }
 }
@@ -102,7 +104,7 @@ impl Tool for AppendToJournal {
         let [title, entry_type, source, source_ref] =
             [self.title, self.entry_type, self.source, self.source_ref].map(|text| given(&text));
         let Self { name, text, tags, .. } = self;
-        let request = tacit_engine::AppendToJournal {
+        let request = tacit_engine::contexts::AppendToJournal {
             name,
             text,
             title,
@@ -112,6 +114,8 @@ impl Tool for AppendToJournal {
             source_ref,
             ..Default::default()
         };
-        answer(json!({"outcome": "written", "item": Shown::brief(&engine.append_to_journal(call, request)?)}))
+        answer(
+            json!({"outcome": "written", "item": Shown::brief(&contexts::append_to_journal(&engine, call, request)?)}),
+        )
     }
 }

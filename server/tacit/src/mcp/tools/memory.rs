@@ -3,7 +3,12 @@
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::json;
-use tacit_engine::{Call, Edit, Engine, Merge, PROPOSAL, Remember, Search};
+use tacit_engine::{
+    Call, Engine,
+    memory::{self, Edit, Merge, PROPOSAL, Remember},
+    search::{self, Search},
+    tree,
+};
 use tacit_model::{Error, Folder, Item, Kind, Result, Scope, Source, State};
 use tacit_text::clip;
 
@@ -59,10 +64,13 @@ impl Tool for Select {
                 .map_err(|why| Error::invalid(format!("since cannot be used: {why}"), "Leave it out to search all."))?,
             ..Search::default()
         };
-        let found = engine.search(call, search)?;
+        let found = search::search(&engine, call, search)?;
         // One that was removed a moment ago is left out.
         let whole = |item: &Item| {
-            Some(Shown::with_text(item, &clip(&engine.read(call, &item.address.to_string()).ok()?.text, TEXT_CHARS)))
+            Some(Shown::with_text(
+                item,
+                &clip(&tree::read(&engine, call, &item.address.to_string()).ok()?.text, TEXT_CHARS),
+            ))
         };
         answer(
             json!({"items": found.items.iter().filter_map(whole).collect::<Vec<_>>(), "mode": found.mode, "notice": found.notice}),
@@ -113,12 +121,15 @@ impl Tool for Write {
             // `main` is also what a caller sends who means nothing by it.
             let scope = Some(scope(&self.scope)?).filter(|scope| *scope != Scope::Main);
             let edit = Edit { id, text: Some(text), kind, tags, anchors, sources, ..Edit::default() };
-            let item = engine.edit_memory_in(call, scope.as_ref(), edit)?;
+            let item = memory::edit_memory_in(&engine, call, scope.as_ref(), edit)?;
             return answer(changed(&item, "replaced"));
         }
         let (sources, scope) = (sources.unwrap_or_default(), scope(&self.scope)?);
-        let written =
-            engine.remember(call, Remember { text, kind, tags, anchors, scope, sources, ..Remember::default() })?;
+        let written = memory::remember(
+            &engine,
+            call,
+            Remember { text, kind, tags, anchors, scope, sources, ..Remember::default() },
+        )?;
         if written.item.details.contains_key(PROPOSAL) {
             return answer(changed(&written.item, "already kept"));
         }
@@ -184,7 +195,7 @@ impl Tool for Compress {
             threshold: self.threshold as f32,
             dry_run: false,
         };
-        let merged = engine.merge_memories(call, merge)?;
+        let merged = memory::merge_memories(&engine, call, merge)?;
         if let Some(proposal) = merged.proposal {
             return answer(json!({"outcome": "proposed", "proposal": proposal.id, "note": PROPOSED}));
         }
@@ -214,7 +225,7 @@ impl Tool for Forget {
         let (mut done, mut failures) = (Vec::new(), Vec::new());
         let mut seen = std::collections::HashSet::new();
         for id in self.ids.iter().filter(|id| seen.insert(*id)) {
-            match engine.forget_memory(call, id, None) {
+            match memory::forget_memory(&engine, call, id, None) {
                 Ok(forgotten) => done.push(forgotten.item),
                 Err(cause) => failures.push(cause),
             }

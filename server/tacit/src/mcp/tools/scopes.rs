@@ -3,7 +3,7 @@
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::json;
-use tacit_engine::{Call, Engine};
+use tacit_engine::{Call, Engine, repositories, scopes};
 use tacit_model::Result;
 
 use super::{MOST_RESULTS, default_count, given};
@@ -34,14 +34,14 @@ impl Tool for Isolate {
     const EFFECT: Effect = Effect::Writes;
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
-        let request = tacit_engine::Isolate {
+        let request = tacit_engine::scopes::Isolate {
             scope: self.scope.trim().parse()?,
             seed_from: given(&self.seed_from).map(|name| name.parse()).transpose()?,
             query: self.query,
             limit: Some(self.k.min(MOST_RESULTS)),
             tags: self.tags,
         };
-        let isolated = engine.isolate(call, request)?;
+        let isolated = scopes::isolate(&engine, call, request)?;
         answer(json!({"scope": isolated.scope, "items": Shown::all(&isolated.items)}))
     }
 }
@@ -56,8 +56,8 @@ impl Tool for Scopes {
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
-        let repositories = engine.repositories();
+        let repositories = repositories::repositories(&engine);
         let projects: Vec<_> = repositories.iter().filter_map(|root| engine.project()?.relative(root)).collect();
-        answer(json!({"items": engine.scopes(call)?, "projects": projects}))
+        answer(json!({"items": scopes::scopes(&engine, call)?, "projects": projects}))
     }
 }

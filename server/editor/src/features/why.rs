@@ -1,0 +1,119 @@
+//! Why code is there, what a change touches, what `check` finds, and an ADR's links.
+
+use tacit_engine::{
+    adr,
+    check::{self, Finding, Fix},
+    why::{self, caption},
+};
+use tacit_model::{Anchor, Item, Result};
+use tacit_text::counted;
+
+use super::{anchor::repair_button, upkeep::is_project};
+use crate::{Block, Card, Link, Outcome, Row, Section, Span, Tone, Values, Weight, action::Action, scene::Scene};
+
+pub(super) const ACTIONS: &[Action] = &[
+    Action::code("code.why", "Why Is This Here", why).button("Why", "question").working("Reading the history"),
+    Action::anywhere("change.why", "Show the Decisions That My Change Touches", touched)
+        .on(is_project)
+        .button("Decisions Touched", "git-pull-request")
+        .weight(Weight::Rare)
+        .working("Comparing with the main branch"),
+    Action::anywhere("project.check", "Check Anchors and Instructions", check)
+        .on(is_project)
+        .button("Check", "checklist")
+        .working("Checking"),
+];
+
+fn row(item: &Item) -> Row {
+    let stale =
+        item.stale.as_ref().map(|reason| Block::text(Span::toned(format!("May be stale: {reason}."), Tone::Warning)));
+    let text = Block::Quote { text: item.snippet.clone().unwrap_or_else(|| item.summary.clone()), from: None };
+    let text = (item.snippet.is_some() || item.summary != item.title).then_some(text);
+    let row = Row { description: caption(item), blocks: stale.into_iter().chain(text).collect(), ..Row::from(item) };
+    if !item.details.contains_key("commit") {
+        return row;
+    }
+    let web =
+        |text: &str, url: Option<&String>| Span { link: url.map(|url| Link::Web { url: url.clone() }), ..text.into() };
+    let issues = item
+        .sources
+        .iter()
+        .map(|source| Block::text(web(source.title.as_ref().unwrap_or(&source.resource), Some(&source.resource))));
+    let blocks = row.blocks.into_iter().chain(issues).collect();
+    Row { icon: Some("git-commit".to_owned()), title: web(&item.title, item.details.get("url")), blocks, ..row }
+}
+
+fn report(title: String, rows: Vec<Row>, if_none: &str) -> Card {
+    let block = if rows.is_empty() { Block::text(if_none) } else { Block::List { rows } };
+    Card::report(title, vec![Section::new("", vec![block])])
+}
+
+fn why(scene: &Scene, _: &Values) -> Result<Outcome> {
+    let (path, lines) = scene.code()?;
+    let target = format!("{}:{lines}", path.under(&scene.engine.require_project()?.root).display());
+    let why = why::why(&scene.engine, scene.call, &target)?;
+    let card =
+        report(format!("Why {}", why.about), why.items.iter().map(row).collect(), "Nothing is known about this yet.");
+    Ok(Outcome::report(Card {
+        icon: "question".to_owned(),
+        notices: why.notice.into_iter().map(Span::from).collect(),
+        ..card
+    }))
+}
+
+fn touched(scene: &Scene, _: &Values) -> Result<Outcome> {
+    let touched = why::why_changed(&scene.engine, scene.call, None)?;
+    let title = format!("Decisions touched since {:.10}", touched.base);
+    let mut card = report(title, touched.items.iter().map(row).collect(), "This change touches no recorded decision.");
+    card.notices.extend(touched.notice.clone().map(Span::from));
+    let markdown = Some(touched.markdown()).filter(|text| !text.is_empty());
+    card.sections.extend(markdown.map(|text| Section::new("For the pull request", vec![Block::code(text)]).folded()));
+    Ok(Outcome::report(card))
+}
+
+fn check(scene: &Scene, _: &Values) -> Result<Outcome> {
+    let checked = check::check(&scene.engine, scene.call)?;
+    let title = format!("{} and {}", counted(checked.problems.len(), "problem"), counted(checked.hints.len(), "hint"));
+    let row = |Finding { problem, fixes, .. }: Finding| {
+        let file = problem.path.parse().ok().and_then(|path| scene.file(&path));
+        let link = file.map(|path| Link::File { path, line: problem.line });
+        let buttons: Vec<_> = fixes
+            .into_iter()
+            .filter_map(
+                |fix| if let Fix::Repair(item, repair) = fix { Some(repair_button(&item, &repair)) } else { None },
+            )
+            .collect();
+        let hint = buttons.is_empty().then(|| Block::text(Span::toned(problem.hint, Tone::Muted)));
+        Row {
+            description: problem.path,
+            blocks: hint.into_iter().collect(),
+            buttons,
+            ..Row::new(Span { link, ..problem.message.into() })
+        }
+    };
+    let rows = checked.problems.into_iter().chain(checked.hints).map(row).collect();
+    let card = report(title, rows, "Every anchor holds, and the instructions name nothing that is gone.");
+    Ok(Outcome::report(Card { notices: checked.notice.into_iter().map(Span::from).collect(), ..card }))
+}
+
+/// On an ADR's card: what took its place, the code that it names and the comments that cite it.
+pub(super) fn card(scene: &Scene, card: &mut Card) -> Result<()> {
+    let item = scene.item()?;
+    let Some(path) = item.path.as_ref().filter(|_| item.details.contains_key("adr")) else { return Ok(()) };
+    let links = adr::adr_links(&scene.engine, scene.call, path)?;
+    let superseded = |new: &Item| Span {
+        tone: Tone::Warning,
+        ..Span::linked(format!("Superseded by “{}”.", new.title), Link::Item { address: new.address.clone() })
+    };
+    card.notices.extend(links.successors.iter().map(superseded));
+    let row = |place: &Anchor| {
+        let link = scene.file(&place.path).map(|path| Link::File { path, line: place.lines.map(|lines| lines.first) });
+        let shown = Anchor { lines: place.lines.filter(|_| place.symbol.is_none()), ..place.clone() };
+        Row::new(Span { link, ..shown.to_string().into() })
+    };
+    for (title, places) in [("Code that it names", links.named), ("Comments that cite it", links.cited_at)] {
+        let rows: Vec<Row> = places.iter().map(row).collect();
+        card.sections.extend((!rows.is_empty()).then(|| Section::new(title, vec![Block::List { rows }])));
+    }
+    Ok(())
+}

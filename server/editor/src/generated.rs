@@ -1,0 +1,63 @@
+//! Keeps the VS Code extension's generated files equal to the Rust that they come from.
+
+mod manifest;
+
+use std::{collections::BTreeMap, fmt::Write, fs, path::PathBuf};
+
+use ts_rs::{TS, TypeVisitor};
+
+use crate::{CHANGED, VERSION, methods};
+use manifest::{fill, layout};
+
+fn extension_file(name: &str) -> PathBuf {
+    // Read at run time: work trees may share one build.
+    PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("../../extensions/vscode").join(name)
+}
+
+fn keep_current(name: &str, expected: &str) {
+    let path = extension_file(name);
+    if std::env::var_os("TACIT_REGENERATE").is_some() {
+        fs::write(&path, expected).unwrap();
+    }
+    let found = tacit_text::decode(&fs::read(&path).unwrap());
+    assert!(found == expected, "extensions/vscode/{name} is out of date: run scripts/generate");
+}
+
+/// Declarations by name.
+#[derive(Default)]
+struct Declarations(BTreeMap<String, String>);
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        T::visit_generics(self);
+        if T::output_path().is_some() && !self.0.contains_key(&T::ident()) {
+            self.0.insert(T::ident(), format!("{}export {}", T::docs().unwrap_or_default(), T::decl()));
+            T::visit_dependencies(self);
+        }
+    }
+}
+
+#[test]
+fn typescript_types_are_current() {
+    let mut declarations = Declarations::default();
+    let requests = methods::visit(&mut declarations);
+    let mut text = String::from("// Generated from server/engine/src/ui/wire by scripts/generate. Do not edit.\n\n");
+    writeln!(text, "export const VERSION = {VERSION};\nexport const CHANGED = {CHANGED:?};\n").unwrap();
+    text.push_str("export interface Methods {\n");
+    for (name, params, answer) in requests {
+        writeln!(text, "  {name:?}: {{ params: {params}; answer: {answer} }};").unwrap();
+    }
+    text.push_str("}\n");
+    for declaration in declarations.0.values() {
+        text.push('\n');
+        declaration.lines().for_each(|line| writeln!(text, "{}", line.trim_end()).unwrap());
+    }
+    keep_current("src/protocol.ts", &text);
+}
+
+#[test]
+fn commands_and_menus_are_current() {
+    let mut manifest = serde_json::from_slice(&fs::read(extension_file("package.json")).unwrap()).unwrap();
+    fill(&mut manifest);
+    keep_current("package.json", &(layout(&manifest, 0) + "\n"));
+}

@@ -1,0 +1,27 @@
+//! What editors show and do: nodes, cards and actions, described here and only rendered there.
+
+mod action;
+mod assist;
+mod browse;
+mod card;
+mod drift;
+mod features;
+#[cfg(test)]
+mod generated;
+mod look;
+mod perform;
+mod preview;
+mod scene;
+mod tools;
+mod wire;
+
+pub use action::{Action, Applies, Asks, Needs, Runs};
+pub use assist::{ui_recall, ui_status};
+pub use browse::{ui_children, ui_search};
+pub use card::ui_card;
+pub use drift::{code_at, following_code};
+pub use features::{actions, repair_button};
+pub use perform::{ui_actions, ui_form, ui_run};
+pub use scene::Scene;
+pub use tools::ui_tool;
+pub use wire::*;

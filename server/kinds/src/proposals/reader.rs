@@ -1,0 +1,95 @@
+//! How a proposal reads in the `commits` folder: its numbered changes, each with its evidence and fate.
+
+use tacit_disk::Stamp;
+use tacit_knowledge::{
+    Catalog,
+    catalog::{Reader, Reading, Store, StoreKind},
+};
+use tacit_model::{Entry, Folder, Passage, RelPath, Result, Signature, State};
+
+use super::{Change, Fate, Operation, Proposal, purge_from_proposals};
+
+pub struct Proposals;
+
+impl Reader for Proposals {
+    fn name(&self) -> &'static str {
+        "proposals"
+    }
+
+    fn serves(&self, store: StoreKind) -> bool {
+        matches!(store, StoreKind::Private | StoreKind::Chats)
+    }
+
+    fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)> {
+        self.watched(store).iter().flat_map(|folder| store.shelf.files(folder, &["json"])).collect()
+    }
+
+    fn purge_quotes(&self, catalog: &Catalog, purged: &tacit_model::Id) -> Result<()> {
+        purge_from_proposals(&catalog, purged)
+    }
+
+    fn watched(&self, store: &Store) -> Vec<RelPath> {
+        store.shelf.own("commits").into_iter().collect()
+    }
+
+    fn read(&self, store: &Store, file: &RelPath) -> Result<Reading> {
+        let (proposal, revision) = Proposal::read(store, file)?;
+        let count =
+            |wanted: fn(&Fate) -> bool| proposal.operations.iter().filter(|operation| wanted(&operation.fate)).count();
+        let (waiting, applied) = (count(Fate::is_waiting), count(Fate::is_applied));
+        let kind = if proposal.session.is_some() { "session-commit" } else { "proposal" };
+        let place = format!("commits/{}", proposal.id).parse()?;
+        let mut entry = Entry::new(Folder::Commits, store.scope(), proposal.id.clone(), place, kind, &proposal.title);
+        entry.revision = revision;
+        entry.standing.state = if waiting > 0 { State::Draft } else { State::Live };
+        entry.generated = Signature { by: proposal.by.clone(), at: Some(proposal.at) };
+        entry.summary =
+            format!("{waiting} waiting, {applied} applied, {} dismissed.", count(|fate| *fate == Fate::Dismissed));
+        entry.overview = entry.summary.clone();
+        entry.details =
+            [("waiting".to_owned(), waiting.to_string()), ("applied".to_owned(), applied.to_string())].into();
+        entry.details.extend(proposal.session.as_ref().map(|session| ("session".to_owned(), session.to_string())));
+        let operations = proposal.operations.iter().enumerate().map(|(number, operation)| described(number, operation));
+        entry.text =
+            [proposal.summary.clone()].into_iter().chain(operations).collect::<Vec<_>>().join("\n\n").trim().to_owned();
+        // Found by its counts alone, so that no vector or word of a record outlives that record here.
+        entry.passages = vec![Passage { text: entry.summary.clone(), location: None }];
+        Ok(Reading { entries: vec![entry], problems: Vec::new() })
+    }
+}
+
+fn described(number: usize, operation: &Operation) -> String {
+    let fate = match operation.fate {
+        Fate::Waiting => "waiting",
+        Fate::Dismissed => "dismissed",
+        Fate::Applied { .. } => "applied",
+    };
+    let (before, after, others) = match &operation.change {
+        Change::Add(new) => ("", new.text.as_str(), Vec::new()),
+        Change::Retire { target } => (target.text.as_str(), "", Vec::new()),
+        Change::Correct { target, edit } => {
+            let sources =
+                edit.sources.as_ref().map(|sources| sources.iter().map(|source| source.resource.clone()).collect());
+            let lists = [("tags", edit.tags.clone()), ("anchors", edit.anchors.clone()), ("sources", sources)];
+            let lists = lists.into_iter().filter_map(|(name, values)| Some(format!("{name}: {}", values?.join(", "))));
+            let title = edit.title.as_ref().map(|title| format!("title: {title}"));
+            let others = title.into_iter().chain(edit.kind.map(|kind| format!("kind: {kind}"))).chain(lists).collect();
+            (target.text.as_str(), edit.text.as_deref().unwrap_or(&target.text), others)
+        }
+    };
+    let lines = |text: &str| text.trim().lines().map(|line| format!("{line}\n")).collect::<String>();
+    let diff = tacit_text::unified_diff(&lines(before), &lines(after), None);
+    let shown = diff.lines().filter(|line| !line.starts_with("@@")).map(str::to_owned);
+    let shown = shown
+        .chain(others.iter().map(|other| format!("+{}", tacit_text::one_line(other))))
+        .collect::<Vec<_>>()
+        .join("\n");
+    let fence = "`".repeat(shown.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    let id = operation.change.target().map(|target| format!(" ({})", target.id)).unwrap_or_default();
+    let evidence = operation
+        .evidence
+        .as_ref()
+        .map(|quote| format!("\n\n> {}", tacit_text::markdown_text(&tacit_text::one_line(quote))));
+    let title = tacit_text::markdown_text(&operation.change.title());
+    format!("### {number}. {title}{id}: {fate}\n\n{fence}diff\n{shown}\n{fence}{}", evidence.unwrap_or_default())
+}

@@ -1,0 +1,347 @@
+//! Saves a chat: turn by turn from a hook, or whole from a transcript that a person imports.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use jiff::Timestamp;
+use serde::Serialize;
+use tacit_disk::{Git, Lock};
+use tacit_extract::transcript::{self, Role, Transcript, typed};
+use tacit_knowledge::Catalog;
+use tacit_model::{Code, Digest, Error, Item, RelPath, Result, Viewer};
+use tacit_project::{Call, Workdir, mode, sync};
+use tacit_text::{OVERVIEW_CHARS, clip, one_line, secrets::redact};
+
+use super::{
+    chat_id,
+    files::{Header, Part, Saved, Turn, joined},
+    reader::{Sessions, chat_entry},
+    remove::expire_chats,
+    rewind::take_back,
+    saves_chats,
+    unsaid::{said_while_off, without},
+};
+
+const MOST_TRANSCRIPT_BYTES: u64 = 512 << 20;
+
+/// Some twenty pages. What goes beyond is a pasted log, which would only crowd the index.
+const TURN_CHARS: usize = 64_000;
+
+const TITLE_CHARS: usize = 80;
+
+/// Only another save of the same chat is waited for.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// What a hook knows of a chat. Any part may be missing, and none is kept twice.
+#[derive(Clone, Debug, Default)]
+pub struct SaveChat {
+    /// The host's id for it.
+    pub chat: String,
+    /// Passed over if it cannot be read or its format is not known.
+    pub transcript: Option<PathBuf>,
+    pub prompt: Option<String>,
+    pub answer: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ImportedChat {
+    #[serde(flatten)]
+    pub chat: Item,
+    /// What of the transcript was left out, and whether it seems to be another project's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+}
+
+/// What becomes of saved turns that cannot be read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Damage {
+    Stops,
+    IsReplaced,
+}
+
+pub fn read_transcript(path: &Path) -> Result<Transcript> {
+    let text = tacit_text::decode(&tacit_disk::read_bounded(path, MOST_TRANSCRIPT_BYTES)?);
+    Transcript::parse(&text)
+        .map_err(|cause| Error { message: format!("{}: {}", path.display(), cause.message), ..cause })
+}
+
+/// The host's id for a transcript's chat. One that states none is known by how it starts.
+pub fn chat_name(transcript: &Transcript) -> String {
+    let start = transcript.turns.first().map(|turn| format!("{:?} {}", turn.at, turn.text));
+    transcript.chat.clone().unwrap_or_else(|| Digest::of(start.unwrap_or_default()).short())
+}
+
+/// For hooks. Its cost follows what is new, not the length of the chat.
+pub fn save_chat(catalog: &Catalog, call: &Call, request: SaveChat) -> Result<()> {
+    let id = chat_id(&request.chat);
+    let saved = Saved { store: &catalog.own.private, id: &id };
+    if !saves_chats(catalog) || saved.tombstone().exists() {
+        return Ok(());
+    }
+    let known = saved.header().ok();
+    let bookmark = known.as_ref().filter(|known| known.source == request.transcript).and_then(|known| known.bookmark);
+    let tail = request.transcript.as_deref().and_then(|path| super::tail::read(path, bookmark).ok());
+    let read = tail.as_ref().map(|tail| cleaned(&tail.transcript.turns)).unwrap_or_default();
+    // A transcript has the prompt already, and perhaps in other words, as for a slash command.
+    let prompt = request.prompt.filter(|_| tail.is_none());
+    let said = [(Role::User, prompt.as_deref().map(typed)), (Role::Assistant, request.answer)];
+    let said = said.into_iter().filter_map(|(role, text)| Some(clean(role, &text?, Some(Timestamp::now()))));
+    let said: Vec<Turn> = said.filter(|turn| !turn.text.is_empty()).collect();
+    change_chat(catalog, saved, Damage::Stops, |header, turns| {
+        header.name = request.chat;
+        if let Viewer::Agent { name } = &call.viewer {
+            header.agent.clone_from(name);
+        }
+        if let Some(tail) = &tail {
+            take_back(header, turns, &cleaned(&tail.transcript.rewound));
+            merge(turns, read, tail.is_whole);
+            header.bookmark = tail.bookmark;
+            retitle(header, &tail.transcript);
+        }
+        header.source = request.transcript.or(header.source.take());
+        append(turns, said);
+    })?;
+    if known.is_none() {
+        expire_chats(catalog, call, saved.store);
+    }
+    Ok(())
+}
+
+/// Importing a chat again, or one that hooks saved, brings it up to date.
+pub fn import_chat(catalog: &Catalog, call: &Call, file: &Path) -> Result<ImportedChat> {
+    call.require_person("import a chat")?;
+    let path = catalog.folder.join(file);
+    let mut transcript = read_transcript(&path)?;
+    let (name, read, source) = (chat_name(&transcript), cleaned(&transcript.turns), tacit_disk::canonical(&path)?);
+    let id = chat_id(&name);
+    let saved = Saved { store: &catalog.own.private, id: &id };
+    let deciding = mode::deciding(&sync::sync_folders(catalog)).map(Path::to_owned);
+    let is_off = said_while_off(&catalog.environment, deciding.as_slice(), &transcript)?;
+    let (read, private) = without(read, &is_off, &saved.turns().unwrap_or_default());
+    if read.is_empty() {
+        let hint = "What is said while sync is off is never kept. Use `tacit remember` for what you want of it.";
+        return Err(Error::new(Code::NoText, "all of this chat was held while sync was off", hint));
+    }
+    // The host made its title from all of the chat.
+    transcript.title.take_if(|_| is_off.contains(&true));
+    let header = change_chat(catalog, saved, Damage::IsReplaced, |header, turns| {
+        (header.name, header.imported, header.source, header.bookmark) = (name, true, Some(source), None);
+        if header.agent.is_empty() {
+            header.agent = transcript.format.to_string();
+        }
+        take_back(header, turns, &cleaned(&transcript.rewound));
+        retitle(header, &transcript);
+        match turns.iter().filter_map(|turn| turn.at).max().filter(|_| !transcript.damaged.is_empty()) {
+            // What is saved may be the only copy of a damaged line.
+            Some(end) => turns.extend(read.into_iter().filter(|turn| turn.at > Some(end))),
+            None => merge(turns, read, true),
+        }
+    })?;
+    let _ = fs::remove_file(saved.tombstone());
+    let notice = import_notice(catalog, &transcript, private);
+    Ok(ImportedChat { chat: chat_entry(saved.store, &id, &header)?.item(catalog.root(), Timestamp::now()), notice })
+}
+
+fn import_notice(workdir: &Workdir, transcript: &Transcript, private: usize) -> Option<String> {
+    let private = (private > 0).then(|| {
+        format!("Left out, as sync was off: {} and what was answered.", tacit_text::counted(private, "prompt"))
+    });
+    let damaged = match transcript.damaged[..] {
+        [] => None,
+        [line] => Some(format!("Line {line} of the transcript is damaged, and was left out.")),
+        [first, ..] => Some(format!(
+            "{} lines of the transcript are damaged, and were left out. The first is line {first}.",
+            transcript.damaged.len()
+        )),
+    };
+    let elsewhere = transcript.folder.as_deref().zip(workdir.project()).filter(|(folder, project)| {
+        let is_this = |git: Git| project.git.as_ref().is_some_and(|own| own.common_dir == git.common_dir);
+        folder.is_dir()
+            && project.relative(folder).is_none()
+            && !folder.ancestors().find_map(Git::at).is_some_and(is_this)
+    });
+    let elsewhere = elsewhere
+        .map(|(folder, _)| format!("The chat was held in {}, and is now recalled in this project.", folder.display()));
+    private.into_iter().chain(damaged).chain(elsewhere).reduce(|first, second| format!("{first} {second}"))
+}
+
+/// Writes and reindexes only the files that `change` makes a difference to.
+fn change_chat(
+    catalog: &Catalog,
+    saved: Saved<'_>,
+    damage: Damage,
+    change: impl FnOnce(&mut Header, &mut Vec<Turn>),
+) -> Result<Header> {
+    catalog.settings()?.require_known_format()?;
+    let store = saved.store;
+    let lock = Lock::acquire(&store.shelf.base().join("chats.lock"), PATIENCE)?;
+    let (mut header, stored) = match saved.parts() {
+        Err(cause) if cause.code == Code::Malformed && damage == Damage::IsReplaced => Default::default(),
+        parts => (saved.header().unwrap_or_default(), parts?),
+    };
+    let mut turns = joined(&stored);
+    let before = (header.clone(), stored);
+    change(&mut header, &mut turns);
+    let Some(first) = turns.iter().find(|turn| turn.role == Role::User).or(turns.first()) else {
+        return Ok(header);
+    };
+    header.opening = clip(&first.text, OVERVIEW_CHARS);
+    if header.title.is_empty() {
+        header.title = clip(&one_line(&header.opening), TITLE_CHARS);
+    }
+    header.turns = turns.len();
+    header.updated = turns.iter().filter_map(|turn| turn.at).max().or(header.updated).or(Some(Timestamp::now()));
+
+    let parts = super::files::parts(&header.agent, &turns);
+    let names = parts.iter().map(|part| saved.part_file(part)).collect::<Result<Vec<_>>>()?;
+    let is_new = |(_, part): &(&RelPath, &Part)| !before.1.contains(part);
+    let mut written: Vec<(RelPath, serde_json::Result<Vec<u8>>)> = names
+        .iter()
+        .zip(&parts)
+        .filter(is_new)
+        .map(|(name, part)| (name.clone(), serde_json::to_vec_pretty(part)))
+        .collect();
+    // Last, so that a save that is cut short is read again from the old bookmark.
+    if header != before.0 {
+        written.push((saved.header_file()?, serde_json::to_vec_pretty(&header)));
+    }
+    let removed: Vec<RelPath> = saved.part_files()?.into_iter().filter(|file| !names.contains(file)).collect();
+    {
+        let writer = store.shelf.writer()?;
+        written.iter().try_for_each(|(file, json)| writer.put(file, json.as_ref().map_err(Error::internal)?))?;
+        removed.iter().try_for_each(|file| writer.remove(file))?;
+    }
+    drop(lock);
+    for file in removed.iter().chain(written.iter().map(|(file, _)| file)) {
+        catalog.reindex_file(store, &Sessions, file);
+    }
+    Ok(header)
+}
+
+/// Redacted before it is cut, so that no half of a secret is left.
+fn clean(role: Role, text: &str, at: Option<Timestamp>) -> Turn {
+    Turn { role, text: clip(&redact(&text.replace("\r\n", "\n")), TURN_CHARS), at }
+}
+
+fn cleaned(turns: &[transcript::Turn]) -> Vec<Turn> {
+    turns.iter().map(|turn| clean(turn.role, &turn.text, turn.at)).collect()
+}
+
+fn retitle(header: &mut Header, transcript: &Transcript) {
+    if let Some(title) = &transcript.title {
+        header.title = clip(&one_line(&redact(title)), TITLE_CHARS);
+    }
+}
+
+/// Lays turns from a transcript over the saved ones, from where they meet. Saved turns that it lacks stay.
+fn merge(saved: &mut Vec<Turn>, read: Vec<Turn>, is_whole: bool) {
+    let same = |a: &Turn, b: &Turn| a.role == b.role && a.text == b.text;
+    let find = |wanted: &dyn Fn(&Turn) -> bool| {
+        if is_whole { saved.iter().position(wanted) } else { saved.iter().rposition(wanted) }
+    };
+    let Some(first) = read.first() else { return };
+    // Hooks that began late saved only the end of a chat, so the two may meet further on.
+    let is_saved_start = || saved.first().is_some_and(|start| read.iter().any(|turn| same(turn, start)));
+    let start = find(&|turn| turn == first).or_else(|| find(&|turn| same(turn, first)));
+    let start = start.or_else(|| (is_whole && is_saved_start()).then_some(0)).unwrap_or(saved.len());
+    let overlap = &saved[start..];
+    let is_behind = read.len() <= overlap.len()
+        && read.iter().zip(overlap).all(|(new, old)| new.role == old.role && old.text.starts_with(&new.text));
+    if !is_behind {
+        // An old copy of a transcript lacks the exchanges that came after it.
+        let end = read.iter().filter_map(|turn| turn.at).max();
+        // A hook stamps an exchange when it ends, which is after the transcript's own time for it.
+        let last_prompt = read.iter().rfind(|turn| turn.role == Role::User);
+        let is_last_read = |place: usize| {
+            let count = |turns: &[Turn]| turns.iter().filter(|turn| same(turn, &overlap[place])).count();
+            last_prompt.is_some_and(|last| same(last, &overlap[place])) && count(&overlap[..=place]) <= count(&read)
+        };
+        let is_later = |place: &usize| {
+            let turn = &overlap[*place];
+            turn.role == Role::User && end.is_some() && turn.at > end && !is_last_read(*place)
+        };
+        let later = (0..overlap.len()).find(is_later).map_or(saved.len(), |place| start + place);
+        saved.splice(start..later, read);
+    }
+}
+
+/// Adds what a hook was told, unless the transcript or another hook has brought it already.
+fn append(saved: &mut Vec<Turn>, said: Vec<Turn>) {
+    let holds = |known: &Turn, turn: &Turn| match turn.role {
+        _ if known.role != turn.role => false,
+        Role::User => known.text == turn.text,
+        // A hook is told only the last message of a reply.
+        Role::Assistant => one_line(&known.text).ends_with(&one_line(&turn.text)),
+    };
+    let ends_with = |start: &[Turn]| {
+        start.len() <= saved.len() && saved.iter().rev().zip(start.iter().rev()).all(|(known, turn)| holds(known, turn))
+    };
+    let known = (1..=said.len()).rev().find(|count| ends_with(&said[..*count])).unwrap_or(0);
+    for turn in said.into_iter().skip(known) {
+        match saved.last_mut() {
+            Some(last) if last.role == Role::Assistant && turn.role == last.role => {
+                last.text = clip(&format!("{}\n\n{}", last.text, turn.text), TURN_CHARS);
+            }
+            _ => saved.push(turn),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Turns that alternate, the user first.
+    fn turns(texts: &str) -> Vec<Turn> {
+        let roles = [Role::User, Role::Assistant].into_iter().cycle();
+        texts.split_whitespace().zip(roles).map(|(text, role)| clean(role, text, None)).collect()
+    }
+
+    #[test]
+    fn a_transcript_is_laid_over_what_was_saved() {
+        for (saved, read, is_whole, merged) in [
+            ("", "q1 a1", true, "q1 a1"),
+            ("q1 a1 q2 a", "q2 a2 q3 a3", false, "q1 a1 q2 a2 q3 a3"),
+            ("go a1 go a2", "go a2 q3 a3", false, "go a1 go a2 q3 a3"),
+            ("go a1 go a2", "go a1 go a2 q3", true, "go a1 go a2 q3"),
+            ("q1 a1 q2 a2", "q1 a1", true, "q1 a1 q2 a2"),
+            ("q1 a1", "q2 a2", true, "q1 a1 q2 a2"),
+            ("q2 a2", "q1 a1 q2 a2", true, "q1 a1 q2 a2"),
+        ] {
+            let mut found = turns(saved);
+            merge(&mut found, turns(read), is_whole);
+            assert_eq!(found, turns(merged), "{saved} + {read}");
+        }
+    }
+
+    #[test]
+    fn an_old_copy_of_a_transcript_leaves_later_turns() {
+        let timed = |texts| {
+            let at = |turn: &Turn| Timestamp::from_second(turn.text[1..].parse().unwrap()).ok();
+            turns(texts).into_iter().map(|turn| Turn { at: at(&turn), ..turn }).collect::<Vec<_>>()
+        };
+        for (read, merged) in [("q1 a1 q2 a2", "q1 a1 q2 a2 q3 a3"), ("q1 a1 q4 a4", "q1 a1 q4 a4")] {
+            let mut found = timed("q1 a1 q3 a3");
+            merge(&mut found, timed(read), true);
+            assert_eq!(found, timed(merged), "{read}");
+        }
+    }
+
+    #[test]
+    fn what_a_hook_was_told_is_kept_once() {
+        for (saved, said, appended) in [
+            ("q1 a1", "q1 a1", "q1 a1"),
+            ("q1", "q1 a1", "q1 a1"),
+            ("q1", "q1", "q1"),
+            ("go a1", "go", "go a1 go"),
+            ("go a1", "go a2", "go a1 go a2"),
+        ] {
+            let mut found = turns(saved);
+            append(&mut found, turns(said));
+            assert_eq!(found, turns(appended), "{saved} + {said}");
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Stores and their catalog, writing a record, embedding and matching.
+
+pub mod catalog;
+mod content;
+pub mod matching;
+pub mod meaning;
+pub mod models;
+pub mod records;
+pub mod summaries;
+
+pub use catalog::Catalog;
+pub use content::Content;

@@ -1,0 +1,213 @@
+//! Makes anchors from what people type, and says where each one's code is now.
+
+mod suggest;
+
+use serde::Serialize;
+use tacit_codemap::{
+    history::corresponding,
+    locate::{Checkout, Location},
+};
+use tacit_knowledge::{
+    Catalog,
+    catalog::{Located, Store},
+};
+use tacit_model::{Anchor, AnchorState, Error, Item, Purpose, RelPath, Result, View};
+use tacit_project::{Call, Workdir, tracker::Patience};
+
+use crate::judgement;
+
+pub(crate) use suggest::named_code;
+pub use suggest::suggest_anchors;
+
+/// One anchor of a record, and its code today.
+#[derive(Clone, Debug, Serialize)]
+pub struct AnchorDetail {
+    /// As the record has it.
+    pub anchor: Anchor,
+    #[serde(flatten)]
+    pub now: Location,
+    /// From the anchored code to today's, if that is different and a commit here has the old.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+}
+
+impl AnchorDetail {
+    /// Its state in words, with where its code went.
+    pub fn verdict(&self) -> String {
+        let (state, place) = (self.now.state, self.now.anchor().to_string());
+        let twins: Vec<String> = self.now.twins.iter().map(ToString::to_string).collect();
+        match state {
+            AnchorState::Gone if !twins.is_empty() => format!("gone; the same code is at {}", twins.join(" and ")),
+            AnchorState::Moved => format!("moved to {place}"),
+            _ if state == AnchorState::Gone || place == self.anchor.to_string() => state.to_string(),
+            _ => format!("{state}, now at {place}"),
+        }
+    }
+}
+
+/// A record that is anchored in a file.
+#[derive(Clone, Debug)]
+pub struct Tie {
+    pub item: Item,
+    pub location: Location,
+}
+
+/// A record with the place of each of its anchors. `None` is an anchor that left its place and was not found in time.
+pub struct Placed {
+    pub located: Located,
+    pub places: Vec<Option<Location>>,
+}
+
+impl Placed {
+    pub fn pairs(&self) -> impl Iterator<Item = (&Anchor, &Location)> {
+        self.located
+            .entry
+            .anchors
+            .iter()
+            .zip(&self.places)
+            .filter_map(|(anchor, place)| Some((anchor, place.as_ref()?)))
+    }
+
+    pub fn is_all_gone(&self) -> bool {
+        !self.places.is_empty()
+            && self.places.iter().all(|place| place.as_ref().is_some_and(|place| place.state == AnchorState::Gone))
+    }
+
+    /// Says on the item why it may be out of date.
+    pub fn label(&self, mut item: Item) -> Item {
+        let reasons = self.located.entry.anchors.iter().zip(&self.places).filter_map(|(anchor, place)| match place {
+            Some(place) if place.state == AnchorState::Changed => Some(format!("{} has changed", place.anchor())),
+            Some(place) if place.state == AnchorState::Gone => Some(format!("{anchor} is gone")),
+            _ => None,
+        });
+        let reasons: Vec<String> = item.stale.take().into_iter().chain(reasons).collect();
+        Item { stale: (!reasons.is_empty()).then(|| reasons.join("; ")), ..item }
+    }
+
+    /// Each anchor where its code is now.
+    pub fn anchors(&self) -> Vec<Anchor> {
+        let now = |(anchor, place): (&Anchor, &Option<Location>)| match place {
+            Some(place) if place.state != AnchorState::Gone => place.anchor(),
+            _ => anchor.clone(),
+        };
+        self.located.entry.anchors.iter().zip(&self.places).map(now).collect()
+    }
+}
+
+/// Anchors for a record of `store`, from `PATH`, `PATH#Symbol` or `PATH:FIRST-LAST`.
+pub fn make_anchors(workdir: &Workdir, store: &Store, typed: &[String]) -> Result<Vec<Anchor>> {
+    let mut anchors: Vec<Anchor> = Vec::new();
+    for typed in typed {
+        let no_project = || {
+            Error::invalid("only a project's records can have anchors", "Leave the anchor out, or use another scope.")
+        };
+        let project = store.project.as_ref().ok_or_else(no_project)?;
+        let anchor = project.tracker.checkout(&|| false).pin(&project.typed_anchor(&workdir.folder, typed)?)?;
+        anchors.extend((!anchors.contains(&anchor)).then_some(anchor));
+    }
+    Ok(anchors)
+}
+
+/// Where one record's anchors are. Outside a project they are nowhere, and say nothing.
+pub fn place(located: &Located, patience: Patience) -> Placed {
+    let anchors: Vec<&Anchor> = located.entry.anchors.iter().collect();
+    let places = located.store.project.as_ref().map(|project| project.tracker.locate(&anchors, patience, &|| false));
+    Placed { located: located.clone(), places: places.unwrap_or_else(|| vec![None; anchors.len()]) }
+}
+
+/// Searches for the code that left its place, so that the items of these entries can say what became of it.
+pub fn settle<'a>(call: &Call, entries: impl IntoIterator<Item = &'a Located>) {
+    let patience = call.patience();
+    entries
+        .into_iter()
+        .filter(|located| !located.entry.anchors.is_empty())
+        .for_each(|located| drop(place(located, patience)));
+}
+
+/// Every anchored record of this project that `view` sees.
+pub fn place_all(catalog: &Catalog, call: &Call, view: &View, patience: Patience) -> Result<Vec<Placed>> {
+    let project = catalog.require_project()?;
+    let records = catalog.gather(call, view, &catalog.own.stores(), |index, filter| index.anchored(filter))?;
+    let anchors: Vec<&Anchor> = records.iter().flat_map(|located| &located.entry.anchors).collect();
+    let mut places = project.tracker.locate(&anchors, patience, &call.stopper()).into_iter();
+    call.check()?;
+    let place =
+        |located: Located| Placed { places: places.by_ref().take(located.entry.anchors.len()).collect(), located };
+    Ok(records.into_iter().map(place).collect())
+}
+
+/// As `place_all`, with the places in one file as an editor's unsaved text has them.
+pub fn place_in_buffer(
+    catalog: &Catalog,
+    call: &Call,
+    view: &View,
+    checkout: &Checkout,
+    path: &RelPath,
+    patience: Patience,
+) -> Result<Vec<Placed>> {
+    let mut all = place_all(catalog, call, view, patience)?;
+    for Placed { located, places } in &mut all {
+        for (anchor, place) in located.entry.anchors.iter().zip(places) {
+            if anchor.path == *path || place.as_ref().is_some_and(|place| place.path == *path) {
+                *place = in_buffer(catalog, checkout, path, anchor, place.take());
+            }
+        }
+    }
+    Ok(all)
+}
+
+fn in_buffer(
+    workdir: &Workdir,
+    checkout: &Checkout,
+    path: &RelPath,
+    anchor: &Anchor,
+    saved: Option<Location>,
+) -> Option<Location> {
+    if let Some(place) = (anchor.path == *path).then(|| checkout.locate_in_place(anchor)).flatten() {
+        return Some(place);
+    }
+    let saved = saved?;
+    let (Some(lines), true) = (saved.lines, saved.path == *path) else { return Some(saved) };
+    let lines = match &saved.symbol {
+        Some(_) if !saved.overload => checkout.locate_in_place(&saved.anchor())?.lines?,
+        _ => {
+            let on_disk = workdir.project()?.tracker.checkout(&|| false).text(path)?;
+            corresponding(&on_disk, lines, checkout.code(path)?.file.text())?
+        }
+    };
+    Some(Location { lines: Some(lines), ..saved })
+}
+
+/// The records anchored in a file, for lenses and hints. `text` is the file as the editor has it. It never runs git.
+pub fn tied_to(catalog: &Catalog, call: &Call, path: &RelPath, text: &str) -> Result<Vec<Tie>> {
+    let (Some(project), stop) = (catalog.project(), call.stopper()) else { return Ok(Vec::new()) };
+    let (view, checkout) =
+        (catalog.view(call, Purpose::Search)?, project.tracker.checkout(&stop).with_buffer(path, text));
+    let mut ties = Vec::new();
+    for placed in place_in_buffer(catalog, call, &view, &checkout, path, Patience::None)? {
+        let here = placed.pairs().filter(|(_, place)| place.path == *path && place.state != AnchorState::Gone);
+        ties.extend(here.map(|(_, place)| Tie {
+            item: judgement::judge_placed(catalog, call, &placed).in_place(),
+            location: place.clone(),
+        }));
+    }
+    ties.sort_by_key(|tie| tie.location.lines.map(|lines| lines.first));
+    Ok(ties)
+}
+
+/// Each anchor of a record with its state, its place and its diff.
+pub fn anchor_details(catalog: &Catalog, call: &Call, reference: &str) -> Result<Vec<AnchorDetail>> {
+    let (located, stop) = (catalog.locate(call, reference)?, call.stopper());
+    let Some(project) = &located.store.project else { return Ok(Vec::new()) };
+    let (placed, checkout) = (place(&located, Patience::Full), project.tracker.checkout(&stop));
+    let detail = |(anchor, now): (&Anchor, &Location)| {
+        let diff = (now.state >= AnchorState::Changed).then(|| checkout.diff(anchor, now)).flatten();
+        AnchorDetail {
+            anchor: anchor.clone(),
+            now: now.clone(),
+            diff: diff.map(|diff| tacit_text::secrets::redact(&diff).into_owned()),
+        }
+    };
+    let details = placed.pairs().map(detail).collect();
+    call.check().map(|()| details)
+}

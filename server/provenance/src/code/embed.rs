@@ -1,0 +1,133 @@
+//! Gives code its vectors: all of it on request, and within limits unasked.
+
+use std::time::{Duration, Instant};
+
+use tacit_index::code::{Key, Snapshot};
+use tacit_knowledge::{
+    Catalog,
+    meaning::{self, all_cores},
+};
+use tacit_model::{Item, Result};
+use tacit_project::{Call, Freshness, Project, Workdir};
+
+use super::{KIND, ask_code, code_as_indexed, power::on_battery, with_code_vectors};
+
+/// About a quarter of an hour of one core. More than that is the user's decision.
+const MOST_UNASKED: usize = 20_000;
+
+/// What a few saved files leave to do. Most of it is in the cache, since their other chunks did not change.
+const SMALL_BACKLOG: usize = 300;
+
+/// How long a search spends on such a backlog before it answers.
+const QUICK_CATCH_UP: Duration = Duration::from_millis(120);
+
+const THOROUGH_CATCH_UP: Duration = Duration::from_secs(2);
+
+/// Vectors are saved this often, so a kill loses little.
+const CHUNKS_A_BATCH: usize = 64;
+
+/// Asking about the battery may start a program, so it is done about once a minute.
+const CHUNKS_A_POWER_CHECK: usize = 16 * CHUNKS_A_BATCH;
+
+struct Pace<'a> {
+    threads: usize,
+    stop: Option<Instant>,
+    /// Asked before each batch, with how many chunks are done.
+    goes_on: &'a dyn Fn(usize) -> bool,
+}
+
+/// Embeds code in the background: files before their chunks, up to a cap, and nothing on battery.
+pub fn embed_code_unasked(catalog: &Catalog, call: &Call, threads: usize) -> Result<()> {
+    let (Some(project), Some(snapshot)) = (catalog.project(), code_as_indexed(catalog)) else { return Ok(()) };
+    let (have, mut missing) = missing_vectors(catalog, project, &snapshot)?;
+    missing.truncate(unasked_share(have, missing.len()));
+    let plugged_in = |done: usize| !done.is_multiple_of(CHUNKS_A_POWER_CHECK) || !on_battery();
+    embed_keys(catalog, call, project, &snapshot, &missing, Pace { threads, stop: None, goes_on: &plugged_in })
+}
+
+/// Embeds all code that has no vector yet.
+pub fn embed_code(catalog: &Catalog, call: &Call) -> Result<()> {
+    let Some(project) = catalog.project() else { return Ok(()) };
+    ask_code(catalog, call, project, |snapshot| {
+        let (_, missing) = missing_vectors(catalog, project, snapshot)?;
+        embed_keys(
+            catalog,
+            call,
+            project,
+            snapshot,
+            &missing,
+            Pace { threads: all_cores(), stop: None, goes_on: &|_| true },
+        )
+    })
+}
+
+/// Before a search, so that a file saved a moment ago is found by meaning too.
+pub(super) fn catch_up_code(catalog: &Catalog, call: &Call, project: &Project, snapshot: &Snapshot) -> Result<()> {
+    let (_, missing) = with_code_vectors(catalog, project, |vectors| vectors.missing(snapshot))?;
+    if missing.is_empty() || missing.len() > SMALL_BACKLOG {
+        return Ok(());
+    }
+    let stop =
+        call.optional_deadline(if call.freshness == Freshness::Quick { QUICK_CATCH_UP } else { THOROUGH_CATCH_UP });
+    let pace = Pace { threads: all_cores(), stop: Some(stop), goes_on: &|_| Instant::now() < stop };
+    embed_keys(catalog, call, project, snapshot, &missing, pace)?;
+    with_code_vectors(catalog, project, |vectors| vectors.prune(snapshot))
+}
+
+/// Says so if `found` has code, and much of the current project's code is still found by words only.
+pub fn unembedded_code_notice(workdir: &Workdir, found: &[Item]) -> Option<String> {
+    found.iter().find(|item| item.kind == KIND)?;
+    let (project, snapshot) = (workdir.project()?, code_as_indexed(workdir)?);
+    let (have, missing) = with_code_vectors(workdir, project, |vectors| vectors.missing(&snapshot)).ok()?;
+    let percent = (100 * missing.len()).div_ceil((have + missing.len()).max(1));
+    (missing.len() > SMALL_BACKLOG)
+        .then(|| format!("{percent}% of the code was searched by words only. `tacit index` embeds the rest."))
+}
+
+fn missing_vectors(workdir: &Workdir, project: &Project, snapshot: &Snapshot) -> Result<(usize, Vec<Key>)> {
+    with_code_vectors(workdir, project, |vectors| vectors.prune(snapshot).and_then(|()| vectors.missing(snapshot)))
+}
+
+fn embed_keys(
+    catalog: &Catalog,
+    call: &Call,
+    project: &Project,
+    snapshot: &Snapshot,
+    keys: &[Key],
+    pace: Pace<'_>,
+) -> Result<()> {
+    let report = |done: usize| {
+        if keys.len() > CHUNKS_A_BATCH {
+            call.progress.count("Embedding code", done, keys.len());
+        }
+    };
+    let batches = (0..).step_by(CHUNKS_A_BATCH).zip(keys.chunks(CHUNKS_A_BATCH));
+    let outcome = batches.take_while(|(done, _)| (pace.goes_on)(*done)).try_for_each(|(done, batch)| {
+        report(done);
+        let _turn = pace.stop.is_none().then(|| meaning::embedding_turn(catalog));
+        let waiting = snapshot.embedded_texts(batch)?;
+        let texts: Vec<&str> = waiting.iter().map(|(_, text)| text.as_str()).collect();
+        let vectors = meaning::embed_texts(catalog, call, &texts, pace.threads, pace.stop)?;
+        let made: Vec<_> = waiting.iter().zip(vectors).filter_map(|((key, _), vector)| Some((*key, vector?))).collect();
+        with_code_vectors(catalog, project, |vectors| vectors.put(snapshot, &made))?;
+        call.cancel.check()
+    });
+    report(keys.len());
+    outcome
+}
+
+/// How many of the missing vectors to make. An index that the user completed beyond the cap is still kept whole.
+fn unasked_share(have: usize, missing: usize) -> usize {
+    if missing <= SMALL_BACKLOG { missing } else { missing.min(MOST_UNASKED.saturating_sub(have)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unasked_share;
+
+    #[test]
+    fn the_cap_stops_new_work_and_not_upkeep() {
+        let shares = [(0, 5_000), (0, 90_000), (19_000, 71_000), (20_000, 70_000), (89_960, 40)];
+        assert_eq!(shares.map(|(have, missing)| unasked_share(have, missing)), [5_000, 20_000, 1_000, 0, 40]);
+    }
+}

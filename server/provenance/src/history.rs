@@ -1,0 +1,143 @@
+//! The commits that explain a place, kept so that a hover never waits for git.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize};
+use tacit_codemap::{
+    history::{Commit, Gap, History, Part},
+    locate::Checkout,
+};
+use tacit_disk::Stamp;
+use tacit_model::{Digest, Folder, Id, Item, RelPath, Result};
+use tacit_project::{
+    Project, Workdir,
+    tracker::{Kept, Tracker},
+};
+use tacit_text::{OVERVIEW_CHARS, clip, first_sentence, secrets::redact};
+
+use crate::subject::Subject;
+
+/// Each costs a few runs of git, so a long file's later definitions wait until they are hovered.
+const MOST_WARMED: usize = 40;
+
+/// Nobody still looks at a hover after this long. `tacit why` has no limit, and fills the same cache.
+const BACKGROUND_TIME: Duration = Duration::from_secs(30);
+
+pub const COMMIT: &str = "git-commit";
+
+#[derive(Serialize, Deserialize)]
+pub struct Explained {
+    pub history: History,
+    /// Of the code that was asked about.
+    pub code: Digest,
+    pub head: i64,
+}
+
+impl Subject {
+    /// It stays the same while the code is edited, so that the last answer serves until the next is there.
+    fn key(&self) -> String {
+        match (self.symbol(), self.lines) {
+            (Some(symbol), Some(lines)) if lines == symbol.lines => {
+                format!("{}#{} {}", self.path, symbol.name, symbol.signature)
+            }
+            (_, lines) => format!("{} {lines:?}", self.path),
+        }
+    }
+
+    fn digest(&self) -> Digest {
+        Digest::of(self.code.as_ref().zip(self.lines).map(|(code, lines)| code.text_of(lines)).unwrap_or_default())
+    }
+
+    /// What was kept, and whether it is up to date.
+    fn kept(&self, tracker: &Tracker) -> Option<(Arc<Explained>, bool)> {
+        let kept = histories(tracker).get(&self.key())?;
+        let is_current = tracker.head_stamp().vouches_for(Stamp(kept.head)) && kept.code == self.digest();
+        Some((kept, is_current))
+    }
+
+    /// Waits for git unless the answer is kept.
+    pub fn history(&self, tracker: &Tracker, checkout: &Checkout) -> History {
+        let (Some(past), head) = (checkout.past(), tracker.head_stamp()) else { return History::default() };
+        if let Some((kept, true)) = self.kept(tracker) {
+            return kept.history.clone();
+        }
+        let mut history = match self.code.as_ref().zip(self.lines) {
+            Some((code, lines)) => {
+                let (name, prose) = (self.symbol().map(|symbol| symbol.short_name()), code.tokens().prose_lines(lines));
+                past.history(&self.path, Some(Part { text: code.file.text(), lines, name, prose: &prose }))
+            }
+            None => past.history(&self.path, None),
+        };
+        for text in history.commits.iter_mut().flat_map(|commit| [&mut commit.subject, &mut commit.body]) {
+            *text = clip(&redact(text), OVERVIEW_CHARS);
+        }
+        let explained = Explained { history: history.clone(), code: self.digest(), head: head.0 };
+        // The stamp tells when a shallow clone is deepened. Nothing tells when git works again.
+        if matches!(history.gap, None | Some(Gap::Shallow)) && !checkout.is_stopped() {
+            histories(tracker).put(&self.key(), explained);
+        } else {
+            histories(tracker).hold(&self.key(), Explained { head: Stamp::UNSETTLED.0, ..explained });
+        }
+        history
+    }
+
+    /// The last answer, which is brought up to date in the background.
+    pub fn history_so_far(&self, tracker: &Arc<Tracker>) -> History {
+        let kept = self.kept(tracker);
+        if !matches!(kept, Some((_, true))) {
+            self.ask_later(tracker, true);
+        }
+        kept.map(|(kept, _)| kept.history.clone()).unwrap_or_default()
+    }
+
+    fn ask_later(&self, tracker: &Arc<Tracker>, urgent: bool) {
+        let subject = self.clone();
+        tracker.later(self.key(), urgent, move |tracker| {
+            let started = Instant::now();
+            subject.history(tracker, &tracker.checkout(&|| started.elapsed() > BACKGROUND_TIME));
+        });
+    }
+}
+
+/// Starts on the history of a file that was just opened, so that its first hovers have it. Returns at once.
+pub fn warm_history(workdir: &Workdir, path: &RelPath, text: &str) {
+    let Some(Project { tracker, git: Some(_), .. }) = workdir.project() else { return };
+    let Some(code) = tracker.checkout(&|| false).with_buffer(path, text).code(path) else { return };
+    let callables =
+        code.file.symbols().iter().enumerate().filter(|(_, symbol)| symbol.kind.is_callable() && !symbol.local);
+    let subjects = callables.take(MOST_WARMED).map(|(index, _)| Subject::of_symbol(&code, index));
+    subjects
+        .filter(|subject| histories(tracker).get(&subject.key()).is_none())
+        .for_each(|subject| subject.ask_later(tracker, false));
+}
+
+/// Its address is the file's, since a commit has no place in the tree.
+pub fn commit_item(workdir: &Workdir, project: &Project, path: &RelPath, commit: &Commit) -> Result<Item> {
+    let address = workdir.root().at(format!("{}/{}/{path}", Folder::Code, project.checkout_name()).parse()?);
+    let short: String = commit.id.chars().take(10).collect();
+    let links: Vec<&str> = commit.links.iter().map(|link| link.label.as_str()).collect();
+    let details = [
+        ("commit", Some(commit.id.clone())),
+        ("url", commit.url.clone()),
+        ("links", (!links.is_empty()).then(|| links.join(", "))),
+    ];
+    Ok(Item {
+        summary: if commit.body.is_empty() { commit.subject.clone() } else { first_sentence(&commit.body) },
+        revision: short.as_str().into(),
+        snippet: (!commit.body.is_empty()).then(|| commit.body.clone()),
+        author: Some(commit.author.clone()),
+        updated: Some(commit.at),
+        sources: (commit.links.iter().filter_map(|link| Some((link.url.clone()?, Some(link.label.clone())))))
+            .map(|(resource, title)| tacit_model::Source { resource, title, ..Default::default() })
+            .collect(),
+        details: details.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect(),
+        ..Item::new(address, short.parse::<Id>()?, COMMIT, &commit.subject)
+    })
+}
+
+fn histories(tracker: &Tracker) -> Arc<Kept<Explained>> {
+    tracker.slots.get(|| Kept::new(tracker.folder.join("history")))
+}

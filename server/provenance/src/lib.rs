@@ -1,0 +1,11 @@
+//! Code, anchors, ADRs, history, and the judgement of an entry.
+
+pub mod adr;
+pub mod anchors;
+pub mod code;
+pub mod definitions;
+pub mod gaps;
+pub mod history;
+pub mod judgement;
+pub mod sources;
+pub mod subject;
