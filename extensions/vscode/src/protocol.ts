@@ -1,4 +1,4 @@
-// Generated from server/engine/src/ui/wire by scripts/generate. Do not edit.
+// Generated from server/editor/src/wire by scripts/generate. Do not edit.
 
 export const VERSION = 1;
 export const CHANGED = "tacit/ui/changed";

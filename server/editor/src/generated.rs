@@ -41,7 +41,7 @@ impl TypeVisitor for Declarations {
 fn typescript_types_are_current() {
     let mut declarations = Declarations::default();
     let requests = methods::visit(&mut declarations);
-    let mut text = String::from("// Generated from server/engine/src/ui/wire by scripts/generate. Do not edit.\n\n");
+    let mut text = String::from("// Generated from server/editor/src/wire by scripts/generate. Do not edit.\n\n");
     writeln!(text, "export const VERSION = {VERSION};\nexport const CHANGED = {CHANGED:?};\n").unwrap();
     text.push_str("export interface Methods {\n");
     for (name, params, answer) in requests {

@@ -2,9 +2,9 @@
 
 mod api_embedder;
 mod chat;
-#[path = "../../../../tests/loopback.rs"]
+#[path = "../../../../tests/support/loopback.rs"]
 mod loopback;
 mod minilm;
-#[path = "../../../../tests/scripted_model.rs"]
+#[path = "../../../../tests/support/scripted_model.rs"]
 mod scripted_model;
 mod web;

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::{
+    agents::hooks::{Chat, Said, saved_turns, shop},
     harness::{CENTS, CENTS_PROMPT, Checkout, field},
-    hooks::{Chat, Said, saved_turns, shop},
     mcp_client::Agent,
 };
 

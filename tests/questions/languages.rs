@@ -112,7 +112,7 @@ fn a_bare_reply_gives_way_to_a_later_record_in_any_language() {
     let shop = Checkout::new(&[]);
     let question = "Jaki schemat numeracji faktur został wybrany dla sklepu?";
     let answer = "Niestety brakuje mi jakichkolwiek zapisków dotyczących wcześniejszych ustaleń w tej sprawie.";
-    crate::chats::import(&shop, "a", "2026-03-02", &[(question, answer)]);
+    crate::kinds::chats::import(&shop, "a", "2026-03-02", &[(question, answer)]);
     assert_ne!(recalled(&shop, question), "");
     let record = shop.ask(&["remember", "Schemat numeracji faktur dla sklepu zaczyna się od nowa co rok."]);
     assert_eq!(recalled(&shop, question), field(&record, "id"));

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     harness::{Checkout, field},
-    stored::Stored,
+    storage::stored::Stored,
 };
 
 /// In every text that a test purges.
@@ -136,7 +136,7 @@ impl<'a> Write<'a> {
         #[cfg(unix)]
         {
             self.start.put_back(self.shop);
-            self.judge(&crate::unwritable::without_room(self.shop, &self.line(), &self.input), "no room");
+            self.judge(&crate::storage::unwritable::without_room(self.shop, &self.line(), &self.input), "no room");
         }
         self
     }

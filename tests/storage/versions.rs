@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::{
     harness::{BILLING, CENTS, CENTS_PROMPT, Checkout, column, field, files_below},
-    stored::Stored,
+    storage::stored::Stored,
 };
 
 #[test]

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use tacit_model::Digest;
 
 use crate::{
+    agents::hooks::Chat,
     harness::{Checkout, column, field, files_below, repository},
-    hooks::Chat,
 };
 
 const CLAUDES: &str = ".claude/settings.local.json";

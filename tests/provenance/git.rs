@@ -5,10 +5,10 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::{
+    editors::keeper::broken_rules,
+    editors::lsp::{FILE, decide},
     harness::{BILLING, CENTS, Checkout, column, field},
-    keeper::broken_rules,
     learning,
-    lsp::{FILE, decide},
     lsp_client::{Editor, uri},
     mcp_client::Agent,
 };

@@ -12,7 +12,7 @@ use std::{
 
 use serde_json::json;
 
-use crate::{embedding::Embedder, harness::Checkout, lsp_client::Editor};
+use crate::{harness::Checkout, lsp_client::Editor, models::embedding::Embedder};
 
 /// Only a process that will never end takes this long.
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::{
-    chats::{import, transcript},
     harness::{CENTS, CENTS_PROMPT, Checkout, column, field},
+    kinds::chats::{import, transcript},
     lsp_client::Editor,
 };
 

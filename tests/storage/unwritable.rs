@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::{
     harness::{BILLING, Checkout, column, field},
-    stored::Stored,
+    storage::stored::Stored,
 };
 
 const TACIT: &str = env!("CARGO_BIN_EXE_tacit");

@@ -298,7 +298,7 @@ fn an_editor_does_the_same_by_request_and_by_action() {
 fn a_chats_attachments_end_with_it() {
     let shop = Checkout::lexical(&[]);
     shop.ask(&["context", "add", "releases", RELEASES, "--tier", "3", "--approve"]);
-    let chat = crate::chats::import(&shop, "planning", "2026-03-01", &[("When do we ship?", "On Tuesday.")]);
+    let chat = crate::kinds::chats::import(&shop, "planning", "2026-03-01", &[("When do we ship?", "On Tuesday.")]);
     let attached = shop.ask(&["context", "attach", "releases", "--chat", field(&chat, "id")]);
     assert!(brief(&shop, &["--chat", field(&attached, "chat")]).contains(RELEASES));
     shop.ask(&["session", "delete", field(&chat, "id"), "--revision", field(&chat, "revision")]);

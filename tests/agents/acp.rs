@@ -9,8 +9,8 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
+    agents::hooks::{REMINDER, saved_turns, shop},
     harness::{CENTS, CENTS_PROMPT, Checkout, field},
-    hooks::{REMINDER, saved_turns, shop},
 };
 
 struct Proxy {

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::{
+    editors::lsp::{FILE, decide, shop},
     harness::{BILLING, field},
-    lsp::{FILE, decide, shop},
     lsp_client::Editor,
 };
 

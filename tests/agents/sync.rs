@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::{
+    agents::hooks::{Chat, REMINDER, Said, saved_turns, shop},
     harness::{BILLING, CENTS, CENTS_PROMPT, Checkout, field},
-    hooks::{Chat, REMINDER, Said, saved_turns, shop},
     lsp_client::Editor,
 };
 

@@ -5,8 +5,8 @@ use std::{sync::mpsc, thread};
 use serde_json::json;
 
 use crate::{
+    editors::lsp::{FILE, decide},
     harness::{BILLING, CENTS, CENTS_PROMPT, Checkout, column, field},
-    lsp::{FILE, decide},
     lsp_client::Editor,
     mcp_client::Agent,
 };

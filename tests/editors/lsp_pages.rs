@@ -8,8 +8,8 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
+    editors::lsp::{FILE, shop},
     harness::{BILLING, Checkout, column, field, files_below},
-    lsp::{FILE, shop},
     lsp_client::{Editor, path, uri},
 };
 

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::{
+    editors::lsp::{FILE, decide},
     harness::{BILLING, Checkout},
-    lsp::{FILE, decide},
     lsp_client::Editor,
 };
 

@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use crate::{
+    agents::hooks::Chat,
     chats,
     harness::{BILLING, Checkout, column, field},
-    hooks::Chat,
     scripted_model::{ScriptedModel, says},
-    stored::Stored,
+    storage::stored::Stored,
     struck::{KILLED, Promise, Write, revision_of, was_struck},
 };
 

@@ -343,7 +343,7 @@ fn a_stated_deadline_holds_with_a_decider_too() {
     let shop = Checkout::lexical(&[]);
     let deadline = |recall: &str| {
         shop.settings(&format!("[decider]\nfolder = 'judge'\n[recall]\n{recall}"));
-        recall::recall_settings(&crate::chats::engine(&shop)).unwrap().deadline_ms
+        recall::recall_settings(&crate::kinds::chats::engine(&shop)).unwrap().deadline_ms
     };
     assert_eq!([deadline(""), deadline("deadline_ms = 1000")], [5000, 1000]);
 }

@@ -108,7 +108,7 @@ fn each_declared_tool_answers_with_an_agents_view() {
         "prompt": "can Invoice.total be a float?", "query": "invoice floats", "address": note["id"],
         "target": "src/billing.rs#Invoice.total", "text": CENTS,
     });
-    let manifest: Value = serde_json::from_str(include_str!("../extensions/vscode/package.json")).unwrap();
+    let manifest: Value = serde_json::from_str(include_str!("../../extensions/vscode/package.json")).unwrap();
     for name in each(&manifest["contributes"]["languageModelTools"], "name") {
         let answer = editor.ask("tacit/ui/tool", json!({"name": name, "input": input})).to_string();
         assert!(answer.contains(field(&note, "id")) && !answer.contains("secretly"), "{name}: {answer}");

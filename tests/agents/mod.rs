@@ -1,0 +1,8 @@
+//! Hooks, MCP, ACP, set-up and the sync mode.
+
+mod acp;
+pub mod hooks;
+mod mcp;
+mod off;
+mod setup;
+mod sync;

@@ -1,0 +1,8 @@
+//! The language server and what editors show.
+
+mod code_editor;
+mod editor_ui;
+pub mod keeper;
+pub mod lsp;
+mod lsp_marks;
+mod lsp_pages;

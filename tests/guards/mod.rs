@@ -1,0 +1,6 @@
+//! Bad input, limits and secrets.
+
+mod escapes;
+mod limits;
+mod portable;
+mod secrets;

@@ -1,0 +1,11 @@
+//! Each kind of knowledge.
+
+pub mod chats;
+mod contexts;
+mod distill;
+mod guidance;
+mod learning;
+mod library;
+mod options;
+mod records;
+mod review;

@@ -1,0 +1,5 @@
+//! Embedders and chat models.
+
+mod choosing;
+mod downloads;
+pub mod embedding;
