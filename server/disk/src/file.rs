@@ -162,6 +162,16 @@ fn sync_folder(folder: &Path) -> io::Result<()> {
     }
 }
 
+/// As `append_line`, for a log that may forget: past `most_bytes`, its older half is dropped first.
+pub fn append_bounded(path: &Path, line: &str, most_bytes: u64) -> Result<()> {
+    if path.metadata().is_ok_and(|log| log.len() > most_bytes) {
+        let log = fs::read(path).unwrap_or_default();
+        let lines: Vec<&[u8]> = log.split_inclusive(|byte| *byte == b'\n').collect();
+        fs::write(path, lines[lines.len() / 2..].concat()).map_err(|cause| Error::io("shorten", path, &cause))?;
+    }
+    append_line(path, line)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

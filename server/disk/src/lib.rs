@@ -17,8 +17,8 @@ pub use child::{Finished, limit_memory, run_bounded};
 pub use confine::{canonical, confined};
 pub use failpoint::failpoint;
 pub use file::{
-    append_line, create_private_folder, move_into_place, read_bounded, remove, remove_folder, survive_size_limits,
-    write_atomic, write_atomic_via, write_in_work_tree,
+    append_bounded, append_line, create_private_folder, move_into_place, read_bounded, remove, remove_folder,
+    survive_size_limits, write_atomic, write_atomic_via, write_in_work_tree,
 };
 pub use git::Git;
 pub use in_use::rename;

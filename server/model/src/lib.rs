@@ -29,6 +29,7 @@ mod item;
 mod path;
 mod record;
 mod scope;
+mod step;
 mod visibility;
 mod work;
 
@@ -44,5 +45,6 @@ pub use item::{Item, Problem, ReviewState};
 pub use path::RelPath;
 pub use record::{Kind, Record, Review, ReviewAction, Signature, Source, Status};
 pub use scope::Scope;
+pub use step::{FileEdit, FileRead, Step};
 pub use visibility::{Disclosure, Origin, Purpose, Standing, State, View, Viewer};
-pub use work::{Cancel, Progress, Silent, Step};
+pub use work::{Cancel, Count, Progress, Silent};

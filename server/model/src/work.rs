@@ -30,7 +30,7 @@ impl Cancel {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Step<'a> {
+pub struct Count<'a> {
     /// Such as "Embedding records".
     pub title: &'a str,
     pub done: u64,
@@ -41,15 +41,15 @@ pub struct Step<'a> {
 
 /// Hears how far long work has come. A step with `done == total` ends that title.
 pub trait Progress: Send + Sync {
-    fn report(&self, step: Step<'_>);
+    fn report(&self, step: Count<'_>);
 
     fn count(&self, title: &str, done: usize, total: usize) {
-        self.report(Step { title, done: done as u64, total: total as u64, bytes: false });
+        self.report(Count { title, done: done as u64, total: total as u64, bytes: false });
     }
 }
 
 pub struct Silent;
 
 impl Progress for Silent {
-    fn report(&self, _: Step<'_>) {}
+    fn report(&self, _: Count<'_>) {}
 }

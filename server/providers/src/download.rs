@@ -4,7 +4,7 @@ use std::{fs, path::Path, time::Duration};
 
 use sha2::{Digest, Sha256};
 use tacit_disk::{Lock, StagedFolder, Stamp, read_bounded, write_atomic};
-use tacit_model::{Cancel, Code, Error, Progress, Result, Step};
+use tacit_model::{Cancel, Code, Count, Error, Progress, Result};
 
 use crate::http::{self, Client};
 
@@ -69,7 +69,7 @@ impl Pinned {
     /// The right bytes from `url`, or an error.
     pub fn download(&self, url: &str, title: &str, progress: &dyn Progress, cancel: &Cancel) -> Result<Vec<u8>> {
         let client = client(url);
-        let report = |done| progress.report(Step { title, done, total: self.size, bytes: true });
+        let report = |done| progress.report(Count { title, done, total: self.size, bytes: true });
         let wrong = || {
             let message = format!("{url} did not give the expected file");
             Error::new(Code::Unavailable, message, "A proxy or a sign-in page may be in the way. Try again.")

@@ -39,10 +39,8 @@ pub enum Moment {
     Woken {
         text: String,
     },
-    /// The agent read or edited these.
-    Touched {
-        files: Vec<PathBuf>,
-    },
+    /// A tool call, before it runs or after. Never empty.
+    Stepped(tacit_model::Step),
     Failed {
         command: String,
         output: String,

@@ -101,9 +101,10 @@ fn meets_private(
 
 /// Absolute paths.
 fn files_in_play(workdir: &Workdir, event: &ChatEvent, prompt: &str, repositories: &[PathBuf]) -> Vec<PathBuf> {
-    let given: &[PathBuf] = match &event.moment {
-        Moment::Prompted { files, .. } | Moment::Touched { files } => files,
-        _ => &[],
+    let given: Vec<PathBuf> = match &event.moment {
+        Moment::Prompted { files, .. } => files.clone(),
+        Moment::Stepped(step) => step.paths().map(PathBuf::from).collect(),
+        _ => Vec::new(),
     };
     let here = tacit_disk::canonical(&event.folder).unwrap_or_else(|_| workdir.folder.clone());
     let mut named = super::mentions::files(prompt, &workdir.folder, repositories);
@@ -130,7 +131,7 @@ fn is_repeat(state: &mut ChatState, moment: &Moment, prompt: &str) -> bool {
         Moment::Started(start) => format!("start {start:?}"),
         Moment::Answered { .. } | Moment::Compacting | Moment::Woken { .. } => String::new(),
         // What these send is sent once in any case.
-        Moment::Touched { .. } | Moment::Failed { .. } | Moment::Probed => return false,
+        Moment::Stepped(_) | Moment::Failed { .. } | Moment::Probed => return false,
     });
     let now = Timestamp::now();
     let is_same = |(last, at): (Digest, Timestamp)| last == digest && now.duration_since(at).abs() < SAME_EVENT;

@@ -77,7 +77,7 @@ impl Turn<'_> {
     /// Keeps the turn out of every repository, and takes back the record of its prompt.
     fn withhold(&self) {
         let (Some(chat), Some(files)) = (&self.event.chat, self.chat_files()) else { return };
-        let is_mid_turn = matches!(self.event.moment, Moment::Touched { .. } | Moment::Failed { .. });
+        let is_mid_turn = matches!(self.event.moment, Moment::Stepped(_) | Moment::Failed { .. });
         if !files.withhold() {
             return;
         }

@@ -50,7 +50,7 @@ impl Turn<'_> {
             Moment::Compacting => self.forget_context(),
             Moment::Prompted { compacted_at, .. } => self.prompt(prompt, *compacted_at)?,
             Moment::Woken { .. } => self.wake(),
-            Moment::Touched { .. } if is_on => {
+            Moment::Stepped(_) if is_on => {
                 self.open_if_due();
                 self.add(recall::recall_anchored(&self.engine, self.call, self.request(""))?);
             }
@@ -76,7 +76,7 @@ impl Turn<'_> {
                     distill::queue_commit(&self.engine, chat, *ends_chat);
                 }
             }
-            Moment::Touched { .. } | Moment::Failed { .. } | Moment::Probed => {}
+            Moment::Stepped(_) | Moment::Failed { .. } | Moment::Probed => {}
         }
         Ok(std::mem::take(&mut self.reply))
     }

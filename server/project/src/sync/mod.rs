@@ -66,14 +66,10 @@ pub fn require_sync_to_write(workdir: &Workdir, call: &Call, scope: &Scope) -> R
 /// Best effort: a write never fails for want of this note.
 pub fn note_save(workdir: &Workdir, call: &Call) {
     let file = private_file(workdir, SAVES_FILE);
-    if file.metadata().is_ok_and(|log| log.len() > MOST_SAVES_BYTES) {
-        let log = fs::read_to_string(&file).unwrap_or_default();
-        let lines: Vec<&str> = log.split_inclusive('\n').collect();
-        drop(fs::write(&file, lines[lines.len() / 2..].concat()));
-    }
     let agent = if let tacit_model::Viewer::Agent { name } = &call.viewer { Some(name.clone()) } else { None };
     drop(
-        serde_json::to_string(&Save { at: Timestamp::now(), agent }).map(|line| tacit_disk::append_line(&file, &line)),
+        serde_json::to_string(&Save { at: Timestamp::now(), agent })
+            .map(|line| tacit_disk::append_bounded(&file, &line, MOST_SAVES_BYTES)),
     );
 }
 

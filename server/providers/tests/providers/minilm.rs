@@ -9,7 +9,7 @@ use std::{
 
 use rayon::prelude::*;
 use serde::Deserialize;
-use tacit_model::{Cancel, Code, Progress, Result, Silent, Step};
+use tacit_model::{Cancel, Code, Progress, Result, Silent, Count};
 use tacit_providers::{Embedder, MiniLm};
 
 use crate::loopback::{Reply, Request, Server};
@@ -139,7 +139,7 @@ fn a_bad_download_leaves_no_file() {
 fn a_download_follows_redirects_tries_again_and_reports_its_end() {
     struct Ends(Mutex<Vec<u64>>);
     impl Progress for Ends {
-        fn report(&self, step: Step<'_>) {
+        fn report(&self, step: Count<'_>) {
             self.0.lock().unwrap().extend((step.done == step.total).then_some(step.total));
         }
     }

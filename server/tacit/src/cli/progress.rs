@@ -6,7 +6,7 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tacit_model::{Progress, Step};
+use tacit_model::{Count, Progress};
 
 use super::output::safe;
 
@@ -14,7 +14,7 @@ use super::output::safe;
 pub struct Bars(Mutex<Option<ProgressBar>>);
 
 impl Progress for Bars {
-    fn report(&self, step: Step<'_>) {
+    fn report(&self, step: Count<'_>) {
         let mut shown = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let finished = step.done >= step.total;
         if let Some(bar) = shown.take_if(|bar| finished || bar.prefix() != safe(step.title)) {
@@ -34,7 +34,7 @@ impl Drop for Bars {
     }
 }
 
-fn start(step: Step<'_>) -> ProgressBar {
+fn start(step: Count<'_>) -> ProgressBar {
     if !std::io::stderr().is_terminal() {
         let _ = writeln!(std::io::stderr(), "{}...", safe(step.title));
     }

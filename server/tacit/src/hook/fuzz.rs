@@ -29,7 +29,7 @@ fn fuzz_no_input_makes_a_hook_do_more_than_add_text() {
         let reply = Reply { text: "Recalled.".to_owned(), line: text.to_owned() };
         for (event, message) in read.iter().flatten() {
             assert!(event.chat.as_ref().is_none_or(|chat| !chat.is_empty()));
-            assert!(!matches!(&event.moment, Moment::Touched { files } if files.is_empty()));
+            assert!(!matches!(&event.moment, Moment::Stepped(step) if step.is_empty()));
             let answer = message.answer(&reply).unwrap();
             let harmless = ["hookSpecificOutput", "systemMessage", "additional_context", "continue"];
             assert!(answer.as_object().unwrap().keys().all(|key| harmless.contains(&key.as_str())));
@@ -50,5 +50,5 @@ fn a_command_that_keeps_changing_folder_names_few_files() {
     let command = format!("{}cat {}", "cd a;".repeat(1500), "x ".repeat(100_000));
     let input = json!({"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": command}});
     let moment = Message::parse(Agent::Claude, &input.to_string()).unwrap().event(".".into()).unwrap().moment;
-    assert!(matches!(moment, Moment::Touched { files } if files.len() == 200));
+    assert!(matches!(moment, Moment::Stepped(step) if step.reads.len() == 200));
 }

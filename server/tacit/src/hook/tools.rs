@@ -1,6 +1,7 @@
 //! Reads what a tool call did: which files it read or edited, or how its command failed.
 
 use std::path::PathBuf;
+use tacit_model::{FileRead, Step};
 
 use serde_json::Value;
 use tacit_engine::agents::Moment;
@@ -33,7 +34,7 @@ const HOST_LINES: [&str; 5] =
 
 pub fn after_tool(message: &Message) -> Option<Moment> {
     let (name, input) = (message.text(&["tool_name"])?, message.field("tool_input"));
-    let files = if let Some(command) = shell_command(message) {
+    let files: Vec<PathBuf> = if let Some(command) = shell_command(message) {
         let result = tool_result(message);
         let output = output_of(&result);
         if exit_code(message, &result, &output).is_some_and(|code| code != 0) {
@@ -47,7 +48,8 @@ pub fn after_tool(message: &Message) -> Option<Moment> {
     } else {
         Vec::new()
     };
-    (!files.is_empty()).then_some(Moment::Touched { files })
+    let reads = files.iter().map(|file| FileRead { path: file.to_string_lossy().into_owned(), lines: None }).collect();
+    (!files.is_empty()).then_some(Moment::Stepped(Step { reads, ..Step::default() }))
 }
 
 pub fn after_failure(message: &Message) -> Option<Moment> {

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use tacit_model::{Progress, Step};
+use tacit_model::{Count, Progress};
 use tokio::sync::watch;
 use tower_lsp_server::{
     Client,
@@ -44,7 +44,7 @@ impl Server {
 }
 
 impl Progress for Bar {
-    fn report(&self, Step { title, done, total, bytes }: Step<'_>) {
+    fn report(&self, Count { title, done, total, bytes }: Count<'_>) {
         if total >= self.least {
             let message = match (total, bytes) {
                 (0, _) => title.to_owned(),
