@@ -9,7 +9,7 @@ use std::{
 
 use rayon::prelude::*;
 use serde::Deserialize;
-use tacit_model::{Cancel, Code, Progress, Result, Silent, Count};
+use tacit_model::{Cancel, Code, Count, Progress, Result, Silent};
 use tacit_providers::{Embedder, MiniLm};
 
 use crate::loopback::{Reply, Request, Server};
