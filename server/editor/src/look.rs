@@ -48,6 +48,7 @@ pub(crate) fn icon(item: &Item) -> &'static str {
         Folder::Instructions => "checklist",
         Folder::Resources => "files",
         Folder::Library => "library",
+        Folder::History => "git-commit",
         Folder::Sessions => "comment",
         Folder::Commits => "git-pull-request",
         Folder::Recall => "history",

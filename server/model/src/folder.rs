@@ -15,6 +15,7 @@ pub enum Folder {
     Instructions,
     Resources,
     Library,
+    History,
     Sessions,
     Commits,
     Recall,
@@ -22,7 +23,7 @@ pub enum Folder {
 
 impl Folder {
     /// In the order that listings show them.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Memories,
         Self::Contexts,
         Self::Learning,
@@ -31,6 +32,7 @@ impl Folder {
         Self::Instructions,
         Self::Resources,
         Self::Library,
+        Self::History,
         Self::Sessions,
         Self::Commits,
         Self::Recall,
