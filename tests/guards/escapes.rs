@@ -5,8 +5,8 @@ use std::{collections::HashMap, process::Output};
 use serde_json::{Value, json};
 
 use crate::{
-    chats,
     harness::{Checkout, field},
+    kinds::chats,
     scripted_model::{ScriptedModel, says},
 };
 

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use tacit_engine::distill;
 
 use crate::{
-    chats,
     harness::{CENTS, Checkout, column, field, repository},
+    kinds::chats,
     lsp_client::Editor,
     scripted_model::{ScriptedModel, begins, says},
 };

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::{
-    chats,
     harness::{Checkout, column, field},
+    kinds::chats,
     loopback::Reply,
     scripted_model::{ScriptedModel, calls, says},
 };

@@ -4,7 +4,7 @@ pub mod chats;
 mod contexts;
 mod distill;
 mod guidance;
-mod learning;
+pub mod learning;
 mod library;
 mod options;
 mod records;

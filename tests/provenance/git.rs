@@ -8,7 +8,7 @@ use crate::{
     editors::keeper::broken_rules,
     editors::lsp::{FILE, decide},
     harness::{BILLING, CENTS, Checkout, column, field},
-    learning,
+    kinds::learning,
     lsp_client::{Editor, uri},
     mcp_client::Agent,
 };

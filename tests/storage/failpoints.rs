@@ -4,8 +4,8 @@ use serde_json::json;
 
 use crate::{
     agents::hooks::Chat,
-    chats,
     harness::{BILLING, Checkout, column, field},
+    kinds::chats,
     scripted_model::{ScriptedModel, says},
     storage::stored::Stored,
     struck::{KILLED, Promise, Write, revision_of, was_struck},

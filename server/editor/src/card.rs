@@ -24,7 +24,7 @@ pub fn ui_card(engine: &Engine, call: &Call, reference: &str) -> Result<Card> {
         let scene = Scene { engine, call, target: &target, document: Some(&document) };
         let mut card = Card {
             address: Some(item.address.clone()),
-            crumbs: self::crumbs(&engine, call, item.address.parent()),
+            crumbs: self::crumbs(engine, call, item.address.parent()),
             icon: look::icon(item).to_owned(),
             title: look::title(item),
             status: look::status(item),
@@ -94,7 +94,7 @@ fn contents(scene: &Scene, card: &mut Card) -> Result<()> {
     if !item.is_folder() {
         return Ok(());
     }
-    let page = tree::list(&scene.engine, scene.call, List { address: Some(scene.reference()?), ..List::default() })?;
+    let page = tree::list(scene.engine, scene.call, List { address: Some(scene.reference()?), ..List::default() })?;
     if item.count.is_none() && page.cursor.is_none() {
         card.status = look::status(&Item { count: Some(page.items.len()), ..item.clone() });
     }

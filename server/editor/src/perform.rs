@@ -28,7 +28,7 @@ pub(crate) fn buttons_on(item: &Item) -> Vec<Button> {
 /// All that can run on `target`, by their full titles: the item's, then the code's, then the rest.
 pub fn ui_actions(engine: &Engine, call: &Call, target: &Target) -> Result<Vec<Button>> {
     let document = target.address.as_ref().map(|address| tree::read(engine, call, &address.to_string())).transpose()?;
-    let in_code = Scene { engine: engine, call, target, document: None }.code().is_ok();
+    let in_code = Scene { engine, call, target, document: None }.code().is_ok();
     let rank = |action: &Action| match action.needs {
         _ if document.as_ref().is_some_and(|document| (action.applies)(&document.item)) => Some(0),
         Needs::Item => None,
@@ -60,7 +60,7 @@ pub fn ui_run(engine: &Engine, call: &Call, invocation: &Invocation) -> Result<O
         // A report leads back to where it was asked for.
         if let Some(report) = outcome.report.as_mut().filter(|report| report.crumbs.is_empty()) {
             let from = scene.focus().map_or(scene.engine.root(), |item| &item.address);
-            report.crumbs = card::crumbs(&scene.engine, call, Some(from.clone()));
+            report.crumbs = card::crumbs(scene.engine, call, Some(from.clone()));
         }
         Ok(outcome)
     })
@@ -75,7 +75,7 @@ fn staged<T>(
     let action = action(id)?;
     scene::in_project_of(engine, call, target, |engine| {
         let document =
-            target.address.as_ref().map(|address| tree::read(&engine, call, &address.to_string())).transpose()?;
+            target.address.as_ref().map(|address| tree::read(engine, call, &address.to_string())).transpose()?;
         let applies = document.as_ref().is_some_and(|document| (action.applies)(&document.item));
         if action.needs == Needs::Item && document.is_some() && !applies {
             let message = format!("{} does not apply to this item as it is now", action.title);

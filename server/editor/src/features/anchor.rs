@@ -42,7 +42,7 @@ fn is_doubted(item: &Item) -> bool {
 }
 
 fn details(scene: &Scene) -> Result<Vec<AnchorDetail>> {
-    anchors::anchor_details(&scene.engine, scene.call, &scene.reference()?)
+    anchors::anchor_details(scene.engine, scene.call, &scene.reference()?)
 }
 
 /// Leads to the code where it is now.
@@ -105,7 +105,7 @@ fn diff(scene: &Scene, _: &Values) -> Result<Outcome> {
 }
 
 fn confirm(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let item = memory::confirm_anchors(&scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?;
+    let item = memory::confirm_anchors(scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?;
     Ok(match item.stale {
         Some(reason) => Outcome::said(format!("Confirmed, but it may still be out of date: {reason}.")).important(),
         None => Outcome::said("Confirmed for the code as it is now."),
@@ -134,7 +134,7 @@ fn change(scene: &Scene, values: &Values, add: bool) -> Result<Outcome> {
     let [from, to] = ["from", "to"].map(|name| values.get(name).map(str::to_owned));
     let said = to.as_ref().map_or("The anchor was removed.".to_owned(), |to| format!("Anchored to {to}."));
     memory::reanchor(
-        &scene.engine,
+        scene.engine,
         scene.call,
         Reanchor { id: scene.reference()?, revision: scene.revision(), from, to, add },
     )?;

@@ -43,7 +43,7 @@ fn show(scene: &Scene, values: &Values) -> Result<Outcome> {
     let request = Brief { files: in_focus.iter().map(|file| file.display().to_string()).collect(), ..request(values) };
     // With no topic the brief is a survey, which the file that happens to be open should not narrow.
     let request = if request.topic.is_empty() { Brief::default() } else { request };
-    let briefed = brief::brief(&scene.engine, scene.call, &request)?;
+    let briefed = brief::brief(scene.engine, scene.call, &request)?;
     if briefed.text.is_empty() {
         return Ok(Outcome::said("Nothing to brief on: no approved context, and no record that fits.").important());
     }
@@ -69,7 +69,7 @@ fn written(file: BriefFile) -> Outcome {
 }
 
 fn write(scene: &Scene, values: &Values) -> Result<Outcome> {
-    Ok(written(brief::write_brief(&scene.engine, scene.call, &request(values))?))
+    Ok(written(brief::write_brief(scene.engine, scene.call, &request(values))?))
 }
 
 fn ask_hook(_: &Scene) -> Result<Vec<Input>> {
@@ -78,12 +78,12 @@ fn ask_hook(_: &Scene) -> Result<Vec<Input>> {
 }
 
 fn install_hook(scene: &Scene, _: &Values) -> Result<Outcome> {
-    brief::install_brief_hook(&scene.engine, scene.call)?;
-    Ok(written(brief::refresh_brief(&scene.engine, scene.call)?))
+    brief::install_brief_hook(scene.engine, scene.call)?;
+    Ok(written(brief::refresh_brief(scene.engine, scene.call)?))
 }
 
 fn remove_hook(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let removed = brief::remove_brief_hook(&scene.engine, scene.call)?.changed;
+    let removed = brief::remove_brief_hook(scene.engine, scene.call)?.changed;
     Ok(Outcome::said(if removed {
         "A checkout no longer refreshes the brief."
     } else {
@@ -93,6 +93,6 @@ fn remove_hook(scene: &Scene, _: &Values) -> Result<Outcome> {
 
 fn skills(scene: &Scene, _: &Values) -> Result<Outcome> {
     let row = |skill: &Item| Row { description: guidance::standing_of_skill(skill), ..Row::from(skill) };
-    let rows = guidance::skills(&scene.engine, scene.call)?.iter().map(row).collect();
+    let rows = guidance::skills(scene.engine, scene.call)?.iter().map(row).collect();
     Ok(Outcome::report(Card::report("Skills", vec![Section::new("", vec![Block::List { rows }])])))
 }

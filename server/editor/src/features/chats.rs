@@ -42,7 +42,7 @@ pub(super) fn is_chat(item: &Item) -> bool {
 
 fn import(scene: &Scene, values: &Values) -> Result<Outcome> {
     let ImportedChat { chat, notice } =
-        sessions::import_chat(&scene.engine, scene.call, Path::new(values.text("file")?))?;
+        sessions::import_chat(scene.engine, scene.call, Path::new(values.text("file")?))?;
     let outcome = match notice {
         Some(notice) => Outcome::said(format!("Imported “{}”. {notice}", chat.title)).important(),
         None => Outcome::said(format!("Imported “{}”.", chat.title)),
@@ -68,7 +68,7 @@ fn ask_delete(scene: &Scene) -> Result<Vec<Input>> {
 
 fn delete(scene: &Scene, _: &Values) -> Result<Outcome> {
     // A running chat has a new revision after every turn, and the person means all of it.
-    let deleted = sessions::delete_chat(&scene.engine, scene.call, &scene.reference()?, None)?;
+    let deleted = sessions::delete_chat(scene.engine, scene.call, &scene.reference()?, None)?;
     Ok(match deleted.remains.join("; ").as_str() {
         "" => Outcome::said("Deleted the chat."),
         remains => Outcome::said(format!("Deleted the chat. Still there: {remains}.")).important(),
@@ -85,7 +85,7 @@ pub(super) fn card(scene: &Scene, card: &mut Card) -> Result<()> {
     }
     let mut items = Vec::new();
     for id in &chat.given.items {
-        let found = recall::by_id(&scene.engine, scene.call, &scene.engine.own_stores(), id)?;
+        let found = recall::by_id(scene.engine, scene.call, &scene.engine.own_stores(), id)?;
         items.extend(found.map(|found| judgement::item(scene.engine, scene.call, &found)));
     }
     let total = Block::text(Span::toned(format!("Tacit put into this chat {}.", chat.given), Tone::Muted));

@@ -44,7 +44,7 @@ fn is_top(item: &Item) -> bool {
 fn map(scene: &Scene, _: &Values) -> Result<Outcome> {
     let (root, path) = (&scene.engine.require_project()?.root, scene.focus().and_then(|item| item.path.as_ref()));
     let focus = path.iter().map(|path| path.under(root).to_string_lossy().into_owned()).collect();
-    let mapped = code::map(&scene.engine, scene.call, Map { focus, max_chars: Some(MAP_CHARS) })?;
+    let mapped = code::map(scene.engine, scene.call, Map { focus, max_chars: Some(MAP_CHARS) })?;
     let title = path.map_or("Code map".to_owned(), |path| format!("Code map around {path}"));
     let card = Card::report(title, vec![Section::new("", vec![Block::code(mapped.text)])]);
     Ok(Outcome::report(Card { icon: "type-hierarchy".to_owned(), ..card }))
@@ -108,14 +108,14 @@ fn exclude(scene: &Scene, _: &Values) -> Result<Outcome> {
 }
 
 fn change(scene: &Scene, change: ChangeIndexSettings) -> Result<Outcome> {
-    let settings = code::change_index_settings(&scene.engine, scene.call, change)?;
+    let settings = code::change_index_settings(scene.engine, scene.call, change)?;
     Ok(Outcome::said(format!("The index takes {settings}.")).opening(scene.engine.address("code")?))
 }
 
 pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
     let item = scene.item()?;
     if is_top(item) {
-        code::coverage(&scene.engine, scene.call)?.into_iter().for_each(|coverage| show_coverage(coverage, card));
+        code::coverage(scene.engine, scene.call)?.into_iter().for_each(|coverage| show_coverage(coverage, card));
     } else if let (true, Some(outline), Some(path)) = (is_code(item), item.details.get("outline"), &item.path) {
         card.details.retain(|field| field.name != "Outline");
         let row = |row: &str| {

@@ -122,18 +122,18 @@ fn add(scene: &Scene, values: &Values, journal: bool) -> Result<Outcome> {
         at: scene.focus().map(|folder| folder.address.to_string()),
         ..AddContext::default()
     };
-    let item = contexts::add_context(&scene.engine, scene.call, request)?;
+    let item = contexts::add_context(scene.engine, scene.call, request)?;
     let approve = Button::new("Approve", Invocation::new("context.approve", (&item).into()));
     Ok(Outcome::said(format!("Added {} as a draft.", name(&item))).offering(approve).opening(item.address))
 }
 
 fn approve(scene: &Scene, _: &Values) -> Result<Outcome> {
-    contexts::approve_context(&scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?;
+    contexts::approve_context(scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?;
     Ok(Outcome::said("Approved."))
 }
 
 fn deprecate(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let item = contexts::deprecate_context(&scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?;
+    let item = contexts::deprecate_context(scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?;
     Ok(Outcome::said("Deprecated.").offering(Button::new("Undo", Invocation::new("context.approve", (&item).into()))))
 }
 
@@ -153,17 +153,17 @@ fn append(scene: &Scene, values: &Values) -> Result<Outcome> {
         source_ref: given(values, "source_ref"),
         ..AppendToJournal::default()
     };
-    Ok(Outcome::said(format!("Appended “{}”.", contexts::append_to_journal(&scene.engine, scene.call, request)?.title)))
+    Ok(Outcome::said(format!("Appended “{}”.", contexts::append_to_journal(scene.engine, scene.call, request)?.title)))
 }
 
 fn change(scene: &Scene, text: Option<String>, described: Described) -> Result<Outcome> {
     let request =
         EditContext { name: scene.reference()?, revision: scene.revision(), text, described, allow_secret: false };
-    Ok(Outcome::said("Saved.").opening(contexts::edit_context(&scene.engine, scene.call, request)?.address))
+    Ok(Outcome::said("Saved.").opening(contexts::edit_context(scene.engine, scene.call, request)?.address))
 }
 
 fn ask_text(scene: &Scene) -> Result<Vec<Input>> {
-    let (item, text) = (scene.item()?, contexts::context_text(&scene.engine, scene.call, &scene.reference()?)?);
+    let (item, text) = (scene.item()?, contexts::context_text(scene.engine, scene.call, &scene.reference()?)?);
     let input = Input::long_text("text", look::title(item), "md").default(text);
     Ok(vec![if item.kind == JOURNAL { input.hint("The text above its entries").optional() } else { input }])
 }
@@ -177,7 +177,7 @@ fn ask_description(scene: &Scene) -> Result<Vec<Input>> {
     let detail = |key: &str| item.details.get(key).cloned().unwrap_or_default();
     let types = ContextType::ALL
         .map(|each| Choice::new(each, look::sentence_case(&each.to_string()), look::sentence_case(each.meaning())));
-    let all = contexts::contexts(&scene.engine, scene.call)?;
+    let all = contexts::contexts(scene.engine, scene.call)?;
     let others =
         all.iter().filter(|other| other.id != item.id).map(|other| Choice::new(name(other), name(other), &other.title));
     let parent = parent_of(item).filter(|parent| all.iter().any(|other| name(other) == *parent));
@@ -212,12 +212,12 @@ fn describe(scene: &Scene, values: &Values) -> Result<Outcome> {
 
 fn attach(scene: &Scene, values: &Values) -> Result<Outcome> {
     let holder = Holder::Automation(values.text("automation")?.trim().to_owned());
-    contexts::attach_contexts(&scene.engine, scene.call, &holder, &[scene.reference()?])?;
+    contexts::attach_contexts(scene.engine, scene.call, &holder, &[scene.reference()?])?;
     Ok(Outcome::said(format!("Attached to {holder}.")))
 }
 
 fn ask_contexts(scene: &Scene) -> Result<Vec<Input>> {
-    let all = contexts::contexts(&scene.engine, scene.call)?;
+    let all = contexts::contexts(scene.engine, scene.call)?;
     let choices: Vec<_> = all
         .iter()
         .filter(|item| is_approved(item))
@@ -233,8 +233,8 @@ fn ask_contexts(scene: &Scene) -> Result<Vec<Input>> {
 }
 
 fn attach_to_chat(scene: &Scene, values: &Values) -> Result<Outcome> {
-    let holder = tree::holder_for_chat(&scene.engine, scene.call, &scene.reference()?);
-    contexts::attach_contexts(&scene.engine, scene.call, &holder, &[values.text("context")?.to_owned()])?;
+    let holder = tree::holder_for_chat(scene.engine, scene.call, &scene.reference()?);
+    contexts::attach_contexts(scene.engine, scene.call, &holder, &[values.text("context")?.to_owned()])?;
     Ok(Outcome::said("Attached. The chat loads it when it is next resumed or compacted.").important())
 }
 
@@ -246,7 +246,7 @@ fn pairs(all: &[Attachments]) -> impl Iterator<Item = (String, &Holder, &Attachm
 }
 
 fn ask_detach(scene: &Scene) -> Result<Vec<Input>> {
-    let all = contexts::all_attachments(&scene.engine, scene.call)?;
+    let all = contexts::all_attachments(scene.engine, scene.call)?;
     let choices: Vec<_> = pairs(&all)
         .map(|(value, holder, context)| Choice::new(value, &context.name, format!("from {holder}")))
         .collect();
@@ -257,9 +257,9 @@ fn ask_detach(scene: &Scene) -> Result<Vec<Input>> {
 }
 
 fn detach(scene: &Scene, values: &Values) -> Result<Outcome> {
-    let (all, chosen) = (contexts::all_attachments(&scene.engine, scene.call)?, values.text("attachment")?);
+    let (all, chosen) = (contexts::all_attachments(scene.engine, scene.call)?, values.text("attachment")?);
     for (_, holder, context) in pairs(&all).filter(|(value, ..)| value == chosen) {
-        contexts::detach_contexts(&scene.engine, scene.call, holder, std::slice::from_ref(&context.name))?;
+        contexts::detach_contexts(scene.engine, scene.call, holder, std::slice::from_ref(&context.name))?;
     }
     Ok(Outcome::said("Detached."))
 }
@@ -274,7 +274,7 @@ fn ask_delete(scene: &Scene) -> Result<Vec<Input>> {
 }
 
 fn delete(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let deleted = contexts::delete_context(&scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?;
+    let deleted = contexts::delete_context(scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?;
     let outcome = match deleted.remains.as_slice() {
         [] => Outcome::said("Deleted."),
         remains => Outcome::said(format!("Deleted. Copies may remain in {}.", remains.join("; "))).important(),
@@ -285,17 +285,17 @@ fn delete(scene: &Scene, _: &Values) -> Result<Outcome> {
 /// A context's tier, children and holders. The folder's card lists every attachment, with those that were deleted.
 pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
     let item = scene.item()?;
-    let chat = is_chat(item).then(|| tree::holder_for_chat(&scene.engine, scene.call, &item.address.to_string()));
+    let chat = is_chat(item).then(|| tree::holder_for_chat(scene.engine, scene.call, &item.address.to_string()));
     if chat.is_none() && !is_context(item) && !(is_contexts(item) && item.address.root == scene.engine.root().root) {
         return Ok(());
     }
     if let Some(tier) = item.details.get("tier").and_then(|tier| tier.parse::<Tier>().ok()) {
         card.status.push(format!("Tier {tier}: {}", tier.meaning()));
-        let mut below = contexts::contexts(&scene.engine, scene.call)?;
+        let mut below = contexts::contexts(scene.engine, scene.call)?;
         below.retain(|other| parent_of(other) == Some(name(item)));
         card.sections.extend((!below.is_empty()).then(|| Section::new("Below it", vec![Block::items(&below)])));
     }
-    let all = contexts::all_attachments(&scene.engine, scene.call)?;
+    let all = contexts::all_attachments(scene.engine, scene.call)?;
     let rows = pairs(&all)
         .filter(|(_, holder, context)| match &chat {
             Some(chat) => chat == *holder,

@@ -33,13 +33,13 @@ fn can_be_summarised(item: &Item) -> bool {
 }
 
 fn commit(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let committed = distill::commit_chat(&scene.engine, scene.call, &scene.reference()?)?;
+    let committed = distill::commit_chat(scene.engine, scene.call, &scene.reference()?)?;
     let message = if committed.created { "Committed." } else { "Nothing was said since this commit." };
     Ok(Outcome::said(message).opening(committed.item.address))
 }
 
 fn find_memories(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let drafts = distill::find_memories(&scene.engine, scene.call, &scene.reference()?)?;
+    let drafts = distill::find_memories(scene.engine, scene.call, &scene.reference()?)?;
     let about = Block::text("Each is private, and agents do not see it until you trust it.");
     let sections = (!drafts.items.is_empty()).then(|| Section::new("", vec![about, Block::items(&drafts.items)]));
     let card = Card::report(format!("Found {}", counted(drafts.items.len(), "draft")), sections.into_iter().collect());
@@ -47,13 +47,13 @@ fn find_memories(scene: &Scene, _: &Values) -> Result<Outcome> {
 }
 
 fn summarize(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let summary = distill::summarize(&scene.engine, scene.call, &scene.reference()?)?;
+    let summary = distill::summarize(scene.engine, scene.call, &scene.reference()?)?;
     let message = if summary.cached { "Its summary is up to date." } else { "Summarised." };
     Ok(Outcome::said(message).opening(scene.item()?.address.clone()))
 }
 
 pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
-    if let Some(summary) = distill::kept_summary(&scene.engine, scene.call, scene.document()?) {
+    if let Some(summary) = distill::kept_summary(scene.engine, scene.call, scene.document()?) {
         let credit = Block::text(Span::toned(summary.credit(), Tone::Muted));
         card.sections.insert(0, Section::new("Summary", vec![Block::text(summary.overview), credit]));
     }

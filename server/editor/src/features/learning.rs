@@ -111,7 +111,7 @@ pub(super) const ACTIONS: &[Action] = &[
         .asks(|scene| {
             Ok(vec![
                 Input::confirm("Run every accepted lesson?", "Run")
-                    .hint(learning::plan_retest(&scene.engine, scene.call, &Validate::default())?.to_string()),
+                    .hint(learning::plan_retest(scene.engine, scene.call, &Validate::default())?.to_string()),
             ])
         })
         .button("Retest", "beaker")
@@ -145,7 +145,7 @@ fn is_open(item: &Item) -> bool {
 }
 
 fn lesson(scene: &Scene) -> Result<Lesson> {
-    Ok(learning::show_lesson(&scene.engine, scene.call, &scene.reference()?)?.lesson)
+    Ok(learning::show_lesson(scene.engine, scene.call, &scene.reference()?)?.lesson)
 }
 
 fn case_inputs() -> [Input; 2] {
@@ -196,18 +196,18 @@ fn propose(scene: &Scene, values: &Values) -> Result<Outcome> {
         shared: scene.focus().is_some_and(|folder| folder.address.root == tacit_model::Root::Shared),
         ..ProposeLesson::default()
     };
-    Ok(Outcome::said("Proposed.").opening(learning::propose_lesson(&scene.engine, scene.call, request)?.item.address))
+    Ok(Outcome::said("Proposed.").opening(learning::propose_lesson(scene.engine, scene.call, request)?.item.address))
 }
 
 fn draft(scene: &Scene, values: &Values) -> Result<Outcome> {
     Ok(Outcome::said("Drafted.").opening(
-        distill::draft_lesson(&scene.engine, scene.call, &scene.reference()?, values.get("about"))?.item.address,
+        distill::draft_lesson(scene.engine, scene.call, &scene.reference()?, values.get("about"))?.item.address,
     ))
 }
 
 fn change(scene: &Scene, edit: EditLesson) -> Result<Outcome> {
     let shown = learning::edit_lesson(
-        &scene.engine,
+        scene.engine,
         scene.call,
         EditLesson { id: scene.reference()?, revision: scene.revision(), ..edit },
     )?;
@@ -317,12 +317,12 @@ fn validation(scene: &Scene) -> Result<Validate> {
 fn ask_validate(scene: &Scene) -> Result<Vec<Input>> {
     Ok(vec![
         Input::confirm("Run the cases?", "Run")
-            .hint(learning::plan_validation(&scene.engine, scene.call, &validation(scene)?)?.to_string()),
+            .hint(learning::plan_validation(scene.engine, scene.call, &validation(scene)?)?.to_string()),
     ])
 }
 
 fn validate(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let shown = learning::validate_lesson(&scene.engine, scene.call, &validation(scene)?)?;
+    let shown = learning::validate_lesson(scene.engine, scene.call, &validation(scene)?)?;
     let said = shown
         .lesson
         .validation
@@ -331,7 +331,7 @@ fn validate(scene: &Scene, _: &Values) -> Result<Outcome> {
 }
 
 fn ask_replaced(scene: &Scene) -> Result<Vec<Input>> {
-    let (own, all) = (scene.item()?, learning::lessons(&scene.engine, scene.call, &ListLessons::default())?);
+    let (own, all) = (scene.item()?, learning::lessons(scene.engine, scene.call, &ListLessons::default())?);
     let others = all.iter().filter(|item| is_open(item) && item.id != own.id && item.address.root == own.address.root);
     Ok(vec![Input::choice(
         "replaces",
@@ -342,7 +342,7 @@ fn ask_replaced(scene: &Scene) -> Result<Vec<Input>> {
 
 fn accept(scene: &Scene, values: &Values) -> Result<Outcome> {
     let shown = learning::accept_lesson(
-        &scene.engine,
+        scene.engine,
         scene.call,
         &scene.reference()?,
         scene.revision().as_ref(),
@@ -353,25 +353,23 @@ fn accept(scene: &Scene, values: &Values) -> Result<Outcome> {
 
 fn reject(scene: &Scene, _: &Values) -> Result<Outcome> {
     Ok(Outcome::said("Rejected.").opening(
-        learning::reject_lesson(&scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?
-            .item
-            .address,
+        learning::reject_lesson(scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?.item.address,
     ))
 }
 
 fn forget(scene: &Scene, _: &Values) -> Result<Outcome> {
-    Ok(forgotten(learning::forget_lesson(&scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?))
+    Ok(forgotten(learning::forget_lesson(scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?))
 }
 
 fn export(scene: &Scene, values: &Values) -> Result<Outcome> {
     let file =
-        learning::export_skill(&scene.engine, scene.call, &scene.reference()?, Path::new(values.text("output")?))?.file;
+        learning::export_skill(scene.engine, scene.call, &scene.reference()?, Path::new(values.text("output")?))?.file;
     Ok(Outcome { open: Some(Link::File { path: file, line: None }), ..Outcome::said("Exported.") })
 }
 
 fn retest(scene: &Scene, _: &Values) -> Result<Outcome> {
     let retested =
-        learning::retest_lessons(&scene.engine, scene.call, &Validate { confirmed: true, ..Validate::default() })?;
+        learning::retest_lessons(scene.engine, scene.call, &Validate { confirmed: true, ..Validate::default() })?;
     let row = |lesson: &Retested| Row {
         description: lesson.verdict.meaning().to_owned(),
         blocks: vec![table(&lesson.validation)],
@@ -402,7 +400,7 @@ pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
     if !is_lesson(item) {
         return Ok(());
     }
-    let ShownLesson { lesson, warnings, .. } = learning::show_lesson(&scene.engine, scene.call, &scene.reference()?)?;
+    let ShownLesson { lesson, warnings, .. } = learning::show_lesson(scene.engine, scene.call, &scene.reference()?)?;
     if is_open(item) && lesson.stage != Stage::Accepted {
         let next = if lesson.stage == Stage::Proven {
             "It helped in its cases."
@@ -416,7 +414,7 @@ pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
         );
         card.notices.extend(warnings.into_iter().map(|warning| Span::toned(warning, Tone::Warning)));
     }
-    let chat = lesson.chat.as_ref().and_then(|chat| tree::read(&scene.engine, scene.call, chat).ok());
+    let chat = lesson.chat.as_ref().and_then(|chat| tree::read(scene.engine, scene.call, chat).ok());
     let is_said =
         |quote: &String| chat.as_ref().is_some_and(|chat| tacit_text::one_line(&chat.text).contains(quote.as_str()));
     let doubt = lesson
@@ -465,7 +463,7 @@ pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
 
 fn from_chat(scene: &Scene, chat: &str, title: &str) -> Result<Option<Section>> {
     let mut lessons =
-        learning::lessons(&scene.engine, scene.call, &ListLessons { chat: Some(chat.to_owned()), branch: None })?;
+        learning::lessons(scene.engine, scene.call, &ListLessons { chat: Some(chat.to_owned()), branch: None })?;
     lessons.retain(|lesson| scene.focus().is_none_or(|own| own.id != lesson.id));
     Ok((!lessons.is_empty()).then(|| Section::new(title, vec![Block::items(&lessons)])))
 }

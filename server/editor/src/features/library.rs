@@ -98,14 +98,14 @@ fn keep(scene: &Scene, _: &Values) -> Result<Outcome> {
 
 fn import_from(scene: &Scene, source: String, model: bool) -> Result<Outcome> {
     let at = scene.focus().map(|item| item.address.to_string());
-    Ok(match library::import(&scene.engine, scene.call, Import { source, at, model, ..Import::default() })? {
+    Ok(match library::import(scene.engine, scene.call, Import { source, at, model, ..Import::default() })? {
         Imports::One(one) => imported(*one),
         Imports::Folder(folder) => Outcome::report(report(folder)),
     })
 }
 
 fn refresh(scene: &Scene, values: &Values) -> Result<Outcome> {
-    library::refresh_library_item(&scene.engine, scene.call, &scene.reference()?, values.get("source"), false)
+    library::refresh_library_item(scene.engine, scene.call, &scene.reference()?, values.get("source"), false)
         .map(imported)
 }
 
@@ -116,7 +116,7 @@ fn may_have_scans(item: &Item) -> bool {
 
 fn read_scans(scene: &Scene, _: &Values) -> Result<Outcome> {
     match is_snapshot(scene.item()?) {
-        true => library::refresh_library_item(&scene.engine, scene.call, &scene.reference()?, None, true).map(imported),
+        true => library::refresh_library_item(scene.engine, scene.call, &scene.reference()?, None, true).map(imported),
         false => import_from(scene, scene.reference()?, true),
     }
 }
@@ -158,7 +158,7 @@ fn ask_share(scene: &Scene) -> Result<Vec<Input>> {
 
 fn share(scene: &Scene, team: bool) -> Result<Outcome> {
     let item =
-        library::share_library_item(&scene.engine, scene.call, &scene.reference()?, team, scene.revision().as_ref())?;
+        library::share_library_item(scene.engine, scene.call, &scene.reference()?, team, scene.revision().as_ref())?;
     let message = item.path.map_or("It is private now.".to_owned(), |path| format!("Commit {path} to share it."));
     Ok(Outcome::said(message).opening(item.address))
 }
@@ -173,7 +173,7 @@ fn ask_remove(scene: &Scene) -> Result<Vec<Input>> {
 
 fn remove(scene: &Scene, _: &Values) -> Result<Outcome> {
     let removed =
-        library::remove_library_item(&scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?;
+        library::remove_library_item(scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?;
     let remains = removed.remains.iter().map(|place| format!(" A copy may remain in {place}.")).collect::<String>();
     let library = removed.item.address.at(Folder::Library.to_string().parse()?);
     Ok(Outcome { important: !remains.is_empty(), ..Outcome::said(format!("Removed.{remains}")) }.opening(library))
@@ -184,7 +184,7 @@ pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
     if !is_snapshot(scene.item()?) {
         return Ok(());
     }
-    let shown = library::library_sections(&scene.engine, scene.call, &scene.reference()?)?;
+    let shown = library::library_sections(scene.engine, scene.call, &scene.reference()?)?;
     if let Some(pages) = shown.item.details.get("unread_pages") {
         card.notices.push(Span::toned(format!("Left out, with no text layer: page {pages}."), Tone::Warning));
     }

@@ -117,7 +117,7 @@ fn remember(scene: &Scene, values: &Values) -> Result<Outcome> {
         at: scene.focus().map(|folder| folder.address.to_string()),
         ..Remember::default()
     };
-    let written = memory::remember(&scene.engine, scene.call, request)?;
+    let written = memory::remember(scene.engine, scene.call, request)?;
     let outcome = match &written.twin {
         _ if written.updated => Outcome::said("That was already remembered, and is now updated.").important(),
         _ if !written.created => Outcome::said("That was already remembered.").important(),
@@ -142,7 +142,7 @@ fn ask_text(scene: &Scene) -> Result<Vec<Input>> {
 
 fn change(scene: &Scene, edit: Edit) -> Result<Outcome> {
     let item = memory::edit_memory(
-        &scene.engine,
+        scene.engine,
         scene.call,
         Edit { id: scene.reference()?, revision: scene.revision(), ..edit },
     )?;
@@ -170,7 +170,7 @@ fn ask_forget(scene: &Scene) -> Result<Vec<Input>> {
 }
 
 fn forget(scene: &Scene, _: &Values) -> Result<Outcome> {
-    Ok(forgotten(memory::forget_memory(&scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?))
+    Ok(forgotten(memory::forget_memory(scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?))
 }
 
 /// Says what remains, and goes to the folder that it was in.

@@ -19,8 +19,8 @@ pub(super) const ACTIONS: &[Action] = &[
 ];
 
 fn show(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let models = models::models(&scene.engine)?;
-    let usage = models::usage(&scene.engine, Timestamp::now() - SignedDuration::from_hours(24 * USAGE_DAYS))?.table();
+    let models = models::models(scene.engine)?;
+    let usage = models::usage(scene.engine, Timestamp::now() - SignedDuration::from_hours(24 * USAGE_DAYS))?.table();
     let chosen = models.described().map(|(role, model)| vec![role.into(), model.into()]);
     let used = match &usage[..] {
         [heading, rows @ ..] if !rows.is_empty() => {
@@ -42,7 +42,7 @@ fn show(scene: &Scene, _: &Values) -> Result<Outcome> {
 }
 
 fn ask_server(scene: &Scene) -> Result<Vec<Input>> {
-    let now = models::chat_settings(&scene.engine)?.filter(|now| now.provider != Provider::Command).unwrap_or_default();
+    let now = models::chat_settings(scene.engine)?.filter(|now| now.provider != Provider::Command).unwrap_or_default();
     let apis = [
         Choice::new(Provider::Openai, "OpenAI-compatible", "Also Ollama and llama.cpp"),
         Choice::new(Provider::Anthropic, "Anthropic", ""),
@@ -80,12 +80,12 @@ fn use_command(scene: &Scene, values: &Values) -> Result<Outcome> {
 }
 
 fn choose(scene: &Scene, settings: ChatSettings) -> Result<Outcome> {
-    let warnings = models::choose_chat_model(&scene.engine, scene.call, Some(&settings))?.warnings.join(" ");
+    let warnings = models::choose_chat_model(scene.engine, scene.call, Some(&settings))?.warnings.join(" ");
     let outcome = Outcome::said(format!("The chat model is {}. {warnings}", settings.name()).trim_end());
     Ok(outcome.important().offering(Button::new("Test It", scene.invocation("model.test"))))
 }
 
 fn test(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let trial = models::try_chat_model(&scene.engine, scene.call)?;
+    let trial = models::try_chat_model(scene.engine, scene.call)?;
     Ok(Outcome::said(format!("{} answered in {} ms.", trial.model, trial.milliseconds)).important())
 }

@@ -67,7 +67,7 @@ fn done(summary: String, problems: &[Problem]) -> Outcome {
 
 fn migrate(scene: &Scene, values: &Values) -> Result<Outcome> {
     let migrated =
-        migrate::migrate(&scene.engine, scene.call, Migrate { path: Some(path(values)?), ..Migrate::default() })?;
+        migrate::migrate(scene.engine, scene.call, Migrate { path: Some(path(values)?), ..Migrate::default() })?;
     let (added, scope) = (counted(migrated.added, "record"), migrated.destination());
     Ok(done(
         format!("Added {added} to {scope}; {} updated, {} unchanged.", migrated.updated, migrated.unchanged),
@@ -77,12 +77,12 @@ fn migrate(scene: &Scene, values: &Values) -> Result<Outcome> {
 
 fn export(scene: &Scene, values: &Values, template: bool) -> Result<Outcome> {
     let request = Export { path: path(values)?, template, scaffolds: values.get("contexts") == Some("scaffolds") };
-    let exported = moving::export(&scene.engine, scene.call, &request)?;
+    let exported = moving::export(scene.engine, scene.call, &request)?;
     Ok(done(format!("Wrote {} to {}.", counted(exported.files, "file"), exported.path.display()), &exported.problems))
 }
 
 fn restore(scene: &Scene, values: &Values) -> Result<Outcome> {
-    let restored = moving::restore(&scene.engine, scene.call, &Restore { path: path(values)?, ..Restore::default() })?;
+    let restored = moving::restore(scene.engine, scene.call, &Restore { path: path(values)?, ..Restore::default() })?;
     Ok(done(
         format!("Restored {}; {} unchanged.", counted(restored.restored, "file"), restored.unchanged),
         &restored.problems,

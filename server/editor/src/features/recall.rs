@@ -64,7 +64,7 @@ fn ask_sent(scene: &Scene) -> Result<Vec<Input>> {
 }
 
 fn ask_held_back(scene: &Scene) -> Result<Vec<Input>> {
-    Ok(which(recall::held_back(&scene.engine, scene.call, &scene.engine.own)?.iter()))
+    Ok(which(recall::held_back(scene.engine, scene.call, &scene.engine.own)?.iter()))
 }
 
 fn unmuting(scene: &Scene, label: &str, item: &Item) -> Button {
@@ -74,24 +74,24 @@ fn unmuting(scene: &Scene, label: &str, item: &Item) -> Button {
 
 fn not_useful(scene: &Scene, values: &Values) -> Result<Outcome> {
     let feedback = Feedback::NotUseful { turn: Some(scene.reference()?) };
-    let item = recall::give_feedback(&scene.engine, scene.call, values.text("item")?, feedback)?;
+    let item = recall::give_feedback(scene.engine, scene.call, values.text("item")?, feedback)?;
     Ok(Outcome::said(format!("“{}” is held back from your prompts like this one.", item.title))
         .offering(unmuting(scene, "Undo", &item)))
 }
 
 fn mute(scene: &Scene, values: &Values) -> Result<Outcome> {
-    let item = recall::give_feedback(&scene.engine, scene.call, values.text("item")?, Feedback::Mute)?;
+    let item = recall::give_feedback(scene.engine, scene.call, values.text("item")?, Feedback::Mute)?;
     Ok(Outcome::said(format!("“{}” is no longer recalled for you.", item.title))
         .offering(unmuting(scene, "Undo", &item)))
 }
 
 fn unmute(scene: &Scene, values: &Values) -> Result<Outcome> {
-    let item = recall::give_feedback(&scene.engine, scene.call, values.text("item")?, Feedback::Unmute)?;
+    let item = recall::give_feedback(scene.engine, scene.call, values.text("item")?, Feedback::Unmute)?;
     Ok(Outcome::said(format!("“{}” can be recalled again.", item.title)))
 }
 
 fn replay(scene: &Scene, values: &Values) -> Result<Outcome> {
-    let replay = recall::replay(&scene.engine, scene.call, Path::new(values.text("file")?))?;
+    let replay = recall::replay(scene.engine, scene.call, Path::new(values.text("file")?))?;
     let rows = replay.prompts.iter().map(|prompt| Row {
         number: Some(prompt.turn),
         description: if prompt.items.is_empty() {

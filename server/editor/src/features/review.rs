@@ -91,17 +91,17 @@ fn has_review(item: &Item) -> bool {
 }
 
 fn trust(scene: &Scene, _: &Values) -> Result<Outcome> {
-    memory::trust_memory(&scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?;
+    memory::trust_memory(scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref())?;
     Ok(Outcome::said("Trusted. Agents see it from now on."))
 }
 
 fn pin(scene: &Scene, pinned: bool) -> Result<Outcome> {
-    memory::pin_memory(&scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref(), pinned)?;
+    memory::pin_memory(scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref(), pinned)?;
     Ok(Outcome::said(if pinned { "Pinned. It is in every brief." } else { "Unpinned." }))
 }
 
 fn restore(scene: &Scene, _: &Values) -> Result<Outcome> {
-    memory::restore_memory(&scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref(), None)?;
+    memory::restore_memory(scene.engine, scene.call, &scene.reference()?, scene.revision().as_ref(), None)?;
     Ok(Outcome::said("Restored."))
 }
 
@@ -127,7 +127,7 @@ fn ask_successor(scene: &Scene) -> Result<Vec<Input>> {
 fn review(scene: &Scene, values: &Values, action: ReviewAction) -> Result<Outcome> {
     let (reason, successor) = (values.text("reason")?.to_owned(), values.get("successor").map(str::to_owned));
     let request = AddReview { id: scene.reference()?, revision: scene.revision(), action, reason, successor };
-    let item = memory::review_memory(&scene.engine, scene.call, request)?;
+    let item = memory::review_memory(scene.engine, scene.call, request)?;
     Ok(Outcome::said(format!("Saved: {}.", item.byline())))
 }
 
@@ -136,7 +136,7 @@ pub(super) fn reviews(scene: &Scene, card: &mut Card) -> Result<()> {
     if !is_memory(scene.item()?) {
         return Ok(());
     }
-    let record = memory::open_memory(&scene.engine, scene.call, &scene.reference()?, None)?.record;
+    let record = memory::open_memory(scene.engine, scene.call, &scene.reference()?, None)?.record;
     let (standing, digest) = (record.standing_reviews(), record.content_digest());
     let rows = record.reviews.iter().rev().map(|review| {
         let what = match review.action {
@@ -171,7 +171,7 @@ pub(super) fn reviews(scene: &Scene, card: &mut Card) -> Result<()> {
 pub(super) fn history(scene: &Scene, values: &Values) -> Result<Outcome> {
     if let Some(version) = values.get("version") {
         let item = memory::restore_memory(
-            &scene.engine,
+            scene.engine,
             scene.call,
             &scene.reference()?,
             scene.revision().as_ref(),
@@ -179,7 +179,7 @@ pub(super) fn history(scene: &Scene, values: &Values) -> Result<Outcome> {
         )?;
         return Ok(Outcome::said("That text is back.").opening(item.address));
     }
-    let history = memory::record_history(&scene.engine, scene.call, &scene.reference()?)?;
+    let history = memory::record_history(scene.engine, scene.call, &scene.reference()?)?;
     let rows = history.versions.into_iter().enumerate().map(|(n, version)| Row {
         description: format!(
             "{}, {}",
@@ -206,7 +206,7 @@ pub(super) fn history(scene: &Scene, values: &Values) -> Result<Outcome> {
 }
 
 fn ask_lost(scene: &Scene) -> Result<Vec<Input>> {
-    let lost = memory::lost_memories(&scene.engine, scene.call)?;
+    let lost = memory::lost_memories(scene.engine, scene.call)?;
     if lost.is_empty() {
         return Err(tacit_model::Error::invalid(
             "no memory has vanished",
@@ -222,13 +222,13 @@ fn ask_lost(scene: &Scene) -> Result<Vec<Input>> {
 
 fn recover(scene: &Scene, values: &Values) -> Result<Outcome> {
     Ok(Outcome::said("Restored.")
-        .opening(memory::restore_memory(&scene.engine, scene.call, values.text("id")?, None, None)?.address))
+        .opening(memory::restore_memory(scene.engine, scene.call, values.text("id")?, None, None)?.address))
 }
 
 fn merging(scene: &Scene, dry_run: bool) -> Result<Merged> {
     let in_shared = scene.focus().is_some_and(|folder| folder.address.root == tacit_model::Root::Shared);
     let scope = if in_shared { tacit_model::Scope::Shared } else { tacit_model::Scope::Main };
-    memory::merge_memories(&scene.engine, scene.call, Merge { scope: Some(scope), dry_run, ..Merge::default() })
+    memory::merge_memories(scene.engine, scene.call, Merge { scope: Some(scope), dry_run, ..Merge::default() })
 }
 
 fn ask_merge(scene: &Scene) -> Result<Vec<Input>> {
@@ -249,7 +249,7 @@ fn merge(scene: &Scene, _: &Values) -> Result<Outcome> {
 }
 
 fn ask_filter(scene: &Scene) -> Result<Vec<Input>> {
-    let scopes = scopes::scopes(&scene.engine, scene.call)?;
+    let scopes = scopes::scopes(scene.engine, scene.call)?;
     let scopes = scopes
         .iter()
         .map(|count| Choice::new(&count.scope, count.scope.to_string(), counted(count.memories, "record")));
@@ -274,7 +274,7 @@ fn filter(scene: &Scene, values: &Values) -> Result<Outcome> {
         deprecated: values.get("states") == Some("all"),
         ..Search::default()
     };
-    let items = search::search(&scene.engine, scene.call, request)?.items;
+    let items = search::search(scene.engine, scene.call, request)?.items;
     Ok(Outcome::report(Card::report(
         format!("The newest {}", counted(items.len(), "record")),
         vec![Section::new("", vec![Block::items(&items)])],
@@ -282,7 +282,7 @@ fn filter(scene: &Scene, values: &Values) -> Result<Outcome> {
 }
 
 fn inbox(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let inbox = inbox::inbox(&scene.engine, scene.call)?;
+    let inbox = inbox::inbox(scene.engine, scene.call)?;
     let row = |waiting: &Waiting| match waiting.awaits {
         Awaits::Lost => {
             let project = Target { address: Some(scene.engine.root().clone()), ..Target::default() };

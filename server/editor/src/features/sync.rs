@@ -15,11 +15,11 @@ pub(super) const ACTIONS: &[Action] = &[Action::anywhere("sync.set", "Set the Sy
 fn ask_mode(scene: &Scene) -> Result<Vec<Input>> {
     let choices =
         SyncMode::ALL.map(|mode| Choice::new(mode, sentence_case(&mode.to_string()), sentence_case(mode.meaning())));
-    let current = sync::sync_mode(&scene.engine).to_string();
+    let current = sync::sync_mode(scene.engine).to_string();
     Ok(vec![Input::choice("mode", "What may agents do in this repository?", choices).default(current)])
 }
 
 fn set(scene: &Scene, values: &Values) -> Result<Outcome> {
-    let synced = switching::set_sync(&scene.engine, scene.call, values.text("mode")?.parse()?)?;
+    let synced = switching::set_sync(scene.engine, scene.call, values.text("mode")?.parse()?)?;
     Ok(Outcome::said(format!("In this repository {synced}.")))
 }

@@ -52,14 +52,14 @@ fn ask_prompt(_: &Scene) -> Result<Vec<Input>> {
 
 fn try_recall(scene: &Scene, values: &Values) -> Result<Outcome> {
     let prompt = values.text("prompt")?.to_owned();
-    let recalled = recall::recall(&scene.engine, scene.call, Recall { prompt: prompt.clone(), ..Recall::default() })?;
+    let recalled = recall::recall(scene.engine, scene.call, Recall { prompt: prompt.clone(), ..Recall::default() })?;
     let mut sections =
         vec![Section::new("", vec![Block::Quote { text: prompt, from: None }, Block::items(&recalled.items)])];
     if !recalled.text.is_empty() {
         sections.push(Section::new("What an agent would be given", vec![Block::code(recalled.text)]).folded());
     }
     let left_out = recalled.left_out.into_iter().filter_map(|left| {
-        let title = tree::read(&scene.engine, scene.call, &left.address.to_string()).ok()?.item.title;
+        let title = tree::read(scene.engine, scene.call, &left.address.to_string()).ok()?.item.title;
         Some(vec![Span::linked(title, Link::Item { address: left.address }), left.reason.into()])
     });
     let left_out: Vec<_> = left_out.collect();
@@ -72,7 +72,7 @@ fn try_recall(scene: &Scene, values: &Values) -> Result<Outcome> {
 }
 
 fn index(scene: &Scene, rebuild: bool) -> Result<Outcome> {
-    let indexed = indexing::index(&scene.engine, scene.call, Index { rebuild, ..Index::default() })?;
+    let indexed = indexing::index(scene.engine, scene.call, Index { rebuild, ..Index::default() })?;
     let totals = [(indexed.records, "record"), (indexed.files, "file"), (indexed.symbols, "symbol")];
     let totals = totals.map(|(count, noun)| counted(count, noun)).join(", ");
     Ok(Outcome::said(format!("Indexed {totals}. {}", indexed.notice.unwrap_or_default()).trim_end()).important())

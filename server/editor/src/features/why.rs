@@ -51,7 +51,7 @@ fn report(title: String, rows: Vec<Row>, if_none: &str) -> Card {
 fn why(scene: &Scene, _: &Values) -> Result<Outcome> {
     let (path, lines) = scene.code()?;
     let target = format!("{}:{lines}", path.under(&scene.engine.require_project()?.root).display());
-    let why = why::why(&scene.engine, scene.call, &target)?;
+    let why = why::why(scene.engine, scene.call, &target)?;
     let card =
         report(format!("Why {}", why.about), why.items.iter().map(row).collect(), "Nothing is known about this yet.");
     Ok(Outcome::report(Card {
@@ -62,7 +62,7 @@ fn why(scene: &Scene, _: &Values) -> Result<Outcome> {
 }
 
 fn touched(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let touched = why::why_changed(&scene.engine, scene.call, None)?;
+    let touched = why::why_changed(scene.engine, scene.call, None)?;
     let title = format!("Decisions touched since {:.10}", touched.base);
     let mut card = report(title, touched.items.iter().map(row).collect(), "This change touches no recorded decision.");
     card.notices.extend(touched.notice.clone().map(Span::from));
@@ -72,7 +72,7 @@ fn touched(scene: &Scene, _: &Values) -> Result<Outcome> {
 }
 
 fn check(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let checked = check::check(&scene.engine, scene.call)?;
+    let checked = check::check(scene.engine, scene.call)?;
     let title = format!("{} and {}", counted(checked.problems.len(), "problem"), counted(checked.hints.len(), "hint"));
     let row = |Finding { problem, fixes, .. }: Finding| {
         let file = problem.path.parse().ok().and_then(|path| scene.file(&path));
@@ -100,7 +100,7 @@ fn check(scene: &Scene, _: &Values) -> Result<Outcome> {
 pub(super) fn card(scene: &Scene, card: &mut Card) -> Result<()> {
     let item = scene.item()?;
     let Some(path) = item.path.as_ref().filter(|_| item.details.contains_key("adr")) else { return Ok(()) };
-    let links = adr::adr_links(&scene.engine, scene.call, path)?;
+    let links = adr::adr_links(scene.engine, scene.call, path)?;
     let superseded = |new: &Item| Span {
         tone: Tone::Warning,
         ..Span::linked(format!("Superseded by “{}”.", new.title), Link::Item { address: new.address.clone() })

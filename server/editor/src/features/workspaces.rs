@@ -49,7 +49,7 @@ fn is_projects(item: &Item) -> bool {
 }
 
 fn workspace_input(scene: &Scene, question: &str) -> Result<Input> {
-    let workspaces = arrange::workspaces(&scene.engine, scene.call)?;
+    let workspaces = arrange::workspaces(scene.engine, scene.call)?;
     let choices = workspaces
         .iter()
         .map(|workspace| Choice::new(&workspace.name, &workspace.name, counted(workspace.projects.len(), "project")));
@@ -62,7 +62,7 @@ fn ask_add(_: &Scene) -> Result<Vec<Input>> {
 
 fn add(scene: &Scene, values: &Values) -> Result<Outcome> {
     let into = &scene.focus().map_or(scene.engine.root(), |folder| &folder.address).workspace;
-    let project = arrange::add_project(&scene.engine, scene.call, Path::new(values.text("folder")?), Some(into), None)?;
+    let project = arrange::add_project(scene.engine, scene.call, Path::new(values.text("folder")?), Some(into), None)?;
     Ok(Outcome::said(format!("Added {}.", project.name)).opening(project.address))
 }
 
@@ -74,41 +74,41 @@ fn move_to(scene: &Scene, values: &Values) -> Result<Outcome> {
             "Add the project from its new folder.",
         ));
     }
-    let project = arrange::add_project(&scene.engine, scene.call, root, Some(values.text("workspace")?), None)?;
+    let project = arrange::add_project(scene.engine, scene.call, root, Some(values.text("workspace")?), None)?;
     Ok(Outcome::said(format!("{} is now in {}.", project.name, project.address.workspace)).opening(project.address))
 }
 
 fn ask_link(scene: &Scene) -> Result<Vec<Input>> {
-    let projects = arrange::workspaces(&scene.engine, scene.call)?.into_iter().flat_map(|workspace| workspace.projects);
+    let projects = arrange::workspaces(scene.engine, scene.call)?.into_iter().flat_map(|workspace| workspace.projects);
     let others = projects.filter(|project| project.address != *scene.engine.root());
     let choices = others.map(|project| Choice::new(&project.key, project.name, project.path.display().to_string()));
     Ok(vec![Input::choice("project", "Whose private notes and chats should this checkout share?", choices)])
 }
 
 fn link(scene: &Scene, values: &Values) -> Result<Outcome> {
-    let project = arrange::link_project(&scene.engine, scene.call, values.text("project")?)?;
+    let project = arrange::link_project(scene.engine, scene.call, values.text("project")?)?;
     Ok(Outcome::said(format!("This checkout is now part of {}.", project.name)).important())
 }
 
 fn remove(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let project = arrange::remove_project(&scene.engine, scene.call, &scene.reference()?)?;
+    let project = arrange::remove_project(scene.engine, scene.call, &scene.reference()?)?;
     Ok(Outcome::said(format!("Removed {}.", project.name))
         .opening(tacit_model::Address { root: Root::Projects, ..project.address }))
 }
 
 fn create(scene: &Scene, values: &Values) -> Result<Outcome> {
-    let workspace = arrange::create_workspace(&scene.engine, scene.call, values.text("name")?.trim())?;
+    let workspace = arrange::create_workspace(scene.engine, scene.call, values.text("name")?.trim())?;
     Ok(Outcome::said(format!("Made {}.", workspace.name)).opening(workspace.address))
 }
 
 fn switch(scene: &Scene, values: &Values) -> Result<Outcome> {
-    let workspace = arrange::switch_workspace(&scene.engine, scene.call, values.text("workspace")?)?;
+    let workspace = arrange::switch_workspace(scene.engine, scene.call, values.text("workspace")?)?;
     Ok(Outcome::said(format!("New projects join {}. Others stay where they are.", workspace.name))
         .opening(workspace.address))
 }
 
 fn ask_profile(scene: &Scene) -> Result<Vec<Input>> {
-    let profiles = arrange::profiles(&scene.engine)?;
+    let profiles = arrange::profiles(scene.engine)?;
     let choices = profiles.profiles.iter().map(|name| Choice::new(name, name, "")).chain([Choice::new(
         NO_PROFILE,
         "No profile",
@@ -121,7 +121,7 @@ fn ask_profile(scene: &Scene) -> Result<Vec<Input>> {
 
 fn use_profile(scene: &Scene, values: &Values) -> Result<Outcome> {
     let profiles =
-        arrange::use_profile(&scene.engine, scene.call, values.get("profile").filter(|name| *name != NO_PROFILE))?;
+        arrange::use_profile(scene.engine, scene.call, values.get("profile").filter(|name| *name != NO_PROFILE))?;
     Ok(Outcome::said(
         profiles.active.map_or("No profile is in use.".to_owned(), |name| format!("The profile {name} is in use.")),
     ))

@@ -116,10 +116,10 @@ impl Attempt {
         homes::announce_home(&self.environment, &folder);
         let engine = self.engine.get_or_init(|| opened);
         // Broken settings must not keep a stop from being heard, nor a private turn from being marked as one.
-        let settings = recall::recall_settings(&engine);
+        let settings = recall::recall_settings(engine);
         let deadline = deadline(settings.as_ref().copied().unwrap_or_default());
         set_deadline(deadline);
-        let reply = take_turn(&engine, &Call::new(self.viewer.clone()).quick().until(deadline), &self.event)?;
+        let reply = take_turn(engine, &Call::new(self.viewer.clone()).quick().until(deadline), &self.event)?;
         if self.is_turns_end() {
             engine.settings()?;
         } else if is_probe || reply == Reply::default() {
@@ -152,13 +152,13 @@ impl Attempt {
         {
             // Above several repositories, it is not known whose mode the prompt falls under.
             let chat = ChatFiles::of(&self.environment, self.event.chat.as_deref().unwrap_or_default());
-            let prompt = if repositories::repositories(&engine).is_empty() && !chat.is_withheld() {
+            let prompt = if repositories::repositories(engine).is_empty() && !chat.is_withheld() {
                 typed(text)
             } else {
                 String::new()
             };
             let request = Recall { prompt, chat: self.event.context(), ..Recall::default() };
-            recall::record_abandoned_recall(&engine, &Call::new(self.viewer.clone()), &request, &cause.message);
+            recall::record_abandoned_recall(engine, &Call::new(self.viewer.clone()), &request, &cause.message);
         }
         let chat = ChatFiles::of(&self.environment, self.event.chat.as_deref().unwrap_or_default());
         if chat.first_time(if is_slow { "slow" } else { &cause.message }) { said } else { Reply::default() }

@@ -30,7 +30,7 @@ impl Turn<'_> {
         let environment = &self.engine.environment;
         let came_with_checkout = self.event.team_hooks.is_some_and(|file| project.root.join(file).is_file());
         let mut notices = Vec::new();
-        if came_with_checkout && sessions::saves_chats(&self.engine) && tell_of_saved_chats(environment) {
+        if came_with_checkout && sessions::saves_chats(self.engine) && tell_of_saved_chats(environment) {
             notices.push(CHATS_ARE_SAVED.to_owned());
         }
         if (is_start || self.state.prompts == 1)

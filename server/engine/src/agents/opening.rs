@@ -28,7 +28,7 @@ impl Turn<'_> {
 
     /// Sends what is due, at the first event that can carry text.
     pub fn open_if_due(&mut self) {
-        let (mode, root) = (sync::sync_mode(&self.engine), self.engine.root().to_string());
+        let (mode, root) = (sync::sync_mode(self.engine), self.engine.root().to_string());
         if mode == SyncMode::Off {
             return;
         }
@@ -46,11 +46,11 @@ impl Turn<'_> {
     fn brief(&mut self) {
         let recall_follows = !matches!(self.event.moment, Moment::Started(_));
         let for_recall =
-            if recall_follows { recall::recall_settings(&self.engine).unwrap_or_default().max_chars } else { 0 };
-        let briefed = brief::brief_chars(&self.engine).and_then(|chosen| {
+            if recall_follows { recall::recall_settings(self.engine).unwrap_or_default().max_chars } else { 0 };
+        let briefed = brief::brief_chars(self.engine).and_then(|chosen| {
             let max_chars = Some(chosen.min(MOST_CHARS.saturating_sub(for_recall).max(MOST_CHARS / 2)));
             brief::opening_brief(
-                &self.engine,
+                self.engine,
                 self.call,
                 &Brief { chat: self.event.context(), max_chars, ..Brief::default() },
             )
@@ -67,7 +67,7 @@ impl Turn<'_> {
     fn give(&mut self, delivery: Delivery, text: &str) {
         self.reply.add_text(text);
         if let Some(context) = self.event.context().filter(|_| !text.is_empty()) {
-            sessions::note_given(&self.engine, &context, delivery, text.chars().count());
+            sessions::note_given(self.engine, &context, delivery, text.chars().count());
         }
     }
 }

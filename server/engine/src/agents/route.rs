@@ -61,7 +61,7 @@ pub(super) fn take_turn(engine: &Engine, call: &Call, event: &ChatEvent) -> Resu
     let opened = elsewhere.map(|root| Engine::open(engine.environment.clone(), root)).transpose()?;
 
     let engine = opened.as_ref().unwrap_or(engine);
-    let meets_private = self::meets_private(&engine, event, &prompt, &in_play, &repositories);
+    let meets_private = self::meets_private(engine, event, &prompt, &in_play, &repositories);
     let mut turn = Turn {
         engine,
         call,

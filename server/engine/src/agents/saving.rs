@@ -26,10 +26,10 @@ impl Turn<'_> {
     pub fn note_whereabouts(&mut self) {
         let root = self.engine.root().to_string();
         let has_moved = self.state.project.replace(root.clone()).is_some_and(|before| before != root);
-        if self.meets_private || self.is_stopped() || sync::sync_mode(&self.engine) == SyncMode::Off {
+        if self.meets_private || self.is_stopped() || sync::sync_mode(self.engine) == SyncMode::Off {
             self.withhold();
         }
-        self.state.is_piecemeal |= has_moved || self.is_withheld() || !sessions::saves_chats(&self.engine);
+        self.state.is_piecemeal |= has_moved || self.is_withheld() || !sessions::saves_chats(self.engine);
         if self.state.is_piecemeal {
             // Now, as the rest of the event may fail.
             self.keep_state();
@@ -53,7 +53,7 @@ impl Turn<'_> {
 
     /// Whether a stop that was typed in this chat still holds.
     pub fn is_stopped(&self) -> bool {
-        self.state.stopped.is_some_and(|at| !sync::is_sync_chosen_since(&self.engine, at))
+        self.state.stopped.is_some_and(|at| !sync::is_sync_chosen_since(self.engine, at))
     }
 
     /// Keeps this turn, so far, out of any later import. Best effort: the project's own times are kept with its mode.
@@ -130,7 +130,7 @@ impl Turn<'_> {
         }
         let transcript = self.event.transcript.clone().filter(|_| !self.state.is_piecemeal);
         sessions::save_chat(
-            &self.engine,
+            self.engine,
             self.call,
             SaveChat { chat, transcript, prompt, answer: answer.map(str::to_owned) },
         )
@@ -138,8 +138,8 @@ impl Turn<'_> {
 
     /// Above several repositories, a turn that is about none of them has no mode that could allow it.
     fn is_saved(&self) -> bool {
-        let is_deleted = self.event.chat.as_deref().is_some_and(|chat| sessions::is_deleted_chat(&self.engine, chat));
-        !(self.is_subagent() || is_deleted || self.is_withheld() || repositories::is_above_several(&self.engine))
-            && sessions::saves_chats(&self.engine)
+        let is_deleted = self.event.chat.as_deref().is_some_and(|chat| sessions::is_deleted_chat(self.engine, chat));
+        !(self.is_subagent() || is_deleted || self.is_withheld() || repositories::is_above_several(self.engine))
+            && sessions::saves_chats(self.engine)
     }
 }

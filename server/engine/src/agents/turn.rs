@@ -44,7 +44,7 @@ pub(super) struct Turn<'a> {
 impl Turn<'_> {
     pub fn answer(&mut self, prompt: &str) -> Result<Reply> {
         self.note_whereabouts();
-        let is_on = sync::sync_mode(&self.engine) != SyncMode::Off;
+        let is_on = sync::sync_mode(self.engine) != SyncMode::Off;
         match &self.event.moment {
             Moment::Started(start) => self.start(*start),
             Moment::Compacting => self.forget_context(),
@@ -52,14 +52,14 @@ impl Turn<'_> {
             Moment::Woken { .. } => self.wake(),
             Moment::Stepped(_) if is_on => {
                 self.open_if_due();
-                self.add(recall::recall_anchored(&self.engine, self.call, self.request(""))?);
+                self.add(recall::recall_anchored(self.engine, self.call, self.request(""))?);
             }
             Moment::Failed { command, output } if is_on => {
                 self.open_if_due();
                 let searches = super::failure::searches(command, output);
                 if let Some(shown) = searches.last() {
                     let request = Recall { limit: Some(GOTCHAS), ..self.request(shown) };
-                    self.add(recall::recall_by(&self.engine, self.call, request, searches)?);
+                    self.add(recall::recall_by(self.engine, self.call, request, searches)?);
                 }
             }
             Moment::Answered { text, ends_chat } => {
@@ -73,7 +73,7 @@ impl Turn<'_> {
                 self.save(text.as_deref())?;
                 self.state.is_woken = false;
                 if let Some(chat) = self.event.chat.as_deref().filter(|_| !self.is_subagent()) {
-                    distill::queue_commit(&self.engine, chat, *ends_chat);
+                    distill::queue_commit(self.engine, chat, *ends_chat);
                 }
             }
             Moment::Stepped(_) | Moment::Failed { .. } | Moment::Probed => {}
@@ -108,7 +108,7 @@ impl Turn<'_> {
         self.reopen();
         // Kept now, so that the first prompt makes up for a start that runs out of time.
         self.keep_state();
-        let mode = sync::sync_mode(&self.engine);
+        let mode = sync::sync_mode(self.engine);
         self.notices.extend((mode != SyncMode::Full).then(|| mode.label().to_owned()));
         self.open_if_due();
         self.add_first_notices();
@@ -130,17 +130,17 @@ impl Turn<'_> {
         let asked = asked_mode(prompt, &repository).filter(|_| !self.is_subagent());
         match asked {
             Some((mode, _)) => self.switch(mode),
-            None => self.notices.extend(unheeded(prompt, sync::sync_mode(&self.engine))),
+            None => self.notices.extend(unheeded(prompt, sync::sync_mode(self.engine))),
         }
         self.begin_turn();
-        if self.is_stopped() && sync::sync_mode(&self.engine) != SyncMode::Off && asked.is_none() {
+        if self.is_stopped() && sync::sync_mode(self.engine) != SyncMode::Off && asked.is_none() {
             self.notify_once("this chat is still not saved; send context-start-sync to change that".to_owned());
         }
-        if sync::sync_mode(&self.engine) != SyncMode::Off {
+        if sync::sync_mode(self.engine) != SyncMode::Off {
             self.hold_prompt(prompt);
             self.state.reminder_due |= self.state.prompts.is_multiple_of(REMINDER_EVERY);
             self.open_if_due();
-            self.add(recall::recall(&self.engine, self.call, self.request(asked.map_or(prompt, |(_, rest)| rest)))?);
+            self.add(recall::recall(self.engine, self.call, self.request(asked.map_or(prompt, |(_, rest)| rest)))?);
             self.suggest_lesson(prompt);
         }
         self.add_first_notices();
@@ -151,7 +151,7 @@ impl Turn<'_> {
     /// Each suggestion is made once a chat, and only where the agent could act on it.
     fn suggest_lesson(&mut self, prompt: &str) {
         let chat =
-            self.event.context().filter(|_| sync::sync_mode(&self.engine) == SyncMode::Full && !self.is_subagent());
+            self.event.context().filter(|_| sync::sync_mode(self.engine) == SyncMode::Full && !self.is_subagent());
         let suggestion = chat.and_then(|chat| learning::suggestion(prompt, self.state.prompts == 1, &chat));
         if let Some(suggestion) = suggestion.filter(|text| self.files.is_some_and(|files| files.first_time(text))) {
             self.reply.add_text(&suggestion);
@@ -159,8 +159,8 @@ impl Turn<'_> {
     }
 
     fn switch(&mut self, mode: SyncMode) {
-        let was = sync::sync_mode(&self.engine);
-        let changed = switching::set_sync_from_chat(&self.engine, self.call, mode);
+        let was = sync::sync_mode(self.engine);
+        let changed = switching::set_sync_from_chat(self.engine, self.call, mode);
         if mode == SyncMode::Off {
             // Also where the repository's mode could not be changed.
             self.state.stopped = Some(Timestamp::now());
@@ -194,7 +194,7 @@ impl Turn<'_> {
     fn close_last_save(&mut self) -> bool {
         let was_open = std::mem::take(&mut self.state.is_last_save);
         if was_open {
-            sync::close_last_save(&self.engine);
+            sync::close_last_save(self.engine);
         }
         was_open
     }
@@ -212,7 +212,7 @@ impl Turn<'_> {
     fn count_saves(&mut self) -> usize {
         let now = Timestamp::now();
         let saved =
-            self.state.saved_until.replace(now).map_or(0, |since| sync::saved_by_agents(&self.engine, since..now));
+            self.state.saved_until.replace(now).map_or(0, |since| sync::saved_by_agents(self.engine, since..now));
         self.state.saved += saved;
         saved
     }
@@ -234,7 +234,7 @@ impl Turn<'_> {
         let count = |count: usize, verb: &str| (count > 0).then(|| format!("{count} {verb}"));
         let counts: Vec<String> =
             [count(self.state.recalled, "recalled"), count(saved, "saved")].into_iter().flatten().collect();
-        let mode = sync::sync_mode(&self.engine);
+        let mode = sync::sync_mode(self.engine);
         let mark = if mode == SyncMode::Readonly { format!(" ({})", mode.label()) } else { String::new() };
         let counts = (!counts.is_empty() && mode != SyncMode::Off).then(|| format!("{}{mark}", counts.join(", ")));
         let parts: Vec<String> = counts.into_iter().chain(self.notices.drain(..)).collect();

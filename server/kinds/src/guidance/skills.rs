@@ -142,7 +142,7 @@ impl Reader for Skills {
     }
 
     fn complete(&self, catalog: &Catalog, _: &Call, located: &Located, item: Item) -> Item {
-        with_precedence(&catalog, located, item)
+        with_precedence(catalog, located, item)
     }
 
     fn watched(&self, store: &Store) -> Vec<RelPath> {

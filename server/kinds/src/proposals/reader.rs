@@ -25,7 +25,7 @@ impl Reader for Proposals {
     }
 
     fn purge_quotes(&self, catalog: &Catalog, purged: &tacit_model::Id) -> Result<()> {
-        purge_from_proposals(&catalog, purged)
+        purge_from_proposals(catalog, purged)
     }
 
     fn watched(&self, store: &Store) -> Vec<RelPath> {

@@ -37,7 +37,7 @@ pub struct Definitions<'a> {
 
 /// Where there is no code index, `may_read_all` has the files read instead. This never builds the index.
 pub fn definitions<'a>(catalog: &'a Catalog, checkout: &'a Checkout<'a>, may_read_all: bool) -> Definitions<'a> {
-    Definitions { checkout, catalog: catalog, index: OnceCell::new(), may_read_all, known: RefCell::default() }
+    Definitions { checkout, catalog, index: OnceCell::new(), may_read_all, known: RefCell::default() }
 }
 
 impl Definitions<'_> {
@@ -76,7 +76,7 @@ impl Definitions<'_> {
     }
 
     fn look_up(&self, name: &str) -> Option<Vec<Definition>> {
-        let index = self.index.get_or_init(|| code::code_as_indexed(&self.catalog));
+        let index = self.index.get_or_init(|| code::code_as_indexed(self.catalog));
         let indexed = index.as_ref().and_then(|index| index.symbols_named(name).ok()).map(|found| {
             let found = found.into_iter().filter(|found| !found.symbol.local);
             found.map(|found| (found.file.path.clone(), found.symbol.name)).collect::<Vec<_>>()

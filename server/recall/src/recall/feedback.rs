@@ -116,7 +116,7 @@ impl<'a> Restraint<'a> {
             (key_words(search).into_iter().collect(), probe.words.iter().cloned().collect());
         let cosine = || {
             let (now, then) =
-                (probe.vector.as_ref()?, meaning::embedder(&self.catalog, self.call).ok()?.embed(search).ok()?);
+                (probe.vector.as_ref()?, meaning::embedder(self.catalog, self.call).ok()?.embed(search).ok()?);
             Some(now.iter().zip(then).map(|(a, b)| a * b).sum::<f32>())
         };
         then.intersection(&now).count() as f32 >= ALIKE_WORDS * then.union(&now).count().max(1) as f32

@@ -62,18 +62,15 @@ impl Command {
             } else {
                 shell.revision(target.revision.as_deref())?
             };
-            memory::reanchor(&engine, call, Reanchor { id: target.id, revision, from, to, add })
+            memory::reanchor(engine, call, Reanchor { id: target.id, revision, from, to, add })
         };
         let item = match self {
             Self::Show { id } => {
-                return shell.show(&Shown { anchors: anchors::anchor_details(&engine, call, &id)? }, details);
+                return shell.show(&Shown { anchors: anchors::anchor_details(engine, call, &id)? }, details);
             }
-            Self::Confirm(target) => memory::confirm_anchors(
-                &engine,
-                call,
-                &target.id,
-                shell.revision(target.revision.as_deref())?.as_ref(),
-            )?,
+            Self::Confirm(target) => {
+                memory::confirm_anchors(engine, call, &target.id, shell.revision(target.revision.as_deref())?.as_ref())?
+            }
             Self::Move { target, to, from } => reanchor(target, from, Some(to), false)?,
             Self::Add { target, to } => reanchor(target, None, Some(to), true)?,
             Self::Remove { target, anchor } => reanchor(target, Some(anchor), None, false)?,

@@ -30,10 +30,10 @@ impl Workspace {
         let (engine, call) = (&shell.engine, &shell.call);
         match self {
             Self::List => list(shell),
-            Self::Create { name } => shell.show(&arrange::create_workspace(&engine, call, &name)?, |made| {
+            Self::Create { name } => shell.show(&arrange::create_workspace(engine, call, &name)?, |made| {
                 format!("Made {0}. `tacit workspace switch {0}` sends new projects there.", safe(&made.name))
             }),
-            Self::Switch { name } => shell.show(&arrange::switch_workspace(&engine, call, &name)?, |current| {
+            Self::Switch { name } => shell.show(&arrange::switch_workspace(engine, call, &name)?, |current| {
                 format!("New projects join {}. `tacit project add` moves one that is in another.", safe(&current.name))
             }),
         }
@@ -87,10 +87,10 @@ impl Project {
         let (done, project) = match self {
             Self::List => return list(shell),
             Self::Add { checkout, workspace, name } => {
-                ("Added to", arrange::add_project(&engine, call, &checkout, workspace.as_deref(), name.as_deref())?)
+                ("Added to", arrange::add_project(engine, call, &checkout, workspace.as_deref(), name.as_deref())?)
             }
-            Self::Remove { project } => ("Removed from", arrange::remove_project(&engine, call, &project)?),
-            Self::Link { project } => ("Linked, in", arrange::link_project(&engine, call, &project)?),
+            Self::Remove { project } => ("Removed from", arrange::remove_project(engine, call, &project)?),
+            Self::Link { project } => ("Linked, in", arrange::link_project(engine, call, &project)?),
         };
         shell
             .show(&project, |project| format!("{done} {}: {}", safe(&project.address.workspace), project_line(project)))

@@ -49,7 +49,7 @@ impl Brief {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let (engine, call) = (&shell.engine, &shell.call);
         if self.remove_hook {
-            return shell.show(&brief::remove_brief_hook(&engine, call)?, |removed| match removed.changed {
+            return shell.show(&brief::remove_brief_hook(engine, call)?, |removed| match removed.changed {
                 true => "A checkout no longer refreshes the brief.".to_owned(),
                 false => "No hook refreshes the brief.".to_owned(),
             });
@@ -57,7 +57,7 @@ impl Brief {
         let Self { topic, files, max_chars, chat, automation, write, refresh, install_hook, .. } = self;
         let request = tacit_engine::brief::Brief { topic: topic.join(" "), files, max_chars, chat, automation };
         if !(write || refresh || install_hook) {
-            return shell.show(&brief::brief(&engine, call, &request)?, |briefed| {
+            return shell.show(&brief::brief(engine, call, &request)?, |briefed| {
                 briefed.notices.iter().for_each(output::note);
                 match (briefed.text.is_empty(), briefed.more.is_empty()) {
                     (true, true) => output::note("Nothing to brief on: no approved context, and no record that fits."),
@@ -69,11 +69,11 @@ impl Brief {
         }
         let is_as_before = !write && request == tacit_engine::brief::Brief::default();
         let written = if is_as_before {
-            brief::refresh_brief(&engine, call)?
+            brief::refresh_brief(engine, call)?
         } else {
-            brief::write_brief(&engine, call, &request)?
+            brief::write_brief(engine, call, &request)?
         };
-        let hook = install_hook.then(|| brief::install_brief_hook(&engine, call)).transpose()?;
+        let hook = install_hook.then(|| brief::install_brief_hook(engine, call)).transpose()?;
         shell.show(&Kept { written, hook }, |Kept { written, hook }| {
             written.brief.notices.iter().for_each(output::note);
             let items = counted(written.brief.items.len(), "item");

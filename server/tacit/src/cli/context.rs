@@ -187,14 +187,14 @@ impl Command {
         let given = |target: &Target| target.revision.as_deref().map(Revision::from);
         match self {
             Self::List => {
-                let all = contexts::contexts(&engine, call)?;
+                let all = contexts::contexts(engine, call)?;
                 shell.show(&json!({ "items": all }), |_| outline(&all))
             }
             Self::Add(Add { name, text, journal, description, scope, approve }) => {
                 let (allow_secret, text, described) =
                     (text.allow_secret, text.read()?.unwrap_or_default(), description.into());
                 let request = AddContext { name, text, journal, described, scope, approve, allow_secret, at: None };
-                done("Added", contexts::add_context(&engine, call, request)?)
+                done("Added", contexts::add_context(engine, call, request)?)
             }
             Self::Edit(Edit { target, text, description }) => {
                 let (revision, allow_secret) = (shell.revision(target.revision.as_deref())?, text.allow_secret);
@@ -205,31 +205,31 @@ impl Command {
                     described: description.into(),
                     allow_secret,
                 };
-                done("Saved", contexts::edit_context(&engine, call, request)?)
+                done("Saved", contexts::edit_context(engine, call, request)?)
             }
             Self::Append(Append { name, text, title, entry_type, tags, source, source_ref }) => {
                 let (allow_secret, text) = (text.allow_secret, text.read()?.unwrap_or_default());
                 let request = AppendToJournal { name, text, title, entry_type, tags, source, source_ref, allow_secret };
-                shell.show(&contexts::append_to_journal(&engine, call, request)?, |item| {
+                shell.show(&contexts::append_to_journal(engine, call, request)?, |item| {
                     format!("Appended {}", items::heading(item))
                 })
             }
             Self::Approve(target) => {
-                done("Approved", contexts::approve_context(&engine, call, &target.name, given(&target).as_ref())?)
+                done("Approved", contexts::approve_context(engine, call, &target.name, given(&target).as_ref())?)
             }
             Self::Deprecate(target) => {
-                done("Deprecated", contexts::deprecate_context(&engine, call, &target.name, given(&target).as_ref())?)
+                done("Deprecated", contexts::deprecate_context(engine, call, &target.name, given(&target).as_ref())?)
             }
             Self::Attach(attach) => {
-                attach.run(shell, |holder, names| contexts::attach_contexts(&engine, call, holder, names))
+                attach.run(shell, |holder, names| contexts::attach_contexts(engine, call, holder, names))
             }
             Self::Detach(detach) => {
-                detach.run(shell, |holder, names| contexts::detach_contexts(&engine, call, holder, names))
+                detach.run(shell, |holder, names| contexts::detach_contexts(engine, call, holder, names))
             }
             Self::Attached(holders) => match holders.named(shell) {
-                Some(holder) => shell.show(&contexts::attachments(&engine, call, &holder)?, attached),
+                Some(holder) => shell.show(&contexts::attachments(engine, call, &holder)?, attached),
                 None => {
-                    let all = contexts::all_attachments(&engine, call)?;
+                    let all = contexts::all_attachments(engine, call)?;
                     let text = if all.is_empty() {
                         "Nothing is attached.".to_owned()
                     } else {
@@ -243,7 +243,7 @@ impl Command {
                 if revision.is_none() {
                     shell.confirm(&format!("Delete {}, with any entries and its history, for good?", target.name))?;
                 }
-                shell.show(&contexts::delete_context(&engine, call, &target.name, revision.as_ref())?, |deleted| {
+                shell.show(&contexts::delete_context(engine, call, &target.name, revision.as_ref())?, |deleted| {
                     let remains =
                         deleted.remains.iter().map(|place| format!("\nA copy may remain in {}", output::safe(place)));
                     format!(

@@ -53,9 +53,9 @@ impl Commit {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let (engine, call) = (&shell.engine, &shell.call);
         match self.chat {
-            Some(chat) => shell.show(&distill::commit_chat(&engine, call, &chat)?, committed),
+            Some(chat) => shell.show(&distill::commit_chat(engine, call, &chat)?, committed),
             None => {
-                let all = distill::commit_queued_chats(&engine, call)?;
+                let all = distill::commit_queued_chats(engine, call)?;
                 let text = all.iter().map(committed).chain([format!("Committed {}.", counted(all.len(), "chat"))]);
                 shell.show(&serde_json::json!({"items": all}), |_| text.collect::<Vec<_>>().join("\n\n"))
             }

@@ -58,11 +58,11 @@ impl Doctor {
         }
         // A profile that does not exist is no fault of the file.
         problems.extend(
-            settings_faults::settings_faults(&engine)
+            settings_faults::settings_faults(engine)
                 .into_iter()
                 .chain(engine.settings().err().map(|cause| cause.message)),
         );
-        let git = check::git_health(&engine);
+        let git = check::git_health(engine);
         problems.extend(git.failure);
         problems.sort();
         problems.dedup();
@@ -70,16 +70,16 @@ impl Doctor {
             problems.push("TACIT_DISABLE is set, which silences the hooks of an agent that is started here".to_owned());
         }
         let health = Health {
-            mode: sync::sync_mode(&engine),
-            model: meaning::has_whole_model(&engine),
+            mode: sync::sync_mode(engine),
+            model: meaning::has_whole_model(engine),
             hooks,
-            last_recall: recall::last_good_recall(&engine).map(|trace| GoodRecall {
+            last_recall: recall::last_good_recall(engine).map(|trace| GoodRecall {
                 at: trace.at,
                 items: trace.sent(),
                 agent: trace.agent,
             }),
-            last_write: sync::last_save(&engine),
-            last_fallback: recall::last_recall(&engine).and_then(|trace| trace.fallback),
+            last_write: sync::last_save(engine),
+            last_fallback: recall::last_recall(engine).and_then(|trace| trace.fallback),
             git_limits: git.limits,
             problems,
         };

@@ -117,19 +117,15 @@ impl Command {
         let shown = match self {
             Self::Propose { file, shared } => {
                 let proposal = ProposeLesson::from_json(&read(&file)?)?;
-                learning::propose_lesson(
-                    &engine,
-                    call,
-                    ProposeLesson { shared: shared || proposal.shared, ..proposal },
-                )?
+                learning::propose_lesson(engine, call, ProposeLesson { shared: shared || proposal.shared, ..proposal })?
             }
-            Self::Draft { chat, about } => distill::draft_lesson(&engine, call, &chat, about.as_deref())?,
-            Self::Show { id } => learning::show_lesson(&engine, call, &id)?,
+            Self::Draft { chat, about } => distill::draft_lesson(engine, call, &chat, about.as_deref())?,
+            Self::Show { id } => learning::show_lesson(engine, call, &id)?,
             Self::Edit { target, title, advice, cases: file, sources } => {
                 let (revision, advice, cases) =
                     (revision(&target)?, advice.map(input::text).transpose()?, cases(file)?);
                 learning::edit_lesson(
-                    &engine,
+                    engine,
                     call,
                     EditLesson { id: target.id, revision, title, advice, cases, sources, more_cases: Vec::new() },
                 )?
@@ -137,23 +133,23 @@ impl Command {
             Self::Validate { target, suite, running } => {
                 let (revision, suite) = (revision(&target)?, cases(suite)?.unwrap_or_default());
                 let request = Validate { id: target.id, revision, runs: running.runs, suite, confirmed: false };
-                let confirmed = agree(shell, &learning::plan_validation(&engine, call, &request)?, running.yes)?;
-                learning::validate_lesson(&engine, call, &Validate { confirmed, ..request })?
+                let confirmed = agree(shell, &learning::plan_validation(engine, call, &request)?, running.yes)?;
+                learning::validate_lesson(engine, call, &Validate { confirmed, ..request })?
             }
             Self::Accept { target, replaces } => {
-                learning::accept_lesson(&engine, call, &target.id, revision(&target)?.as_ref(), replaces.as_deref())?
+                learning::accept_lesson(engine, call, &target.id, revision(&target)?.as_ref(), replaces.as_deref())?
             }
-            Self::Reject(target) => learning::reject_lesson(&engine, call, &target.id, revision(&target)?.as_ref())?,
+            Self::Reject(target) => learning::reject_lesson(engine, call, &target.id, revision(&target)?.as_ref())?,
             Self::Forget(target) => return super::memory::forget(shell, &target, learning::forget_lesson),
             Self::History { id } => return super::review::history(shell, &id),
             Self::Retest(running) => return retest(shell, &running),
             Self::ExportSkill { id, output } => {
-                return shell.show(&learning::export_skill(&engine, call, &id, &output)?, |exported| {
+                return shell.show(&learning::export_skill(engine, call, &id, &output)?, |exported| {
                     format!("Wrote {}", safe(exported.file.display()))
                 });
             }
             Self::List { chat, branch } => {
-                let lessons = learning::lessons(&engine, call, &ListLessons { chat, branch })?;
+                let lessons = learning::lessons(engine, call, &ListLessons { chat, branch })?;
                 let line = |item: &tacit_model::Item| {
                     format!("{:<9}{}\n", item.details.get("stage").map_or("", String::as_str), items::heading(item))
                 };

@@ -83,7 +83,7 @@ impl Command {
         let (engine, call) = (&shell.engine, &shell.call);
         let share = |target: Target, team| {
             let item = library::share_library_item(
-                &engine,
+                engine,
                 call,
                 &target.id,
                 team,
@@ -97,10 +97,10 @@ impl Command {
             })
         };
         match self {
-            Self::Show { id } => shell.show(&library::library_sections(&engine, call, &id)?, sections),
-            Self::History { id } => shell.show(&library::library_sections(&engine, call, &id)?, history),
+            Self::Show { id } => shell.show(&library::library_sections(engine, call, &id)?, sections),
+            Self::History { id } => shell.show(&library::library_sections(engine, call, &id)?, history),
             Self::Refresh { id, source, model } => {
-                shell.show(&library::refresh_library_item(&engine, call, &id, source.as_deref(), model)?, imported)
+                shell.show(&library::refresh_library_item(engine, call, &id, source.as_deref(), model)?, imported)
             }
             Self::Share(target) => share(target, true),
             Self::Unshare(target) => share(target, false),
@@ -109,10 +109,10 @@ impl Command {
                 if revision.is_none() {
                     shell.confirm(&format!(
                         "Remove \"{}\" and its revisions for good?",
-                        tree::read(&engine, call, &target.id)?.item.title
+                        tree::read(engine, call, &target.id)?.item.title
                     ))?;
                 }
-                shell.show(&library::remove_library_item(&engine, call, &target.id, revision.as_ref())?, |removed| {
+                shell.show(&library::remove_library_item(engine, call, &target.id, revision.as_ref())?, |removed| {
                     let remains = removed.remains.iter().map(|place| format!("\nA copy may remain in {}", safe(place)));
                     format!("Removed {}{}", items::heading(&removed.item), remains.collect::<String>())
                 })

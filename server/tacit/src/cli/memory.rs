@@ -161,7 +161,7 @@ impl Command {
                     sources: None,
                     allow_secret,
                 };
-                shell.show(&memory::edit_memory(&engine, call, request)?, |item| said("Saved", item))
+                shell.show(&memory::edit_memory(engine, call, request)?, |item| said("Saved", item))
             }
             Self::Reviewing(command) => command.run(shell),
             Self::Forget(target) => forget(shell, &target, memory::forget_memory),

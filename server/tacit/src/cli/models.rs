@@ -95,26 +95,23 @@ impl Model {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let (engine, call) = (&shell.engine, &shell.call);
         let (models, next) = match self.command {
-            None => (models::models(&engine)?, ""),
+            None => (models::models(engine)?, ""),
             Some(Command::Test) => {
-                return shell.show(&models::try_chat_model(&engine, call)?, |trial| {
+                return shell.show(&models::try_chat_model(engine, call)?, |trial| {
                     format!("{} answered in {} ms: {}", bold(&trial.model), trial.milliseconds, safe(&trial.answer))
                 });
             }
-            Some(Command::Chat(Chat { off: true, .. })) => (models::choose_chat_model(&engine, call, None)?, ""),
+            Some(Command::Chat(Chat { off: true, .. })) => (models::choose_chat_model(engine, call, None)?, ""),
             Some(Command::Chat(chat)) => {
-                (models::choose_chat_model(&engine, call, Some(&chat.settings()))?, "Try it with `tacit model test`.")
+                (models::choose_chat_model(engine, call, Some(&chat.settings()))?, "Try it with `tacit model test`.")
             }
             Some(Command::Embedder(embedder)) => {
                 let settings = embedder.settings();
                 settings.warning().map_or(Ok(()), |warning| shell.confirm(&format!("{warning} Go on?")))?;
-                (
-                    models::choose_embedder(&engine, call, settings)?,
-                    "Run `tacit index` to embed everything with it now.",
-                )
+                (models::choose_embedder(engine, call, settings)?, "Run `tacit index` to embed everything with it now.")
             }
             Some(Command::Decider { source, veto_below, .. }) => {
-                (models::choose_decider(&engine, call, source.as_deref(), veto_below)?, "")
+                (models::choose_decider(engine, call, source.as_deref(), veto_below)?, "")
             }
         };
         shell.show(&models, |models| format!("{}{next}", described(models)))?;

@@ -79,7 +79,7 @@ impl Command {
         let revision = |target: &Target| shell.revision(target.revision.as_deref());
         let review = |Reasoned { target, reason }, action, successor| {
             memory::review_memory(
-                &engine,
+                engine,
                 call,
                 AddReview { revision: revision(&target)?, id: target.id, action, reason, successor },
             )
@@ -92,13 +92,13 @@ impl Command {
             }
             Self::Undo(reasoned) => ("Undid the latest review of", review(reasoned, ReviewAction::Undo, None)?),
             Self::Trust(target) => {
-                ("Trusted", memory::trust_memory(&engine, call, &target.id, revision(&target)?.as_ref())?)
+                ("Trusted", memory::trust_memory(engine, call, &target.id, revision(&target)?.as_ref())?)
             }
             Self::Pin(target) => {
-                ("Pinned", memory::pin_memory(&engine, call, &target.id, revision(&target)?.as_ref(), true)?)
+                ("Pinned", memory::pin_memory(engine, call, &target.id, revision(&target)?.as_ref(), true)?)
             }
             Self::Unpin(target) => {
-                ("Unpinned", memory::pin_memory(&engine, call, &target.id, revision(&target)?.as_ref(), false)?)
+                ("Unpinned", memory::pin_memory(engine, call, &target.id, revision(&target)?.as_ref(), false)?)
             }
             Self::Restore { target, version } => {
                 // A lost record has no revision to give, and restoring overwrites no text unless a version is named.
@@ -107,7 +107,7 @@ impl Command {
                 (
                     "Restored",
                     memory::restore_memory(
-                        &engine,
+                        engine,
                         call,
                         &target.id,
                         expected.as_ref(),
@@ -189,9 +189,9 @@ impl Proposal {
             shell.revision(revision.as_deref()).map(|revision| Decide { id, revision, operations })
         };
         let item: Item = match self {
-            Self::Apply(chosen) => proposals::apply_proposal(&engine, call, request(chosen)?)?,
-            Self::Dismiss(chosen) => proposals::dismiss_proposal(&engine, call, request(chosen)?)?,
-            Self::Revert(chosen) => proposals::revert_proposal(&engine, call, request(chosen)?)?,
+            Self::Apply(chosen) => proposals::apply_proposal(engine, call, request(chosen)?)?,
+            Self::Dismiss(chosen) => proposals::dismiss_proposal(engine, call, request(chosen)?)?,
+            Self::Revert(chosen) => proposals::revert_proposal(engine, call, request(chosen)?)?,
         };
         shell.show(&item, |item| items::rows(std::slice::from_ref(item)))
     }

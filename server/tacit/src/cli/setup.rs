@@ -155,9 +155,9 @@ fn ask_mode(current: SyncMode) -> SyncMode {
 /// A hook never downloads and has a second, so the model and the records' index are made ready now.
 fn warm_up(shell: &Shell) {
     let engine = &shell.engine;
-    let ready = catalog::refresh(&engine, &shell.call).and_then(|()| meaning::fetch_model(&engine, &shell.call));
+    let ready = catalog::refresh(engine, &shell.call).and_then(|()| meaning::fetch_model(engine, &shell.call));
     if let Err(cause) = ready.and_then(|()| {
-        indexing::embed(&engine, &shell.call, std::thread::available_parallelism().map_or(1, usize::from))
+        indexing::embed(engine, &shell.call, std::thread::available_parallelism().map_or(1, usize::from))
     }) {
         output::note(format!("Recall will go by words only: {}. {}", cause.message, cause.hint));
     }

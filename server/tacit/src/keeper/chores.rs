@@ -120,7 +120,7 @@ fn index(engine: &Engine, call: &Call, places: &[RelPath]) -> Result<()> {
     let priority = ThreadPriorityValue::try_from(BUILD_PRIORITY).ok().filter(|_| places.contains(&RelPath::default()));
     let prepare = move |_| priority.map(ThreadPriority::Crossplatform).into_iter().for_each(lower);
     let pool = rayon::ThreadPoolBuilder::new().start_handler(prepare).build().map_err(Error::internal)?;
-    pool.install(|| code::refresh_code(&engine, call, places))
+    pool.install(|| code::refresh_code(engine, call, places))
 }
 
 /// A system that refuses only makes us less polite.

@@ -32,7 +32,7 @@ impl Server {
         let mut next = Some(invocation);
         while let Some(invocation) = next.take() {
             let form =
-                self.run(route.clone(), move |engine, call| tacit_editor::ui_form(&engine, call, &invocation)).await?;
+                self.run(route.clone(), move |engine, call| tacit_editor::ui_form(engine, call, &invocation)).await?;
             if !form.inputs.iter().all(|input| self.can_ask(input)) {
                 // Once there is a draft, choices are quicker to mark in it than to click through. Consent comes last.
                 let is_left = |input: &Input| matches!(input.control, Control::Confirm { .. }) && self.can_ask(input);
@@ -40,7 +40,7 @@ impl Server {
                 let target = form.invocation.target.clone();
                 let (mut draft, text) = Draft::new(&form.title, form.invocation, &typed);
                 let keep = move |project: &Project, _: &_| {
-                    draft.code = tacit_editor::code_at(&project, &target);
+                    draft.code = tacit_editor::code_at(project, &target);
                     draft.keep(project.ready_drafts()?)
                 };
                 let path = self.run(route.clone(), keep).await?;
@@ -59,12 +59,9 @@ impl Server {
         let (invocation, mut form) = self
             .run(route.clone(), move |project, call| {
                 let draft = Draft::at(&file)?;
-                let invocation = tacit_editor::following_code(
-                    &project,
-                    draft.answered(&typed, &project.top)?,
-                    draft.code.as_deref(),
-                );
-                tacit_editor::ui_form(&project, call, &invocation).map(|form| (invocation, form))
+                let invocation =
+                    tacit_editor::following_code(project, draft.answered(&typed, &project.top)?, draft.code.as_deref());
+                tacit_editor::ui_form(project, call, &invocation).map(|form| (invocation, form))
             })
             .await?;
         form.inputs.retain(|input| !invocation.values.0.contains_key(&input.name));
@@ -86,7 +83,7 @@ impl Server {
             Err(conflict) if conflict.code == Code::Conflict && self.abilities().questions => {
                 let now = Invocation { target: Target { revision: None, ..invocation.target }, ..invocation };
                 let catch_up = move |project: &Project, call: &_| {
-                    Draft::catch_up(&path, tacit_editor::ui_form(&project, call, &now)?.invocation.target.revision)
+                    Draft::catch_up(&path, tacit_editor::ui_form(project, call, &now)?.invocation.target.revision)
                 };
                 return self.run(route, catch_up).await.and(Err(conflict));
             }
@@ -130,7 +127,7 @@ impl Server {
 
     async fn perform(&self, route: &Route, invocation: Invocation) -> Result<Outcome> {
         let outcome = self.run(route.clone().with_progress(None), move |engine, call| {
-            tacit_editor::ui_run(&engine, call, &invocation)
+            tacit_editor::ui_run(engine, call, &invocation)
         });
         let outcome = outcome.await;
         self.changed();

@@ -62,7 +62,7 @@ impl Menu<'_> {
     /// Checked anew, so that an edit fits the text as it is now.
     fn fixes(&self, place: &RelPath) -> Result<Vec<CodeAction>> {
         let mut actions = Vec::new();
-        for finding in check::check_file(&self.project, self.call, place, &self.document.text)? {
+        for finding in check::check_file(self.project, self.call, place, &self.document.text)? {
             let diagnostic = diagnostics::diagnostic(&finding, &self.document.text);
             if !self.lines().contains(diagnostic.range.start.line + 1) {
                 continue;
@@ -95,9 +95,9 @@ impl Menu<'_> {
             .map(|bytes| tacit_text::decode(&bytes))
             .unwrap_or_default();
         let is_saved = saved.lines().take(lines.last as usize).eq(self.document.text.lines().take(lines.last as usize));
-        let buttons = if is_saved { tacit_editor::ui_actions(&self.project, self.call, &target)? } else { Vec::new() };
+        let buttons = if is_saved { tacit_editor::ui_actions(self.project, self.call, &target)? } else { Vec::new() };
         let mut commands: Vec<_> = buttons.iter().filter(needs_code).map(|it| self.run("Tacit: ", it)).collect();
-        for tie in anchors::tied_to(&self.project, self.call, place, &self.document.text)? {
+        for tie in anchors::tied_to(self.project, self.call, place, &self.document.text)? {
             if self.abilities.show_document && tie.location.lines.is_some_and(|tied| tied.contains(lines.first)) {
                 let title = label(&format!("Tacit: Open “{}”", tie.item.title));
                 commands.push(commands::show(self.abilities, title, &[&tie.item.address], path));
@@ -121,7 +121,7 @@ impl Menu<'_> {
         let here = page.buttons.iter().filter(|(bytes, _)| item.is_none() && bytes.contains(&offset));
         let mut buttons: Vec<Button> = here.map(|(_, button)| button.clone()).collect();
         if buttons.is_empty() {
-            buttons = tacit_editor::ui_actions(&self.project, self.call, item.unwrap_or(&Target::default()))?;
+            buttons = tacit_editor::ui_actions(self.project, self.call, item.unwrap_or(&Target::default()))?;
         }
         Ok(buttons.iter().map(|button| self.run("", button)).collect())
     }

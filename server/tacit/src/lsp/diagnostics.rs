@@ -53,7 +53,7 @@ impl Server {
         let (uri, path, version) = (document.uri.clone(), document.path.clone(), document.version);
         let found =
             self.on_code(Some(document).filter(|_| self.switches().diagnostics), |project, call, place, document| {
-                let findings = check::check_file(&project, call, place, &document.text)?;
+                let findings = check::check_file(project, call, place, &document.text)?;
                 Ok(findings.iter().map(|finding| diagnostic(finding, &document.text)).collect())
             });
         if let Ok(found) = found.await {

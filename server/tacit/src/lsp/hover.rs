@@ -17,7 +17,7 @@ pub async fn answer(server: &Server, params: HoverParams) -> Result<Option<Hover
     let (abilities, writer) = (server.abilities(), server.clone());
     let hover = server.on_code(document, move |project, call, path, document| {
         let text = &document.text;
-        let Some(found) = tacit_engine::why::hover(&project, call, path, text, position::offset(text, at.position))?
+        let Some(found) = tacit_engine::why::hover(project, call, path, text, position::offset(text, at.position))?
         else {
             return Ok(None);
         };

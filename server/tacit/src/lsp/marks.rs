@@ -58,7 +58,7 @@ pub async fn hints(server: &Server, params: InlayHintParams) -> Result<Option<Ve
 /// The records whose code starts on each line, from 0. A whole file's are on its first.
 fn by_line(project: &Project, call: &Call, place: &RelPath, document: &Document) -> Result<BTreeMap<u32, Vec<Item>>> {
     let mut lines: BTreeMap<u32, Vec<Item>> = BTreeMap::new();
-    for tie in anchors::tied_to(&project, call, place, &document.text)? {
+    for tie in anchors::tied_to(project, call, place, &document.text)? {
         let items = lines.entry(tie.location.lines.map_or(0, |lines| lines.first.saturating_sub(1))).or_default();
         if items.iter().all(|item| item.address != tie.item.address) {
             items.push(tie.item);

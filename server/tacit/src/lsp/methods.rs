@@ -53,22 +53,22 @@ impl<Arguments> Params<Arguments> {
 impl Server {
     pub async fn list(&self, params: Params<List>) -> Result<Page> {
         let route = params.route(params.arguments.address.as_deref(), &[]);
-        self.run(route, |engine, call| tree::list(&engine, call, params.arguments)).await.map_err(failure)
+        self.run(route, |engine, call| tree::list(engine, call, params.arguments)).await.map_err(failure)
     }
 
     pub async fn read(&self, params: Params<Read>) -> Result<Document> {
         let route = params.route(Some(&params.arguments.address), &[]);
-        self.run(route, move |engine, call| tree::read(&engine, call, &params.arguments.address)).await.map_err(failure)
+        self.run(route, move |engine, call| tree::read(engine, call, &params.arguments.address)).await.map_err(failure)
     }
 
     pub async fn search(&self, params: Params<Search>) -> Result<Found> {
         let route = params.route(params.arguments.within.as_deref(), &params.arguments.files).quick();
-        self.run(route, |engine, call| search::search(&engine, call, params.arguments)).await.map_err(failure)
+        self.run(route, |engine, call| search::search(engine, call, params.arguments)).await.map_err(failure)
     }
 
     pub async fn recall(&self, params: Params<Recall>) -> Result<Recalled> {
         let route = params.route(None, &params.arguments.files).quick();
-        self.run(route, |engine, call| recall::recall(&engine, call, params.arguments)).await.map_err(failure)
+        self.run(route, |engine, call| recall::recall(engine, call, params.arguments)).await.map_err(failure)
     }
 
     /// Answers once every message and every change on disk before it has been dealt with, and the results are sent.

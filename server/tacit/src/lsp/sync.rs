@@ -14,7 +14,7 @@ pub fn opened(server: &Server, item: TextDocumentItem) {
     let worker = server.clone();
     server.spawn(async move {
         let warmed = worker.on_code(Some(document.clone()), |project, _, place, document| {
-            history::warm_history(&project, place, &document.text);
+            history::warm_history(project, place, &document.text);
             Ok(())
         });
         let _ = warmed.await;

@@ -75,7 +75,7 @@ impl Server {
         let written = self.run(Route::file(&document.path).quick(), move |project, call| {
             let place = project.place_of(&document.path).filter(|_| !project.has_page(&document.path));
             let Some(place) = place else { return project.renew_page(call, &document) };
-            let ties = anchors::tied_to(&project, call, &place, &document.text)?;
+            let ties = anchors::tied_to(project, call, &place, &document.text)?;
             project.write_missing(call, ties.into_iter().map(|tie| Subject::Item(tie.item.address)));
             Ok(())
         });

@@ -71,7 +71,7 @@ impl Listed {
 fn routed<T: Tool>(engine: &Engine, call: &Call, project: Option<&str>, given: JsonObject) -> Result<String> {
     let mut tool = T::deserialize(Value::Object(given))
         .map_err(|cause| Error::invalid(cause.to_string(), "Follow the tool's input schema."))?;
-    let Some(routed) = routing::route(&engine, project, tool.paths())? else { return tool.run(engine, call) };
+    let Some(routed) = routing::route(engine, project, tool.paths())? else { return tool.run(engine, call) };
     tool.paths().iter_mut().zip(routed.paths).for_each(|(path, rebased)| *path = rebased);
     tool.run(&routed.engine, call)
 }

@@ -72,7 +72,7 @@ fn listed(engine: &Engine, call: &Call, address: Option<&Address>, most: usize) 
     let mut params = ChildrenParams { address: address.cloned(), cursor: None };
     let mut contents = Contents::default();
     loop {
-        let Children { nodes, cursor, .. } = tacit_editor::ui_children(&engine, call, &params)?;
+        let Children { nodes, cursor, .. } = tacit_editor::ui_children(engine, call, &params)?;
         contents.children.extend(nodes.into_iter().map(|node| Outline { node, contents: Contents::default() }));
         if cursor.is_none() || contents.children.len() >= most {
             contents.cut = cursor.is_some() || contents.children.len() > most;

@@ -39,7 +39,7 @@ impl Tool for List {
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
         let page = tree::list(
-            &engine,
+            engine,
             call,
             tacit_engine::tree::List {
                 address: given(&self.address),
@@ -67,7 +67,7 @@ impl Tool for Open {
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
-        tree::read(&engine, call, &self.address).and_then(|read| page(&read.item, &read.text, self.offset))
+        tree::read(engine, call, &self.address).and_then(|read| page(&read.item, &read.text, self.offset))
     }
 }
 
@@ -104,7 +104,7 @@ impl Tool for Search {
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
         let (within, limit) = (given(&self.within), Some(self.k.min(MOST_RESULTS)));
         let found = search::search(
-            &engine,
+            engine,
             call,
             tacit_engine::search::Search { query: self.query, within, limit, ..Default::default() },
         )?;
@@ -132,7 +132,7 @@ impl Tool for Ingest {
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
         let (imported, refused) = match library::import(
-            &engine,
+            engine,
             call,
             Import { source: self.path, title: given(&self.title), ..Import::default() },
         )? {
@@ -163,7 +163,7 @@ impl Tool for Why {
     }
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
-        let why = why::why(&engine, call, &self.target)?;
+        let why = why::why(engine, call, &self.target)?;
         answer(json!({"about": why.about, "items": Shown::all(&why.items), "notice": why.notice}))
     }
 }

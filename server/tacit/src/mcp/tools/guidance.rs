@@ -40,10 +40,10 @@ impl Tool for Brief {
         let max_chars = Some(self.budget).filter(|budget| *budget > 0);
         let request =
             tacit_engine::brief::Brief { topic: self.topic, files: self.files, max_chars, ..Default::default() };
-        let written = self.write_file.then(|| brief::write_brief(&engine, call, &request)).transpose()?;
+        let written = self.write_file.then(|| brief::write_brief(engine, call, &request)).transpose()?;
         let wrote = written.map(|written| format!("\n\nWrote {}.", written.file.display())).unwrap_or_default();
         // The file's own text lacks the private records.
-        let brief = brief::brief(&engine, call, &request)?;
+        let brief = brief::brief(engine, call, &request)?;
         Ok(given(&brief.text).unwrap_or_else(|| "There is nothing to brief you on within this budget.".to_owned())
             + &wrote)
     }
@@ -68,9 +68,9 @@ impl Tool for ReadSkill {
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
         match given(&self.name) {
-            Some(name) => guidance::read_skill(&engine, call, &name, given(&self.file).as_deref())
+            Some(name) => guidance::read_skill(engine, call, &name, given(&self.file).as_deref())
                 .and_then(|read| page(&read.item, &read.text, self.offset)),
-            None => answer(json!({"items": Shown::all(&guidance::skills(&engine, call)?)})),
+            None => answer(json!({"items": Shown::all(&guidance::skills(engine, call)?)})),
         }
     }
 }
@@ -115,7 +115,7 @@ impl Tool for AppendToJournal {
             ..Default::default()
         };
         answer(
-            json!({"outcome": "written", "item": Shown::brief(&contexts::append_to_journal(&engine, call, request)?)}),
+            json!({"outcome": "written", "item": Shown::brief(&contexts::append_to_journal(engine, call, request)?)}),
         )
     }
 }

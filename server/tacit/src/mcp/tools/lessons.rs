@@ -42,7 +42,7 @@ impl Tool for Propose {
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
         let Self { kind, title, advice, why, cases, evidence, chat } = self;
         let proposal = json!({"kind": kind, "title": title, "advice": advice, "why": why, "cases": cases, "evidence": evidence, "chat": chat});
-        let shown = learning::propose_lesson(&engine, call, ProposeLesson::from_json(&proposal.to_string())?)?;
+        let shown = learning::propose_lesson(engine, call, ProposeLesson::from_json(&proposal.to_string())?)?;
         if shown.lesson.stage.is_closed() {
             return answer(
                 json!({"id": shown.item.id, "stage": shown.lesson.stage, "next": "The user has already turned this lesson down."}),

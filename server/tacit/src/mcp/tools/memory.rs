@@ -64,12 +64,12 @@ impl Tool for Select {
                 .map_err(|why| Error::invalid(format!("since cannot be used: {why}"), "Leave it out to search all."))?,
             ..Search::default()
         };
-        let found = search::search(&engine, call, search)?;
+        let found = search::search(engine, call, search)?;
         // One that was removed a moment ago is left out.
         let whole = |item: &Item| {
             Some(Shown::with_text(
                 item,
-                &clip(&tree::read(&engine, call, &item.address.to_string()).ok()?.text, TEXT_CHARS),
+                &clip(&tree::read(engine, call, &item.address.to_string()).ok()?.text, TEXT_CHARS),
             ))
         };
         answer(
@@ -121,12 +121,12 @@ impl Tool for Write {
             // `main` is also what a caller sends who means nothing by it.
             let scope = Some(scope(&self.scope)?).filter(|scope| *scope != Scope::Main);
             let edit = Edit { id, text: Some(text), kind, tags, anchors, sources, ..Edit::default() };
-            let item = memory::edit_memory_in(&engine, call, scope.as_ref(), edit)?;
+            let item = memory::edit_memory_in(engine, call, scope.as_ref(), edit)?;
             return answer(changed(&item, "replaced"));
         }
         let (sources, scope) = (sources.unwrap_or_default(), scope(&self.scope)?);
         let written = memory::remember(
-            &engine,
+            engine,
             call,
             Remember { text, kind, tags, anchors, scope, sources, ..Remember::default() },
         )?;
@@ -195,7 +195,7 @@ impl Tool for Compress {
             threshold: self.threshold as f32,
             dry_run: false,
         };
-        let merged = memory::merge_memories(&engine, call, merge)?;
+        let merged = memory::merge_memories(engine, call, merge)?;
         if let Some(proposal) = merged.proposal {
             return answer(json!({"outcome": "proposed", "proposal": proposal.id, "note": PROPOSED}));
         }
@@ -225,7 +225,7 @@ impl Tool for Forget {
         let (mut done, mut failures) = (Vec::new(), Vec::new());
         let mut seen = std::collections::HashSet::new();
         for id in self.ids.iter().filter(|id| seen.insert(*id)) {
-            match memory::forget_memory(&engine, call, id, None) {
+            match memory::forget_memory(engine, call, id, None) {
                 Ok(forgotten) => done.push(forgotten.item),
                 Err(cause) => failures.push(cause),
             }

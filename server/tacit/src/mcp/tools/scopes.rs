@@ -41,7 +41,7 @@ impl Tool for Isolate {
             limit: Some(self.k.min(MOST_RESULTS)),
             tags: self.tags,
         };
-        let isolated = scopes::isolate(&engine, call, request)?;
+        let isolated = scopes::isolate(engine, call, request)?;
         answer(json!({"scope": isolated.scope, "items": Shown::all(&isolated.items)}))
     }
 }
@@ -56,8 +56,8 @@ impl Tool for Scopes {
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
-        let repositories = repositories::repositories(&engine);
+        let repositories = repositories::repositories(engine);
         let projects: Vec<_> = repositories.iter().filter_map(|root| engine.project()?.relative(root)).collect();
-        answer(json!({"items": scopes::scopes(&engine, call)?, "projects": projects}))
+        answer(json!({"items": scopes::scopes(engine, call)?, "projects": projects}))
     }
 }
