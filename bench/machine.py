@@ -24,13 +24,17 @@ class Project:
     root: Path
     cache: Path
     models: Path
+    offline: bool = False
 
     @property
     def environment(self) -> dict[str, str]:
         home = self.root.parent
         places = {"HOME": home, "TACIT_HOME": home / "home", "TACIT_CACHE": self.cache, "TACIT_MODELS": self.models}
         own = {name: str(place) for name, place in places.items()}
-        return {name: os.environ[name] for name in PASSED_ON if name in os.environ} | own
+        return {name: os.environ[name] for name in PASSED_ON if name in os.environ} | own | ({"TACIT_OFFLINE": "1"} if self.offline else {})
+
+    def without_model(self) -> "Project":
+        return replace(self, models=self.root.parent / "no-models", offline=True)
 
     def run(self, *command: str | Path, stdin: str = "") -> str:
         done = subprocess.run(

@@ -1,6 +1,8 @@
 //! Brings every index up to date on request, and clears the cache of what nothing uses.
 
 use std::{fs, path::Path, sync::Arc, time::Duration};
+use tacit_kinds::resources::Documents;
+use tacit_knowledge::catalog::Reader;
 
 use serde::Serialize;
 use tacit_kinds::resources;
@@ -20,6 +22,8 @@ const UNUSED_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 pub struct Index {
     /// Stop before embedding.
     pub lexical: bool,
+    /// Leave out the vectors of code and of the checkout's documents.
+    pub knowledge: bool,
     /// Throw the indexes away first. Vectors are reused.
     pub rebuild: bool,
 }
@@ -48,14 +52,26 @@ pub fn index(catalog: &Catalog, call: &Call, request: Index) -> Result<Indexed> 
         code::index_code(catalog, call, request.rebuild)
     })?;
     resources::read_documents(catalog, call)?;
+    tacit_provenance::adr::prepare_links(catalog, call);
     let mut indexed = Indexed { files, symbols, records: 0, mode: Mode::Lexical, notice: None };
     for store in &stores {
         indexed.records += catalog.count_records(call, &view, store)?;
     }
     if !request.lexical {
         match meaning::fetch_model(catalog, call)
-            .and_then(|()| embed(catalog, call, all_cores()))
-            .and_then(|()| code::embed_code(catalog, call))
+            .and_then(|()| {
+                stores.iter().try_for_each(|store| {
+                    meaning::embed_store_but(
+                        catalog,
+                        call,
+                        store,
+                        request.knowledge.then(|| Documents.name()),
+                        all_cores(),
+                        None,
+                    )
+                })
+            })
+            .and_then(|()| if request.knowledge { Ok(()) } else { code::embed_code(catalog, call) })
         {
             Ok(()) => indexed.mode = Mode::Hybrid,
             Err(cause) if cause.code == Code::Cancelled => return Err(cause),

@@ -1,5 +1,6 @@
 //! Finds the paths and symbols that Markdown prose names. Whether they exist is for the caller to find out.
 
+use serde::{Deserialize, Serialize};
 use std::{ops::Range, sync::LazyLock};
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
@@ -42,7 +43,7 @@ static PAST: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Why a sentence may name a thing that does not exist.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Hedge {
     #[default]
     None,
@@ -62,7 +63,7 @@ impl Hedge {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Named {
     /// As written, so relative to the top of the project, to the text's own folder or to one that it talks about.
     Path { path: String, symbol: Option<String> },
@@ -71,7 +72,7 @@ pub enum Named {
 }
 
 /// How a name is set off from the text around it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     Code,
     Link,
@@ -80,7 +81,7 @@ pub enum Form {
     Bare,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mention {
     pub named: Named,
     pub form: Form,

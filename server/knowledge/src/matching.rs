@@ -38,6 +38,9 @@ const QUICK_CATCH_UP: Duration = Duration::from_millis(120);
 
 const THOROUGH_CATCH_UP: Duration = Duration::from_secs(3);
 
+/// A small store cannot tell rare from common, so its counts are read as if it were this large.
+const SMALLEST_SAMPLE: u64 = 200;
+
 /// A query, ready for any index.
 pub struct Probe {
     pub text: String,
@@ -164,7 +167,10 @@ pub struct ByWords {
     pub limit: usize,
 }
 
+#[derive(Clone)]
 pub struct Hit {
+    /// The words of the probe that it holds, each with its rarity in the store, from 0 to 1.
+    pub held: Vec<(String, f32)>,
     pub located: Located,
     pub passage: Passage,
     pub score: f32,
@@ -179,33 +185,31 @@ pub fn probes(
     queries: &[&str],
     files: &[String],
 ) -> Result<(Vec<Probe>, Option<Error>)> {
-    probes_meanwhile(catalog, call, stores, queries, files, |_| Ok(()))
+    let in_play = |typed: &String| catalog.project()?.typed_path(&catalog.folder, typed).ok();
+    let files: Vec<RelPath> = files.iter().filter_map(in_play).collect();
+    let probes = queries.iter().map(|query| Probe { files: files.clone(), ..Probe::new(query, None) }).collect();
+    embed_meanwhile(catalog, call, stores, probes, |_| Ok(()))
 }
 
-/// As `probes`. While the model works, `meanwhile` gets each probe without its vector, and the stores are current.
-pub fn probes_meanwhile(
+/// Gives probes their vectors. While the model works, `meanwhile` gets each probe without its vector, and the stores are current.
+pub fn embed_meanwhile(
     catalog: &Catalog,
     call: &Call,
     stores: &[Arc<Store>],
-    queries: &[&str],
-    files: &[String],
+    mut probes: Vec<Probe>,
     meanwhile: impl FnMut(&Probe) -> Result<()>,
 ) -> Result<(Vec<Probe>, Option<Error>)> {
-    let (vectors, probes) = std::thread::scope(|scope| {
+    let (vectors, looked) = std::thread::scope(|scope| {
         let vectors = scope.spawn(|| {
             let embedder = meaning::embedder(catalog, call)?;
-            let embed = |query: String| embedder.reads(&query).then(|| embedder.embed_query(&query)).transpose();
-            queries.iter().map(|query| embed(clip(query, QUERY_CHARS))).collect::<Result<Vec<_>>>()
+            let embed = |query: &str| embedder.reads(query).then(|| embedder.embed_query(query)).transpose();
+            probes.iter().map(|probe| embed(&probe.text)).collect::<Result<Vec<_>>>()
         });
         let refreshed = stores.iter().try_for_each(|store| catalog.ask(call, store, |_| Ok(())));
-        let in_play = |typed: &String| catalog.project()?.typed_path(&catalog.folder, typed).ok();
-        let files: Vec<RelPath> = files.iter().filter_map(in_play).collect();
-        let probes: Vec<Probe> =
-            queries.iter().map(|query| Probe { files: files.clone(), ..Probe::new(query, None) }).collect();
-        let probes = refreshed.and_then(|()| probes.iter().try_for_each(meanwhile)).map(|()| probes);
-        (vectors.join().unwrap_or_else(|_| Err(Error::internal("the embedder panicked"))), probes)
+        let looked = refreshed.and_then(|()| probes.iter().try_for_each(meanwhile));
+        (vectors.join().unwrap_or_else(|_| Err(Error::internal("the embedder panicked"))), looked)
     });
-    let mut probes = probes?;
+    looked?;
     call.cancel.check()?;
     if vectors.is_ok() {
         let quick = call.freshness == Freshness::Quick;
@@ -294,7 +298,8 @@ pub fn matching_after(
         let evidence = Evidence { among, ..evidence(probe, &counts, found, &located.entry, &passage) };
         let boost = if evidence.file_in_play { rank::FILE_IN_PLAY_BOOST } else { 1.0 };
         let is_exact = evidence.anchor_named || evidence.holds_the_phrase();
-        hits.push(Hit { score: boost * score(store, found, is_exact), located, passage, evidence });
+        let held = found.held.iter().map(|place| (probe.words[*place].clone(), rarity(&counts, *place))).collect();
+        hits.push(Hit { held, score: boost * score(store, found, is_exact), located, passage, evidence });
     }
     hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.located.entry.id.cmp(&b.located.entry.id)));
     hits.truncate(limit);
@@ -302,8 +307,6 @@ pub fn matching_after(
 }
 
 fn evidence(probe: &Probe, counts: &WordCounts, found: &Match, entry: &Entry, passage: &Passage) -> Evidence {
-    // A small store cannot tell rare from common, so its counts are read as if it were this large.
-    const SMALLEST_SAMPLE: u64 = 200;
     const RARE_SHARE: u64 = 50;
     let total = counts.passages.max(SMALLEST_SAMPLE);
     let weight = |place: usize| rank::idf(counts.holding[place].max(1), total);
@@ -312,9 +315,8 @@ fn evidence(probe: &Probe, counts: &WordCounts, found: &Match, entry: &Entry, pa
         .text
         .split(|c: char| !(c.is_alphanumeric() || c == '_'))
         .filter(|name| name.len() > 5 && tacit_text::is_identifier(name));
-    let rarity = |word: &str| {
-        probe.words.iter().position(|known| known == word).map_or(1.0, |place| weight(place) / rank::idf(1, total))
-    };
+    let rarity =
+        |word: &str| probe.words.iter().position(|known| known == word).map_or(1.0, |place| rarity(counts, place));
     let is_foreign = || !(probe.is_english && is_english(&passage.text));
     let overlap = (found.cosine.is_none() && is_foreign())
         .then(|| Overlap::of(&probe.text, &format!("{}\n{}", entry.title, passage.text), rarity));
@@ -343,4 +345,9 @@ fn searched_among(catalog: &Catalog, call: &Call, reach: &Reach, all: u64) -> Re
         Some(Folder::Sessions) => count(&is_chat),
         _ => Ok(all.saturating_sub(count(&|standing| is_chat(standing) || standing.folder == Folder::Resources)?)),
     }
+}
+
+fn rarity(counts: &WordCounts, place: usize) -> f32 {
+    let total = counts.passages.max(SMALLEST_SAMPLE);
+    rank::idf(counts.holding[place].max(1), total) / rank::idf(1, total)
 }

@@ -208,6 +208,18 @@ pub fn embed_texts(
 
 /// Gives a store's waiting passages their vectors, until none is left or `stop` comes.
 pub fn embed_store(catalog: &Catalog, call: &Call, store: &Store, threads: usize, stop: Option<Instant>) -> Result<()> {
+    embed_store_but(catalog, call, store, None, threads, stop)
+}
+
+/// As `embed_store`, without the passages of one reader.
+pub fn embed_store_but(
+    catalog: &Catalog,
+    call: &Call,
+    store: &Store,
+    reader: Option<&str>,
+    threads: usize,
+    stop: Option<Instant>,
+) -> Result<()> {
     let total = catalog.ask(call, store, |index| index.totals())?.unembedded;
     let report = |done: usize| {
         if total > PASSAGES_A_BATCH {
@@ -220,7 +232,10 @@ pub fn embed_store(catalog: &Catalog, call: &Call, store: &Store, threads: usize
             call.cancel.check()?;
             report(done);
             let _turn = stop.is_none().then(|| embedding_turn(catalog));
-            let waiting = catalog.with_index(store, |index| index.unembedded(PASSAGES_A_BATCH))?;
+            let waiting = catalog.with_index(store, |index| index.unembedded(PASSAGES_A_BATCH, reader))?;
+            if waiting.is_empty() {
+                break;
+            }
             // English needs no look at the model, whose vectors may all be in the cache.
             let is_read =
                 |text: &str| is_english(text) || embedder(catalog, call).map_or(true, |model| model.reads(text));

@@ -7,5 +7,6 @@ pub mod definitions;
 pub mod gaps;
 pub mod history;
 pub mod judgement;
+pub mod links;
 pub mod sources;
 pub mod subject;

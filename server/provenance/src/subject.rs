@@ -1,5 +1,6 @@
 //! The place that a question is about, and how near to it a record or an ADR is.
 
+use crate::links::Basis;
 use std::{fmt, sync::Arc};
 
 use tacit_codemap::{
@@ -153,15 +154,14 @@ impl Subject {
     }
 
     /// The ADRs that bear on it, each with how, and the nearest first. One may come more than once.
-    pub fn adrs(&self, log: &Log, definitions: &Definitions) -> Vec<(Nearness, Arc<Decision>, String)> {
+    pub fn adrs(&self, log: &Log, definitions: &Definitions) -> Vec<(Nearness, Arc<Decision>, Basis)> {
         let mut found = Vec::new();
         for (decision, at, line) in self.code.iter().flat_map(|code| citations(log, code)) {
             let Some(nearness) = self.nearness_of_comment(at, line) else { continue };
-            let successors = log
-                .successors(&decision.path)
-                .map(|new| (nearness, new.clone(), format!("replaces the ADR cited on line {line}")));
+            let successors =
+                log.successors(&decision.path).map(|new| (nearness, new.clone(), Basis::ReplacesCited(line)));
             found.extend(successors);
-            found.push((nearness, decision.clone(), format!("cited on line {line}")));
+            found.push((nearness, decision.clone(), Basis::Cited(line)));
         }
         // One that no longer holds matters only where a comment still cites it.
         let standing = log
@@ -170,20 +170,17 @@ impl Subject {
             .filter(|one| one.adr.status != Status::Deprecated && log.successors(&one.path).next().is_none());
         for decision in standing {
             let names = |symbol: &&Symbol| decision.names_symbol(definitions, &self.path, symbol);
-            let named = |nearness, symbol: &Symbol| (nearness, format!("names {}", symbol.name));
+            let named = |nearness, symbol: &Symbol| (nearness, Basis::NamesSymbol(symbol.name.clone()));
             let all = || self.code.iter().flat_map(|code| code.file.symbols());
-            let file = |nearness| decision.names_file(&self.path).then(|| (nearness, format!("names {}", self.path)));
+            let file =
+                |nearness| decision.names_file(&self.path).then(|| (nearness, Basis::NamesFile(self.path.clone())));
             let link = match (self.symbol().filter(names), self.lines) {
                 (Some(symbol), _) => Some(named(Nearness::Here, symbol)),
                 // An ADR that says which parts of the file it is about is not about the others.
                 (None, Some(_)) => file(Nearness::File).filter(|_| !all().any(|symbol| names(&symbol))),
                 (None, None) => file(Nearness::Here)
                     .or_else(|| all().find(names).map(|symbol| named(Nearness::Inside, symbol)))
-                    .or_else(|| {
-                        decision
-                            .names_within(&self.path)
-                            .then(|| (Nearness::Inside, "names code in this folder".to_owned()))
-                    }),
+                    .or_else(|| decision.names_within(&self.path).then(|| (Nearness::Inside, Basis::NamesFolder))),
             };
             found.extend(link.map(|(nearness, reason)| (nearness, decision.clone(), reason)));
         }

@@ -1,6 +1,7 @@
 //! Search by words, meaning and symbol, over knowledge and code together.
 
 use std::collections::HashSet;
+use tacit_knowledge::matching::Evidence;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -23,8 +24,9 @@ const MOST_RESULTS: usize = 1000;
 
 const SNIPPET_CHARS: usize = 240;
 
-/// Below this cosine, with no word in common, a match is noise even for a person who is browsing.
-const NOISE_COSINE: f32 = 0.1;
+/// Below this, a cosine with the support of the query's words is noise even for a person who is browsing.
+const NOISE: f32 = 0.2;
+const WORDS_WEIGHT: f32 = 0.3;
 
 const UNREAD: &str = "Searched by words only: the embedding model cannot read this language. Try other words, or choose a \
     multilingual model with `tacit model embedder`.";
@@ -97,12 +99,12 @@ pub fn search(catalog: &Catalog, call: &Call, request: Search) -> Result<Found> 
     let probe = probes.swap_remove(0);
     let hits = sessions::matching_with_chats(catalog, call, &view, &reach, &probe, limit)?;
     anchors::settle(call, hits.iter().map(|hit| &hit.located));
-    let hits = hits
-        .iter()
-        .filter(|hit| hit.evidence.words > 0 || hit.evidence.cosine.is_some_and(|cosine| cosine >= NOISE_COSINE));
+    let hits = hits.iter().filter(|hit| is_related(&hit.evidence));
     let hits = hits.filter(|hit| !hit.located.is_hidden_as_superseded(call, &view));
-    let mut items: Vec<Item> =
-        hits.map(|hit| whole_if_closed(&view, hit, hit_item(catalog, call, hit, &probe))).map(adr::ranked).collect();
+    let mut items: Vec<Item> = hits
+        .map(|hit| whole_if_closed(&view, hit, with_match(judgement::item(catalog, call, &hit.located), hit, &probe)))
+        .map(adr::ranked)
+        .collect();
     // Only records have tags, dates and scopes.
     if request.tags.is_empty() && request.since.is_none() && request.scope == Scope::Main {
         for site in &sites {
@@ -136,14 +138,16 @@ fn newest(catalog: &Catalog, call: &Call, view: &View, reach: &Reach, limit: usi
     Ok(items.filter(|item| reach.folder.is_some() || !guidance::is_built_in(item)).take(limit).collect())
 }
 
-pub(crate) fn hit_item(catalog: &Catalog, call: &Call, hit: &Hit, probe: &Probe) -> Item {
+/// An item with the passage of it that matched.
+pub(crate) fn with_match(item: Item, hit: &Hit, probe: &Probe) -> Item {
     let snippet = Some(snippet(&hit.passage.text, &probe.words));
-    Item {
-        score: Some(hit.score),
-        snippet,
-        location: hit.passage.location.clone(),
-        ..judgement::item(catalog, call, &hit.located)
-    }
+    Item { score: Some(hit.score), snippet, location: hit.passage.location.clone(), ..item }
+}
+
+/// Whether a match is more than the best of a bad lot.
+fn is_related(evidence: &Evidence) -> bool {
+    let is_near = |cosine: f32| cosine + WORDS_WEIGHT * evidence.coverage >= NOISE;
+    evidence.anchor_named || evidence.identifier || evidence.cosine.map_or(evidence.words > 0, is_near)
 }
 
 /// A viewer who cannot open the item gets all of the passage that matched.

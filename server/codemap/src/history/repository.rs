@@ -54,6 +54,14 @@ pub(super) struct Logged {
     pub rest: String,
 }
 
+/// A commit's message and files.
+pub struct Described {
+    pub id: String,
+    pub seconds: i64,
+    pub text: String,
+    pub files: Vec<RelPath>,
+}
+
 /// A line and the commit that last changed it.
 pub struct Blamed {
     pub commit: String,
@@ -170,6 +178,21 @@ impl Past<'_> {
         let arguments = [FORMAT, "--stdin", "--always", "--root", "-r", "--no-renames", form];
         let input = ids.iter().flat_map(|id| [*id, "\n"]).collect();
         commits_in(&self.answer(self.run("diff-tree", &arguments, input)).unwrap_or_default())
+    }
+
+    /// The newest commits of a revision or range, each with the files that it changed. With `pattern`, only those whose
+    /// message matches it in any letter case. `None` if git fails.
+    pub fn messages(&self, range: &str, pattern: Option<&str>, most: usize) -> Option<Vec<Described>> {
+        let (most, pattern) = (format!("--max-count={most}"), pattern.map(|pattern| format!("--grep={pattern}")));
+        let options = ["--extended-regexp", "--regexp-ignore-case", &most].into_iter().chain(pattern.as_deref());
+        let ids = self.text("rev-list", &options.chain([range, "--"]).collect::<Vec<_>>())?;
+        let ids: Vec<&str> = ids.lines().collect();
+        let logged = if ids.is_empty() { Vec::new() } else { self.changes_of(&ids, "--name-only") };
+        let described = |Logged { id, seconds, message, rest, .. }| {
+            let files = rest.lines().filter(|line| !line.is_empty()).filter_map(|line| line.parse().ok()).collect();
+            Described { id, seconds, text: message, files }
+        };
+        (logged.len() == ids.len()).then(|| logged.into_iter().map(described).collect())
     }
 
     /// The checked-out commit. `None` before the first one.

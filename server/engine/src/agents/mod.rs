@@ -2,7 +2,7 @@
 
 mod deadline;
 mod event;
-mod failure;
+
 mod mentions;
 mod notices;
 mod opening;

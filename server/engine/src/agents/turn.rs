@@ -1,6 +1,7 @@
 //! The rules for each moment of a chat: what the agent is sent, and what the person is told.
 
 use std::path::PathBuf;
+use tacit_model::Step;
 
 use jiff::Timestamp;
 use tacit_kinds::learning;
@@ -22,9 +23,6 @@ const REMINDER_EVERY: u32 = 10;
 
 const LAST_SAVE: &str = "The user has stopped Tacit's sync. Its `write` tool works until the end of this turn, for a last save of \
     any choice, limit, trap, house rule or preference from this chat that is not kept yet. The user expects to hear how many were saved.";
-
-/// A failed command gets fewer items than a prompt, as nobody asked a question.
-const GOTCHAS: usize = 3;
 
 pub(super) struct Turn<'a> {
     /// Of the repository that the event belongs to.
@@ -50,17 +48,18 @@ impl Turn<'_> {
             Moment::Compacting => self.forget_context(),
             Moment::Prompted { compacted_at, .. } => self.prompt(prompt, *compacted_at)?,
             Moment::Woken { .. } => self.wake(),
-            Moment::Stepped(_) if is_on => {
+            Moment::Stepped(step) if is_on => {
                 self.open_if_due();
-                self.add(recall::recall_anchored(self.engine, self.call, self.request(""))?);
+                self.add(recall::recall(
+                    self.engine,
+                    self.call,
+                    Recall { step: self.with_full_paths(step), ..self.request("") },
+                )?);
             }
             Moment::Failed { command, output } if is_on => {
                 self.open_if_due();
-                let searches = super::failure::searches(command, output);
-                if let Some(shown) = searches.last() {
-                    let request = Recall { limit: Some(GOTCHAS), ..self.request(shown) };
-                    self.add(recall::recall_by(self.engine, self.call, request, searches)?);
-                }
+                let (step, error) = (Step { command: Some(command.clone()), ..Step::default() }, Some(output.clone()));
+                self.add(recall::recall(self.engine, self.call, Recall { step, error, ..self.request("") })?);
             }
             Moment::Answered { text, ends_chat } => {
                 self.end_turn();
@@ -221,6 +220,15 @@ impl Turn<'_> {
         let files = self.in_play.iter().map(|file| file.to_string_lossy().into_owned()).collect();
         let rehearsal = self.is_withheld();
         Recall { prompt: prompt.to_owned(), chat: self.event.context(), files, rehearsal, ..Recall::default() }
+    }
+
+    /// The event's folder need not be the one that the project was opened in.
+    fn with_full_paths(&self, step: &Step) -> Step {
+        let mut step = step.clone();
+        let paths =
+            step.edits.iter_mut().map(|edit| &mut edit.path).chain(step.reads.iter_mut().map(|read| &mut read.path));
+        paths.for_each(|path| *path = self.event.folder.join(&*path).to_string_lossy().into_owned());
+        step
     }
 
     fn add(&mut self, recalled: Recalled) {

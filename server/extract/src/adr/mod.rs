@@ -7,6 +7,7 @@ mod status;
 mod title;
 mod words;
 
+use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
@@ -32,7 +33,7 @@ static SUCCESSION: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Adr {
     /// Without its prefix and number.
     pub title: String,
@@ -46,6 +47,7 @@ pub struct Adr {
     /// The ADRs that it says it replaces whole.
     pub supersedes: Vec<Reference>,
     /// The text as Markdown, with each line where the file has it. Front matter is left blank.
+    #[serde(skip)]
     pub markdown: String,
 }
 
@@ -53,6 +55,7 @@ pub struct Adr {
 #[derive(Default)]
 struct Section<'a> {
     heading: String,
+    level: usize,
     start: usize,
     blocks: Vec<&'a str>,
 }
@@ -90,16 +93,21 @@ impl Adr {
                 _ => {}
             }
         }
-        let deciding = DECIDING.iter().find_map(|name| sections.iter().find(|section| section.name() == *name));
-        let deciding = deciding.or_else(|| {
-            sections.iter().skip(2).find(|section| !["status", "changelog", "date"].contains(&section.name().as_str()))
-        });
-        let summary = summary(&markdown[deciding.map_or(0, |section| section.start)..]);
+        let summary = summary(&markdown[deciding(&sections).map_or(0, |section| section.start)..]);
         let heading = titled.map(|section| section.heading.as_str());
         // Under a title in front matter, the first heading may be a section's.
         let heading = heading.filter(|_| front.str("title").is_none() || markdown.trim_start().starts_with("# "));
         let title = title::read(heading.or(front.str("title")), path);
         Self { title, status, unknown_status, date, summary, superseded_by, supersedes, markdown }
+    }
+
+    /// The paragraphs and list items of the section that says what was decided, with those of its subsections.
+    pub fn decision(&self) -> Vec<&str> {
+        let sections = sections(&self.markdown);
+        let Some(first) = deciding(&sections) else { return Vec::new() };
+        let below = sections.iter().skip_while(|section| section.start <= first.start);
+        let below = below.take_while(|section| section.level > first.level && !is_aside(section));
+        [first].into_iter().chain(below).flat_map(|section| section.blocks.iter().copied()).collect()
     }
 
     pub fn mentions(&self) -> Vec<Mention> {
@@ -140,8 +148,11 @@ fn sections(markdown: &str) -> Vec<Section<'_>> {
     let (mut in_heading, mut covered) = (false, 0);
     for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
         match event {
-            Event::Start(Tag::Heading { .. }) => {
-                sections.push(std::mem::replace(&mut current, Section { start: range.end, ..Section::default() }));
+            Event::Start(Tag::Heading { level, .. }) => {
+                sections.push(std::mem::replace(
+                    &mut current,
+                    Section { level: level as usize, start: range.end, ..Section::default() },
+                ));
                 in_heading = true;
             }
             Event::End(TagEnd::Heading(_)) => in_heading = false,
@@ -156,6 +167,18 @@ fn sections(markdown: &str) -> Vec<Section<'_>> {
     }
     sections.push(current);
     sections
+}
+
+fn deciding<'a, 'text>(sections: &'a [Section<'text>]) -> Option<&'a Section<'text>> {
+    let named = DECIDING.iter().find_map(|name| sections.iter().find(|section| section.name() == *name));
+    named.or_else(|| {
+        sections.iter().skip(2).find(|section| !["status", "changelog", "date"].contains(&section.name().as_str()))
+    })
+}
+
+/// A part of a decision's section that tells what was not decided.
+fn is_aside(section: &Section) -> bool {
+    ["alternative", "rejected", "considered", "non-goal"].iter().any(|word| section.name().contains(word))
 }
 
 #[cfg(test)]

@@ -168,6 +168,11 @@ impl Snapshot {
         Ok(common.into_iter().flatten().map(|place| &self.files[place]).collect())
     }
 
+    /// How many files have a word, given as the tokenizer gives it.
+    pub fn files_holding(&self, word: &str) -> Result<usize> {
+        Ok(self.holders(Field::Text, word)?.len())
+    }
+
     /// The files that call or import exactly this short name, or use it as a type, sorted by path.
     pub fn files_using(&self, name: &str) -> Result<Vec<&CodeFile>> {
         Ok(self.holders(Field::References, name)?.into_iter().map(|place| &self.files[place]).collect())

@@ -63,6 +63,12 @@ impl KnowledgeIndex {
         self.0.read(|db| select(db, filter, "AND anchored", []))
     }
 
+    /// Those of one reader, the last written first.
+    pub fn unanchored(&mut self, filter: Filter<'_>, reader: &str, limit: usize) -> Result<Vec<Stored>> {
+        let rest = format!("AND NOT anchored AND reader = ? ORDER BY updated DESC, entry DESC LIMIT {limit}");
+        self.0.read(|db| select(db, filter, &rest, [reader]))
+    }
+
     pub fn pinned(&mut self, filter: Filter<'_>) -> Result<Vec<Stored>> {
         self.0.read(|db| select(db, filter, "AND pinned", []))
     }

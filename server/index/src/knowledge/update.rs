@@ -66,13 +66,14 @@ impl KnowledgeIndex {
     }
 
     /// Every entry's first passage comes before any second one, and new entries before old.
-    pub fn unembedded(&mut self, limit: usize) -> Result<Vec<Unembedded>> {
+    pub fn unembedded(&mut self, limit: usize, but_reader: Option<&str>) -> Result<Vec<Unembedded>> {
         self.0.read(|db| {
             let mut select = db.prepare_cached(
                 "SELECT passage, heading, text FROM passages JOIN texts USING (passage)
-                 WHERE NOT embedded ORDER BY ordinal, passage DESC LIMIT ?",
+                 JOIN entries USING (entry) JOIN files USING (file)
+                 WHERE NOT embedded AND reader IS NOT ? ORDER BY ordinal, passage DESC LIMIT ?",
             )?;
-            let found = select.query_map([limit as i64], |row| {
+            let found = select.query_map((but_reader, limit as i64), |row| {
                 Ok(Unembedded {
                     passage: row.get(0)?,
                     text: embedded_text(row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?),

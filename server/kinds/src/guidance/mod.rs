@@ -15,7 +15,7 @@ use skills::KIND;
 
 pub(crate) use instructions::with_imports;
 pub use instructions::{APPLIES_TO, Instructions};
-pub use offer::{applies, host_loads};
+pub use offer::{applies, host_loads, host_says};
 pub use skills::{Skills, is_built_in, read_skill, skills, standing_of_skill};
 
 /// No agent could take in a longer file.

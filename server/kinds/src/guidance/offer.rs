@@ -2,7 +2,7 @@
 
 use ignore::gitignore::GitignoreBuilder;
 use tacit_extract::guidance::{Guidance, Host, governed, hosts_of};
-use tacit_knowledge::{Catalog, catalog::Located, matching::Hit};
+use tacit_knowledge::{Catalog, catalog::Located};
 use tacit_model::{Folder, RelPath, Viewer};
 use tacit_project::{Call, Workdir};
 use tacit_text::one_line;
@@ -13,23 +13,13 @@ use super::{
 };
 
 /// It goes by the text and not by the file, so a copy, a link or an import of what the host loads counts too.
-pub fn host_loads(catalog: &Catalog, call: &Call, hit: &Hit) -> bool {
-    let host = if let Viewer::Agent { name } = &call.viewer { Host::of(name) } else { None };
-    let Located { entry, store, file, .. } = &hit.located;
+pub fn host_loads(catalog: &Catalog, call: &Call, located: &Located, passage: &str) -> bool {
+    let Located { entry, store, file, .. } = located;
     let is_read_in_place = entry.path.is_some() && store.shelf.inner(file) == *file;
     match entry.standing.folder {
-        Folder::Skills => host_has_skill(catalog, host, &hit.located),
+        Folder::Skills => host_has_skill(catalog, host_of(call), located),
         folder if folder == Folder::Instructions || is_read_in_place => {
-            let (checkout, passage) = (&catalog.own.team, one_line(&hit.passage.text));
-            let holds = |other: &RelPath| {
-                other == file && entry.path.is_some()
-                    || Instructions::text(checkout, other).is_ok_and(|text| one_line(&text).contains(&passage))
-            };
-            Instructions::loaded(checkout).iter().filter(|other| loads(catalog, host, other)).any(|other| {
-                holds(other)
-                    || host.is_none_or(Host::follows_imports)
-                        && Instructions::imported_by(checkout, other).iter().any(holds)
-            })
+            is_loaded(catalog, call, entry.path.as_ref().map(|_| file), passage)
         }
         _ => false,
     }
@@ -69,4 +59,25 @@ pub fn applies(catalog: &Catalog, located: &Located, in_play: &[RelPath]) -> boo
         }
         _ => true,
     }
+}
+
+/// Whether an instruction file that the agent's host loads by itself has this text.
+pub fn host_says(catalog: &Catalog, call: &Call, text: &str) -> bool {
+    is_loaded(catalog, call, None, text)
+}
+
+fn host_of(call: &Call) -> Option<Host> {
+    if let Viewer::Agent { name } = &call.viewer { Host::of(name) } else { None }
+}
+
+/// `file` is the one in the checkout that the passage is from.
+fn is_loaded(catalog: &Catalog, call: &Call, file: Option<&RelPath>, passage: &str) -> bool {
+    let (checkout, host, passage) = (&catalog.own.team, host_of(call), one_line(passage));
+    let holds = |other: &RelPath| {
+        Some(other) == file || Instructions::text(checkout, other).is_ok_and(|text| one_line(&text).contains(&passage))
+    };
+    Instructions::loaded(checkout).iter().filter(|other| loads(catalog, host, other)).any(|other| {
+        holds(other)
+            || host.is_none_or(Host::follows_imports) && Instructions::imported_by(checkout, other).iter().any(holds)
+    })
 }

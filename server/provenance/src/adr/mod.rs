@@ -1,12 +1,17 @@
 //! ADRs, read where they are and listed among the decisions.
 
+mod cited;
 mod folders;
 mod links;
 
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use std::{
-    sync::{Arc, Mutex, OnceLock},
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
+use tacit_project::tracker::Kept;
 
 use tacit_disk::Stamp;
 use tacit_extract::{
@@ -25,11 +30,13 @@ use tacit_text::{overview, slug};
 
 use folders::{Folders, LARGEST_ADR};
 
+pub use cited::{Citing, Ties};
 pub use links::{adr_links, citations};
 
 /// An edit in place leaves its folder's time alone, so a hover looks at each file this often.
 const RECHECK: Duration = Duration::from_secs(2);
 
+const LOG: &str = "adr-log";
 const SUPERSEDED_BY: &str = "superseded by";
 
 pub const UNKNOWN_STATUS: &str = "unknown status";
@@ -70,13 +77,14 @@ impl Reader for Adrs {
     }
 }
 
-/// One ADR.
+/// One ADR. In the log it has no text, only what links it to code and to other ADRs.
+#[derive(Serialize, Deserialize)]
 pub struct Decision {
     pub path: RelPath,
     pub adr: Adr,
     pub entry: Entry,
-    stamp: Stamp,
-    mentions: OnceLock<Vec<Mention>>,
+    stamp: i64,
+    mentions: Vec<Mention>,
 }
 
 impl Decision {
@@ -112,11 +120,23 @@ impl Decision {
         entry.details.extend(adr.unknown_status.clone().map(|written| (UNKNOWN_STATUS.into(), written)));
         entry.passages = vec![Passage { text: adr.markdown.clone(), location: None }];
         entry.text = text;
-        Ok(Self { path: file.clone(), adr, entry, stamp, mentions: OnceLock::new() })
+        Ok(Self { path: file.clone(), adr, entry, stamp: stamp.0, mentions: Vec::new() })
     }
 
     pub fn mentions(&self) -> &[Mention] {
-        self.mentions.get_or_init(|| self.adr.mentions())
+        &self.mentions
+    }
+
+    /// With what it names found, and its text let go.
+    fn for_the_log(mut self) -> Self {
+        self.mentions = self.adr.mentions();
+        (self.adr.markdown, self.entry.text, self.entry.passages) = Default::default();
+        self
+    }
+
+    pub fn located(&self, store: &Arc<Store>) -> Option<Located> {
+        let reader = store.reader(Adrs.name())?;
+        Some(Located { store: store.clone(), reader, file: self.path.clone(), entry: self.entry.clone() })
     }
 }
 
@@ -191,32 +211,63 @@ pub fn ranked(item: Item) -> Item {
 /// A checkout's ADRs as this process last read them.
 pub struct Decisions {
     folders: Folders,
+    kept: Kept<Vec<Arc<Decision>>>,
     read: Mutex<Option<(Stamp, Instant, Arc<Log>)>>,
 }
 
 impl Decisions {
     fn of(project: &Project) -> Arc<Self> {
         let folders = || Folders::new(project.tracker.folder.clone());
-        project.tracker.slots.get(|| Self { folders: folders(), read: Mutex::default() })
+        project.tracker.slots.get(|| Self {
+            folders: folders(),
+            kept: Kept::new(project.tracker.folder.clone()),
+            read: Mutex::default(),
+        })
     }
 }
 
 pub fn decision_log(call: &Call, store: &Store) -> Arc<Log> {
     let Some(decisions) = store.project.as_ref().map(Decisions::of) else { return Arc::default() };
-    let Decisions { folders, read } = &*decisions;
+    let Decisions { folders, read, kept } = &*decisions;
     let is_thorough = call.freshness == Freshness::Thorough && call.first_visit(store.cache.join(Adrs.name()));
     let stamp = Stamp::of_all(folders.known().iter().map(|folder| store.shelf.stamp(folder)));
     let earlier = match locked(read).clone() {
         Some((seen, at, log)) if !is_thorough && stamp.vouches_for(seen) && at.elapsed() < RECHECK => {
             return log;
         }
-        earlier => earlier.map(|(.., log)| log).unwrap_or_default(),
+        earlier => earlier.map(|(.., log)| log.all.clone()),
     };
-    let current = |(path, stamp): (RelPath, Stamp)| {
-        let unchanged = earlier.at(&path).filter(|known| stamp.vouches_for(known.stamp)).cloned();
-        unchanged.or_else(|| Decision::read(store, &path, stamp).ok()?.map(Arc::new))
+    // Reading hundreds of ADRs takes longer than a hook has, so each is read once for all processes.
+    let earlier = earlier.or_else(|| kept.get(LOG).map(|kept| kept.to_vec())).unwrap_or_default();
+    let earlier: HashMap<&RelPath, &Arc<Decision>> = earlier.iter().map(|known| (&known.path, known)).collect();
+    let unchanged =
+        |(path, stamp): &(RelPath, Stamp)| earlier.get(path).filter(|known| stamp.vouches_for(Stamp(known.stamp)));
+    let current = |file: &(RelPath, Stamp)| {
+        let read = || Some(Arc::new(Decision::read(store, &file.0, file.1).ok()??.for_the_log()));
+        unchanged(file).map(|known| Arc::clone(known)).or_else(read)
     };
-    let log = Arc::new(Log::new(Adrs.files(store).into_iter().filter_map(current).collect()));
+    let files = Adrs.files(store);
+    let is_same = files.iter().all(|file| unchanged(file).is_some());
+    let all: Vec<_> = if is_same {
+        files.iter().filter_map(current).collect()
+    } else {
+        files.par_iter().filter_map(current).collect()
+    };
+    if !is_same || all.len() != earlier.len() {
+        kept.put(LOG, all.clone());
+    }
+    let log = Arc::new(Log::new(all));
     *locked(read) = Some((stamp, Instant::now(), log.clone()));
     log
+}
+
+pub fn is_decision(located: &Located) -> bool {
+    located.reader.name() == Adrs.name()
+}
+
+/// Works out the ADRs' links ahead, so that no hook has to.
+pub fn prepare_links(catalog: &Catalog, call: &Call) {
+    if let Some(project) = catalog.project().filter(|_| !decision_log(call, &catalog.own.team).all.is_empty()) {
+        Citing::of(&project.tracker, &project.tracker.checkout(&call.stopper()));
+    }
 }

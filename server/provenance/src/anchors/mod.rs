@@ -211,3 +211,16 @@ pub fn anchor_details(catalog: &Catalog, call: &Call, reference: &str) -> Result
     let details = placed.pairs().map(detail).collect();
     call.check().map(|()| details)
 }
+
+/// As `place_all`, for the records that have an anchor in one of these files or in a folder above it.
+pub fn place_around(catalog: &Catalog, call: &Call, view: &View, files: &[RelPath]) -> Result<Vec<Placed>> {
+    let (project, patience) = (catalog.require_project()?, call.patience());
+    let covers = |path: &RelPath| files.iter().any(|file| file.is_within(path));
+    let mut records = catalog.gather(call, view, &catalog.own.stores(), |index, filter| index.anchored(filter))?;
+    // Placing an anchor parses its file, so only those whose file has gone are followed to where their code is now.
+    records.retain(|it| {
+        it.entry.anchors.iter().any(|anchor| covers(&anchor.path) || !anchor.path.under(&project.root).exists())
+    });
+    let placed = records.iter().map(|located| place(located, patience));
+    Ok(placed.filter(|placed| placed.pairs().any(|(_, place)| covers(&place.path))).collect())
+}

@@ -4,6 +4,7 @@ mod file;
 mod git_hook;
 mod records;
 mod sheet;
+mod start;
 
 use serde::{Deserialize, Serialize};
 use tacit_kinds::contexts::{self, AttachmentState, ContextType, Holder, JOURNAL, Tier};
@@ -88,8 +89,8 @@ fn team_brief(catalog: &Catalog, call: &Call, request: &Brief) -> Result<Briefed
     compose(catalog, call, view, request, true)
 }
 
-/// For a chat's start, resume or compaction: contexts, pinned records and the index, and nothing that was not
-/// asked for. What it gives whole counts as sent to `request.chat`.
+/// For a chat's start, resume or compaction: contexts, pinned records, the team's unanchored notes
+/// and the index. What it gives whole counts as sent to `request.chat`.
 pub fn opening_brief(catalog: &Catalog, call: &Call, request: &Brief) -> Result<Briefed> {
     let briefed = compose(catalog, call, catalog.view(call, Purpose::Brief)?, request, false)?;
     call.check()?;
@@ -126,6 +127,7 @@ fn compose(catalog: &Catalog, call: &Call, view: View, request: &Brief, survey: 
     let index: Vec<String> = on_request.iter().map(|(_, found)| index_line(&found.entry)).collect();
     let kept_for_index =
         index.iter().map(|line| line.chars().count() + INDEX_ABSTRACT_CHARS).sum::<usize>().min(budget / INDEX_SHARE);
+    let for_contexts = sheet.chars();
     for (slot, found) in &records {
         let (entry, item) = (&found.entry, judgement::item(catalog, call, found));
         let most = if entry.pinned { budget } else { budget - kept_for_index };
@@ -136,6 +138,10 @@ fn compose(catalog: &Catalog, call: &Call, view: View, request: &Brief, survey: 
             continue;
         }
         briefed.items.push(item);
+    }
+    if !survey {
+        let most = (for_contexts + start::START_CHARS - start::SAID_BESIDE).min(budget - kept_for_index);
+        start::fill(catalog, call, &view, &mut sheet, most, &mut briefed)?;
     }
     let listed = on_request.iter().zip(&index).filter(|((slot, _), line)| sheet.fill(*slot, line, budget));
     briefed.items.extend(listed.map(|((_, found), _)| judgement::item(catalog, call, found)));

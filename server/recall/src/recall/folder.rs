@@ -44,6 +44,9 @@ pub struct Considered {
     pub outcome: Outcome,
     pub reason: &'static str,
     pub score: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chance: Option<f32>,
+    pub grounds: Vec<String>,
     pub evidence: Evidence,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decider: Option<f32>,
@@ -91,15 +94,13 @@ impl Explanation {
             Stage::Failed => "Recall failed, and nothing was sent.".to_owned(),
             Stage::Prompt => "The prompt decided: it has no topic, so nothing was searched.".to_owned(),
             Stage::Decider => format!(
-                "The decider had the last word: it vetoed {} of what passed the gate. {cost}",
+                "The decider had the last word: it vetoed {} of the likely items. {cost}",
                 count(Outcome::Vetoed)
             ),
             Stage::Gate if all == 0 => "The search decided: it found nothing.".to_owned(),
-            Stage::Gate if weak == all => "The relevance gate decided: no candidate passed it.".to_owned(),
-            Stage::Gate if sent == 0 => {
-                "The checks after the gate decided: all that passed it was held back.".to_owned()
-            }
-            Stage::Gate => format!("The relevance gate decided: {} of {all} passed it. {cost}", all - weak),
+            Stage::Gate if weak == all => "Nothing was likely enough to bear on it.".to_owned(),
+            Stage::Gate if sent == 0 => "All that was likely to bear on it was held back.".to_owned(),
+            Stage::Gate => format!("{} of {all} were likely to bear on it. {cost}", all - weak),
         };
         format!("{decided} It took {} ms.", self.millis)
     }
@@ -135,17 +136,10 @@ impl Considered {
 
     /// Its evidence in words.
     pub fn measures(&self) -> String {
-        let evidence = &self.evidence;
-        // A sum of no weights is -0.0.
-        let measures = [
-            evidence.cosine.map(|cosine| format!("meaning {cosine:.2}")),
-            Some(format!("{:.0}% of the words", 100.0 * evidence.coverage.abs())),
-            self.decider.map(|score| format!("decider {score:.2}")),
-            evidence.identifier.then(|| "holds an identifier of the prompt".to_owned()),
-            evidence.anchor_named.then(|| "the prompt names its code".to_owned()),
-            evidence.file_in_play.then(|| "tied to a file in play".to_owned()),
-        ];
-        measures.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        let chance = self.chance.map(|chance| super::chance_in_words(chance, &self.grounds));
+        let shared = || format!("it has {:.0}% of the prompt's words", 100.0 * self.evidence.coverage.abs());
+        let decider = self.decider.map(|score| format!("; decider {score:.2}")).unwrap_or_default();
+        chance.unwrap_or_else(shared) + &decider
     }
 }
 
@@ -208,7 +202,7 @@ pub fn read_turns(
     item.details.extend(trace.chat.iter().map(|chat| ("chat".to_owned(), chat.clone())));
     item.details.insert("asked by".to_owned(), trace.agent.clone().unwrap_or_else(|| "you".to_owned()));
     let (wishes, stores) = (Wishes::of(store)?, stores_of(catalog, site));
-    let considered = |Candidate { id, score, evidence, decider, outcome }: Candidate| {
+    let considered = |Candidate { id, score, chance, grounds, evidence, decider, outcome }: Candidate| {
         let found = by_id(catalog, call, &stores, &id)?;
         let held_back = found.as_ref().is_some_and(|found| wishes.mutes(&found.entry))
             || wishes.not_useful.iter().any(|verdict| verdict.id == id);
@@ -220,6 +214,8 @@ pub fn read_turns(
             outcome,
             reason: outcome.reason(),
             score,
+            chance,
+            grounds,
             evidence,
             decider,
             held_back,

@@ -1,61 +1,47 @@
 //! Recall: the few things that an agent should know before a request, or nothing.
 
-mod anchored;
+mod candidates;
+mod chance;
+mod change;
 mod chats;
+mod delivery;
+mod failure;
 mod feedback;
 mod folder;
-mod gate;
+mod linked;
+mod moment;
+mod passage;
 mod prompt;
 mod render;
 mod replay;
 mod second_opinion;
+mod signals;
+mod tally;
 mod trace;
 
-use std::{
-    collections::{HashMap, HashSet},
-    time::Instant,
-};
+use std::time::Instant;
+use tacit_model::{RelPath, Step};
 
 use serde::{Deserialize, Serialize};
-use tacit_index::knowledge::sameness;
-use tacit_kinds::guidance;
-use tacit_knowledge::{
-    Catalog,
-    catalog::Located,
-    matching::{self, Hit, Probe, Reach},
-    meaning::{self, Mode},
-    models,
-};
-use tacit_model::{Address, Id, Item, Purpose, Result, View};
-use tacit_project::{
-    Call, SyncMode, Workdir,
-    chat_state::{self, sent_mark},
-    sync,
-    tracker::Patience,
-};
-use tacit_provenance::{
-    anchors,
-    judgement::{self, Lapse},
-};
+use tacit_knowledge::{Catalog, meaning::Mode, models};
+use tacit_model::{Address, Id, Item, Purpose, Result};
+use tacit_project::{Call, SyncMode, Workdir, sync};
 
-use crate::search;
-use chats::chat_candidates;
-use feedback::{Restraint, Wishes};
-use render::{Text, overview};
-use second_opinion::{Opinion, second_opinion};
+use moment::Moment;
 use trace::keep_trace;
 
-pub use anchored::recall_anchored;
+pub use chance::{Signal, Signals};
+pub(crate) use change::rules_met;
+pub(crate) use delivery::keep_current;
 pub use feedback::{Feedback, give_feedback};
 pub use folder::{Considered, Explanation, RECALL, by_id, held_back, last_recall_address, list_turns, read_turns};
+pub(crate) use render::says_title;
 pub use replay::{Replay, Replayed, replay};
+pub(crate) use tally::counts as relevance_counts;
 pub use trace::{
     Candidate, Outcome, Stage, Trace, forget_recalls_since, last_good_recall, last_recall, recall_folder,
     record_abandoned_recall,
 };
-
-/// How many of each search's results come before the gate.
-const CANDIDATES: usize = 20;
 
 /// Whoever turns the decider on has chosen to wait for it.
 const DEADLINE_WITH_DECIDER_MS: u64 = 5000;
@@ -84,6 +70,16 @@ pub struct Recall {
     pub chat: Option<String>,
     /// Files in play, as typed.
     pub files: Vec<String>,
+    /// What the agent reads, writes or runs now.
+    #[serde(flatten)]
+    pub step: Step,
+    /// What its command printed when it failed.
+    pub error: Option<String>,
+    /// Stands in for the chat's last prompt, where that left no record.
+    #[serde(skip)]
+    pub topic: Option<String>,
+    /// Fills `weighed`.
+    pub explain: bool,
     pub limit: Option<usize>,
     pub max_chars: Option<usize>,
     /// Leaves no record in `recall`.
@@ -95,6 +91,9 @@ pub struct Recall {
 pub struct Recalled {
     pub items: Vec<Item>,
     pub left_out: Vec<LeftOut>,
+    /// On request: every candidate, the likeliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub weighed: Vec<Weighed>,
     /// For the agent's context. Empty when `items` is.
     pub text: String,
     pub mode: Mode,
@@ -109,9 +108,38 @@ pub struct LeftOut {
     pub reason: String,
 }
 
+#[derive(Clone, Debug, Serialize)]
+pub struct Weighed {
+    pub address: Address,
+    pub id: Id,
+    pub title: String,
+    pub path: Option<RelPath>,
+    /// That it bears on the moment, from 0 to 1.
+    pub chance: f32,
+    pub outcome: Outcome,
+    pub reason: &'static str,
+    /// What speaks for it, the strongest first.
+    pub grounds: Vec<String>,
+    pub signals: Signals,
+}
+
+/// Such as "62% likely to bear on this: it is anchored to the code that is edited".
+pub fn chance_in_words(chance: f32, grounds: &[String]) -> String {
+    let percent = if chance < 0.01 { "under 1%".to_owned() } else { format!("{:.0}%", (100.0 * chance).min(99.0)) };
+    let grounds = if grounds.is_empty() { "nothing much ties it to this".to_owned() } else { grounds.join("; ") };
+    format!("{percent} likely to bear on this: {grounds}")
+}
+
 impl Recalled {
     fn nothing() -> Self {
-        Self { items: Vec::new(), left_out: Vec::new(), text: String::new(), mode: Mode::Lexical, notice: None }
+        Self {
+            items: Vec::new(),
+            left_out: Vec::new(),
+            weighed: Vec::new(),
+            text: String::new(),
+            mode: Mode::Lexical,
+            notice: None,
+        }
     }
 }
 
@@ -124,174 +152,40 @@ pub fn recall_settings(workdir: &Workdir) -> Result<RecallSettings> {
 }
 
 pub fn recall(catalog: &Catalog, call: &Call, request: Recall) -> Result<Recalled> {
-    let questions = prompt::questions(&request.prompt);
-    recall_by(catalog, call, request, questions)
-}
-
-/// As `recall`, with the searches already chosen.
-pub fn recall_by(catalog: &Catalog, call: &Call, request: Recall, questions: Vec<String>) -> Result<Recalled> {
     if sync::sync_mode(catalog) == SyncMode::Off {
         let notice = "Sync is off here, so nothing is recalled. `tacit sync full` starts it.";
         return Ok(Recalled { notice: Some(notice.to_owned()), ..Recalled::nothing() });
     }
-    let started = Instant::now();
-    let mut trace = Trace::begin(call, &request);
-    let recalled = decide(catalog, call, &request, &questions, &mut trace);
+    let (started, mut trace) = (Instant::now(), Trace::begin(call, &request));
+    let recalled = judge_moment(catalog, call, &request, &mut trace);
     if let Err(cause) = &recalled {
         trace.fail(&cause.message);
     }
     trace.millis = started.elapsed().as_millis() as u64;
-    keep_trace(catalog, &trace);
+    // An agent takes hundreds of steps, and those that bring nothing leave no record.
+    if !trace.is_step || request.error.is_some() || !recalled.as_ref().is_ok_and(|recalled| recalled.items.is_empty()) {
+        keep_trace(catalog, &trace);
+    }
     recalled
 }
 
-fn decide(
-    catalog: &Catalog,
-    call: &Call,
-    request: &Recall,
-    questions: &[String],
-    trace: &mut Trace,
-) -> Result<Recalled> {
-    let mut recalled = Recalled::nothing();
-    if questions.is_empty() {
+fn judge_moment(catalog: &Catalog, call: &Call, request: &Recall, trace: &mut Trace) -> Result<Recalled> {
+    // Links are a help, and must leave the searches their time.
+    let end = call.optional_time().map(|time| Instant::now() + time);
+    let stop = || call.check().is_err() || end.is_some_and(|end| Instant::now() > end);
+    let checkout = catalog.project().map(|project| project.tracker.checkout(&stop));
+    let moment = Moment::of(catalog, checkout.as_ref(), request);
+    if moment.is_empty() {
         trace.stage = Stage::Prompt;
-        return Ok(recalled);
+        return Ok(Recalled::nothing());
     }
-    let (view, reach) = (catalog.view(call, Purpose::Recall)?, Reach::of(catalog.own_stores()));
-    let questions: Vec<&str> = questions.iter().map(String::as_str).collect();
-    let (mut by_words, expects_meaning) = (Vec::new(), meaning::has_model(catalog));
-    let (probes, fallback) =
-        matching::probes_meanwhile(catalog, call, &reach.stores, &questions, &request.files, |probe| {
-            matching::by_words(catalog, call, &view, &reach, probe, CANDIDATES, !expects_meaning)
-                .map(|found| by_words.push(found))
-        })?;
-    // Words looked less far, counting on an embedder that then failed.
-    if expects_meaning && fallback.is_some() {
-        let alone = |probe| matching::by_words(catalog, call, &view, &reach, probe, CANDIDATES, true);
-        by_words = probes.iter().map(alone).collect::<Result<_>>()?;
-    }
-    recalled.mode = if fallback.is_none() { Mode::Hybrid } else { Mode::Lexical };
-    recalled.notice =
-        fallback.as_ref().map(|cause| format!("Recalled by words only: {}. {}", cause.message, cause.hint));
-    trace.searched(&questions, recalled.mode, fallback.map(|cause| cause.message));
-
-    let mut hits = Vec::new();
-    for (probe, by_words) in probes.iter().zip(by_words) {
-        hits.extend(
-            matching::matching_after(catalog, call, &view, &reach, probe, by_words)?
-                .into_iter()
-                .map(|hit| (gate::passes(&hit), hit, probe)),
-        );
-    }
-    // Of an entry that several searches found, the best passing match counts.
-    hits.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.score.total_cmp(&a.1.score)));
-    let mut seen = HashSet::new();
-    hits.retain(|(_, hit, _)| seen.insert(hit.located.entry.id.clone()));
-    let pieces = chat_candidates(catalog, call, &view, &reach, &probes, request, &hits)?;
-    hits.extend(pieces);
-    hits.sort_by_key(|(passes, ..)| !passes);
-
-    let opinions = second_opinion(catalog, call, &mut hits, trace)?;
-    deliver(catalog, call, request, hits, &opinions, recalled, trace)
-}
-
-/// Fills `recalled` from `hits`, best first, each with whether it is relevant and the search that found it.
-fn deliver(
-    catalog: &Catalog,
-    call: &Call,
-    request: &Recall,
-    hits: Vec<(bool, Hit, &Probe)>,
-    opinions: &HashMap<Id, Opinion>,
-    mut recalled: Recalled,
-    trace: &mut Trace,
-) -> Result<Recalled> {
-    let (view, settings) = (catalog.view(call, Purpose::Recall)?, recall_settings(catalog)?);
-    let mut text =
-        Text::new(request.limit.unwrap_or(settings.max_items), request.max_chars.unwrap_or(settings.max_chars));
-    let mut restraint = Restraint::new(catalog, call)?;
-    let sent = request.chat.as_deref().map(|chat| chat_state::sent_to(catalog, chat)).unwrap_or_default();
-    let (mut marks, mut said) = (Vec::new(), HashSet::new());
-    let patience = call.patience();
-    for (passes, mut hit, probe) in hits {
-        let mut outcome = if passes { vet(catalog, call, patience, &view, &mut hit) } else { Outcome::Weak };
-        if outcome == Outcome::Sent {
-            outcome = vet_guidance(catalog, call, &hit, &probe.files);
-        }
-        let entry = &hit.located.entry;
-        let opinion = opinions.get(&entry.id);
-        if opinion.is_some_and(|opinion| opinion.vetoed) {
-            outcome = Outcome::Vetoed;
-        }
-        if outcome == Outcome::Sent {
-            let anchors = anchors::place(&hit.located, Patience::None).anchors();
-            let item = Item { anchors, ..search::hit_item(catalog, call, &hit, probe) };
-            let is_new = said.insert(sameness(&entry.overview));
-            outcome = match () {
-                () if sent.contains(&sent_mark(entry)) => Outcome::AlreadySent,
-                () if !is_new => Outcome::Duplicate,
-                () => restraint.admit(entry, probe, || text.add(&item, &overview(&hit), &entry.text)),
-            };
-            if outcome == Outcome::Sent {
-                marks.push(sent_mark(entry));
-                recalled.items.push(item);
-            }
-        }
-        if outcome != Outcome::Sent {
-            recalled.left_out.push(LeftOut { address: hit.located.address(), reason: outcome.reason().to_owned() });
-        }
-        trace.candidates.push(Candidate {
-            id: entry.id.clone(),
-            score: hit.score,
-            evidence: hit.evidence,
-            decider: opinion.map(|opinion| opinion.score),
-            outcome,
-        });
-    }
-    recalled.text = text.finish();
-    // An answer that comes too late is never delivered, and must not count as sent.
-    call.check()?;
-    if let Some(chat) = &request.chat {
-        // Without a writable home a repeat is better than silence.
-        let _ = chat_state::mark_sent(catalog, chat, &marks);
-    }
-    trace.chars = recalled.text.chars().count();
-    Ok(recalled)
-}
-
-fn vet_guidance(catalog: &Catalog, call: &Call, hit: &Hit, in_play: &[tacit_model::RelPath]) -> Outcome {
-    match () {
-        () if !guidance::applies(catalog, &hit.located, in_play) => Outcome::Inapplicable,
-        () if guidance::host_loads(catalog, call, hit) => Outcome::LoadedByHost,
-        () => Outcome::Sent,
-    }
-}
-
-/// Reads a relevant entry again, since the index may lag, and says whether it may still be sent.
-fn vet(catalog: &Catalog, call: &Call, patience: Patience, view: &View, hit: &mut Hit) -> Outcome {
-    let Some(current) = hit.located.reread(view) else { return Outcome::Withdrawn };
-    let indexed = std::mem::replace(&mut hit.located, current);
-    let entry = &hit.located.entry;
-    if entry.revision != indexed.entry.revision {
-        catalog.reindex_file(&indexed.store, indexed.reader, &indexed.file);
-        hit.passage.text.clone_from(&entry.overview);
-    }
-    validity(catalog, call, patience, &hit.located)
-}
-
-/// Takes out what recall would hold back however relevant it was: for the brief.
-pub(crate) fn keep_current(catalog: &Catalog, call: &Call, patience: Patience, found: &mut Vec<Located>) -> Result<()> {
-    let wishes = Wishes::of(&catalog.own.private)?;
-    found
-        .retain(|located| !wishes.mutes(&located.entry) && validity(catalog, call, patience, located) == Outcome::Sent);
-    Ok(())
-}
-
-fn validity(catalog: &Catalog, call: &Call, patience: Patience, located: &Located) -> Outcome {
-    match judgement::judge(catalog, call, located, patience).lapse {
-        None => Outcome::Sent,
-        Some(Lapse::Expired) => Outcome::Expired,
-        Some(Lapse::CodeGone) => Outcome::CodeGone,
-        Some(Lapse::Superseded) => Outcome::Superseded,
-        Some(Lapse::SourceChanged) => Outcome::SourceChanged,
-    }
+    let view = catalog.view(call, Purpose::Recall)?;
+    let mut gathered = candidates::gather(catalog, call, &view, checkout.as_ref(), &moment, request.chat.as_deref())?;
+    let fallback = gathered.fallback.take();
+    let mode = if fallback.is_none() { Mode::Hybrid } else { Mode::Lexical };
+    let notice = fallback.as_ref().map(|cause| format!("Recalled by words only: {}. {}", cause.message, cause.hint));
+    let actions = gathered.probes.iter().rev().take(moment.actions.len()).rev().map(|probe| &probe.text);
+    let searches: Vec<&str> = moment.questions.iter().chain(actions).map(String::as_str).collect();
+    trace.searched(&searches, mode, fallback.map(|cause| cause.message));
+    Ok(Recalled { mode, notice, ..delivery::deliver(catalog, call, &view, request, &moment.files, gathered, trace)? })
 }

@@ -1,5 +1,6 @@
-//! Lets the decider, if there is one, reorder and veto what passed the gate. It can never let more through.
+//! Lets the decider, if there is one, reorder and veto what cleared the bar. It can never let more through.
 
+use super::{candidates::Candidate, delivery::Ranked};
 use std::collections::HashMap;
 
 use tacit_knowledge::{
@@ -26,14 +27,17 @@ pub(super) struct Opinion {
 pub(super) fn second_opinion(
     catalog: &Catalog,
     call: &Call,
-    hits: &mut [(bool, Hit, &Probe)],
+    hits: &mut [Ranked],
+    probes: &[Probe],
     trace: &mut Trace,
 ) -> Result<HashMap<Id, Opinion>> {
-    let passed = hits.iter().take_while(|(passes, ..)| *passes).count();
+    // The model judges a passage as the answer to a question, which a step is not.
+    let passed = hits.iter().take_while(|it| it.passes).count() * usize::from(!trace.is_step);
     let Some(settings) = models::decider_settings(catalog)?.filter(|_| passed > 0) else { return Ok(HashMap::new()) };
     let (judged, unjudged) = hits[..passed].split_at_mut(passed.min(JUDGED));
-    let pair = |(_, hit, probe): &(bool, Hit, &Probe)| {
-        (probe.text.clone(), format!("{}\n{}", hit.located.entry.title, hit.passage.text))
+    let pair = |Ranked { candidate: Candidate { hit, probe, .. }, .. }: &Ranked| {
+        let question = probes.get(probe.unwrap_or(0)).map(|probe| probe.text.clone()).unwrap_or_default();
+        (question, format!("{}\n{}", hit.located.entry.title, hit.passage.text))
     };
     let scores = match models::decider_scores(catalog, call, &settings, judged.iter().map(pair).collect()) {
         Ok(scores) => scores,
@@ -43,16 +47,16 @@ pub(super) fn second_opinion(
             return Ok(HashMap::new());
         }
     };
-    let opinion = |((_, hit, _), score): (&(bool, Hit, &Probe), f32)| {
+    let opinion = |(Ranked { candidate: Candidate { hit, .. }, .. }, score): (&Ranked, f32)| {
         // The model knows nothing of anchors, so it cannot overrule a prompt that names one.
         let vetoed = f64::from(score) < settings.veto_below && !hit.evidence.anchor_named;
         (hit.located.entry.id.clone(), Opinion { score, vetoed })
     };
     let opinions: HashMap<Id, Opinion> = judged.iter().zip(scores).map(opinion).collect();
     let score = |hit: &Hit| opinions[&hit.located.entry.id].score;
-    judged.sort_by(|(_, a, _), (_, b, _)| score(b).total_cmp(&score(a)));
+    judged.sort_by(|a, b| score(&b.candidate.hit).total_cmp(&score(&a.candidate.hit)));
     // What ranked lower still must not take the places that a veto frees.
-    unjudged.iter_mut().for_each(|(passes, ..)| *passes = false);
+    unjudged.iter_mut().for_each(|it| it.passes = false);
     trace.stage = Stage::Decider;
     Ok(opinions)
 }

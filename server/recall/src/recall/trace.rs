@@ -1,6 +1,7 @@
 //! The private record of each recall. It holds ids and redacted queries, never a record's text or slug.
 
 use std::{fs, path::PathBuf};
+use tacit_model::Step;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -24,8 +25,11 @@ pub struct Trace {
     pub chat: Option<String>,
     /// None when a person asked.
     pub agent: Option<String>,
-    /// The start of the prompt.
+    /// The start of the prompt, or what the step did.
     pub prompt: String,
+    /// Whether a tool call asked, with no prompt.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_step: bool,
     pub stage: Stage,
     pub searches: Vec<String>,
     pub mode: Option<Mode>,
@@ -55,6 +59,11 @@ pub enum Stage {
 pub struct Candidate {
     pub id: Id,
     pub score: f32,
+    /// None in a record from before there was one.
+    #[serde(default)]
+    pub chance: Option<f32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub grounds: Vec<String>,
     pub evidence: Evidence,
     /// The decider's score, if it was asked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -123,7 +132,8 @@ impl Trace {
             at: Timestamp::now(),
             chat: request.chat.clone(),
             agent: if let Viewer::Agent { name } = &call.viewer { Some(name.clone()) } else { None },
-            prompt: query(&request.prompt),
+            prompt: query(&heading(request)),
+            is_step: request.prompt.is_empty() && (!request.step.is_empty() || request.error.is_some()),
             stage: Stage::Gate,
             searches: Vec::new(),
             mode: None,
@@ -217,4 +227,33 @@ pub(super) fn keep_trace(catalog: &Catalog, trace: &Trace) {
     if let Some(chat) = trace.chat.as_ref().filter(|_| trace.sent() > 0) {
         sessions::note_given(catalog, chat, Delivery::Recall(trace.sent_ids().cloned().collect()), trace.chars);
     }
+}
+
+fn heading(request: &Recall) -> String {
+    let Step { edits, command, .. } = &request.step;
+    let paths = || {
+        request.step.paths().map(|path| path.rsplit(['/', '\\']).next().unwrap_or(path)).collect::<Vec<_>>().join(", ")
+    };
+    match (command, &request.error) {
+        _ if !request.prompt.is_empty() || request.step.is_empty() => request.prompt.clone(),
+        (Some(command), Some(error)) => {
+            super::failure::searches(command, error).pop().unwrap_or_else(|| format!("{command} fails"))
+        }
+        _ if !edits.is_empty() => format!("Edited {}", paths()),
+        (Some(command), None) => format!("Ran {command}"),
+        (None, _) => format!("Opened {}", paths()),
+    }
+}
+
+/// What a chat is about: its last prompt that had a topic. Taken from these records, it is gone when they are.
+pub(super) fn topic(catalog: &Catalog, chat: &str) -> Option<String> {
+    let (store, quoted) = (&catalog.own.private, serde_json::to_string(chat).ok()?);
+    let in_day = |day: &String| {
+        let log = fs::read_to_string(sessions::day_file(store, day)).ok()?;
+        let traces =
+            log.lines().rev().filter(|line| line.contains(&quoted)).filter_map(|line| serde_json::from_str(line).ok());
+        let mut asked = traces.filter(|trace: &Trace| trace.chat.as_deref() == Some(chat) && !trace.is_step);
+        asked.find_map(|trace| Some(super::moment::topic_of(&trace.prompt, trace.searches.first()?)))
+    };
+    sessions::recall_log_days(store).iter().take(2).find_map(in_day)
 }

@@ -1,6 +1,7 @@
 //! The decisions that a change touches, for its pull request.
 
 use std::{collections::BTreeMap, sync::Arc};
+use tacit_model::FileEdit;
 use tacit_provenance::judgement;
 
 use serde::Serialize;
@@ -119,6 +120,20 @@ impl Edited {
         hunks(before, code.file.text()).into_iter().map(|hunk| Subject::of_lines(code, lines(hunk))).collect()
     }
 
+    /// Each run of added lines, with those that it replaces.
+    fn hunks(&self) -> Vec<FileEdit> {
+        let [before, after] = [&self.before, &self.after].map(|code| code.as_ref().map_or("", |code| code.file.text()));
+        let part = |text: &str, (first, count): (u32, u32)| -> String {
+            text.split_inclusive('\n').skip(first.saturating_sub(1) as usize).take(count as usize).collect()
+        };
+        let edit = |hunk: Hunk| FileEdit {
+            path: self.path.to_string(),
+            old: part(before, hunk.before),
+            new: part(after, hunk.after),
+        };
+        hunks(before, after).into_iter().filter(|hunk| hunk.after.1 > 0).map(edit).collect()
+    }
+
     /// The ADRs about what was edited, each with that place.
     pub(crate) fn adrs(&self, log: &Log, definitions: &Definitions) -> Vec<(Arc<Decision>, String)> {
         let symbols = self.symbols();
@@ -195,6 +210,7 @@ pub fn why_changed(catalog: &Catalog, call: &Call, base: Option<&str>) -> Result
     let changed = changed.into_iter().filter(is_code);
     let definitions = definitions::definitions(catalog, &checkout, true);
 
+    let mut written = Vec::new();
     let mut found: BTreeMap<(bool, Id), (Item, Vec<String>)> = BTreeMap::new();
     let mut note = |item: Item, place: String| {
         let (_, places) =
@@ -203,6 +219,9 @@ pub fn why_changed(catalog: &Catalog, call: &Call, base: Option<&str>) -> Result
     };
     for edited in changed.filter_map(|path| Edited::read(&checkout, &base, path)) {
         call.check()?;
+        if !is_prose(&edited.path) || edited.before.is_some() {
+            written.extend(edited.hunks());
+        }
         if let Some(item) = edited.deleted_adr(&log).and_then(|gone| log.item(&catalog.own.team, &view, &gone)) {
             note(Item { stale: Some("this change deletes the ADR".to_owned()), ..item }, edited.path.to_string());
         }
@@ -224,6 +243,9 @@ pub fn why_changed(catalog: &Catalog, call: &Call, base: Option<&str>) -> Result
                 log.item(&catalog.own.team, &view, &decision).into_iter().for_each(|item| note(item, place.clone()));
             }
         }
+    }
+    for (item, path) in crate::recall::rules_met(catalog, call, &checkout, written)? {
+        note(item, path.to_string());
     }
     let with_places = |(item, mut places): (Item, Vec<String>)| {
         let more = places.len().saturating_sub(MOST_PLACES);

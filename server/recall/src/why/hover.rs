@@ -1,6 +1,11 @@
 //! The short form of `why`, for a name under the pointer.
 
+use super::Bearing;
 use std::ops::Range;
+use tacit_provenance::{
+    adr::Citing,
+    links::{Basis, Links},
+};
 
 use tacit_codemap::{history::History, locate::Location};
 use tacit_knowledge::Catalog;
@@ -44,60 +49,56 @@ pub fn hover(catalog: &Catalog, call: &Call, path: &RelPath, text: &str, offset:
     let (checkout, view) =
         (project.tracker.checkout(&stop).with_buffer(path, text), catalog.view(call, Purpose::Search)?);
     let (Some(code), Some(before)) = (checkout.code(path), text.get(..offset)) else { return Ok(None) };
-    let known = Knowledge {
-        call,
+    let links = Links {
+        citing: Citing::default(),
         records: anchors::place_in_buffer(catalog, call, &view, &checkout, path, Patience::None)?,
         log: adr::decision_log(call, &catalog.own.team),
         definitions: definitions::definitions(catalog, &checkout, false),
-        view,
     };
+    let known = Knowledge { call, view, links };
     let defined = code.file.symbols().iter().position(|symbol| symbol.name_bytes.contains(&offset));
     let (mut range, mut found, mut history) = (offset..offset, Vec::new(), History::default());
     if let Some(index) = defined {
         let (subject, symbol) = (Subject::of_symbol(&code, index), &code.file.symbols()[index]);
         (range, found) = (symbol.name_bytes.clone(), known_about(catalog, &known, &subject));
         // What holds for a whole folder, or an ADR that only names the file, would be on every name in it.
-        found.retain(|(nearness, item)| {
-            *nearness < Nearness::File || *nearness == Nearness::File && !item.details.contains_key("adr")
-        });
+        found.retain(|it| it.nearness < Nearness::File || it.nearness == Nearness::File && !it.is_adr);
         if project.git.is_some() && known.view.enters(Origin::Own, Folder::Code) {
             history = subject.history_so_far(&project.tracker);
         }
     } else if let Some(name) = name_at(&code, offset) {
-        let anchored = known.records.iter().flat_map(|placed| placed.pairs());
+        let anchored = known.links.records.iter().flat_map(|placed| placed.pairs());
         let anchored: Vec<Definition> =
             anchored.filter_map(|(_, place)| Some((place.path.clone(), place.symbol.clone()?))).collect();
-        let used = (!anchored.is_empty() || !known.log.all.is_empty())
-            .then(|| known.definitions.used_at(&code, name.clone(), &anchored));
-        let used = used.flatten().and_then(|definition| Subject::of_definition(&known.definitions, &definition));
+        let used = (!anchored.is_empty() || !known.links.log.all.is_empty())
+            .then(|| known.links.definitions.used_at(&code, name.clone(), &anchored));
+        let used = used.flatten().and_then(|definition| Subject::of_definition(&known.links.definitions, &definition));
         (range, found) = (name, used.map(|subject| known_about(catalog, &known, &subject)).unwrap_or_default());
-        found.retain(|(nearness, _)| *nearness == Nearness::Here);
+        found.retain(|it| it.nearness == Nearness::Here);
     }
     let line = before.matches('\n').count() as u32 + 1;
     let has_range = |(_, place): (_, &Location)| {
         place.path == *path && place.symbol.is_none() && place.lines.is_some_and(|lines| lines.contains(line))
     };
-    let is_cited = || citations(&known.log, &code).iter().any(|(.., cited)| *cited == line);
-    if defined.is_none() && (known.records.iter().flat_map(|placed| placed.pairs()).any(has_range) || is_cited()) {
-        let is_on_lines = |item: &Item| {
-            let mut ranges = item.anchors.iter().filter(|anchor| anchor.path == *path && anchor.symbol.is_none());
-            ranges.any(|anchor| anchor.lines.is_some_and(|lines| lines.contains(line)))
+    let is_cited = || citations(&known.links.log, &code).iter().any(|(.., cited)| *cited == line);
+    if defined.is_none() && (known.links.records.iter().flat_map(|placed| placed.pairs()).any(has_range) || is_cited())
+    {
+        let is_on_line = |it: &Bearing| match &it.basis {
+            Basis::Anchor(place) => place.symbol.is_none() && place.lines.is_some_and(|lines| lines.contains(line)),
+            Basis::Cited(cited) | Basis::ReplacesCited(cited) => *cited == line,
+            _ => false,
         };
-        let is_cited_here =
-            |item: &Item| item.location.as_ref().is_some_and(|how| how.ends_with(&format!("on line {line}")));
         let on_line =
             known_about(catalog, &known, &Subject::of_lines(&code, Lines { first: line, last: line })).into_iter();
-        let on_line = on_line.filter(|(_, item)| is_on_lines(item) || is_cited_here(item));
-        let new: Vec<_> = on_line.filter(|(_, item)| found.iter().all(|(_, other)| other.id != item.id)).collect();
-        found.extend(new.into_iter().map(|(_, item)| (Nearness::Here, item)));
+        let new: Vec<_> =
+            on_line.filter(|it| is_on_line(it) && found.iter().all(|other| other.item.id != it.item.id)).collect();
+        found.extend(new.into_iter().map(|it| Bearing { nearness: Nearness::Here, ..it }));
     }
 
-    found.sort_by_key(|(nearness, _)| *nearness);
+    found.sort_by_key(|it| it.nearness);
     let more = found.len().saturating_sub(MOST_KNOWN);
-    let shorten = |(nearness, item): (Nearness, Item)| Item {
-        snippet: item.snippet.filter(|_| nearness == Nearness::Here),
-        ..item
-    };
+    let shorten =
+        |Bearing { nearness, item, .. }| Item { snippet: item.snippet.filter(|_| nearness == Nearness::Here), ..item };
     let mut items: Vec<Item> = found.into_iter().take(MOST_KNOWN).map(shorten).collect();
     let room = if items.is_empty() { MOST_COMMITS } else { 1 };
     for commit in history.commits.iter().filter(|commit| commit.explains).take(room) {

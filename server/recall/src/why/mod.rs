@@ -5,14 +5,19 @@ mod excerpt;
 mod hover;
 
 use serde::Serialize;
+use std::cmp::Reverse;
 use tacit_codemap::history::Gap;
 use tacit_knowledge::Catalog;
 use tacit_model::{Folder, Item, Origin, Purpose, Result, Status, View};
 use tacit_project::{Call, tracker::Patience};
 use tacit_provenance::{
-    adr::{self, Log},
+    adr::Citing,
+    links::{Basis, Link, Linked, Links},
+};
+use tacit_provenance::{
+    adr::{self},
     anchors::{self, Placed},
-    definitions::{self, Definitions},
+    definitions::{self},
     gaps, history, judgement,
     subject::{self, Nearness, Subject},
 };
@@ -23,6 +28,8 @@ pub use hover::{Hover, caption, hover};
 
 /// An ADR that only names the file says little about one function, and a central file is named by many.
 const MOST_DISTANT_ADRS: usize = 3;
+/// One focused commit of the last four months reaches this.
+const FAINTEST_TIE: f32 = 0.25;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Why {
@@ -35,38 +42,50 @@ pub struct Why {
     pub notice: Option<String>,
 }
 
-/// What one call knows, gathered once for all the places that it asks about.
+/// One viewer's look at the links.
 struct Knowledge<'a> {
-    pub call: &'a Call,
+    call: &'a Call,
     view: View,
-    records: Vec<Placed>,
-    pub log: std::sync::Arc<Log>,
-    pub definitions: Definitions<'a>,
+    links: Links<'a>,
+}
+
+/// An item that bears on a place.
+struct Bearing {
+    item: Item,
+    nearness: Nearness,
+    basis: Basis,
+    is_adr: bool,
 }
 
 /// `target` is `PATH`, `PATH#Symbol`, `PATH:LINE`, `PATH:FIRST-LAST`, `PATH:LINE:COLUMN` or a symbol's name.
 pub fn why(catalog: &Catalog, call: &Call, target: &str) -> Result<Why> {
     let (project, stop) = (catalog.require_project()?, call.stopper());
     let (checkout, view) = (project.tracker.checkout(&stop), catalog.view(call, Purpose::Search)?);
-    let known = Knowledge {
-        call,
+    let log = adr::decision_log(call, &catalog.own.team);
+    let links = Links {
         records: anchors::place_all(catalog, call, &view, Patience::Full)?,
-        log: adr::decision_log(call, &catalog.own.team),
+        citing: if log.all.is_empty() { Citing::default() } else { Citing::of(&project.tracker, &checkout) },
+        log,
         definitions: definitions::definitions(catalog, &checkout, true),
-        view,
     };
+    let known = Knowledge { call, view, links };
     // Asked first, so that a file outside a sparse checkout can be the subject.
     let sparse = gaps::sparse_gap(&checkout);
-    let subject = subject::typed_subject(catalog, project, &known.definitions, target)?;
+    let subject = subject::typed_subject(catalog, project, &known.links.definitions, target)?;
     let mut found = known_about(catalog, &known, &subject);
-    for used in subject.used(&known.definitions) {
-        let about = known_about(catalog, &known, &used).into_iter().filter(|(nearness, _)| *nearness == Nearness::Here);
+    for used in subject.used(&known.links.definitions) {
+        let about = known_about(catalog, &known, &used).into_iter().filter(|it| it.nearness == Nearness::Here);
         let location = used.symbol().map(|symbol| format!("on {}, which is used here", symbol.name));
-        let new: Vec<_> = about.filter(|(_, item)| found.iter().all(|(_, known)| known.id != item.id)).collect();
-        found.extend(new.into_iter().map(|(_, item)| (Nearness::Used, Item { location: location.clone(), ..item })));
+        let new: Vec<_> = about.filter(|it| found.iter().all(|known| known.item.id != it.item.id)).collect();
+        let as_used = |it: Bearing| Bearing {
+            item: Item { location: location.clone(), ..it.item },
+            nearness: Nearness::Used,
+            ..it
+        };
+        found.extend(new.into_iter().map(as_used));
     }
-    found.sort_by_key(|(nearness, item)| (item.details.contains_key("adr"), *nearness));
-    let mut items: Vec<Item> = found.into_iter().map(|(_, item)| item).collect();
+    found.sort_by_key(|it| (it.is_adr, it.nearness));
+    let mut items: Vec<Item> = found.into_iter().map(|it| it.item).collect();
 
     let mut history = Default::default();
     if known.view.enters(Origin::Own, Folder::Code) {
@@ -91,36 +110,59 @@ pub fn why(catalog: &Catalog, call: &Call, target: &str) -> Result<Why> {
 }
 
 /// The records and then the ADRs that bear on a place, the nearest of each first.
-fn known_about(catalog: &Catalog, known: &Knowledge, subject: &Subject) -> Vec<(Nearness, Item)> {
-    let mut found = Vec::new();
-    for placed in &known.records {
-        let nearest =
-            placed.pairs().filter_map(|(_, place)| Some((subject.nearness(place)?, place))).min_by_key(|near| near.0);
-        let Some(((nearness, place), current)) =
-            nearest.and_then(|near| Some((near, placed.located.reread(&known.view)?)))
-        else {
-            continue;
-        };
-        let location = (nearness != Nearness::Here).then(|| format!("on {}", place.anchor()));
-        let snippet = Some(current.entry.overview.clone());
-        let located =
-            if current.entry.anchors == placed.located.entry.anchors { current } else { placed.located.clone() };
-        let judged = judgement::judge_placed(catalog, known.call, &Placed { located, places: placed.places.clone() });
-        found.push((nearness, Item { snippet, location, ..judged.in_place() }));
+fn known_about(catalog: &Catalog, known: &Knowledge, subject: &Subject) -> Vec<Bearing> {
+    let (mut records, mut adrs) = (Vec::new(), Vec::<Bearing>::new());
+    for Link { item, nearness, basis } in known.links.at(subject) {
+        let location = how_linked(nearness, &basis);
+        match item {
+            Linked::Record(placed) => {
+                let Some(current) = placed.located.reread(&known.view) else { continue };
+                let snippet = Some(current.entry.overview.clone());
+                let located = if current.entry.anchors == placed.located.entry.anchors {
+                    current
+                } else {
+                    placed.located.clone()
+                };
+                let judged =
+                    judgement::judge_placed(catalog, known.call, &Placed { located, places: placed.places.clone() });
+                records.push(Bearing {
+                    item: Item { snippet, location, ..judged.in_place() },
+                    nearness,
+                    basis,
+                    is_adr: false,
+                });
+            }
+            Linked::Adr(_) if matches!(basis, Basis::CitedByCommits(ties) if ties.file < FAINTEST_TIE) => {}
+            Linked::Adr(decision) => {
+                let item = known.links.log.item(&catalog.own.team, &known.view, &decision);
+                let Some(item) = item.filter(|item| adrs.iter().all(|other| other.item.id != item.id)) else {
+                    continue;
+                };
+                let item = Item { snippet: Some(decision.adr.summary.clone()), location, ..item };
+                adrs.push(Bearing { item, nearness, basis, is_adr: true });
+            }
+        }
     }
-    found.sort_by_key(|(nearness, item)| (*nearness, item.stale.is_some(), std::cmp::Reverse(item.updated)));
-
-    let mut adrs = Vec::new();
-    for (nearness, decision, reason) in subject.adrs(&known.log, &known.definitions) {
-        let item = known.log.item(&catalog.own.team, &known.view, &decision);
-        let is_new = |item: &Item| adrs.iter().all(|(_, other): &(Nearness, Item)| other.id != item.id);
-        let shown =
-            |item| (nearness, Item { snippet: Some(decision.adr.summary.clone()), location: Some(reason), ..item });
-        adrs.extend(item.filter(is_new).map(shown));
-    }
-    adrs.sort_by_key(|(nearness, item)| {
-        (*nearness, item.status != Some(Status::Stable), std::cmp::Reverse(item.path.clone()))
+    records.sort_by_key(|it| (it.nearness, it.item.stale.is_some(), Reverse(it.item.updated)));
+    adrs.sort_by_key(|it| {
+        // Those that only commits tie to the file keep their order, which is by the strength of that tie.
+        let stated = (!matches!(it.basis, Basis::CitedByCommits(_))).then(|| it.item.path.clone());
+        (it.nearness, it.item.status != Some(Status::Stable), Reverse(stated))
     });
-    adrs.truncate(adrs.iter().filter(|(nearness, _)| *nearness < Nearness::File).count() + MOST_DISTANT_ADRS);
-    found.into_iter().chain(adrs).collect()
+    adrs.truncate(adrs.iter().filter(|it| it.nearness < Nearness::File).count() + MOST_DISTANT_ADRS);
+    records.into_iter().chain(adrs).collect()
+}
+
+/// None for an anchor on the very place.
+fn how_linked(nearness: Nearness, basis: &Basis) -> Option<String> {
+    Some(match basis {
+        Basis::Anchor(_) if nearness == Nearness::Here => return None,
+        Basis::Anchor(place) => format!("on {}", place.anchor()),
+        Basis::Cited(line) => format!("cited on line {line}"),
+        Basis::ReplacesCited(line) => format!("replaces the ADR cited on line {line}"),
+        Basis::NamesSymbol(name) => format!("names {name}"),
+        Basis::NamesFile(path) => format!("names {path}"),
+        Basis::NamesFolder => "names code in this folder".to_owned(),
+        Basis::CitedByCommits(_) => "cited by commits to this file".to_owned(),
+    })
 }

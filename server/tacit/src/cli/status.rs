@@ -18,6 +18,9 @@ pub struct Index {
     /// Stop before embedding: words and symbols only
     #[arg(long)]
     lexical: bool,
+    /// Do all but the vectors of code and documents, which take longest
+    #[arg(long, conflicts_with = "lexical")]
+    knowledge: bool,
     /// Throw the indexes away first
     #[arg(long)]
     rebuild: bool,
@@ -31,7 +34,7 @@ impl Index {
         let indexed = indexing::index(
             &shell.engine,
             &shell.call,
-            tacit_engine::indexing::Index { lexical: self.lexical, rebuild: self.rebuild },
+            tacit_engine::indexing::Index { lexical: self.lexical, knowledge: self.knowledge, rebuild: self.rebuild },
         )?;
         shell.show(&indexed, |indexed| {
             indexed.notice.iter().for_each(output::note);

@@ -1,0 +1,71 @@
+//! Chooses the passage of an item that states its rule, whole.
+
+use std::collections::HashSet;
+
+use tacit_extract::adr::Adr;
+use tacit_knowledge::matching::Hit;
+use tacit_model::Folder;
+use tacit_provenance::adr;
+use tacit_text::{OVERVIEW_CHARS, chunks, key_words};
+
+/// Of a longer text, whole paragraphs or sentences up to this length are sent.
+const EXCERPT_CHARS: usize = 600;
+
+/// `words` are the moment's. `hit` has been read from its file again.
+pub(super) fn rule_of(hit: &Hit, words: &HashSet<&str>) -> String {
+    let entry = &hit.located.entry;
+    if adr::is_decision(&hit.located) {
+        let adr = Adr::read(&hit.located.file, &entry.text);
+        return Some(excerpt(&adr.decision(), words)).filter(|text| !text.is_empty()).unwrap_or(adr.summary);
+    }
+    match entry.standing.folder {
+        // A lesson was tested as a whole, from its start.
+        Folder::Learning => entry.overview.clone(),
+        _ if hit.passage.location.is_some() => hit.passage.text.clone(),
+        _ if entry.text.chars().nth(OVERVIEW_CHARS).is_none() => entry.text.clone(),
+        _ => excerpt(&hit.passage.text.split("\n\n").collect::<Vec<_>>(), words),
+    }
+}
+
+/// The block with the most of `words`, else the first, and the blocks after it that still fit.
+fn excerpt(blocks: &[&str], words: &HashSet<&str>) -> String {
+    let pieces: Vec<&str> = blocks.iter().flat_map(|block| chunks(block.trim(), EXCERPT_CHARS)).collect();
+    let held: Vec<Vec<String>> = pieces.iter().map(|piece| key_words(piece)).collect();
+    // A word that every block has is the item's subject, and points at none of them.
+    let worth = |word: &String| 1.0 / held.iter().filter(|piece| piece.contains(word)).count() as f32;
+    let score = |at: usize| {
+        let shared: f32 = held[at].iter().filter(|word| words.contains(word.as_str())).map(worth).sum();
+        // The first states the decision at large, and wins unless another is plainly more to the point.
+        shared + if at == 0 { 1.0 } else { 0.0 }
+    };
+    let Some(best) = (0..pieces.len()).rev().max_by(|a, b| score(*a).total_cmp(&score(*b))) else {
+        return String::new();
+    };
+    // A list item is read with the line that leads in to it.
+    let lead = best.checked_sub(1).filter(|before| pieces[*before].ends_with(':'));
+    let mut length = 0;
+    let fitting = pieces.iter().enumerate().skip(lead.unwrap_or(best)).take_while(|(at, piece)| {
+        length += piece.chars().count();
+        *at <= best || length <= EXCERPT_CHARS
+    });
+    fitting.map(|(_, piece)| *piece).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_part_that_bears_on_the_moment_is_chosen() {
+        let filler = "Queues are named after their owner. ".repeat(15);
+        let blocks = [
+            "We use one broker for all queues.",
+            &filler,
+            "Retries:",
+            "- A refund is never retried, since it would pay twice.",
+        ];
+        let about = |words: &[&'static str]| excerpt(&blocks, &words.iter().copied().collect());
+        assert_eq!(about(&["refund", "pay"]), "Retries:\n- A refund is never retried, since it would pay twice.");
+        assert!(about(&["walrus"]).starts_with("We use one broker"));
+    }
+}
