@@ -2,5 +2,6 @@
 
 mod brief;
 mod languages;
+mod moments;
 mod recall;
 mod recall_folder;
