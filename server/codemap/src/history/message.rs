@@ -5,17 +5,18 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-/// Fewer words than this in a body restate the subject or point elsewhere.
-const FEWEST_EXPLAINING_WORDS: usize = 6;
+use super::reason::{explanation, line_gives_reason};
+
 const MOST_LINKS: usize = 4;
 
-fn pattern(source: &str) -> Regex {
+pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a constant pattern")
 }
 
 static TRAILER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i-u)^([a-z-]+-(by|id|on|with|session|revid)|cc|git-svn-id|differential revision):",
+        r"|^(squashed commit of the following:|commit [0-9a-f]{40,64}|(author|date|merge): .*)$",
         r"|^\(cherry picked from|^(-{3,}|\*{3,})$|generated with \[?[a-z]|^[-*] \[[ x]\]|^#+ "
     ))
 });
@@ -80,10 +81,12 @@ pub struct Link {
 }
 
 #[derive(Debug)]
-pub(super) struct Message {
+pub struct Message {
     pub subject: String,
     /// Without trailers, checklists and lines that are only links.
     pub body: String,
+    /// The part of the body that explains, without a squashed pull request's list of subjects. It may be empty.
+    pub reason: String,
     pub links: Vec<Link>,
     /// The commit that this one takes back.
     pub reverted: Option<String>,
@@ -98,19 +101,27 @@ impl Message {
         let kept = prose.lines().filter(|line| !TRAILER.is_match(line.trim()) && !ONLY_LINKS.is_match(line.trim()));
         let kept = kept.map(str::trim_end).collect::<Vec<_>>().join("\n");
         let paragraphs: Vec<&str> = kept.split("\n\n").map(str::trim).filter(|part| !part.is_empty()).collect();
+        let body = paragraphs.join("\n\n");
         Self {
             subject: subject.trim().to_owned(),
-            body: paragraphs.join("\n\n"),
+            reason: explanation(subject, &body),
+            body,
             links: links(&format!("{subject}\n{rest}"), site),
             reverted: REVERTED.captures(text).map(|found| found[1].to_owned()),
         }
     }
 
-    /// A squashed pull request's list of its commits' subjects is no explanation.
     pub fn has_reason(&self) -> bool {
-        let prose = self.body.split("\n\n").filter(|part| !part.starts_with("* ") || part.contains('\n'));
-        prose.flat_map(str::split_whitespace).count() >= FEWEST_EXPLAINING_WORDS
-            || self.body.chars().filter(|c| !c.is_ascii() && c.is_alphabetic()).count() >= 2 * FEWEST_EXPLAINING_WORDS
+        !self.reason.is_empty() || line_gives_reason(&self.subject)
+    }
+
+    /// Whether it takes back the commit with this id and subject. A squashed revert names only the subject.
+    pub(super) fn reverts(&self, id: &str, subject: &str) -> bool {
+        let quoted = self.subject.split_once('"').and_then(|(_, rest)| Some(rest.rsplit_once('"')?.0));
+        let is_it =
+            |quoted: &str| subject.strip_prefix(quoted).is_some_and(|it| it.is_empty() || it.starts_with(" (#"));
+        self.reverted.as_ref().is_some_and(|reverted| id.starts_with(reverted))
+            || self.is_revert() && quoted.is_some_and(is_it)
     }
 
     pub fn is_fix(&self) -> bool {

@@ -12,6 +12,8 @@ const DIFF_TIME: Duration = Duration::from_millis(200);
 pub(super) struct Patch {
     pub removed: String,
     pub added: String,
+    /// How many of the lines it left alone.
+    pub unchanged: usize,
 }
 
 impl Patch {
@@ -22,6 +24,7 @@ impl Patch {
             match line.split_at_checked(1) {
                 Some(("-", rest)) if in_hunk => patch.removed.push_str(rest),
                 Some(("+", rest)) if in_hunk => patch.added.push_str(rest),
+                Some((" ", rest)) if in_hunk && rest.contains(char::is_alphanumeric) => patch.unchanged += 1,
                 _ => {}
             }
         }
@@ -30,20 +33,67 @@ impl Patch {
 
     /// Whether only what a formatter touches differs.
     pub fn is_layout(&self) -> bool {
-        let is_kept = |c: &char| !c.is_whitespace() && !"\"',;(){}\\".contains(*c);
-        self.removed.chars().filter(is_kept).eq(self.added.chars().filter(is_kept))
+        squeezed(&self.removed) == squeezed(&self.added)
     }
 
-    /// The share of the words that it brought in that `present` still has. `None` if it brought in none.
+    /// Whether it only cut a statement into several lines, so that the rest of its words are `near`.
+    pub fn is_wrapping(&self, near: &HashSet<&str>) -> bool {
+        let (added, dropped) = (squeezed(&self.added), self.dropped());
+        let is_part = !added.is_empty() && self.unchanged == 0 && squeezed(&self.removed).contains(&added);
+        is_part && dropped.len() > 2 && 2 * dropped.intersection(near).count() > dropped.len()
+    }
+
+    /// The words and operators that it brought in.
+    pub fn brought(&self) -> HashSet<&str> {
+        &tokens(&self.added).collect::<HashSet<_>>() - &tokens(&self.removed).collect::<HashSet<_>>()
+    }
+
+    pub fn dropped(&self) -> HashSet<&str> {
+        &tokens(&self.removed).collect::<HashSet<_>>() - &tokens(&self.added).collect::<HashSet<_>>()
+    }
+
+    /// Whether most of the lines are new here, and no edit of those before.
+    pub fn brings_most(&self) -> bool {
+        self.added.lines().count() > self.unchanged
+            && 2 * self.brought().len() > tokens(&self.added).collect::<HashSet<_>>().len()
+    }
+
+    /// The share of what it brought in that `present` still has. `None` if it brought in nothing.
     pub fn share_left_in(&self, present: &HashSet<&str>) -> Option<f32> {
-        let before: HashSet<&str> = words(&self.removed).collect();
-        let new: HashSet<&str> = words(&self.added).filter(|word| !before.contains(word)).collect();
+        let new = self.brought();
         (!new.is_empty()).then(|| new.intersection(present).count() as f32 / new.len() as f32)
     }
 }
 
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+    text.split(|c| !is_in_word(c)).filter(|word| !word.is_empty())
+}
+
+/// Words, and operators but for the `=` that nearly every line has.
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    let operators = text.split(|c| !"<>=!&|+-*/%^~".contains(c));
+    words(text).chain(operators.filter(|operator| !matches!(*operator, "" | "=")))
+}
+
+/// Without what a formatter touches.
+pub(super) fn squeezed(text: &str) -> String {
+    text.chars().filter(|c| !c.is_whitespace() && !"\"',;(){}\\".contains(*c)).collect()
+}
+
+/// Whether a line is unlikely to be written twice by chance, as `return None` is.
+pub fn is_telling(line: &str) -> bool {
+    const FEWEST_LETTERS: usize = 14;
+    words(line).map(str::len).sum::<usize>() >= FEWEST_LETTERS || words(line).any(|word| word.contains('_'))
+}
+
+/// The share of their words that two lines have in common.
+pub fn likeness(one: &str, other: &str) -> f32 {
+    let [one, other] = [one, other].map(|line| tokens(line).collect::<HashSet<_>>());
+    one.intersection(&other).count() as f32 / one.union(&other).count().max(1) as f32
 }
 
 pub(super) fn operations(from: &str, to: &str) -> Vec<(DiffTag, Range<usize>, Range<usize>)> {

@@ -77,7 +77,46 @@ fn a_revert_stands_for_what_it_took_back_and_a_merge_lends_its_link() {
     git(root, &["merge", "-q", "--no-ff", "side", "-m", "Merge pull request #8 from side"]);
     let commits = history(root, "a.py", Some("1-2")).commits;
     let shown: Vec<_> = commits.iter().map(|commit| (commit.subject.as_str(), commit.links.len())).collect();
-    assert_eq!(shown, [("Revert \"Triple it\"", 1), ("Cap it", 0), ("Start", 0)]);
+    assert_eq!(shown, [("Revert \"Triple it\"", 1), ("Cap it", 0), ("Triple it", 0), ("Start", 0)]);
+    assert_eq!(commits[2].fate, Fate::Reverted(commits[0].id.clone()));
+}
+
+#[test]
+fn a_decision_whose_lines_were_removed_is_kept_and_marked() {
+    let scratch = capped();
+    let plain = commit(scratch.path(), &[("a.py", &source("attempt"))], "Simplify");
+    let commits = history(scratch.path(), "a.py", Some("1-2")).commits;
+    assert_eq!((commits[0].subject.as_str(), &commits[0].fate), ("Cap it", &Fate::Removed(Some(plain))));
+    assert_eq!(subjects(scratch.path(), "a.py", "5-6"), ["Start"]);
+}
+
+#[test]
+fn a_short_line_is_followed_there_and_back_whatever_the_moves_say() {
+    let scratch = capped();
+    let (root, limit) = (scratch.path(), "MAX_STEPS = 5\n");
+    commit(root, &[("b.py", &format!("import os\n{limit}")), ("c d.py", "import sys\n")], &format!("Limit{REASON}"));
+    commit(root, &[("b.py", "import os\n"), ("c d.py", &format!("import sys\n{limit}"))], &format!("Umzug{REASON}"));
+    commit(root, &[("b.py", &format!("{limit}import os\n")), ("c d.py", "import sys\n")], &format!("Zurück{REASON}"));
+    assert_eq!(subjects(root, "b.py", "1"), ["Limit"]);
+
+    let part = Part { text: &format!("{limit}import os\n"), lines: "1".parse().unwrap(), name: None, prose: &[] };
+    let past = Past { git: &Git::at(root).unwrap(), stop: &|| false, gap: &Default::default() };
+    let fates = past.story(&"b.py".parse().unwrap(), Some(part)).commits.into_iter().map(|commit| commit.fate);
+    let moved = |from: &str| Fate::Moved(from.parse().unwrap());
+    assert_eq!(fates.collect::<Vec<_>>(), [Fate::Stands, moved("b.py"), moved("c d.py")]);
+}
+
+#[test]
+fn a_value_keeps_its_reason_when_its_line_is_wrapped_or_rewritten() {
+    let scratch = capped();
+    let root = scratch.path();
+    let send = |call: &str, message: &str| commit(root, &[("b.py", &format!("def send(url):\n    {call}\n"))], message);
+    send("go(url, headers, cookies, status=302)", "Send");
+    send("go(url, headers, cookies, status=307)", "Use 307\n\nA browser would otherwise turn the POST into a GET.");
+    send("go(\n url,\n headers,\n cookies,\n status=307,\n task=None,\n)", &format!("Take a task{REASON}"));
+    assert_eq!(subjects(root, "b.py", "6")[0], "Use 307");
+    send("go(\n url,\n headers,\n cookies,\n code=int(307),\n task=None,\n)", "Drop the old client");
+    assert_eq!(subjects(root, "b.py", "6")[0], "Use 307");
 }
 
 #[test]
