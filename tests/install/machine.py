@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 # Only a hung program takes this long.
 PATIENCE = 600
-INHERITED = ("PATH", "SYSTEMROOT", "COMSPEC", "TEMP", "TMP", "SSL_CERT_", "HTTPS_PROXY", "NO_PROXY", "HF_ENDPOINT")
+INHERITED = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC", "TEMP", "TMP", "SSL_CERT_", "HTTPS_PROXY", "NO_PROXY", "HF_ENDPOINT")
 # Where docs/install.md says that private data goes.
 DATA = {"linux": ".local/share/tacit", "darwin": "Library/Application Support/tacit", "win32": "AppData/Roaming/tacit"}
 

@@ -26,8 +26,8 @@ pub const CENTS_PROMPT: &str = "can I store the invoice amount as a float?";
 /// A busy test machine must not make a hook give up.
 const SETTINGS: &str = "[recall]\ndeadline_ms = 60000\n";
 /// All else is dropped, so that the binary sees a person's shell and none of the caller's settings.
-const INHERITED: [&str; 8] =
-    ["PATH", "SYSTEMROOT", "TEMP", "TMP", "SSL_CERT_", "HTTPS_PROXY", "NO_PROXY", "RUST_BACKTRACE"];
+const INHERITED: [&str; 9] =
+    ["PATH", "PATHEXT", "SYSTEMROOT", "TEMP", "TMP", "SSL_CERT_", "HTTPS_PROXY", "NO_PROXY", "RUST_BACKTRACE"];
 
 pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().to_owned()

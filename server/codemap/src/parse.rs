@@ -79,11 +79,6 @@ impl ParsedFile {
         self.symbols.iter().rfind(|symbol| (symbol.lead..symbol.bytes.end).contains(&byte))
     }
 
-    /// The innermost symbol that holds this line, counted from 1.
-    pub fn symbol_on_line(&self, line: u32) -> Option<&Symbol> {
-        self.symbols.iter().rfind(|symbol| symbol.lines.contains(line))
-    }
-
     /// The names that the file calls, imports or uses as types: sorted, each once.
     pub fn references(&self) -> Vec<&str> {
         let mut names: Vec<_> = self.references.iter().map(|range| slice(&self.text, range.clone())).collect();
@@ -140,7 +135,7 @@ mod tests {
         assert!(text[file.find("A")[0].lead..].starts_with("const"));
         assert!(text[file.find("b")[0].lead..].starts_with("/// Café."));
         assert_eq!(file.symbol_at(text.find("inline").unwrap()).unwrap().name, "b");
-        assert_eq!(file.symbol_on_line(1), None);
+        assert_eq!(file.symbol_at(0), None);
     }
 
     #[test]

@@ -7,14 +7,11 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
-/// npm installs each command, and so most coding agents, as a `.cmd` file on Windows.
-const ENDINGS: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat"] } else { &[""] };
-
 pub fn on_path(name: &str) -> Option<PathBuf> {
-    search(&env::var_os("PATH")?, name, ENDINGS)
+    search(&env::var_os("PATH")?, name)
 }
 
-/// For a program that the user named. On Windows, `Command::new` finds only an `.exe`.
+/// For a program that the user named. On Windows, `Command::new` finds only an `.exe`, and npm installs `.cmd` files.
 pub fn command(program: &str) -> Command {
     let is_bare = Path::new(program).file_name().is_some_and(|name| name == program);
     let found = (cfg!(windows) && is_bare).then(|| on_path(program)).flatten();
@@ -31,12 +28,9 @@ pub fn end(child: &mut Child) {
     child.kill().ok();
 }
 
-fn search(folders: &OsStr, name: &str, endings: &[&str]) -> Option<PathBuf> {
-    env::split_paths(folders)
-        // A relative one would find a program in the checkout.
-        .filter(|folder| folder.is_absolute())
-        .flat_map(|folder| endings.iter().map(move |ending| folder.join(format!("{name}{ending}"))))
-        .find(|path| path.is_file())
+fn search(folders: &OsStr, name: &str) -> Option<PathBuf> {
+    // A relative folder would find a program in the checkout.
+    which::which_in_global(name, Some(folders)).ok()?.find(|program| program.is_absolute())
 }
 
 #[cfg(test)]
@@ -46,16 +40,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_first_folder_with_a_runnable_ending_wins() {
-        let scratch = tempfile::tempdir().unwrap();
-        let [first, second] = ["first", "second"].map(|name| scratch.path().join(name));
-        // npm leaves a shell script without an ending beside each `.cmd`.
-        for file in [first.join("agent"), first.join("agent.cmd"), second.join("agent.exe")] {
+    fn the_first_absolute_folder_with_a_file_that_runs_wins() {
+        let scratch = tempfile::tempdir_in(".").unwrap();
+        let relative = Path::new(scratch.path().file_name().unwrap());
+        let [plain, first, second] =
+            ["plain", "first", "second"].map(|name| std::path::absolute(relative.join(name)).unwrap());
+        let [script, program] = if cfg!(windows) { ["agent.cmd", "agent.exe"] } else { ["agent"; 2] };
+        // On Windows, npm leaves a shell script without an ending beside each `.cmd`.
+        for file in
+            [plain.join("agent"), relative.join(script), first.join("agent"), first.join(script), second.join(program)]
+        {
             fs::create_dir_all(file.parent().unwrap()).unwrap();
-            fs::write(file, "").unwrap();
+            fs::write(&file, "").unwrap();
+            #[cfg(unix)]
+            if !file.starts_with(&plain) {
+                fs::set_permissions(&file, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+            }
         }
-        let folders = env::join_paths([&first, &second]).unwrap();
-        assert_eq!(search(&folders, "agent", &[".exe", ".cmd"]), Some(first.join("agent.cmd")));
-        assert_eq!(search(&folders, "other", &[".exe", ".cmd"]), None);
+        let folders = env::join_paths([relative, &plain, &first, &second]).unwrap();
+        assert_eq!(search(&folders, "agent"), Some(first.join(script)));
+        assert_eq!(search(&folders, "other"), None);
     }
 }

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use tacit_model::{Error, Result};
+use tacit_model::{Error, OrLog, Result};
 use tempfile::{Builder, NamedTempFile, TempDir};
 
 const PREFIX: &str = ".tacit-";
@@ -70,7 +70,9 @@ pub fn clear_abandoned(staging: &Path) {
             _ => metadata.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)),
         };
         if is_abandoned {
-            let _ = if metadata.is_dir() { fs::remove_dir_all(left.path()) } else { fs::remove_file(left.path()) };
+            let removed =
+                if metadata.is_dir() { fs::remove_dir_all(left.path()) } else { fs::remove_file(left.path()) };
+            removed.or_log("remove an abandoned temporary file");
         }
     }
 }

@@ -19,7 +19,7 @@ fn keep_current(name: &str, expected: &str) {
     if std::env::var_os("TACIT_REGENERATE").is_some() {
         fs::write(&path, expected).unwrap();
     }
-    let found = tacit_text::decode(&fs::read(&path).unwrap());
+    let found = tacit_text::decode_utf8(&fs::read(&path).unwrap());
     assert!(found == expected, "extensions/vscode/{name} is out of date: run scripts/generate");
 }
 

@@ -11,7 +11,7 @@ use tacit_knowledge::{
     catalog::{Store, children, knowledge_files},
     meaning::{self, Mode, all_cores},
 };
-use tacit_model::{Code, Purpose, Result};
+use tacit_model::{Code, OrLog, Purpose, Result};
 use tacit_project::Call;
 use tacit_provenance::code;
 
@@ -104,7 +104,7 @@ fn collect_unused(catalog: &Catalog) {
     for folder in ["checkouts", "stores"].into_iter().flat_map(|group| children(&catalog.environment.cache.join(group)))
     {
         if !in_use.contains(&folder) && is_unused(&folder) && children(&folder).iter().all(|child| is_unused(child)) {
-            let _ = fs::remove_dir_all(&folder);
+            fs::remove_dir_all(&folder).or_log("remove an unused index");
         }
     }
     for file in in_use.iter().flat_map(|folder| knowledge_files(folder)) {

@@ -16,7 +16,7 @@ use rusqlite::{
     ffi,
 };
 use tacit_disk::{Lock, failpoint};
-use tacit_model::{Code, Digest, Error, Result};
+use tacit_model::{Code, Digest, Error, OrLog, Result};
 
 /// Transactions are short, so a longer wait means that the other process is frozen.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -150,7 +150,7 @@ pub(crate) fn checkpoint(path: &Path) {
 /// Removes a database with its log.
 pub fn delete(path: &Path) {
     for suffix in ["-wal", "-shm", ""] {
-        let _ = fs::remove_file(beside(path, suffix));
+        fs::remove_file(beside(path, suffix)).or_log("remove an index");
     }
 }
 

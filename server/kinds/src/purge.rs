@@ -11,7 +11,7 @@ use tacit_knowledge::{
     records::{self, OpenRecord, record_entry},
     summaries,
 };
-use tacit_model::{Digest, Folder, Item, Purpose, RelPath, Result, Scope, Viewer};
+use tacit_model::{Digest, Folder, Item, OrLog, Purpose, RelPath, Result, Scope, Viewer};
 use tacit_project::{Call, pages};
 use tacit_provenance::judgement;
 use tacit_store::RecordFile;
@@ -60,7 +60,7 @@ pub(crate) fn purge(
         .map(Digest::of)
         .collect();
     // Now, while history still tells which they are, and again below for one that a server made meanwhile.
-    let _ = meaning::with_vector_cache(catalog, |cache| cache.purge(&digests));
+    meaning::with_vector_cache(catalog, |cache| cache.purge(&digests)).or_log("purge the vectors of a record");
     catalog.wiring.readers.iter().try_for_each(|reader| reader.purge_quotes(catalog, &entry.id))?;
     summaries::forget_summaries(catalog, &entry.id);
     store.history.purge(&entry.id)?;

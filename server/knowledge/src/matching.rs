@@ -12,7 +12,7 @@ use tacit_index::{
     knowledge::{Filter, Match, Query, WordCounts},
     rank::{self, Ranker, Signals},
 };
-use tacit_model::{Entry, Error, Folder, Origin, Passage, RelPath, Result, Standing, View};
+use tacit_model::{Entry, Error, Folder, OrLog, Origin, Passage, RelPath, Result, Standing, View};
 use tacit_project::{Call, Freshness};
 use tacit_text::{Overlap, clip, is_english, key_words, words};
 
@@ -215,7 +215,10 @@ pub fn embed_meanwhile(
         let quick = call.freshness == Freshness::Quick;
         let stop: Instant = call.optional_deadline(if quick { QUICK_CATCH_UP } else { THOROUGH_CATCH_UP });
         // What stays without a vector is still found by its words.
-        let _ = stores.iter().try_for_each(|store| meaning::embed_store(catalog, call, store, all_cores(), Some(stop)));
+        stores
+            .iter()
+            .try_for_each(|store| meaning::embed_store(catalog, call, store, all_cores(), Some(stop)))
+            .or_log("embed before a search");
     }
     for (probe, vector) in probes.iter_mut().zip(vectors.iter().flatten()) {
         probe.vector.clone_from(vector);

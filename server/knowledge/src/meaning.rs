@@ -13,7 +13,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use tacit_disk::Lock;
 use tacit_index::vectors::VectorCache;
-use tacit_model::{Code, Digest, Error, Result};
+use tacit_model::{Code, Digest, Error, OrLog, Result};
 use tacit_project::{Call, Workdir, locked};
 use tacit_providers::{Embedder, MiniLm};
 use tacit_text::is_english;
@@ -101,7 +101,8 @@ pub fn fetch_model(catalog: &Catalog, call: &Call) -> Result<()> {
     }
     let fetched = MiniLm::fetch_from(models::hub(catalog), models, &*call.progress, &call.cancel);
     let marker = catalog.environment.cache.join(FAILED_DOWNLOAD_FILE);
-    let _ = if fetched.is_ok() { fs::remove_file(marker) } else { fs::write(marker, "") };
+    let marked = if fetched.is_ok() { fs::remove_file(marker) } else { fs::write(marker, "") };
+    marked.or_log("note how a download ended");
     fetched
 }
 
@@ -198,7 +199,7 @@ pub fn embed_texts(
         });
         let made = std::mem::take(&mut *locked(&made));
         if !made.is_empty() {
-            let _ = with_vector_cache(catalog, |cache| cache.put(&made));
+            with_vector_cache(catalog, |cache| cache.put(&made)).or_log("cache vectors");
         }
         outcome?;
         vectors.extend(made);

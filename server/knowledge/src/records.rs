@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use tacit_model::{
-    Actor, Code, Entry, Error, Folder, Id, Origin, Purpose, Record, RelPath, Result, Revision, Scope, Status,
+    Actor, Code, Entry, Error, Folder, Id, OrLog, Origin, Purpose, Record, RelPath, Result, Revision, Scope, Status,
 };
 use tacit_project::{Call, Workdir, repositories, settings::newer_format, sync};
 use tacit_store::{MOST_RECORD_BYTES, RecordFile, Version};
@@ -319,13 +319,16 @@ fn write_record(catalog: &Catalog, call: &Call, target: Target<'_>, text: &str, 
         )
     })?;
     // History is best effort: a sandbox that allows only the checkout must still be able to write.
-    let _ = before.map(OpenRecord::keep_in_history);
+    before.map(OpenRecord::keep_in_history).transpose().or_log("keep a version in history");
     {
         let writer = store.shelf.writer()?;
         admit()?;
         writer.replace(&file, before.map(|old| &old.record.revision), text)?;
     }
-    let _ = store.history.keep(&record.id, &version(store, &file, catalog.signature(call).by, action, text));
+    store
+        .history
+        .keep(&record.id, &version(store, &file, catalog.signature(call).by, action, text))
+        .or_log("keep a version in history");
     if matches!(action, "created" | "edited") {
         sync::note_save(catalog, call);
     }

@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tacit_model::{Id, Item, Revision};
+use tacit_model::{Id, Item, OrLog, Revision};
 use tacit_project::Workdir;
 
 /// Overviews of folders quote many items, so they lie together and go whenever any item is forgotten.
@@ -40,7 +40,7 @@ pub fn with_summary(workdir: &Workdir, mut item: Item) -> Item {
 
 pub fn forget_summaries(workdir: &Workdir, id: &Id) {
     for place in [id.as_str(), FOLDERS] {
-        let _ = fs::remove_dir_all(summaries(workdir).join(place));
+        fs::remove_dir_all(summaries(workdir).join(place)).or_log("remove a record's summaries");
     }
 }
 

@@ -10,7 +10,7 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_disk::Lock;
-use tacit_model::{Code, Digest, Entry, Result};
+use tacit_model::{Code, Digest, Entry, OrLog, Result};
 
 use crate::{Environment, Workdir};
 
@@ -87,7 +87,9 @@ impl ChatFiles {
 
     /// Call it under the lock.
     pub fn keep(&self, state: &ChatState) {
-        drop(serde_json::to_vec(state).map(|json| fs::write(self.0.with_extension("json"), json)));
+        if let Ok(json) = serde_json::to_vec(state) {
+            fs::write(self.0.with_extension("json"), json).or_log("keep a chat's state");
+        }
     }
 
     /// The folder in which the chat began.
@@ -97,13 +99,15 @@ impl ChatFiles {
 
     pub fn keep_origin(&self, folder: &Path) {
         if let Some((files, folder)) = self.0.parent().zip(folder.to_str()) {
-            drop(tacit_disk::create_private_folder(files).map(|()| fs::write(self.0.with_extension("origin"), folder)));
+            tacit_disk::create_private_folder(files).or_log("make the folder of chats' state");
+            fs::write(self.0.with_extension("origin"), folder).or_log("note where a chat began");
         }
     }
 
     /// The only text here, until its turn ends. The prompt of an interrupted turn stays for the next.
     pub fn hold_prompt(&self, prompt: &str) {
-        drop(tacit_disk::append_line(&self.0.with_extension("prompt"), &format!("{prompt}\n")));
+        tacit_disk::append_line(&self.0.with_extension("prompt"), &format!("{prompt}\n"))
+            .or_log("hold a prompt until its turn ends");
     }
 
     pub fn held_prompt(&self) -> Option<String> {
@@ -112,7 +116,7 @@ impl ChatFiles {
 
     pub fn take_prompt(&self) -> Option<String> {
         let prompt = self.held_prompt();
-        drop(fs::remove_file(self.0.with_extension("prompt")));
+        fs::remove_file(self.0.with_extension("prompt")).or_log("remove a held prompt");
         prompt
     }
 
@@ -127,7 +131,7 @@ impl ChatFiles {
     }
 
     pub fn stop_withholding(&self) {
-        drop(fs::remove_file(self.marker(WITHHELD)));
+        fs::remove_file(self.marker(WITHHELD)).or_log("remove a chat's state");
     }
 
     fn marker(&self, matter: &str) -> PathBuf {
@@ -135,7 +139,7 @@ impl ChatFiles {
     }
 
     pub fn forget_sent(&self) {
-        drop(fs::remove_file(self.0.with_extension("sent")));
+        fs::remove_file(self.0.with_extension("sent")).or_log("remove a chat's state");
     }
 
     /// True once for each `matter`. If that cannot be recorded it is never true, as silence is better than nagging.
@@ -155,7 +159,7 @@ impl ChatFiles {
             let age = changed.ok().and_then(|at| at.elapsed().ok());
             let is_prompt = file.path().extension().is_some_and(|ending| ending == "prompt");
             if age.is_some_and(|age| age > if is_prompt { PROMPT_KEPT_FOR } else { KEPT_FOR }) {
-                drop(fs::remove_file(file.path()));
+                fs::remove_file(file.path()).or_log("remove a chat's state");
             }
         }
     }

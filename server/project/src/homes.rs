@@ -6,6 +6,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use tacit_model::OrLog;
 
 use crate::{Environment, project};
 
@@ -42,11 +43,11 @@ pub fn announce_home(environment: &Environment, folder: &Path) {
     let Environment { home, cache, models, .. } = environment;
     let signpost = Signpost { home: home.clone(), cache: cache.clone(), models: models.clone() };
     if !is_set(environment, HOME) {
-        drop(tacit_disk::remove(&file));
+        tacit_disk::remove(&file).or_log("withdraw the announced home");
     } else if let Ok(json) = serde_json::to_vec(&signpost)
         && fs::read(&file).ok().as_ref() != Some(&json)
     {
-        drop(tacit_disk::write_atomic(&file, &json));
+        tacit_disk::write_atomic(&file, &json).or_log("announce the home");
     }
 }
 

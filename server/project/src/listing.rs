@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tacit_codemap::Found;
 use tacit_disk::Stamp;
 use tacit_extract::{adr::is_adr, guidance::hosts_of};
-use tacit_model::RelPath;
+use tacit_model::{OrLog, RelPath};
 
 use crate::Project;
 
@@ -90,7 +90,7 @@ impl Project {
     /// Best effort: a list that is torn or missing is made again.
     fn keep_listed(&self, listed: &Listed) {
         if let (Ok(json), Ok(())) = (serde_json::to_vec(listed), fs::create_dir_all(&self.cache)) {
-            let _ = fs::write(self.listing_file(), json);
+            fs::write(self.listing_file(), json).or_log("cache the checkout's listing");
         }
     }
 }

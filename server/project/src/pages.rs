@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use tacit_model::{Digest, Error, Id, Result};
+use tacit_model::{Digest, Error, Id, OrLog, Result};
 
 use crate::{Environment, Workdir};
 
@@ -33,7 +33,7 @@ pub fn take_over_drafts(environment: &Environment) -> Result<()> {
             if !file.is_symlink() {
                 move_draft(file, &target)?;
             } else if !file.exists() {
-                let _ = fs::remove_file(file);
+                fs::remove_file(file).or_log("remove a page or a draft");
             }
         }
     }
@@ -63,12 +63,12 @@ fn move_draft(file: &Path, folder: &Path) -> Result<()> {
 /// Removes every page, since any may quote what was forgotten, and the drafts that are about it.
 pub fn purge_pages(workdir: &Workdir, forgotten: &[Id]) {
     // First, while their folder still says which project they are for.
-    let _ = take_over_drafts(&workdir.environment);
+    take_over_drafts(&workdir.environment).or_log("move drafts out of the cache");
     let (drafts, pages) = (drafts_folder(&workdir.environment), pages_folder(&workdir.environment));
     [&drafts, &pages].into_iter().flat_map(|top| checkouts(top)).for_each(|folder| purge_drafts(&folder, forgotten));
     for page in checkouts(&pages).iter().flat_map(|folder| children(folder)) {
         if draft_of(&page).is_none() {
-            let _ = fs::remove_file(page);
+            fs::remove_file(page).or_log("remove a page or a draft");
         }
     }
 }
@@ -95,6 +95,6 @@ fn purge_drafts(folder: &Path, forgotten: &[Id]) {
         .filter_map(|file| draft_of(file).filter(|_| fs::read_to_string(file).is_ok_and(names_one)))
         .collect();
     for file in files.iter().filter(|file| draft_of(file).is_some_and(|name| about.contains(&name))) {
-        let _ = fs::remove_file(file);
+        fs::remove_file(file).or_log("remove a page or a draft");
     }
 }

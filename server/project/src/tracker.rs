@@ -16,7 +16,7 @@ use tacit_codemap::{
     locate::{Checkout, Location, Sources},
 };
 use tacit_disk::{Git, Stamp};
-use tacit_model::{Anchor, AnchorState, Digest, RelPath};
+use tacit_model::{Anchor, AnchorState, Digest, OrLog, RelPath};
 
 use crate::{locked, slots::Slots};
 
@@ -54,7 +54,7 @@ impl<T: Serialize + DeserializeOwned> Kept<T> {
     /// A torn or missing file only costs the work again, so nothing is synced and no failure is reported.
     pub fn put(&self, key: &str, answer: T) {
         if let (Ok(json), Ok(())) = (serde_json::to_vec(&answer), fs::create_dir_all(&self.folder)) {
-            let _ = fs::write(self.folder.join(Digest::of(key).short()), json);
+            fs::write(self.folder.join(Digest::of(key).short()), json).or_log("cache where an anchor is");
         }
         self.hold(key, answer);
     }

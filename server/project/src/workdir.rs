@@ -7,7 +7,7 @@ use std::{
 
 use jiff::Timestamp;
 use tacit_disk::{Git, Stamp};
-use tacit_model::{Actor, Address, Error, RelPath, Result, Root, Signature, Viewer};
+use tacit_model::{Actor, Address, Error, OrLog, RelPath, Result, Root, Signature, Viewer};
 
 use crate::{Call, Environment, Project, project::Look, settings::Settings, workspace};
 
@@ -29,7 +29,7 @@ impl Workdir {
         let folder = tacit_disk::canonical(folder)?;
         // Reads go on without them, and a write says what failed.
         for private in [&environment.home, &environment.cache] {
-            let _ = tacit_disk::create_private_folder(private);
+            tacit_disk::create_private_folder(private).or_log("make the home or the cache");
         }
         let project = Project::around(&environment, &folder);
         let (workspace, root, private) = match &project {

@@ -9,7 +9,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tacit_disk::Lock;
-use tacit_model::{Error, Id, Result};
+use tacit_model::{Error, Id, OrLog, Result};
 
 use crate::{Environment, Project, project};
 
@@ -96,7 +96,7 @@ pub fn membership(environment: &Environment, project: &Project) -> Membership {
             Membership { alias: free_alias(environment, &workspace, &name, &key), key, workspace, path }
         }
     };
-    let _ = save(environment, &member);
+    save(environment, &member).or_log("save a project's workspace");
     member
 }
 

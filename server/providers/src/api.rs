@@ -8,7 +8,7 @@ use std::{
 use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
 use serde_json::Value;
 use tacit_model::{Cancel, Code, Error, Result};
-use tacit_text::{clip, decode, one_line, printable, secrets};
+use tacit_text::{clip, decode_utf8, one_line, printable, secrets};
 use ureq::http::Request;
 use url::Url;
 
@@ -160,7 +160,8 @@ impl Api {
         };
         let body: Value = serde_json::from_slice(&response.body).unwrap_or_default();
         let said = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"]];
-        let mut said = said.into_iter().find_map(Value::as_str).map_or_else(|| decode(&response.body), str::to_owned);
+        let mut said =
+            said.into_iter().find_map(Value::as_str).map_or_else(|| decode_utf8(&response.body), str::to_owned);
         if let Some(key) = self.key.as_ref().filter(|key| !key.reveal().is_empty()) {
             said = said.replace(key.reveal(), "[key]");
         }

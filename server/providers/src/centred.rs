@@ -5,7 +5,7 @@
 
 use std::{fs, path::PathBuf};
 
-use tacit_model::Result;
+use tacit_model::{OrLog, Result};
 use tacit_text::Writing;
 
 use crate::{Embedder, can_read, embedder::unit};
@@ -69,7 +69,7 @@ impl Embedder for Centred {
         let file = self.findings.join(format!("reads-1-{}-{writing:?}", self.identity()));
         let tried = || {
             let reads = can_read(self, writing).ok()?;
-            let _ = tacit_disk::write_atomic(&file, reads.to_string().as_bytes());
+            tacit_disk::write_atomic(&file, reads.to_string().as_bytes()).or_log("cache which scripts a model reads");
             Some(reads)
         };
         fs::read_to_string(&file).ok().and_then(|kept| kept.parse().ok()).or_else(tried).unwrap_or(true)

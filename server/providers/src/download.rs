@@ -4,7 +4,7 @@ use std::{fs, path::Path, time::Duration};
 
 use sha2::{Digest, Sha256};
 use tacit_disk::{Lock, StagedFolder, Stamp, read_bounded, write_atomic};
-use tacit_model::{Cancel, Code, Count, Error, Progress, Result};
+use tacit_model::{Cancel, Code, Count, Error, OrLog, Progress, Result};
 
 use crate::http::{self, Client};
 
@@ -54,7 +54,7 @@ impl Pinned {
         let whole = self.read(folder).is_some();
         if whole && settled {
             // A lost or torn receipt only means hashing again, as does a folder that cannot be written.
-            fs::write(receipt, line).ok();
+            fs::write(receipt, line).or_log("keep a download's receipt");
         }
         whole
     }

@@ -11,7 +11,7 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_disk::append_line;
-use tacit_model::{Code, Error, Result};
+use tacit_model::{Code, Error, OrLog, Result};
 
 /// As the server counted them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,7 +75,7 @@ impl Ledger {
         };
         // An answer that was paid for is worth more than its line, so a full disk does not fail the call.
         if let Ok(line) = serde_json::to_string(&line) {
-            append_line(&self.folder.join(file_name(at)), &line).ok();
+            append_line(&self.folder.join(file_name(at)), &line).or_log("record what a model call cost");
         }
         outcome
     }

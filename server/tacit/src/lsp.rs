@@ -37,7 +37,7 @@ use std::{
 use guard::{Guard, Input};
 use projects::{Project, Route};
 use server::Server;
-use tacit_model::{Code, Error, Result};
+use tacit_model::{Code, Error, OrLog, Result};
 use tokio::sync::oneshot;
 use tower_lsp_server::{LspService, jsonrpc};
 
@@ -56,7 +56,7 @@ pub fn serve(options: &Options) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(Error::internal)?;
     let folder = tacit_disk::canonical(options.folder.as_deref().unwrap_or(Path::new(".")))?;
     // A draft that cannot be moved still works where it is.
-    let _ = tacit_engine::pages::take_over_drafts(&environment);
+    tacit_engine::pages::take_over_drafts(&environment).or_log("move drafts out of the cache");
     let refusal = incoming::Refusal::default();
     runtime.block_on(async {
         let service = LspService::build(|client| Server::new(client, environment, folder))

@@ -23,6 +23,15 @@ pub fn decode_declared(bytes: &[u8], label: Option<&str>) -> String {
         _ if is_mostly_utf8(bytes) => return decode(mended(bytes).as_bytes()),
         declared => declared.unwrap_or_else(|| detected(bytes)),
     };
+    decode_as(encoding, bytes)
+}
+
+/// As `decode`, for what a program wrote. A stray byte there, as at a cut, says nothing about the rest.
+pub fn decode_utf8(bytes: &[u8]) -> String {
+    decode_as(UTF_8, bytes)
+}
+
+fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> String {
     // A BOM overrides the encoding given here.
     let (text, _, _) = encoding.decode(bytes);
     // A program that does not know the mark keeps it as text, and saves another before it.
@@ -57,6 +66,12 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_programs_output_that_is_cut_in_a_letter_keeps_the_others() {
+        assert_eq!(decode_utf8(&"café é".as_bytes()[..7]), "café \u{fffd}");
+        assert_eq!(decode_utf8("\u{feff}{}\r\n".as_bytes()), "{}\n");
+    }
 
     #[test]
     fn every_usual_way_of_saving_reads_alike() {

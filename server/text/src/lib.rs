@@ -16,7 +16,7 @@ mod words;
 mod yaml;
 
 pub use chunk::{chunks, clip};
-pub use decode::{decode, decode_declared, is_binary};
+pub use decode::{decode, decode_declared, decode_utf8, is_binary};
 pub use file_name::{is_portable_name, portable_slug};
 pub use front_matter::{Fault, FrontMatter};
 pub use inert::{markdown_text, one_line, printable};

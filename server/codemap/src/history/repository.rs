@@ -15,7 +15,7 @@ use std::{
 
 use tacit_disk::Git;
 use tacit_model::{Lines, RelPath};
-use tacit_text::decode;
+use tacit_text::{decode, decode_utf8};
 
 use super::Gap;
 
@@ -120,7 +120,7 @@ impl Past<'_> {
             }
         };
         let code = child.wait().ok().and_then(|status| status.code());
-        let said = decode(&complaint.recv_timeout(DRAIN).unwrap_or_default());
+        let said = decode_utf8(&complaint.recv_timeout(DRAIN).unwrap_or_default());
         // `grep` goes on past a file that it cannot read, and exits as if it had read them all.
         let has_erred = said.lines().any(|line| line.starts_with("error:") || line.starts_with("fatal:"));
         let ended = match code {
@@ -155,13 +155,13 @@ impl Past<'_> {
     }
 
     pub(super) fn text(&self, subcommand: &str, arguments: &[&str]) -> Option<String> {
-        self.ask(subcommand, arguments).map(|output| decode(&output).trim_end().to_owned())
+        self.ask(subcommand, arguments).map(|output| decode_utf8(&output).trim_end().to_owned())
     }
 
     /// The fields of output that was asked for with `-z`.
     pub(super) fn fields(&self, subcommand: &str, arguments: &[&str]) -> Option<Vec<String>> {
         let output = self.ask(subcommand, arguments)?;
-        Some(output.split(|byte| *byte == 0).filter(|field| !field.is_empty()).map(decode).collect())
+        Some(output.split(|byte| *byte == 0).filter(|field| !field.is_empty()).map(decode_utf8).collect())
     }
 
     pub(super) fn log(&self, arguments: &[&str]) -> Vec<Logged> {
@@ -301,8 +301,11 @@ pub(super) fn commits_in(output: &[u8]) -> Vec<Logged> {
     let fields: Vec<&[u8]> = output.split(|byte| *byte == 0).skip(1).collect();
     let logged = |fields: &[&[u8]]| {
         let is_id = |field: &&[u8]| str::from_utf8(field).is_ok_and(is_commit_id);
-        let id = decode(fields.first().copied().filter(is_id)?);
-        let [_, parents, author, seconds, message, rest] = fields.first_chunk::<FIELDS>()?.map(decode);
+        let id = decode_utf8(fields.first().copied().filter(is_id)?);
+        let [_, parents, author, seconds, message, rest] = *fields.first_chunk::<FIELDS>()?;
+        let [parents, author, seconds, message] = [parents, author, seconds, message].map(decode_utf8);
+        // A patch holds lines of files as people saved them.
+        let rest = decode(rest);
         let parents = parents.split_whitespace().map(str::to_owned).collect();
         Some(Logged { id, parents, author, seconds: seconds.parse().ok()?, message, rest })
     };

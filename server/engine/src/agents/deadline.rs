@@ -10,7 +10,7 @@ use std::{
 
 use jiff::Timestamp;
 use tacit_extract::transcript::typed;
-use tacit_model::{Code, Digest, Error, Result, Viewer};
+use tacit_model::{Code, Digest, Error, OrLog, Result, Viewer};
 use tacit_project::{Call, Environment, chat_state::ChatFiles, homes, repositories};
 use tacit_recall::recall::{self, Recall, RecallSettings};
 
@@ -59,7 +59,15 @@ pub fn answer_event(environment: Environment, agent: &str, event: ChatEvent) -> 
     let (cause, is_abandoned) = loop {
         match news.recv_timeout((deadline + HANDOVER).saturating_duration_since(Instant::now())) {
             Ok(News::Deadline(later)) => deadline = later,
-            Ok(News::Done(Ok(reply))) => return reply,
+            Ok(News::Done(Ok(reply))) => {
+                tracing::info!(
+                    agent,
+                    ms = started.elapsed().as_millis(),
+                    bytes = reply.text.len(),
+                    "answered an event"
+                );
+                return reply;
+            }
             Ok(News::Done(Err(cause))) => break (cause, false),
             Err(mpsc::RecvTimeoutError::Disconnected) => break (Error::internal("the hook panicked"), true),
             Err(mpsc::RecvTimeoutError::Timeout) => {
@@ -92,7 +100,7 @@ pub fn record_unheard(environment: Environment, agent: &str, folder: &Path, wait
 
 /// A machine that is out of threads gets no reply, which the closed channel tells.
 fn spawn(work: impl FnOnce() + Send + 'static) {
-    drop(thread::Builder::new().spawn(work));
+    thread::Builder::new().spawn(work).or_log("start a thread");
 }
 
 struct Attempt {
@@ -127,7 +135,7 @@ impl Attempt {
         }
         // Only an event that searched shows that the trouble is over.
         if stalls.count > 0 && (!reply.text.is_empty() || is_probe) {
-            drop(fs::remove_file(&stalls.file));
+            fs::remove_file(&stalls.file).or_log("clear a stall");
         }
         Ok(reply)
     }
@@ -139,6 +147,8 @@ impl Attempt {
             () if self.is_turns_end() => "the chat was not saved",
             () => "nothing recalled",
         };
+        tracing::warn!(code = %cause.code, "{loss}");
+        tracing::debug!(cause = cause.message);
         let said = Reply::saying(&format!("{loss}: {}. {}", cause.message, cause.hint));
         if self.event.moment == Moment::Probed || self.is_stop() {
             return said;
@@ -197,10 +207,8 @@ impl Stalls {
 
     fn add(&self) {
         if !self.is_recent() {
-            drop(fs::write(
-                &self.file,
-                format!("[{}, {}]", self.count.saturating_add(1), Timestamp::now().as_second()),
-            ));
+            fs::write(&self.file, format!("[{}, {}]", self.count.saturating_add(1), Timestamp::now().as_second()))
+                .or_log("note a stall");
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use tacit_kinds::sessions::{self, SaveChat, prompts_in};
-use tacit_model::{Code, Result};
+use tacit_model::{Code, OrLog, Result};
 use tacit_project::{
     SyncMode,
     chat_state::ChatFiles,
@@ -66,7 +66,8 @@ impl Turn<'_> {
             _ => (files.state().prompted, now),
         };
         let from = prompted.map_or(now, |(_, at)| at);
-        drop(sync::note_for_chat(&self.engine.environment, chat, Span { from, until }));
+        sync::note_for_chat(&self.engine.environment, chat, Span { from, until })
+            .or_log("note a chat's time with sync off");
     }
 
     /// Whether this turn has involved a repository whose sync is off.
@@ -86,7 +87,7 @@ impl Turn<'_> {
             && let Some((folder, since)) = files.state().prompted
             && let Ok(engine) = Engine::open(self.engine.environment.clone(), &folder)
         {
-            drop(recall::forget_recalls_since(&engine, chat, since));
+            recall::forget_recalls_since(&engine, chat, since).or_log("forget a private turn's recalls");
         }
     }
 

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fs, path::PathBuf, sync::Mutex, time::Duration}
 use serde::Deserialize;
 use tacit_kinds::sessions::{self, chat_id};
 use tacit_knowledge::{Catalog, models};
-use tacit_model::{Code, Folder, Id, Result, Revision};
+use tacit_model::{Code, Folder, Id, OrLog, Result, Revision};
 use tacit_project::{Call, locked};
 use tacit_recall::search::{self, Search};
 
@@ -84,10 +84,11 @@ pub(crate) fn queue_commit(catalog: &Catalog, chat: &str, has_ended: bool) {
             .and_then(|settings| settings.section::<Background>("background"))
             .is_ok_and(|wanted| wanted.commits)
     {
-        let _ = tacit_disk::write_atomic(
+        tacit_disk::write_atomic(
             &commit_queue(catalog).join(chat_id(chat).as_str()),
             if has_ended { ENDED } else { b"" },
-        );
+        )
+        .or_log("queue a chat for its commit");
     }
 }
 
@@ -105,7 +106,7 @@ fn queued_chats(catalog: &Catalog, call: &Call) -> Vec<(Id, Revision)> {
         }
         let read = tree::read(catalog, call, &format!("{}/{chat}", Folder::Sessions));
         if read.as_ref().is_err_and(|cause| cause.code == Code::NotFound) {
-            let _ = fs::remove_file(mark.path());
+            fs::remove_file(mark.path()).or_log("take a chat off the queue");
         }
         Some((chat, read.ok()?.item.revision))
     });

@@ -44,7 +44,9 @@ pub(super) fn read(logs: &[PathBuf], origin: &str, problems: &mut Vec<Problem>) 
     for file in logs {
         let read = scope_of(file).and_then(|scope| Ok((scope, tacit_disk::read_bounded(file, MOST_BYTES)?)));
         let Ok((scope, bytes)) = read.map_err(|cause| problems.push(problem(file, None, &cause))) else { continue };
-        for (text, number) in tacit_text::decode(&bytes).lines().zip(1..).filter(|(text, _)| !text.trim().is_empty()) {
+        for (text, number) in
+            tacit_text::decode_utf8(&bytes).lines().zip(1..).filter(|(text, _)| !text.trim().is_empty())
+        {
             match memory(text) {
                 Ok((id, json)) => {
                     last.insert(id.clone(), lines.len());

@@ -87,7 +87,7 @@ fn manifest(folder: &Path) -> Result<Manifest> {
         _ => unreadable(format!("it has no {MANIFEST}")),
     })?;
     let json: serde_json::Value =
-        serde_json::from_str(&tacit_text::decode(&bytes)).map_err(|cause| unreadable(cause.to_string()))?;
+        serde_json::from_str(&tacit_text::decode_utf8(&bytes)).map_err(|cause| unreadable(cause.to_string()))?;
     if json["format"].as_u64().is_some_and(|format| format > u64::from(FORMAT)) {
         return Err(Error { hint: "Upgrade Tacit to restore it.".to_owned(), ..newer_format("the export") });
     }

@@ -27,7 +27,7 @@ pub use ranking::{CodeHit, CodeQuery};
 pub use role::Role;
 use rusqlite::{Connection, OptionalExtension};
 pub use snapshot::{CodeFile, CodeSymbol, Definition, Snapshot};
-use tacit_model::Result;
+use tacit_model::{OrLog, Result};
 pub use update::{Source, SourceChunk, Update};
 
 use crate::database::Database;
@@ -117,7 +117,7 @@ impl CodeIndex {
     /// `cache` is this work tree's own folder. It need not exist or be writable.
     pub fn open(cache: &Path) -> Result<Self> {
         for earlier in UNREDACTED {
-            let _ = std::fs::remove_dir_all(cache.join(earlier));
+            std::fs::remove_dir_all(cache.join(earlier)).or_log("remove an index that may hold secrets");
         }
         let folder = cache.join(FOLDER);
         let stores = Arc::new(Mutex::new(Stores::open(&folder)?));

@@ -157,17 +157,6 @@ impl Snapshot {
         Ok(found)
     }
 
-    /// Every file that has `word` in its text, sorted by path. Words match by their stems, whatever their case and
-    /// underscores, so read a file to be sure of the spelling.
-    pub fn files_with_word(&self, word: &str) -> Result<Vec<&CodeFile>> {
-        let mut common: Option<BTreeSet<usize>> = None;
-        for word in tacit_text::words(word) {
-            let holders = self.holders(Field::Text, &word)?;
-            common = Some(common.map_or_else(|| holders.clone(), |common| &common & &holders));
-        }
-        Ok(common.into_iter().flatten().map(|place| &self.files[place]).collect())
-    }
-
     /// How many files have a word, given as the tokenizer gives it.
     pub fn files_holding(&self, word: &str) -> Result<usize> {
         Ok(self.holders(Field::Text, word)?.len())

@@ -51,7 +51,6 @@ fn names_words_and_uses_are_looked_up() {
     let paths = |files: Vec<&CodeFile>| files.iter().map(|file| file.path.as_str()).collect::<String>();
     assert_eq!(paths(snapshot.symbols_named("total").unwrap().iter().map(|it| it.file).collect()), "a");
     assert!(snapshot.symbols_named("Order::total").unwrap().is_empty());
-    assert_eq!(paths(snapshot.files_with_word("addTax").unwrap()), "ab");
     assert_eq!(paths(snapshot.files_using("addTax").unwrap()), "a");
     assert_eq!(found(&index, "addTax"), ["b", "a", "c"]);
 }

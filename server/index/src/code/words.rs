@@ -6,7 +6,7 @@ use std::{
     path::PathBuf,
 };
 
-use tacit_model::{Code, Error, Result};
+use tacit_model::{Code, Error, OrLog, Result};
 use tantivy::{
     Directory, DocSet, Index, IndexSettings, IndexWriter, SegmentMeta, SegmentReader, TERMINATED, TantivyDocument,
     TantivyError, Term,
@@ -103,7 +103,7 @@ impl Words {
         match &mut self.overlay {
             Some(overlay) => *overlay = Overlay::default(),
             None => {
-                let _ = fs::remove_dir_all(&self.folder);
+                fs::remove_dir_all(&self.folder).or_log("clear the index of words");
                 tacit_disk::create_private_folder(&self.folder)?;
             }
         }
@@ -146,7 +146,7 @@ impl Writer {
         commit.set_payload(&format!("{}:{}", generation.epoch, generation.number));
         commit.commit().map_err(failed)?;
         // A merge that fails leaves the commit as it is.
-        let _ = self.0.wait_merging_threads();
+        self.0.wait_merging_threads().map_err(failed).or_log("merge the index of words");
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt, fs, path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use tacit_knowledge::{Catalog, catalog::Store};
-use tacit_model::{Code, Digest, Error, Item, Purpose, Result, State};
+use tacit_model::{Code, Digest, Error, Item, OrLog, Purpose, Result, State};
 use tacit_project::{
     Call, Workdir,
     settings::{self, Settings},
@@ -144,7 +144,7 @@ pub fn all_attachments(catalog: &Catalog, call: &Call) -> Result<Vec<Attachments
 /// Notes that a chat ran, which keeps its attachments from ending.
 pub fn renew_attachments(catalog: &Catalog, chat: &str) {
     let file = fs::File::options().append(true).open(chat_file(&catalog.own.private, chat));
-    let _ = file.and_then(|file| file.set_modified(std::time::SystemTime::now()));
+    file.and_then(|file| file.set_modified(std::time::SystemTime::now())).or_log("mark attachments as in use");
 }
 
 /// The name to keep for a context that may be attached.
@@ -236,7 +236,7 @@ pub(crate) fn end_attachments(store: &Store, chat: &str) -> Result<()> {
 fn read_chat(file: &std::path::Path) -> ChatFile {
     let age = file.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
     if age.is_some_and(|age| age > CHAT_LASTS) {
-        let _ = fs::remove_file(file);
+        fs::remove_file(file).or_log("remove old attachments");
         return ChatFile::default();
     }
     fs::read(file).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()

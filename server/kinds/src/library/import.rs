@@ -12,8 +12,8 @@ use tacit_knowledge::{
     records::{self, refuse_newer_format},
 };
 use tacit_model::{
-    Actor, Code, Digest, Error, Folder, Id, Item, Purpose, RelPath, Result, Revision, Scope, Signature, Standing,
-    State, View, Viewer,
+    Actor, Code, Digest, Error, Folder, Id, Item, OrLog, Purpose, RelPath, Result, Revision, Scope, Signature,
+    Standing, State, View, Viewer,
 };
 use tacit_project::Call;
 use tacit_provenance::judgement;
@@ -134,7 +134,7 @@ pub(super) fn embed_library(catalog: &Catalog, call: &Call, store: &Arc<Store>) 
     let call = &Call::new(call.viewer.clone()).quick().cancelled_by(call.cancel.clone());
     for store in catalog.view(call, Purpose::Open).map(|view| stores_beside(catalog, &view, store)).unwrap_or_default()
     {
-        let _ = meaning::embed_store(catalog, call, &store, all_cores(), Some(stop));
+        meaning::embed_store(catalog, call, &store, all_cores(), Some(stop)).or_log("embed an import");
     }
 }
 
@@ -306,7 +306,7 @@ pub(super) fn write_snapshot(
     catalog.reindex_file(store, &Library, &file);
     let entry = Library.read(store, &file)?.entries.pop().ok_or_else(|| changed(&file))?;
     // History is best effort, as it is for records.
-    let _ = Archive::of(store, &entry.id).keep_snapshot(text);
+    Archive::of(store, &entry.id).keep_snapshot(text).or_log("keep a document's earlier text");
     Ok(Located { store: store.clone(), reader: &Library, file, entry })
 }
 

@@ -69,7 +69,7 @@ pub(super) fn run_parser(
             _ => error,
         })?;
     serde_json::from_slice(&finished.stdout).unwrap_or_else(|_| {
-        Err(match tacit_text::decode(&finished.stderr).contains("memory allocation") {
+        Err(match tacit_text::decode_utf8(&finished.stderr).contains("memory allocation") {
             true => {
                 Error::new(Code::TooLarge, format!("{name} needs more than {} GiB to read", MEMORY_BYTES >> 30), hint)
             }

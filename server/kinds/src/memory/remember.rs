@@ -12,7 +12,9 @@ use tacit_knowledge::{
     meaning,
     records::{self, ALLOW_SECRET, body_of, refuse_mistaken_scope, refuse_secrets},
 };
-use tacit_model::{Code, Folder, Id, Item, Kind, Purpose, RelPath, Result, Scope, Signature, Source, Status, View};
+use tacit_model::{
+    Code, Folder, Id, Item, Kind, OrLog, Purpose, RelPath, Result, Scope, Signature, Source, Status, View,
+};
 use tacit_project::Call;
 use tacit_provenance::{anchors, judgement};
 use tacit_store::{anchor_value, deadline_value, signature_value, source_value};
@@ -205,7 +207,8 @@ pub(crate) fn embed_written(catalog: &Catalog, call: &Call, written: &Located) -
     // A write never waits for a download.
     let call = &Call::new(call.viewer.clone()).quick();
     let vector = meaning::embed_texts(catalog, call, &[&embedded_texts(&written.entry)[0]], 1, None).ok()?.pop()?;
-    let _ = meaning::embed_store(catalog, call, &written.store, 1, Some(call.optional_deadline(EMBEDDING_TIME)));
+    meaning::embed_store(catalog, call, &written.store, 1, Some(call.optional_deadline(EMBEDDING_TIME)))
+        .or_log("embed a new note");
     vector
 }
 

@@ -9,7 +9,7 @@ use tacit_knowledge::{
     Catalog,
     catalog::{self, Reader, Reading, Store, StoreKind},
 };
-use tacit_model::{Code, Digest, Entry, Folder, Passage, RelPath, Result, Revision};
+use tacit_model::{Code, Digest, Entry, Folder, OrLog, Passage, RelPath, Result, Revision};
 use tacit_project::{Call, Workdir};
 use tacit_provenance::code;
 use tacit_text::{first_sentence, overview, secrets::redact};
@@ -52,7 +52,7 @@ fn read_json<T: serde::de::DeserializeOwned>(file: PathBuf) -> Option<T> {
 /// Best effort: without a writable cache a document is still read, though not found by search.
 fn write_json(file: PathBuf, value: &impl Serialize) {
     if let Ok(json) = serde_json::to_vec(value) {
-        let _ = tacit_disk::write_atomic(&file, &json);
+        tacit_disk::write_atomic(&file, &json).or_log("cache a parsed document");
     }
 }
 
@@ -133,7 +133,7 @@ pub fn read_documents(catalog: &Catalog, call: &Call) -> Result<()> {
         earlier
             .keys()
             .filter(|path| !known.contains_key(*path))
-            .for_each(|gone| drop(fs::remove_file(parsed_file(store, gone))));
+            .for_each(|gone| _ = fs::remove_file(parsed_file(store, gone)).or_log("remove a parsed document"));
         write_json(known_file(store), &known);
         catalog::refresh(catalog, call)?;
     }

@@ -4,7 +4,7 @@ use std::{fmt, fs, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tacit_knowledge::{Catalog, catalog::Store};
-use tacit_model::Id;
+use tacit_model::{Id, OrLog};
 use tacit_text::counted;
 
 use super::chat_id;
@@ -69,7 +69,8 @@ impl fmt::Display for Given {
 /// Best effort. A recall notes itself.
 pub fn note_given(catalog: &Catalog, chat: &str, delivery: Delivery, chars: usize) {
     if let Ok(line) = serde_json::to_string(&(delivery, chars)) {
-        let _ = tacit_disk::append_line(&folder(&catalog.own.private).join(chat_id(chat).as_str()), &line);
+        tacit_disk::append_line(&folder(&catalog.own.private).join(chat_id(chat).as_str()), &line)
+            .or_log("note what a chat was given");
     }
 }
 

@@ -8,7 +8,7 @@ use tacit_knowledge::{
     Catalog,
     catalog::{Reader, Store, not_found},
 };
-use tacit_model::{Code, Digest, Error, Folder, Id, Item, Purpose, RelPath, Result, Revision};
+use tacit_model::{Code, Digest, Error, Folder, Id, Item, OrLog, Purpose, RelPath, Result, Revision};
 use tacit_project::{Call, chat_state::ChatFiles, pages};
 
 use super::{
@@ -83,12 +83,12 @@ pub(super) fn expire_chats(catalog: &Catalog, call: &Call, store: &Store) {
     let most = if call.deadline.is_some() { EXPIRED_IN_A_HURRY } else { usize::MAX };
     let expired: Vec<Id> = all.iter().filter(|_| keep_days > 0).filter(has_expired).take(most).cloned().collect();
     if !expired.is_empty() {
-        let _ = purge_chats(catalog, store, &expired);
+        purge_chats(catalog, store, &expired).or_log("remove expired chats");
     }
     // The totals of chats that were never saved.
     for file in fs::read_dir(super::given::folder(store)).into_iter().flatten().flatten() {
         if is_old(&file.path()) && !all.iter().any(|id| file.file_name() == id.as_str()) {
-            let _ = fs::remove_file(file.path());
+            fs::remove_file(file.path()).or_log("remove an expired chat's file");
         }
     }
 }

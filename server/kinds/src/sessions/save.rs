@@ -11,7 +11,7 @@ use serde::Serialize;
 use tacit_disk::{Git, Lock};
 use tacit_extract::transcript::{self, Role, Transcript, typed};
 use tacit_knowledge::Catalog;
-use tacit_model::{Code, Digest, Error, Item, RelPath, Result, Viewer};
+use tacit_model::{Code, Digest, Error, Item, OrLog, RelPath, Result, Viewer};
 use tacit_project::{Call, Workdir, mode, sync};
 use tacit_text::{OVERVIEW_CHARS, clip, one_line, secrets::redact};
 
@@ -63,7 +63,7 @@ enum Damage {
 }
 
 pub fn read_transcript(path: &Path) -> Result<Transcript> {
-    let text = tacit_text::decode(&tacit_disk::read_bounded(path, MOST_TRANSCRIPT_BYTES)?);
+    let text = tacit_text::decode_utf8(&tacit_disk::read_bounded(path, MOST_TRANSCRIPT_BYTES)?);
     Transcript::parse(&text)
         .map_err(|cause| Error { message: format!("{}: {}", path.display(), cause.message), ..cause })
 }
@@ -140,7 +140,7 @@ pub fn import_chat(catalog: &Catalog, call: &Call, file: &Path) -> Result<Import
             None => merge(turns, read, true),
         }
     })?;
-    let _ = fs::remove_file(saved.tombstone());
+    fs::remove_file(saved.tombstone()).or_log("remove a chat's tombstone");
     let notice = import_notice(catalog, &transcript, private);
     Ok(ImportedChat { chat: chat_entry(saved.store, &id, &header)?.item(catalog.root(), Timestamp::now()), notice })
 }

@@ -9,7 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use tacit_extract::transcript::{Format, Role, Transcript};
 use tacit_model::{Code, Digest, Error, Result};
-use tacit_text::decode;
+use tacit_text::decode_utf8;
 
 /// What a hook can parse in its time. Of a longer chat that is met late, the start is left to `session import`.
 const MOST_BYTES: u64 = 16 << 20;
@@ -41,12 +41,12 @@ pub(super) fn read(path: &Path, bookmark: Option<Bookmark>) -> Result<Tail> {
     if kept != bookmark {
         (offset, bytes) = from(0)?;
     }
-    let mut parsed = Transcript::parse(&decode(&bytes));
+    let mut parsed = Transcript::parse(&decode_utf8(&bytes));
     // What a rewind took back, and where the chat goes on from, may lie before the bookmark.
     let is_rewound = |read: &Transcript| read.reaches_back || !read.rewound.is_empty();
     if kept.is_some() && parsed.as_ref().map_or_else(|cause| cause.code == Code::NoText, is_rewound) {
         (offset, bytes) = from(0)?;
-        parsed = Transcript::parse(&decode(&bytes));
+        parsed = Transcript::parse(&decode_utf8(&bytes));
     }
     let transcript = parsed?;
     let bookmark = last_prompt(&bytes, &transcript).map(|found| Bookmark { offset: offset + found.offset, ..found });
@@ -55,7 +55,7 @@ pub(super) fn read(path: &Path, bookmark: Option<Bookmark>) -> Result<Tail> {
 
 /// How many prompts a hook would find in a transcript. None if it would pass the file over.
 pub fn prompts_in(path: &Path) -> Option<usize> {
-    let transcript = Transcript::parse(&decode(&bytes_from(path, 0).ok()?.1)).ok()?;
+    let transcript = Transcript::parse(&decode_utf8(&bytes_from(path, 0).ok()?.1)).ok()?;
     // A reply at the very start stands for the prompt that was cut off.
     Some(transcript.turns.iter().enumerate().filter(|(n, turn)| *n == 0 || turn.role == Role::User).count())
 }
@@ -90,7 +90,7 @@ fn last_prompt(bytes: &[u8], whole: &Transcript) -> Option<Bookmark> {
     if whole.format == Format::Gemini {
         return None;
     }
-    let turns = |bytes: &[u8]| Transcript::parse(&decode(bytes)).map(|read| read.turns).unwrap_or_default();
+    let turns = |bytes: &[u8]| Transcript::parse(&decode_utf8(bytes)).map(|read| read.turns).unwrap_or_default();
     let starts = lines(bytes).rev().scan(bytes.len() + 1, |end, line| {
         *end -= line.len() + 1;
         Some((*end, line))

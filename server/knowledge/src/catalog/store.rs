@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use tacit_disk::Stamp;
 use tacit_index::knowledge::{self, FileChange, KnowledgeIndex};
-use tacit_model::{Address, Code, Origin, Problem, RelPath, Result, Scope};
+use tacit_model::{Address, Code, OrLog, Origin, Problem, RelPath, Result, Scope};
 use tacit_project::{Call, Freshness, Project, locked};
 use tacit_store::{History, Shelf};
 
@@ -151,7 +151,7 @@ impl Catalog {
     /// Tells the index of a file that was just written or removed. If that fails, the next read finds the change.
     pub fn reindex_file(&self, store: &Store, reader: &dyn Reader, file: &RelPath) {
         let change = store.change(reader, file.clone(), store.shelf.stamp(file));
-        let _ = self.with_index(store, |index| index.apply(std::slice::from_ref(&change)));
+        self.with_index(store, |index| index.apply(std::slice::from_ref(&change))).or_log("index a written file");
     }
 
     pub fn index_file(&self, store: &Store) -> Result<PathBuf> {

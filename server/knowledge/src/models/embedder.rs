@@ -9,7 +9,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use tacit_model::{Code, Digest, Error, Result};
+use tacit_model::{Code, Digest, Error, OrLog, Result};
 use tacit_project::{Call, Workdir};
 use tacit_providers::{ApiEmbedder, Centred, Embedder, MiniLm};
 use tacit_text::{Writing, slug};
@@ -122,7 +122,8 @@ pub(crate) fn start_embedder(workdir: &Workdir, settings: &EmbeddingSettings) ->
     let centre = kept.filter(|centre| centre.len() == dimensions).map_or_else(
         || {
             let centre = Centred::measure(&*embedder)?;
-            let _ = tacit_disk::write_atomic(&file, &serde_json::to_vec(&centre).map_err(Error::internal)?);
+            tacit_disk::write_atomic(&file, &serde_json::to_vec(&centre).map_err(Error::internal)?)
+                .or_log("cache a model's centre");
             Ok::<_, Error>(centre)
         },
         Ok,

@@ -11,7 +11,7 @@ use std::{
 };
 
 use tacit_disk::{Git, Lock, write_atomic};
-use tacit_model::{Anchor, Digest, Error, Id, RelPath, Result};
+use tacit_model::{Anchor, Digest, Error, Id, OrLog, RelPath, Result};
 use tacit_store::Shelf;
 
 use crate::{
@@ -269,7 +269,7 @@ fn key(environment: &Environment, root: &Path, git: Option<&Git>) -> Id {
                     by_path().or_else(in_use).or_else(recognised).or_else(|| new_key(environment, main_root, git))?;
                 write_atomic(file, format!("{key}\n").as_bytes()).ok()?;
                 if file != mapped {
-                    let _ = fs::remove_file(&mapped);
+                    fs::remove_file(&mapped).or_log("remove a project's old key");
                 }
                 Some(key)
             })
@@ -284,10 +284,8 @@ fn new_key(environment: &Environment, root: &Path, git: Option<&Git>) -> Option<
     let key = Id::random().ok()?;
     for earlier in workspace::all_members(environment) {
         if earlier.path == root && !is_unrelated(environment, root, git, &earlier.key) {
-            drop(mode::keep_stricter_mode(
-                &private_folder(environment, &earlier.key),
-                &private_folder(environment, &key),
-            ));
+            mode::keep_stricter_mode(&private_folder(environment, &earlier.key), &private_folder(environment, &key))
+                .or_log("carry over a sync mode");
         }
     }
     Some(key)

@@ -8,7 +8,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tacit_disk::Git;
-use tacit_model::{Cancel, Code, Digest, Id, Result};
+use tacit_model::{Cancel, Code, Digest, Id, OrLog, Result};
 
 use super::{
     path_digest, private_folder,
@@ -91,7 +91,7 @@ pub(super) fn is_replaced(environment: &Environment, root: &Path, key: &Id) -> b
 
 /// For a checkout that a person says is the project with `key`, whatever was at its path before.
 pub(super) fn forget(environment: &Environment, root: &Path, key: &Id) {
-    drop(fs::remove_file(file(environment, root, key)));
+    fs::remove_file(file(environment, root, key)).or_log("forget where a project was");
 }
 
 /// Best effort. Git runs only the first time, and after its settings have changed.
@@ -119,7 +119,9 @@ pub(super) fn note(environment: &Environment, root: &Path, git: Option<&Git>, ke
     }
     let stamp = stamps[usize::from(first_commit.is_some())].clone();
     let seen = Sighting { key: key.clone(), path: root.to_owned(), folder, remote, first_commit, stamp, is_whole };
-    drop(serde_json::to_vec(&seen).map(|json| tacit_disk::write_atomic(&file, &json)));
+    if let Ok(json) = serde_json::to_vec(&seen) {
+        tacit_disk::write_atomic(&file, &json).or_log("note where a project is");
+    }
 }
 
 fn stamp(git: Option<&Git>, has_commit: bool) -> String {

@@ -6,7 +6,7 @@ use std::{fs, ops::Range, path::PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tacit_model::{Code, Error, Result, Scope};
+use tacit_model::{Code, Error, OrLog, Result, Scope};
 
 use crate::{Call, Project, SyncMode, Workdir, mode::Setting, settings};
 
@@ -37,7 +37,8 @@ pub fn is_sync_chosen_since(workdir: &Workdir, then: Timestamp) -> bool {
 
 pub fn close_last_save(workdir: &Workdir) {
     // If this fails, the last save ends by itself.
-    drop(keep_sync_setting(workdir, &Setting { last_save_until: None, ..sync_setting(workdir) }));
+    keep_sync_setting(workdir, &Setting { last_save_until: None, ..sync_setting(workdir) })
+        .or_log("close the last save");
 }
 
 /// Every read by an agent asks here.
@@ -67,10 +68,9 @@ pub fn require_sync_to_write(workdir: &Workdir, call: &Call, scope: &Scope) -> R
 pub fn note_save(workdir: &Workdir, call: &Call) {
     let file = private_file(workdir, SAVES_FILE);
     let agent = if let tacit_model::Viewer::Agent { name } = &call.viewer { Some(name.clone()) } else { None };
-    drop(
-        serde_json::to_string(&Save { at: Timestamp::now(), agent })
-            .map(|line| tacit_disk::append_bounded(&file, &line, MOST_SAVES_BYTES)),
-    );
+    if let Ok(line) = serde_json::to_string(&Save { at: Timestamp::now(), agent }) {
+        tacit_disk::append_bounded(&file, &line, MOST_SAVES_BYTES).or_log("note a save");
+    }
 }
 
 pub fn last_save(workdir: &Workdir) -> Option<Save> {

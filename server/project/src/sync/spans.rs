@@ -76,5 +76,5 @@ fn read(file: &Path) -> Result<Vec<Span>> {
         return Ok(Vec::new());
     }
     let log = fs::read(file).map_err(|cause| Error::io("read", file, &cause))?;
-    Ok(tacit_text::decode(&log).lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
+    Ok(tacit_text::decode_utf8(&log).lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
 }

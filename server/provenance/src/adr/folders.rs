@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fs, path::PathBuf, sync::Mutex};
 use serde::{Deserialize, Serialize};
 use tacit_disk::{Stamp, confined};
 use tacit_extract::adr::is_adr;
-use tacit_model::RelPath;
+use tacit_model::{OrLog, RelPath};
 use tacit_project::{Project, locked};
 
 /// Larger than a record may be, since some hold their diagrams inline.
@@ -79,7 +79,7 @@ impl Folders {
         let listed = Listed { folders: files.iter().map(|(path, _)| path.parent()).collect() };
         if listed != earlier {
             if let (Ok(json), Ok(())) = (serde_json::to_vec(&listed), fs::create_dir_all(&self.cache)) {
-                let _ = fs::write(self.file(), json);
+                fs::write(self.file(), json).or_log("cache the folders of ADRs");
             }
             *locked(&self.listed) = Some(listed);
         }

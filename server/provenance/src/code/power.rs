@@ -21,7 +21,7 @@ pub(super) fn on_battery() -> bool {
 
 fn output_of(program: &str, arguments: &[&str]) -> String {
     let output = Command::new(program).args(arguments).env("TACIT_DISABLE", "1").stdin(Stdio::null()).output();
-    output.map(|output| tacit_text::decode(&output.stdout)).unwrap_or_default()
+    output.map(|output| tacit_text::decode_utf8(&output.stdout)).unwrap_or_default()
 }
 
 fn is_discharging(supplies: &Path) -> bool {

@@ -2,7 +2,7 @@
 
 use tacit_index::code::{CodeHit, CodeQuery, Snapshot};
 use tacit_knowledge::{Catalog, catalog::Site, matching::Probe};
-use tacit_model::{Id, Item, RelPath, Result};
+use tacit_model::{Id, Item, OrLog, RelPath, Result};
 use tacit_project::Call;
 use tacit_text::{clip, secrets};
 
@@ -58,7 +58,7 @@ pub(super) fn search_code(
     };
     let hits = if query.vector.is_some() {
         // What stays without a vector is still found by its words.
-        let _ = catch_up_code(catalog, call, shown.project, snapshot);
+        catch_up_code(catalog, call, shown.project, snapshot).or_log("embed code before a search");
         with_code_vectors(catalog, shown.project, |vectors| snapshot.search(query, Some(vectors)))?
     } else {
         snapshot.search(query, None)?

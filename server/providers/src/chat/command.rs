@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tacit_disk::{create_private_folder, run_bounded};
 use tacit_model::{Cancel, Code, Error, Result};
-use tacit_text::decode;
+use tacit_text::decode_utf8;
 
 use super::{Backend, ChatSettings, Ending, Message, Prompt, Reply, ToolCall};
 use crate::api::{ANSWER_LIMIT, quoted};
@@ -55,13 +55,13 @@ impl Backend for Program {
         let finished = run_bounded(&mut command, input, self.timeout, ANSWER_LIMIT, cancel)?;
         if !finished.status.success() {
             let said =
-                decode(if finished.stderr.trim_ascii().is_empty() { &finished.stdout } else { &finished.stderr });
+                decode_utf8(if finished.stderr.trim_ascii().is_empty() { &finished.stdout } else { &finished.stderr });
             let lines: Vec<_> = said.trim().lines().collect();
             let said = quoted(&lines[lines.len().saturating_sub(COMPLAINT_LINES)..].join(" "));
             let message = format!("{program} failed ({}): {said}", finished.status);
             return Err(Error::new(Code::Unavailable, message, "Run the command yourself to see what it needs."));
         }
-        let mut reply = Reply { text: decode(&finished.stdout), ..Reply::default() };
+        let mut reply = Reply { text: decode_utf8(&finished.stdout), ..Reply::default() };
         if let Some(call) = reply.json::<WrittenCall>().ok().filter(|_| !prompt.tools.is_empty()) {
             let id = format!("call_{}", prompt.messages.len());
             reply.calls.push(ToolCall { id, name: call.tool, arguments: call.arguments });

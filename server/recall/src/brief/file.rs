@@ -11,7 +11,7 @@ use tacit_knowledge::{
     Catalog,
     catalog::{Store, StoreKind},
 };
-use tacit_model::{Code, Error, RelPath, Result};
+use tacit_model::{Code, Error, OrLog, RelPath, Result};
 use tacit_project::{
     Call, Environment, Project, SyncMode, project, sync,
     workspace::{self, Membership},
@@ -147,7 +147,7 @@ fn scrub_brief_file(catalog: &Catalog) {
     if old.starts_with(MARK)
         && write_as_asked(catalog, &Call::new(tacit_model::Viewer::Person), Asked::of(&old)).is_err()
     {
-        let _ = fs::remove_file(path);
+        fs::remove_file(path).or_log("remove an outdated brief");
     }
 }
 

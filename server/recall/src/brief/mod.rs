@@ -9,7 +9,7 @@ mod start;
 use serde::{Deserialize, Serialize};
 use tacit_kinds::contexts::{self, AttachmentState, ContextType, Holder, JOURNAL, Tier};
 use tacit_knowledge::{Catalog, catalog::Located};
-use tacit_model::{Disclosure, Entry, Item, Purpose, Result, Scope, View};
+use tacit_model::{Disclosure, Entry, Item, OrLog, Purpose, Result, Scope, View};
 use tacit_project::{
     Call, Workdir,
     chat_state::{self, sent_mark},
@@ -97,7 +97,7 @@ pub fn opening_brief(catalog: &Catalog, call: &Call, request: &Brief) -> Result<
     if let Some(chat) = &request.chat {
         contexts::renew_attachments(catalog, chat);
         // Without a writable home a repeat is better than silence.
-        let _ = chat_state::mark_sent(catalog, chat, &briefed.marks);
+        chat_state::mark_sent(catalog, chat, &briefed.marks).or_log("note that a chat has the brief");
     }
     Ok(briefed)
 }

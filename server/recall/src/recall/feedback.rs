@@ -61,7 +61,7 @@ impl Wishes {
     pub fn of(store: &Store) -> Result<Self> {
         let path = store.shelf.base().join(FILE);
         let Ok(bytes) = fs::read(&path) else { return Ok(Self::default()) };
-        serde_json::from_str(&tacit_text::decode(&bytes)).map_err(|cause| {
+        serde_json::from_str(&tacit_text::decode_utf8(&bytes)).map_err(|cause| {
             Error::new(
                 Code::Malformed,
                 format!("{} cannot be read: {cause}", path.display()),

@@ -1,7 +1,7 @@
 //! The private record of each recall. It holds ids and redacted queries, never a record's text or slug.
 
 use std::{fs, path::PathBuf};
-use tacit_model::Step;
+use tacit_model::{OrLog, Step};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -219,10 +219,10 @@ pub(super) fn keep_trace(catalog: &Catalog, trace: &Trace) {
         recall_log_days(store)
             .iter()
             .filter(|old| **old < oldest)
-            .for_each(|old| drop(fs::remove_file(day_file(store, old))));
+            .for_each(|old| _ = fs::remove_file(day_file(store, old)).or_log("remove old recall records"));
     }
     if let Ok(line) = serde_json::to_string(trace) {
-        let _ = tacit_disk::append_line(&today, &line);
+        tacit_disk::append_line(&today, &line).or_log("record a recall");
     }
     if let Some(chat) = trace.chat.as_ref().filter(|_| trace.sent() > 0) {
         sessions::note_given(catalog, chat, Delivery::Recall(trace.sent_ids().cloned().collect()), trace.chars);

@@ -32,6 +32,8 @@ struct Health {
     /// What this kind of checkout lacks. A git that fails is among the problems.
     git_limits: Vec<String>,
     problems: Vec<String>,
+    /// The file that hooks log to, which need not exist.
+    log: String,
 }
 
 #[derive(Serialize)]
@@ -82,6 +84,7 @@ impl Doctor {
             last_fallback: recall::last_recall(engine).and_then(|trace| trace.fallback),
             git_limits: git.limits,
             problems,
+            log: crate::log::hook_file(&engine.environment).display().to_string(),
         };
         shell.show(&health, report)?;
         let is_well = health.problems.is_empty() && health.hooks.iter().all(|trial| trial.problem.is_none());
@@ -114,6 +117,7 @@ fn report(health: &Health) -> String {
         [("Last good recall", recall), ("Last good write", write)]
             .map(|(label, last)| (label, last.unwrap_or_else(|| "none yet".to_owned()))),
     );
+    rows.push(("Hooks' log", output::safe(&health.log)));
     rows.extend(health.last_fallback.iter().map(|cause| ("Latest recall", output::safe(cause))));
     rows.extend(health.git_limits.iter().map(|limit| ("Git", limit.clone())));
     rows.extend(health.problems.iter().map(|problem| ("Problem", bad(problem))));

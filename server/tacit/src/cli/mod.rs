@@ -179,6 +179,10 @@ pub fn run(arguments: &[OsString]) -> ExitCode {
         Ok(cli) => cli,
         Err(usage) => return output::usage(&usage, arguments),
     };
+    match cli.command {
+        Command::Lsp { .. } | Command::Mcp | Command::Acp(_) => crate::log::for_server(),
+        _ => crate::log::for_command(),
+    }
     match dispatch(cli.command, &cli.options) {
         Ok(Outcome::Success) => ExitCode::SUCCESS,
         Ok(Outcome::Failure) => ExitCode::FAILURE,

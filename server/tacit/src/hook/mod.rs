@@ -54,8 +54,12 @@ pub fn invocation(arguments: &[OsString]) -> Option<Invocation> {
 }
 
 pub fn run(invocation: Invocation) -> ExitCode {
-    // A panic is a failure like any other, which the engine reports once.
-    std::panic::set_hook(Box::new(|_| {}));
+    crate::log::for_hook();
+    // A panic is a failure like any other, which the engine reports once. Its message may quote the prompt.
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!(at = panic.location().map(tracing::field::display), "panicked");
+        tracing::debug!(cause = panic.payload_as_str());
+    }));
     let _ = std::panic::catch_unwind(|| answer(invocation));
     ExitCode::SUCCESS
 }
@@ -66,10 +70,14 @@ fn answer(Invocation { agent, folder, profile }: Invocation) -> Option<()> {
     thread::Builder::new().spawn(move || report.send(listen(agent)).ok()).ok()?;
     let Ok(message) = heard.recv_timeout(INPUT_PATIENCE) else {
         let environment = environment::read(profile).ok().filter(|_| !environment::is_on("TACIT_DISABLE"))?;
+        tracing::warn!("the agent sent no event in time");
         record_unheard(environment, &agent?.to_string(), &folder.unwrap_or_else(|| ".".into()), INPUT_PATIENCE);
         return None;
     };
-    let message = message?;
+    let Some(message) = message else {
+        tracing::info!("the input is no event of that agent");
+        return None;
+    };
     let event = message.event(".".into())?;
     let is_claudes = folder.is_none() && message.agent() == Agent::Claude;
     let began_in = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| is_claudes).map(PathBuf::from);
@@ -93,7 +101,7 @@ fn listen(agent: Option<Agent>) -> Option<Message> {
         };
         input.extend_from_slice(&piece[..count]);
         if count == 0 || input.trim_ascii_end().ends_with(b"}") {
-            let message = agent.and_then(|agent| Message::parse(agent, &tacit_text::decode(&input)));
+            let message = agent.and_then(|agent| Message::parse(agent, &tacit_text::decode_utf8(&input)));
             if count == 0 || message.is_some() {
                 return message;
             }

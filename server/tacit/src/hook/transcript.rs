@@ -17,7 +17,7 @@ const SUMMARY_TAG: &str = "<state_snapshot>";
 /// Codex gives a hook a command's output but not its exit code, which it has logged by then.
 pub fn codex_exit_code(transcript: &Path, call: &str) -> Option<i64> {
     let (_, tail) = tail(transcript, COMMAND_TAIL)?;
-    tacit_text::decode(&tail).lines().rev().filter(|line| line.contains(call)).find_map(|line| {
+    tacit_text::decode_utf8(&tail).lines().rev().filter(|line| line.contains(call)).find_map(|line| {
         let line: Value = serde_json::from_str(line).ok()?;
         let (event, item) = (&line["payload"], &line["payload"]["item"]);
         [(event, "call_id"), (item, "id")].iter().find(|(part, id)| part[id] == call)?.0["exit_code"].as_i64()

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 pub use draft::Draft;
 use tacit_editor::{Control, Input, Invocation, Link, Outcome, Target};
-use tacit_model::{Code, Error, Result};
+use tacit_model::{Code, Error, OrLog, Result};
 use tower_lsp_server::ls_types::{
     Location, MessageType, Position, Range, ShowDocumentParams, TextEdit, Uri, WorkspaceEdit,
 };
@@ -91,7 +91,7 @@ impl Server {
         };
         // An action that forgets has emptied the folder itself, and what was typed during a long one stays.
         if self.draft_text(&path).await.is_ok_and(|now| now == text) {
-            let _ = Draft::remove(&path);
+            Draft::remove(&path).or_log("remove a submitted draft");
         }
         match self.present(&route, outcome).await? {
             Some(next) => self.pursue(&route, next).await,

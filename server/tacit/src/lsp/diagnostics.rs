@@ -15,7 +15,7 @@ use tacit_text::printable;
 use tower_lsp_server::ls_types::{Diagnostic, DiagnosticSeverity, NumberOrString, Range, Uri};
 
 use super::{Project, Route, Server, documents::Document, locked, pages, position, uri};
-use crate::keeper::News;
+use crate::indexer::News;
 
 const SOURCE: &str = "Tacit";
 

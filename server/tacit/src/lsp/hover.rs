@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Parser, TagEnd};
 use serde_json::json;
-use tacit_model::{Item, Result};
+use tacit_model::{Item, OrLog, Result};
 use tower_lsp_server::ls_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
 use url::form_urlencoded;
 
@@ -35,7 +35,7 @@ pub async fn answer(server: &Server, params: HoverParams) -> Result<Option<Hover
                     project.write_missing(call, pages.into_iter());
                     Ok(())
                 });
-                let _ = written.await;
+                written.await.or_log("write a hover's pages");
             });
         }
         let contents = match abilities.markdown_hover {

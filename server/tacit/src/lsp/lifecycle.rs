@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use tacit_model::OrLog;
 
 use tower_lsp_server::ls_types::*;
 
@@ -21,10 +22,11 @@ pub fn initialize(server: &Server, params: &InitializeParams) -> InitializeResul
     InitializeResult { capabilities: capabilities(abilities), server_info: Some(server_info), ..Default::default() }
 }
 
-/// Each project's keeper starts as it opens, and says when there is something to show.
+/// Each project's indexer starts as it opens, and says when there is something to show.
 pub fn start(server: &Server) {
     let opener = server.clone();
-    server.spawn(async move { drop(opener.clone().blocking(move || opener.projects()).await) });
+    server
+        .spawn(async move { _ = opener.clone().blocking(move || opener.projects()).await.or_log("open the projects") });
     configure(server, &LSPAny::Null);
 }
 

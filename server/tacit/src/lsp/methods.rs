@@ -74,7 +74,7 @@ impl Server {
     /// Answers once every message and every change on disk before it has been dealt with, and the results are sent.
     pub async fn idle(&self, _: serde_json::Value) -> Result<()> {
         let server = self.clone();
-        let asked = self.blocking(move || server.projects().iter().for_each(|project| project.keeper.catch_up()));
+        let asked = self.blocking(move || server.projects().iter().for_each(|project| project.indexer.catch_up()));
         asked.await.map_err(failure)?;
         self.activity.idle().await;
         // The transport may let an answer overtake the last notification, so let that be one without meaning.

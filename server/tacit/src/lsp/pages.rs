@@ -18,7 +18,7 @@ use tacit_engine::{
     Call, Environment,
     pages::{PROJECT_FILE, drafts_folder},
 };
-use tacit_model::{Address, Code, Digest, Id, Result};
+use tacit_model::{Address, Code, Digest, Id, OrLog, Result};
 use tacit_text::slug;
 
 use super::{Project, documents::Document, locked, uri};
@@ -120,7 +120,7 @@ impl Project {
     /// Pages that exist are left for when they are opened.
     pub fn write_missing(&self, call: &Call, subjects: impl Iterator<Item = Subject>) {
         for subject in subjects.take(MOST_AHEAD).filter(|subject| !self.page_path(subject).exists()) {
-            let _ = self.publish(call, &subject);
+            self.publish(call, &subject).or_log("write a page");
         }
     }
 
@@ -155,7 +155,7 @@ impl Project {
     pub fn close_page(&self, path: &Path) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         if locked(&self.shown.0).remove(path).is_some() && name.starts_with(ONCE) && !name.contains('~') {
-            let _ = fs::remove_file(path);
+            fs::remove_file(path).or_log("remove a page");
         }
     }
 

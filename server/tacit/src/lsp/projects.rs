@@ -12,11 +12,11 @@ use tacit_engine::{
     Engine,
     pages::{drafts_folder, pages_folder},
 };
-use tacit_model::{Address, Code, Error, Progress, RelPath, Result, Viewer};
+use tacit_model::{Address, Code, Error, OrLog, Progress, RelPath, Result, Viewer};
 use tower_lsp_server::ls_types::{MessageType, ProgressToken};
 
 use super::{Server, diagnostics::LastCheck, locked, pages, server::State, uri};
-use crate::keeper::{Keeper, Listener, News};
+use crate::indexer::{Indexer, Listener, News};
 
 /// Which project a request is for, and on whose behalf. By default the first project, for the person.
 #[derive(Clone, Default)]
@@ -61,12 +61,12 @@ impl From<&Target> for Route {
     }
 }
 
-/// An engine with its keeper.
+/// An engine with its indexer.
 pub struct Project {
     engine: Arc<Engine>,
     /// The top of its checkout, or the folder that it was opened in.
     pub top: PathBuf,
-    pub keeper: Keeper,
+    pub indexer: Indexer,
     /// The folders of its pages and of its drafts.
     pub pages: PathBuf,
     pub drafts: PathBuf,
@@ -102,7 +102,7 @@ impl Server {
         for folder in &folders {
             // One that is missing now may come back, as a network drive does.
             if !opened.iter().any(|(known, _)| known == folder) {
-                let _ = self.open(&mut opened, folder, &self.start_of(folder));
+                self.open(&mut opened, folder, &self.start_of(folder)).or_log("open a folder");
             }
         }
         let mut projects: Vec<Arc<Project>> = Vec::new();
@@ -180,13 +180,13 @@ impl Server {
         let top = engine.project().map_or(start, |project| &project.root).to_owned();
         let known = opened.iter().map(|(_, project)| project).find(|project| project.top == top).cloned();
         let project = known.unwrap_or_else(|| {
-            let keeper = Keeper::start(engine.clone(), Arc::new(Relay(Arc::downgrade(&self.0))), &self.activity);
+            let indexer = Indexer::start(engine.clone(), Arc::new(Relay(Arc::downgrade(&self.0))), &self.activity);
             let [pages, drafts] = [pages_folder(&self.environment), drafts_folder(&self.environment)]
                 .map(|top| uri::real(&top).join(engine.cache_folder().file_name().unwrap_or_default()));
             let project = Arc::new(Project {
                 engine,
                 top,
-                keeper,
+                indexer,
                 pages,
                 drafts,
                 shown: pages::Shown::default(),
@@ -194,7 +194,7 @@ impl Server {
             });
             // Drafts that were taken over may have lost the file that names their project.
             if project.drafts.is_dir() {
-                let _ = project.ready_drafts();
+                project.ready_drafts().or_log("prepare the folder of drafts");
             }
             project
         });
@@ -203,7 +203,7 @@ impl Server {
     }
 }
 
-/// Passes a keeper's news to the server that owns it.
+/// Passes an indexer's news to the server that owns it.
 struct Relay(Weak<State>);
 
 impl Relay {

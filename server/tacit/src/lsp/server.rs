@@ -21,7 +21,7 @@ use super::{
     switches::Switches,
     updates::Updates,
 };
-use crate::{environment, keeper::Activity};
+use crate::{environment, indexer::Activity};
 
 #[derive(Clone)]
 pub struct Server(pub(super) Arc<State>);
@@ -108,7 +108,7 @@ impl Server {
         let (server, mut call) = (self.clone(), if route.is_quick { call.quick() } else { call });
         let answer = self.blocking(move || {
             let project = server.project_for(&route)?;
-            call.watched = project.keeper.watches_everything();
+            call.watched = project.indexer.watches_everything();
             work(&project, &call)
         });
         answer.await?
@@ -125,7 +125,7 @@ impl Server {
             let Some(place) = project.place_of(&document.path) else { return Ok(T::default()) };
             let mut call = Call::new(call.viewer.clone()).quick().cancelled_by(call.cancel.clone());
             // ADRs are read afresh for these answers.
-            call.watched = project.keeper.watches_records();
+            call.watched = project.indexer.watches_records();
             work(project, &call, &place, &document)
         })
         .await

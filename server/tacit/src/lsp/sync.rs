@@ -1,6 +1,7 @@
 //! What follows when the editor opens, saves or closes a file.
 
 use tacit_engine::history;
+use tacit_model::OrLog;
 use tower_lsp_server::ls_types::{TextDocumentItem, Uri};
 
 use super::{
@@ -17,7 +18,7 @@ pub fn opened(server: &Server, item: TextDocumentItem) {
             history::warm_history(project, place, &document.text);
             Ok(())
         });
-        let _ = warmed.await;
+        warmed.await.or_log("read a file's history");
         worker.renew(&document.uri).await;
     });
 }
@@ -31,7 +32,7 @@ pub fn saved(server: &Server, uri: &Uri) {
             return if server.document_at(&path).is_some() { server.submit(path, Submit::Saved).await } else { Ok(()) };
         }
         let told = server.run(Route::file(&path), |project, _| {
-            project.keeper.saved(path);
+            project.indexer.saved(path);
             Ok(())
         });
         told.await

@@ -3,11 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tacit_engine::anchors;
+use tacit_model::OrLog;
 use tokio::sync::Mutex;
 use tower_lsp_server::ls_types::{Uri, notification::Notification};
 
 use super::{Route, Server, diagnostics::Unchecked, locked, pages::Subject};
-use crate::keeper::News;
+use crate::indexer::News;
 
 /// Each kind has its own lane, so that a slow one holds up no other.
 #[derive(Default)]
@@ -79,7 +80,7 @@ impl Server {
             project.write_missing(call, ties.into_iter().map(|tie| Subject::Item(tie.item.address)));
             Ok(())
         });
-        let _ = written.await;
+        written.await.or_log("rewrite an open page");
     }
 
     fn queue<Update>(&self, lane: fn(&Updates) -> &Lane, update: fn(Server) -> Update)
@@ -99,7 +100,9 @@ impl Server {
 
     async fn signal(&self) {
         let server = self.clone();
-        let _ = self.blocking(move || (server.drop_outdated_projects(), server.projects())).await;
+        self.blocking(move || (server.drop_outdated_projects(), server.projects()))
+            .await
+            .or_log("open the projects again");
         let abilities = self.abilities();
         if abilities.cards {
             self.client.send_notification::<CardsChanged>(()).await;

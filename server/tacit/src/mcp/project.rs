@@ -8,13 +8,13 @@ use std::{
 use tacit_engine::{Engine, Environment, homes::with_announced_home};
 use tacit_model::{Code, Error, Progress, Result, Silent};
 
-use crate::keeper::{Activity, Keeper, Listener, News};
+use crate::indexer::{Activity, Indexer, Listener, News};
 
 pub struct Project {
     /// As the process was started, which may be without the variables that the hooks have.
     environment: Environment,
     folder: PathBuf,
-    open: Mutex<(Arc<Engine>, Keeper)>,
+    open: Mutex<(Arc<Engine>, Indexer)>,
 }
 
 impl Project {
@@ -42,9 +42,9 @@ impl Project {
     }
 }
 
-fn kept(environment: Environment, folder: &Path) -> Result<(Arc<Engine>, Keeper)> {
+fn kept(environment: Environment, folder: &Path) -> Result<(Arc<Engine>, Indexer)> {
     let engine = Arc::new(Engine::open(environment, folder)?);
-    Ok((engine.clone(), Keeper::start(engine, Arc::new(Log), &Activity::default())))
+    Ok((engine.clone(), Indexer::start(engine, Arc::new(Log), &Activity::default())))
 }
 
 /// Clients keep a server's standard error as its log.

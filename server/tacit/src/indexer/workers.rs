@@ -12,7 +12,7 @@ use std::{
 };
 
 use tacit_engine::{Call, Engine, catalog, code, distill, indexing, places};
-use tacit_model::{Cancel, Code, Error, RelPath, Result, Viewer};
+use tacit_model::{Cancel, Error, OrLog, RelPath, Result, Viewer};
 use thread_priority::{ThreadPriority, ThreadPriorityValue};
 
 use super::{Busy, Listener};
@@ -20,7 +20,7 @@ use super::{Busy, Listener};
 /// Of 99, where 50 is normal. A search may be waiting for the index, so a busy machine must not starve its build.
 const BUILD_PRIORITY: u8 = 25;
 
-pub struct Chores {
+pub struct Workers {
     indexing: Sender<(BTreeSet<RelPath>, Busy)>,
     embedding: Sender<((), Busy)>,
     distilling: Sender<((), Busy)>,
@@ -28,7 +28,7 @@ pub struct Chores {
     interrupt: Arc<Mutex<Cancel>>,
 }
 
-impl Chores {
+impl Workers {
     pub fn start(engine: &Arc<Engine>, listener: &Arc<dyn Listener>, stop: &Cancel) -> Self {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let interrupt = Arc::new(Mutex::new(Cancel::default()));
@@ -99,7 +99,7 @@ impl Chores {
     }
 }
 
-impl Drop for Chores {
+impl Drop for Workers {
     fn drop(&mut self) {
         self.interrupt();
     }
@@ -108,9 +108,7 @@ impl Drop for Chores {
 /// A failure costs one round. The next change tries again, and a request that needs the same work reports it.
 pub fn attempt(listener: &dyn Listener, work: impl FnOnce() -> Result<()>) {
     match catch_unwind(AssertUnwindSafe(work)) {
-        Ok(Ok(())) => {}
-        Ok(Err(cause)) if matches!(cause.code, Code::Cancelled | Code::Unavailable | Code::Busy) => {}
-        Ok(Err(cause)) => eprintln!("tacit: {}", tacit_text::printable(&cause.message)),
+        Ok(done) => _ = done.or_log("finish work in the background"),
         Err(_) => listener.warn(&Error::internal("indexing ended in a panic")),
     }
 }
@@ -131,10 +129,13 @@ fn lower(priority: ThreadPriority) {
 /// A thread that takes all waiting jobs at once.
 fn worker<Job: Send + 'static>(name: &str, work: impl Fn(Vec<Job>, Busy) + Send + 'static) -> Sender<(Job, Busy)> {
     let (sender, jobs) = mpsc::channel();
-    let _ = thread::Builder::new().name(name.to_owned()).spawn(move || {
-        while let Ok((first, busy)) = jobs.recv() {
-            work([first].into_iter().chain(jobs.try_iter().map(|(job, _)| job)).collect(), busy);
-        }
-    });
+    thread::Builder::new()
+        .name(name.to_owned())
+        .spawn(move || {
+            while let Ok((first, busy)) = jobs.recv() {
+                work([first].into_iter().chain(jobs.try_iter().map(|(job, _)| job)).collect(), busy);
+            }
+        })
+        .or_log("start a thread");
     sender
 }

@@ -1,12 +1,12 @@
 //! Keeps a work tree's indexes warm for as long as a server runs. No answer depends on it.
 //!
 //! One process holds the work tree's lease: it watches the checkout, indexes code and embeds. The others watch only the
-//! stores and the holder's pulse, and one of them takes over when the holder ends.
+//! stores and the file in which the holder names its changes, and one of them takes over when the holder ends.
 
 mod activity;
-mod chores;
-mod pulse;
+mod change_file;
 mod watch;
+mod workers;
 
 use std::{
     collections::HashMap,
@@ -22,12 +22,12 @@ use std::{
 };
 
 pub use activity::{Activity, Busy};
-use chores::Chores;
-use pulse::Pulse;
+use change_file::ChangeFile;
 use tacit_disk::Lock;
 use tacit_engine::{Call, Engine, catalog, places, recall};
-use tacit_model::{Cancel, Code, Error, Id, Progress, RelPath, Viewer};
+use tacit_model::{Cancel, Code, Error, Id, OrLog, Progress, RelPath, Viewer};
 use watch::{Change, Watch};
+use workers::Workers;
 
 /// An editor's save is a burst of events; this much quiet ends it.
 const QUIET: Duration = Duration::from_millis(30);
@@ -46,7 +46,7 @@ pub enum News<'a> {
     Recall,
 }
 
-/// Hears from the keeper's threads.
+/// Hears from the indexer's threads.
 pub trait Listener: Send + Sync + 'static {
     fn changed(&self, news: News<'_>);
     /// For one piece of work, which has ended when this is dropped.
@@ -55,15 +55,15 @@ pub trait Listener: Send + Sync + 'static {
 }
 
 /// Its threads end when it is dropped.
-pub struct Keeper {
+pub struct Indexer {
     inbox: Inbox,
     stop: Cancel,
-    sight: Arc<Sight>,
+    watched: Arc<Watched>,
 }
 
-/// Where the files have been read, and every edit since is heard of.
+/// The places whose files have been read, and every edit since is heard of.
 #[derive(Default)]
-struct Sight {
+struct Watched {
     stores: AtomicBool,
     checkout: AtomicBool,
 }
@@ -80,25 +80,25 @@ enum Hint {
     Stop,
 }
 
-impl Keeper {
+impl Indexer {
     pub fn start(engine: Arc<Engine>, listener: Arc<dyn Listener>, activity: &Activity) -> Self {
         tacit_disk::keep_little_memory();
         let (sender, hints) = mpsc::channel();
-        let (inbox, sight) = (Inbox(sender, activity.clone()), Arc::<Sight>::default());
-        let keeper = Self { inbox, stop: Cancel::default(), sight: sight.clone() };
-        let (inbox, stop, starting) = (keeper.inbox.clone(), keeper.stop.clone(), activity.begin());
-        thread::spawn(move || Rounds::new(engine, listener, inbox, stop).run(&hints, starting, &sight));
-        keeper
+        let (inbox, watched) = (Inbox(sender, activity.clone()), Arc::<Watched>::default());
+        let indexer = Self { inbox, stop: Cancel::default(), watched: watched.clone() };
+        let (inbox, stop, starting) = (indexer.inbox.clone(), indexer.stop.clone(), activity.begin());
+        thread::spawn(move || EventLoop::new(engine, listener, inbox, stop).run(&hints, starting, &watched));
+        indexer
     }
 
     /// Whether every edit to a record is heard of.
     pub fn watches_records(&self) -> bool {
-        self.sight.stores.load(Ordering::Relaxed)
+        self.watched.stores.load(Ordering::Relaxed)
     }
 
     /// Whether every edit to an ADR or to instructions is too. Without the lease, that would depend on the holder.
     pub fn watches_everything(&self) -> bool {
-        self.sight.checkout.load(Ordering::Relaxed)
+        self.watched.checkout.load(Ordering::Relaxed)
     }
 
     /// The editor's word on a file, which counts where watching fails.
@@ -112,7 +112,7 @@ impl Keeper {
     }
 }
 
-impl Drop for Keeper {
+impl Drop for Indexer {
     fn drop(&mut self) {
         self.stop.cancel();
         self.inbox.send(Hint::Stop);
@@ -120,32 +120,33 @@ impl Drop for Keeper {
 }
 
 impl Inbox {
-    /// Once the keeper has stopped, the hint is dropped, and with it a lease that came too late.
+    /// Once the indexer has stopped, the hint is dropped, and with it a lease that came too late.
     fn send(&self, hint: Hint) {
         let _ = self.0.send((hint, self.1.begin()));
     }
 }
 
-/// The keeper's own thread, which only does what is quick.
-struct Rounds {
+/// The indexer's own thread, which only does what is quick.
+struct EventLoop {
     engine: Arc<Engine>,
     listener: Arc<dyn Listener>,
     inbox: Inbox,
     stop: Cancel,
     watch: Watch,
-    pulse: Pulse,
-    /// Whether the holder's pulse has beaten since it was last read.
-    has_beaten: bool,
-    holding: Option<(Chores, Option<Lock>)>,
+    change_file: ChangeFile,
+    /// Whether the holder has written that file since it was last read.
+    has_unread_change: bool,
+    holding: Option<(Workers, Option<Lock>)>,
     /// Files that we wrote to see their events arrive, after all earlier ones.
     markers: HashMap<PathBuf, Busy>,
     warned: bool,
 }
 
-impl Rounds {
+impl EventLoop {
     fn new(engine: Arc<Engine>, listener: Arc<dyn Listener>, inbox: Inbox, stop: Cancel) -> Self {
-        let (lease, pulses) = (engine.cache_folder().join("lease"), engine.cache_folder().join("pulses"));
-        let _ = fs::create_dir_all(&pulses);
+        // Servers of every release meet at these paths.
+        let (lease, shared) = (engine.cache_folder().join("lease"), engine.cache_folder().join("pulses"));
+        fs::create_dir_all(&shared).or_log("make the folder that servers share");
         match Lock::acquire(&lease, Duration::ZERO) {
             Err(held) if held.code == Code::Busy => {
                 let inbox = inbox.clone();
@@ -154,21 +155,32 @@ impl Rounds {
             lease => inbox.send(Hint::Lease(lease.ok())),
         }
         let mut places = places::places(&engine);
-        places.knowledge.push(pulses.clone());
+        places.knowledge.push(shared.clone());
         let events = inbox.clone();
         let watch = Watch::new(places, move |event| events.send(Hint::Event(event)));
-        let (pulse, markers) = (Pulse::at(pulses.join("pulse")), HashMap::new());
-        Self { engine, listener, inbox, stop, watch, pulse, has_beaten: false, holding: None, markers, warned: false }
+        let (change_file, markers) = (ChangeFile::at(shared.join("pulse")), HashMap::new());
+        Self {
+            engine,
+            listener,
+            inbox,
+            stop,
+            watch,
+            change_file,
+            has_unread_change: false,
+            holding: None,
+            markers,
+            warned: false,
+        }
     }
 
-    fn run(mut self, hints: &Receiver<(Hint, Busy)>, starting: Busy, sight: &Sight) {
+    fn run(mut self, hints: &Receiver<(Hint, Busy)>, starting: Busy, watched: &Watched) {
         let mut burst = Some(Burst::new(Change { knowledge: true, ..Change::default() }, starting));
         let mut compared = Instant::now();
         while !self.stop.is_cancelled() {
             if let Some(Burst { change, busy, .. }) = burst.take_if(|burst| burst.wait().is_zero()) {
                 self.act(change, busy);
-                sight.stores.store(self.watch.gap.is_none(), Ordering::Relaxed);
-                sight.checkout.store(self.watch.gap.is_none() && self.holding.is_some(), Ordering::Relaxed);
+                watched.stores.store(self.watch.gap.is_none(), Ordering::Relaxed);
+                watched.checkout.store(self.watch.gap.is_none() && self.holding.is_some(), Ordering::Relaxed);
             }
             let poll = self.watch.gap.as_ref().map(|_| POLL.saturating_sub(compared.elapsed()));
             let (change, busy) = if poll.is_some_and(|poll| poll.is_zero()) {
@@ -181,7 +193,7 @@ impl Rounds {
                 }
             };
             match &mut burst {
-                _ if change.is_empty() && !self.has_beaten => {}
+                _ if change.is_empty() && !self.has_unread_change => {}
                 Some(burst) => burst.extend(change),
                 None => burst = Some(Burst::new(change, busy)),
             }
@@ -198,7 +210,7 @@ impl Rounds {
                 self.watch.sort(event)
             }
             Hint::CatchUp => {
-                let marker = Id::random().ok().map(|id| self.pulse.file.with_file_name(id.as_str()));
+                let marker = Id::random().ok().map(|id| self.change_file.file.with_file_name(id.as_str()));
                 match marker.filter(|marker| self.watch.gap.is_none() && fs::write(marker, "").is_ok()) {
                     Some(marker) => {
                         let _ = fs::remove_file(&marker);
@@ -215,7 +227,7 @@ impl Rounds {
             }
             Hint::Saved(path) => self.watch.sort_path(&path),
             Hint::Lease(lease) => {
-                self.holding = Some((Chores::start(&self.engine, &self.listener, &self.stop), lease));
+                self.holding = Some((Workers::start(&self.engine, &self.listener, &self.stop), lease));
                 if let Some(project) = self.engine.project() {
                     self.watch.add_checkout(&project.root);
                 }
@@ -233,13 +245,13 @@ impl Rounds {
             return true;
         }
         self.markers.remove(path);
-        self.has_beaten |= path == self.pulse.file && self.holding.is_none();
-        path.parent() == self.pulse.file.parent()
+        self.has_unread_change |= path == self.change_file.file && self.holding.is_none();
+        path.parent() == self.change_file.file.parent()
     }
 
     fn act(&mut self, mut change: Change, busy: Busy) {
-        if std::mem::take(&mut self.has_beaten) {
-            change.merge(self.pulse.read());
+        if std::mem::take(&mut self.has_unread_change) {
+            change.merge(self.change_file.read());
         }
         if let Some(gap) = self.watch.gap.as_ref().filter(|_| !self.warned) {
             self.warned = true;
@@ -252,22 +264,22 @@ impl Rounds {
         let places: Vec<RelPath> = change.code.iter().cloned().collect();
         // The checkout holds knowledge too, such as ADRs.
         let is_code = !change.knowledge && places::is_only_code(&self.engine, &places);
-        if let Some((chores, _)) = &self.holding {
-            chores.index(change.code.clone(), self.inbox.1.begin());
+        if let Some((workers, _)) = &self.holding {
+            workers.index(change.code.clone(), self.inbox.1.begin());
         }
         if !is_code {
             let call = Call::new(Viewer::Person).cancelled_by(self.stop.clone()).reporting_to(self.listener.progress());
-            chores::attempt(&*self.listener, || catalog::refresh(&self.engine, &call));
+            workers::attempt(&*self.listener, || catalog::refresh(&self.engine, &call));
         }
         let project = self.engine.project().filter(|_| is_code);
         self.listener.changed(project.map_or(News::Anything, |project| News::Code(&project.root, &places)));
-        let Some((chores, _)) = &self.holding else { return places::free_memory(&self.engine) };
+        let Some((workers, _)) = &self.holding else { return places::free_memory(&self.engine) };
         if !change.code.is_empty() {
-            self.pulse.write(change.code);
+            self.change_file.write(change.code);
         }
-        chores.distill(self.inbox.1.begin());
+        workers.distill(self.inbox.1.begin());
         if !is_code {
-            chores.embed(change.knowledge, busy);
+            workers.embed(change.knowledge, busy);
         }
     }
 }
