@@ -2,6 +2,7 @@
 
 mod acp;
 pub mod hooks;
+mod logs;
 mod mcp;
 mod off;
 mod setup;

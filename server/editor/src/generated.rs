@@ -1,4 +1,4 @@
-//! Keeps the VS Code extension's generated files equal to the Rust that they come from.
+//! Keeps the VS Code extension's generated files and the manual's list of requests equal to the Rust that they come from.
 
 mod manifest;
 
@@ -6,21 +6,25 @@ use std::{collections::BTreeMap, fmt::Write, fs, path::PathBuf};
 
 use ts_rs::{TS, TypeVisitor};
 
-use crate::{CHANGED, VERSION, methods};
+use crate::{CHANGED, Manner, REQUESTS, Request, VERSION, methods};
 use manifest::{fill, layout};
 
-fn extension_file(name: &str) -> PathBuf {
+const MANIFEST: &str = "extensions/vscode/package.json";
+
+fn path_of(name: &str) -> PathBuf {
     // Read at run time: work trees may share one build.
-    PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("../../extensions/vscode").join(name)
+    PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("../..").join(name)
+}
+
+fn read(name: &str) -> String {
+    tacit_text::decode_utf8(&fs::read(path_of(name)).unwrap())
 }
 
 fn keep_current(name: &str, expected: &str) {
-    let path = extension_file(name);
     if std::env::var_os("TACIT_REGENERATE").is_some() {
-        fs::write(&path, expected).unwrap();
+        fs::write(path_of(name), expected).unwrap();
     }
-    let found = tacit_text::decode_utf8(&fs::read(&path).unwrap());
-    assert!(found == expected, "extensions/vscode/{name} is out of date: run scripts/generate");
+    assert!(read(name) == expected, "{name} is out of date: run scripts/generate");
 }
 
 /// Declarations by name.
@@ -52,12 +56,29 @@ fn typescript_types_are_current() {
         text.push('\n');
         declaration.lines().for_each(|line| writeln!(text, "{}", line.trim_end()).unwrap());
     }
-    keep_current("src/protocol.ts", &text);
+    keep_current("extensions/vscode/src/protocol.ts", &text);
 }
 
 #[test]
 fn commands_and_menus_are_current() {
-    let mut manifest = serde_json::from_slice(&fs::read(extension_file("package.json")).unwrap()).unwrap();
+    let mut manifest = serde_json::from_str(&read(MANIFEST)).unwrap();
     fill(&mut manifest);
-    keep_current("package.json", &(layout(&manifest, 0) + "\n"));
+    keep_current(MANIFEST, &(layout(&manifest, 0) + "\n"));
+}
+
+#[test]
+fn the_manuals_requests_are_current() {
+    const PAGE: &str = "docs/protocol.md";
+    const HEAD: &str = "| Request | Does or gives | Needs `revision` |\n|---|---|---|\n";
+    let row = |Request { name, about, manner, .. }: &Request| {
+        let needs = match manner {
+            Manner::Revises => "Yes ".to_owned(),
+            Manner::RevisesWith(parameter) => format!("With `{parameter}` "),
+            _ => String::new(),
+        };
+        format!("| `{name}` | {} | {needs}|\n", about.trim())
+    };
+    let (page, rows) = (read(PAGE), REQUESTS.iter().map(row).collect::<String>());
+    let (before, table) = page.split_once(HEAD).unwrap();
+    keep_current(PAGE, &format!("{before}{HEAD}{rows}\n{}", table.split_once("\n\n").unwrap().1));
 }

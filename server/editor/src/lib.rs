@@ -11,7 +11,11 @@ mod generated;
 mod look;
 mod perform;
 mod preview;
+mod request;
+mod requests;
 mod scene;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod wire;
 
@@ -22,6 +26,8 @@ pub use card::ui_card;
 pub use drift::{code_at, following_code};
 pub use features::{actions, repair_button};
 pub use perform::{ui_actions, ui_form, ui_run};
+pub use request::{Manner, Request, Work};
+pub use requests::REQUESTS;
 pub use scene::Scene;
 pub use tools::ui_tool;
 pub use wire::*;

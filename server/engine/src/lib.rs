@@ -15,6 +15,8 @@ pub mod scopes;
 pub mod settings_faults;
 pub mod status;
 pub mod switching;
+#[cfg(test)]
+mod tests;
 pub mod tree;
 
 pub use tacit_kinds::{contexts, guidance, learning, library, memory, proposals, purge, sessions};

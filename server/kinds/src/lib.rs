@@ -11,3 +11,5 @@ pub mod purge;
 pub mod quotations;
 pub mod resources;
 pub mod sessions;
+#[cfg(test)]
+mod tests;

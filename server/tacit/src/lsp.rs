@@ -4,7 +4,6 @@ mod abilities;
 mod actions;
 mod code_action;
 mod commands;
-mod contexts;
 mod definition;
 mod diagnostics;
 mod dispatch;
@@ -18,12 +17,10 @@ mod pages;
 mod position;
 mod progress;
 mod projects;
-mod records;
 mod server;
 mod switches;
 mod symbols;
 mod sync;
-mod table;
 mod ui;
 mod updates;
 mod uri;
@@ -59,13 +56,8 @@ pub fn serve(options: &Options) -> Result<()> {
     tacit_engine::pages::take_over_drafts(&environment).or_log("move drafts out of the cache");
     let refusal = incoming::Refusal::default();
     runtime.block_on(async {
-        let service = LspService::build(|client| Server::new(client, environment, folder))
-            .custom_method("tacit/list", Server::list)
-            .custom_method("tacit/read", Server::read)
-            .custom_method("tacit/search", Server::search)
-            .custom_method("tacit/recall", Server::recall)
-            .custom_method("tacit/idle", Server::idle);
-        let (service, socket) = ui::register(records::register(contexts::register(service))).finish();
+        let service = LspService::build(|client| Server::new(client, environment, folder));
+        let (service, socket) = ui::register(methods::register(service)).finish();
         let (ended, end) = oneshot::channel();
         let input = Input { reader: incoming::framed(&refusal), ended: Some(ended) };
         let transport = tower_lsp_server::Server::new(input, tokio::io::stdout(), socket);

@@ -61,3 +61,36 @@ fn words(line: &str) -> Vec<String> {
     let bare = line.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
     bare.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_start_is_the_whole_first_line_and_names_no_other_repository() {
+        let asked = |prompt| asked_mode(prompt, "shop");
+        assert_eq!(asked("/context-start-sync\nfix the total"), Some((SyncMode::Full, "fix the total")));
+        assert_eq!(asked("`context-start-sync-readonly` Shop"), Some((SyncMode::Readonly, "")));
+        for talk in ["context-start-sync blog", "please context-start-sync", "hello\ncontext-start-sync"] {
+            assert_eq!(asked(talk), None, "{talk}");
+        }
+    }
+
+    #[test]
+    fn a_stop_is_heard_in_a_sentence_but_not_in_a_question_a_denial_or_a_paste() {
+        for stop in [
+            "CONTEXT-STOP-SYNC.",
+            "can you context-stop-sync?",
+            "do not save, context-stop-sync",
+            "a\ncontext-stop-sync\nb",
+        ] {
+            assert!(asks_to_stop(stop), "{stop}");
+        }
+        for talk in
+            ["what does context-stop-sync do?", "never type context-stop-sync", "a\nsend context-stop-sync to stop\nb"]
+        {
+            assert!(!asks_to_stop(talk), "{talk}");
+            assert!(unheeded(talk, SyncMode::Full).is_some() && unheeded(talk, SyncMode::Off).is_none(), "{talk}");
+        }
+    }
+}

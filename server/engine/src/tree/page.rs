@@ -48,3 +48,18 @@ pub(super) fn span<'a>(
     let end = total.min(start + PAGE_ITEMS);
     Ok((start..end, (end < total).then(|| format!("{end}-{state}"))))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cursor_leads_to_the_last_page_unless_the_rows_changed() {
+        let page = |mark, cursor| span(PAGE_ITEMS + 1, [mark].into_iter(), cursor).map_err(|cause| cause.code);
+        let (first, cursor) = page("a", None).unwrap();
+        assert_eq!(first, 0..PAGE_ITEMS);
+        assert_eq!(page("a", cursor.as_deref()), Ok((PAGE_ITEMS..PAGE_ITEMS + 1, None)));
+        assert_eq!(page("b", cursor.as_deref()), Err(Code::Conflict));
+        assert_eq!(page("a", Some("next")), Err(Code::Invalid));
+    }
+}

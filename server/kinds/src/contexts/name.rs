@@ -53,3 +53,17 @@ impl fmt::Display for ContextName {
         f.pad(&self.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_a_plain_file_name_and_a_typed_one_is_made_so() {
+        for bad in ["", "-a", "Deploy", "a/b", "..", "é", &"a".repeat(LONGEST + 1)] {
+            assert!(bad.parse::<ContextName>().is_err(), "{bad}");
+        }
+        assert!("a".repeat(LONGEST).parse::<ContextName>().is_ok());
+        assert_eq!(ContextName::loosely("Deploy Notes").unwrap().place().as_str(), "contexts/deploy-notes");
+    }
+}

@@ -9,7 +9,7 @@ use tacit_knowledge::{
     catalog::Located,
     matching::{Hit, Probe},
 };
-use tacit_model::{Item, RelPath, Result, View};
+use tacit_model::{Item, OrLog, RelPath, Result, View};
 use tacit_project::{
     Call,
     chat_state::{self, sent_mark},
@@ -144,7 +144,7 @@ pub(super) fn deliver(
     call.check()?;
     if let Some(chat) = &request.chat {
         // Without a writable home a repeat is better than silence.
-        let _ = chat_state::mark_sent(catalog, chat, &marks);
+        chat_state::mark_sent(catalog, chat, &marks).or_log("note what a chat was sent");
         if !request.rehearsal {
             tally::add(catalog, chat, &relevant);
         }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use tacit_knowledge::Catalog;
-use tacit_model::{Digest, Entry, Folder, Id};
+use tacit_model::{Digest, Entry, Folder, Id, OrLog};
 
 /// Past this size the older half is dropped. It is some thousand lines, so the count follows the current work.
 const MOST_BYTES: u64 = 96 << 10;
@@ -22,7 +22,7 @@ pub(super) fn add(catalog: &Catalog, chat: &str, relevant: &[Entry]) {
     let notes = relevant.iter().filter(|entry| entry.standing.folder == Folder::Memories && entry.anchors.is_empty());
     let lines: Vec<String> = notes.map(|entry| format!("{} {}", entry.id, Digest::of(chat).short())).collect();
     if !lines.is_empty() {
-        let _ = tacit_disk::append_bounded(&file(catalog), &lines.join("\n"), MOST_BYTES);
+        tacit_disk::append_bounded(&file(catalog), &lines.join("\n"), MOST_BYTES).or_log("count what recall sent");
     }
 }
 
