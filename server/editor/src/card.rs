@@ -124,7 +124,7 @@ fn details(scene: &Scene, Document { item, file, .. }: &Document) -> Vec<Field> 
         ("Updated", texts(item.updated.map(|at| at.strftime("%Y-%m-%d %H:%M UTC").to_string()))),
         ("Tags", texts(Some(item.tags.join(", ")))),
     ];
-    let own = item.details.iter().map(|(name, value)| (name.as_str(), texts(Some(value.clone()))));
+    let own = item.details.rows_without_outline().into_iter().map(|(name, value)| (name, texts(Some(value))));
     let identity = [
         ("File", file.into_iter().collect()),
         ("Address", texts(Some(item.address.to_string()))),

@@ -18,6 +18,7 @@ mod scene;
 mod tests;
 mod tools;
 mod wire;
+pub mod words;
 
 pub use action::{Action, Applies, Asks, Needs, Runs};
 pub use assist::{ui_recall, ui_status};

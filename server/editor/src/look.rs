@@ -100,7 +100,7 @@ fn description(item: &Item) -> String {
     match (&item.path, item.line, item.anchors.first()) {
         _ if item.is_folder() => item.count.filter(|count| *count > 0).map(|count| count.to_string()),
         (Some(path), Some(line), _) if is_hit => Some(format!("{path}:{line}")),
-        _ if item.details.contains_key("overridden by") => Some("overridden".to_owned()),
+        _ if item.details.skill().is_some_and(|skill| skill.overridden_by().is_some()) => Some("overridden".to_owned()),
         _ if is_hit => Some(item.location.clone().unwrap_or_else(|| item.kind.replace('-', " "))),
         (_, _, Some(anchor)) => Some(anchor.symbol.clone().unwrap_or_else(|| anchor.path.name().to_owned())),
         _ => (item.author_kind == Some(AuthorKind::Agent)).then(|| "agent".to_owned()),

@@ -4,7 +4,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use tacit_engine::{
     Call, Catalog,
-    memory::{self, PROPOSAL, Remember},
+    memory::{self, Remember},
     recall::{self, Recall},
     search::{self, Search},
     tree, why,
@@ -53,7 +53,7 @@ pub fn ui_tool(catalog: &Catalog, call: &Call, ToolParams { name, input, .. }: &
         "tacit_remember" => {
             let Note { text, kind, anchors } = read(input)?;
             let written = memory::remember(catalog, call, Remember { text, kind, anchors, ..Remember::default() })?;
-            let done = match written.item.details.contains_key(PROPOSAL) {
+            let done = match written.item.details.proposal.is_some() {
                 true => "Already known, and the change is proposed to the user",
                 false if written.created => "Remembered",
                 false => "Already known",

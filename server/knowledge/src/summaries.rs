@@ -33,7 +33,7 @@ impl Summary {
 pub fn with_summary(workdir: &Workdir, mut item: Item) -> Item {
     if let Some(summary) = kept(&summary_file(workdir, item.id.as_str(), &item.revision)) {
         item.summary = summary.sentence;
-        item.details.insert("abstract_by".to_owned(), summary.model);
+        item.details.abstract_by = Some(summary.model);
     }
     item
 }

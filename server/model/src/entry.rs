@@ -1,13 +1,11 @@
 //! The one form in which every kind of knowledge is indexed, listed, searched and recalled.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Address, Anchor, Folder, Id, Item, RelPath, ReviewState, Revision, Scope, Signature, Source, Standing, State,
-    Status,
+    Address, Anchor, Details, Folder, Id, Item, RelPath, ReviewState, Revision, Scope, Signature, Source, Standing,
+    State, Status,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,8 +31,8 @@ pub struct Entry {
     pub stale_after: Option<Timestamp>,
     /// Its file, if that is in the checkout.
     pub path: Option<RelPath>,
-    /// What only its own folder knows, such as a context's tier. Items show these as `details`.
-    pub details: BTreeMap<String, String>,
+    /// What only its own folder knows, such as a context's tier.
+    pub details: Details,
     /// All of its text. An entry from an index has none: read its file again.
     #[serde(skip)]
     pub text: String,
@@ -76,7 +74,7 @@ impl Entry {
             sources: Vec::new(),
             stale_after: None,
             path: None,
-            details: BTreeMap::new(),
+            details: Details::default(),
             text: String::new(),
             passages: Vec::new(),
             counterpart: None,

@@ -1,11 +1,11 @@
 //! What every command and method returns for one thing in the tree.
 
-use std::{collections::BTreeMap, fmt, ops::Not};
+use std::{fmt, ops::Not};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Address, Anchor, AuthorKind, Id, RelPath, Revision, Scope, Source, State, Status};
+use crate::{Address, Anchor, AuthorKind, Details, Id, RelPath, Revision, Scope, Source, State, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
@@ -75,8 +75,8 @@ pub struct Item {
     pub anchors: Vec<Anchor>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<Source>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub details: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Details::is_empty", serialize_with = "Details::serialize_rows")]
+    pub details: Details,
 }
 
 impl Item {
@@ -110,7 +110,7 @@ impl Item {
             tags: Vec::new(),
             anchors: Vec::new(),
             sources: Vec::new(),
-            details: BTreeMap::new(),
+            details: Details::default(),
         }
     }
 

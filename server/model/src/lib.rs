@@ -20,6 +20,7 @@ macro_rules! serde_as_text {
 mod actor;
 mod address;
 mod anchor;
+pub mod details;
 mod digest;
 mod entry;
 mod error;
@@ -37,6 +38,7 @@ mod work;
 pub use actor::{Actor, AuthorKind};
 pub use address::{Address, Root};
 pub use anchor::{Anchor, AnchorState, Lines};
+pub use details::Details;
 pub use digest::{Digest, Revision};
 pub use entry::{Entry, Passage};
 pub use error::{Code, Error, Result};

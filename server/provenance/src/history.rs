@@ -11,7 +11,7 @@ use tacit_codemap::{
     locate::Checkout,
 };
 use tacit_disk::Stamp;
-use tacit_model::{Digest, Folder, Id, Item, RelPath, Result};
+use tacit_model::{Digest, Folder, Id, Item, RelPath, Result, details};
 use tacit_project::{
     Project, Workdir,
     tracker::{Kept, Tracker},
@@ -118,12 +118,7 @@ pub fn warm_history(workdir: &Workdir, path: &RelPath, text: &str) {
 pub fn commit_item(workdir: &Workdir, project: &Project, path: &RelPath, commit: &Commit) -> Result<Item> {
     let address = workdir.root().at(format!("{}/{}/{path}", Folder::Code, project.checkout_name()).parse()?);
     let short: String = commit.id.chars().take(10).collect();
-    let links: Vec<&str> = commit.links.iter().map(|link| link.label.as_str()).collect();
-    let details = [
-        ("commit", Some(commit.id.clone())),
-        ("url", commit.url.clone()),
-        ("links", (!links.is_empty()).then(|| links.join(", "))),
-    ];
+    let links = commit.links.iter().map(|link| link.label.clone()).collect();
     Ok(Item {
         summary: if commit.body.is_empty() { commit.subject.clone() } else { first_sentence(&commit.body) },
         revision: short.as_str().into(),
@@ -133,7 +128,7 @@ pub fn commit_item(workdir: &Workdir, project: &Project, path: &RelPath, commit:
         sources: (commit.links.iter().filter_map(|link| Some((link.url.clone()?, Some(link.label.clone())))))
             .map(|(resource, title)| tacit_model::Source { resource, title, ..Default::default() })
             .collect(),
-        details: details.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect(),
+        details: details::Commit { id: commit.id.clone(), url: commit.url.clone(), links }.into(),
         ..Item::new(address, short.parse::<Id>()?, COMMIT, &commit.subject)
     })
 }

@@ -92,7 +92,7 @@ fn remove_hook(scene: &Scene, _: &Values) -> Result<Outcome> {
 }
 
 fn skills(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let row = |skill: &Item| Row { description: guidance::standing_of_skill(skill), ..Row::from(skill) };
+    let row = |skill: &Item| Row { description: crate::words::standing_of_skill(skill), ..Row::from(skill) };
     let rows = guidance::skills(scene.engine, scene.call)?.iter().map(row).collect();
     Ok(Outcome::report(Card::report("Skills", vec![Section::new("", vec![Block::List { rows }])])))
 }

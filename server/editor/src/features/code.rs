@@ -1,7 +1,7 @@
 //! The code folder in an editor: outlines, coverage, the map and the index settings.
 
 use tacit_engine::code::{self, ChangeIndexSettings, Coverage, Map};
-use tacit_model::{Error, Folder, Item, Result};
+use tacit_model::{Error, Folder, Item, Result, details::OutlineRow};
 use tacit_text::counted;
 
 use super::upkeep::is_project;
@@ -114,20 +114,19 @@ fn change(scene: &Scene, change: ChangeIndexSettings) -> Result<Outcome> {
 
 pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
     let item = scene.item()?;
+    let outline = item.details.code().map(|code| &code.outline).filter(|outline| !outline.is_empty());
     if is_top(item) {
         code::coverage(scene.engine, scene.call)?.into_iter().for_each(|coverage| show_coverage(coverage, card));
-    } else if let (true, Some(outline), Some(path)) = (is_code(item), item.details.get("outline"), &item.path) {
-        card.details.retain(|field| field.name != "Outline");
-        let row = |row: &str| {
-            let (line, head) = row.trim_start().split_once("  ")?;
-            let link = Link::File { path: scene.file(path)?, line: line.parse().ok() };
+    } else if let (true, Some(outline), Some(path)) = (is_code(item), outline, &item.path) {
+        let row = |OutlineRow { line, depth, head }: &OutlineRow| {
+            let link = Link::File { path: scene.file(path)?, line: Some(*line) };
             // A page collapses ordinary spaces.
-            let indent = "\u{2003}".repeat((head.len() - head.trim_start().len()) / 2);
-            Some(vec![Span::linked(line, link), format!("{indent}{}", head.trim_start()).into()])
+            let indent = "\u{2003}".repeat(*depth);
+            Some(vec![Span::linked(line.to_string(), link), format!("{indent}{head}").into()])
         };
         card.sections.push(Section::new(
             "Outline",
-            vec![Block::table(&["Line", "Symbol"], outline.lines().filter_map(row).collect())],
+            vec![Block::table(&["Line", "Symbol"], outline.iter().filter_map(row).collect())],
         ));
     }
     Ok(())

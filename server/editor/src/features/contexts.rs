@@ -174,7 +174,7 @@ fn edit(scene: &Scene, values: &Values) -> Result<Outcome> {
 
 fn ask_description(scene: &Scene) -> Result<Vec<Input>> {
     let item = scene.item()?;
-    let detail = |key: &str| item.details.get(key).cloned().unwrap_or_default();
+    let context = item.details.context().cloned().unwrap_or_default();
     let types = ContextType::ALL
         .map(|each| Choice::new(each, look::sentence_case(&each.to_string()), look::sentence_case(each.meaning())));
     let all = contexts::contexts(scene.engine, scene.call)?;
@@ -184,15 +184,15 @@ fn ask_description(scene: &Scene) -> Result<Vec<Input>> {
     Ok(vec![
         Input::text("title", "Title").default(item.title.as_str()),
         Input::text("description", "What it is about, in a sentence").default(item.summary.as_str()).optional(),
-        Input::choice("type", "What kind of context is it?", types).default(detail("type")),
-        tier_input(detail("tier")),
+        Input::choice("type", "What kind of context is it?", types).default(context.context_type.to_string()),
+        tier_input(context.tier.to_string()),
         Input::choice(
             "parent",
             "Which context does it lie below?",
             [Choice::new(NO_PARENT, "None", "")].into_iter().chain(others),
         )
         .default(parent.unwrap_or(NO_PARENT)),
-        Input::text("taxonomy", "Its key in your taxonomy").default(detail("taxonomy")).optional(),
+        Input::text("taxonomy", "Its key in your taxonomy").default(context.taxonomy.unwrap_or_default()).optional(),
     ])
 }
 
@@ -289,7 +289,7 @@ pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
     if chat.is_none() && !is_context(item) && !(is_contexts(item) && item.address.root == scene.engine.root().root) {
         return Ok(());
     }
-    if let Some(tier) = item.details.get("tier").and_then(|tier| tier.parse::<Tier>().ok()) {
+    if let Some(tier) = item.details.context().map(|context| context.tier) {
         card.status.push(format!("Tier {tier}: {}", tier.meaning()));
         let mut below = contexts::contexts(scene.engine, scene.call)?;
         below.retain(|other| parent_of(other) == Some(name(item)));

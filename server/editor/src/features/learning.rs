@@ -137,7 +137,7 @@ fn is_lesson(item: &Item) -> bool {
 }
 
 fn is_at(item: &Item, stages: &[Stage]) -> bool {
-    is_lesson(item) && item.details.get("stage").is_some_and(|name| stages.iter().any(|stage| stage.name() == name))
+    item.details.lesson().is_some_and(|lesson| stages.contains(&lesson.stage))
 }
 
 fn is_open(item: &Item) -> bool {

@@ -110,7 +110,7 @@ fn refresh(scene: &Scene, values: &Values) -> Result<Outcome> {
 }
 
 fn may_have_scans(item: &Item) -> bool {
-    is_snapshot(item) && item.details.contains_key("unread_pages")
+    is_snapshot(item) && item.details.document().is_some_and(|document| document.unread_pages.is_some())
         || is_resource(item) && item.address.place.extension() == "pdf"
 }
 
@@ -185,10 +185,11 @@ pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
         return Ok(());
     }
     let shown = library::library_sections(scene.engine, scene.call, &scene.reference()?)?;
-    if let Some(pages) = shown.item.details.get("unread_pages") {
+    let document = shown.item.details.document().cloned().unwrap_or_default();
+    if let Some(pages) = document.unread_pages {
         card.notices.push(Span::toned(format!("Left out, with no text layer: page {pages}."), Tone::Warning));
     }
-    if let Some(model) = shown.item.details.get("read_by") {
+    if let Some(model) = document.read_by {
         card.notices.push(Span::toned(format!("{model} read what had no text, and may have misread it."), Tone::Info));
     }
     let sections = shown.sections.iter().map(|section| {

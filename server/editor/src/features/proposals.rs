@@ -4,7 +4,7 @@ use tacit_engine::{
     Call, Catalog,
     proposals::{self, Decide, Fate, Proposal},
 };
-use tacit_model::{Folder, Item, Result};
+use tacit_model::{Item, Result};
 
 use crate::{Choice, Input, Outcome, Values, Weight, action::Action, scene::Scene};
 
@@ -12,7 +12,7 @@ pub(super) const ACTIONS: &[Action] = &[
     Action::item(
         "proposal.apply",
         "Apply Proposed Changes",
-        |item| has(item, "waiting"),
+        |item| item.details.operations().is_some_and(|operations| operations.waiting > 0),
         |scene, values| decide(scene, values, proposals::apply_proposal),
     )
     .asks(|scene| ask(scene, "apply", Fate::is_waiting))
@@ -21,7 +21,7 @@ pub(super) const ACTIONS: &[Action] = &[
     Action::item(
         "proposal.dismiss",
         "Dismiss Proposed Changes",
-        |item| has(item, "waiting"),
+        |item| item.details.operations().is_some_and(|operations| operations.waiting > 0),
         |scene, values| decide(scene, values, proposals::dismiss_proposal),
     )
     .asks(|scene| ask(scene, "dismiss", Fate::is_waiting))
@@ -29,16 +29,12 @@ pub(super) const ACTIONS: &[Action] = &[
     Action::item(
         "proposal.revert",
         "Revert Applied Changes",
-        |item| has(item, "applied"),
+        |item| item.details.operations().is_some_and(|operations| operations.applied > 0),
         |scene, values| decide(scene, values, proposals::revert_proposal),
     )
     .asks(|scene| ask(scene, "revert", Fate::is_applied))
     .button("Revert", "discard"),
 ];
-
-fn has(item: &Item, count: &str) -> bool {
-    item.address.folder() == Some(Folder::Commits) && item.details.get(count).is_some_and(|count| count != "0")
-}
 
 /// With one operation to choose from there is nothing to ask.
 fn ask(scene: &Scene, verb: &str, fits: fn(&Fate) -> bool) -> Result<Vec<Input>> {

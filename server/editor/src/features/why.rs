@@ -30,9 +30,7 @@ fn row(item: &Item) -> Row {
     let text = Block::Quote { text: item.snippet.clone().unwrap_or_else(|| item.summary.clone()), from: None };
     let text = (item.snippet.is_some() || item.summary != item.title).then_some(text);
     let row = Row { description: caption(item), blocks: stale.into_iter().chain(text).collect(), ..Row::from(item) };
-    if !item.details.contains_key("commit") {
-        return row;
-    }
+    let Some(commit) = item.details.commit() else { return row };
     let web =
         |text: &str, url: Option<&String>| Span { link: url.map(|url| Link::Web { url: url.clone() }), ..text.into() };
     let issues = item
@@ -40,7 +38,7 @@ fn row(item: &Item) -> Row {
         .iter()
         .map(|source| Block::text(web(source.title.as_ref().unwrap_or(&source.resource), Some(&source.resource))));
     let blocks = row.blocks.into_iter().chain(issues).collect();
-    Row { icon: Some("git-commit".to_owned()), title: web(&item.title, item.details.get("url")), blocks, ..row }
+    Row { icon: Some("git-commit".to_owned()), title: web(&item.title, commit.url.as_ref()), blocks, ..row }
 }
 
 fn report(title: String, rows: Vec<Row>, if_none: &str) -> Card {
@@ -99,7 +97,7 @@ fn check(scene: &Scene, _: &Values) -> Result<Outcome> {
 /// On an ADR's card: what took its place, the code that it names and the comments that cite it.
 pub(super) fn card(scene: &Scene, card: &mut Card) -> Result<()> {
     let item = scene.item()?;
-    let Some(path) = item.path.as_ref().filter(|_| item.details.contains_key("adr")) else { return Ok(()) };
+    let Some(path) = item.path.as_ref().filter(|_| item.details.adr().is_some()) else { return Ok(()) };
     let links = adr::adr_links(scene.engine, scene.call, path)?;
     let superseded = |new: &Item| Span {
         tone: Tone::Warning,

@@ -59,10 +59,8 @@ pub fn distill_in_background(engine: &Engine, call: &Call) -> Result<()> {
     }
     if wanted.summaries {
         let newest = Search { within: Some(Folder::Library.to_string()), limit: Some(CANDIDATES), ..Search::default() };
-        let bare = search::search(engine, call, newest)?
-            .items
-            .into_iter()
-            .filter(|item| !item.details.contains_key("abstract_by"));
+        let bare =
+            search::search(engine, call, newest)?.items.into_iter().filter(|item| item.details.abstract_by.is_none());
         for item in bare.filter(|item| spend(&SUMMARIES, &item.id, &item.revision)).take(A_PASS) {
             summarize(engine, call, &item.address.to_string())?;
         }

@@ -132,8 +132,9 @@ fn scaffold(context: &Located) -> String {
     let headings: Vec<String> = headings.map(|(_, range)| format!("{}\n", entry.text[range].trim())).collect();
     let mut front = FrontMatter::with_body(&headings.join("\n"));
     front.set("title", Value::text(entry.place.name()));
-    for (key, value) in ["type", "tier"].into_iter().filter_map(|key| Some((key, entry.details.get(key)?))) {
-        front.set(key, Value::literal(value));
+    if let Some(context) = entry.details.context() {
+        front.set("type", Value::literal(context.context_type));
+        front.set("tier", Value::literal(context.tier));
     }
     front.set("status", Value::text("draft"));
     front.to_string()

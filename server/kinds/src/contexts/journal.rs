@@ -130,10 +130,10 @@ pub fn whole_text(catalog: &Catalog, call: &Call, purpose: Purpose, located: &Lo
 
 /// What an agent wrote is quoted, so that it cannot pass for a person's entry.
 fn entry_text(item: &Item, generated: &Signature, text: &str) -> String {
-    let detail = |key: &str| item.details.get(key).cloned();
-    let source = [SOURCE, SOURCE_REF].into_iter().filter_map(detail).collect::<Vec<_>>().join(" ");
+    let stated = item.details.journal_entry().cloned().unwrap_or_default();
+    let source = [stated.source, stated.source_ref].into_iter().flatten().collect::<Vec<_>>().join(" ");
     let notes = [
-        detail(TYPE).filter(|name| name != DEFAULT_TYPE),
+        stated.entry_type.filter(|name| name != DEFAULT_TYPE),
         Some(item.byline()),
         (!source.is_empty()).then(|| format!("from {source}")),
         (!item.tags.is_empty()).then(|| format!("tags {}", item.tags.join(", "))),

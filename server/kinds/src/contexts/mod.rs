@@ -17,18 +17,17 @@ use tacit_model::{Address, Error, Folder, Item, Purpose, RelPath, Result, View};
 use tacit_project::Call;
 use tacit_provenance::judgement;
 
-use describe::PARENT;
-
 pub(crate) use attach::end_attachments;
 pub use attach::{
     Attachment, AttachmentState, Attachments, Automation, Holder, all_attachments, attach_contexts, attachments,
     detach_contexts, renew_attachments,
 };
-pub use describe::{ContextType, Described, Tier};
+pub use describe::Described;
 pub use journal::{AppendToJournal, append_to_journal, journal_entries, whole_text};
 pub use name::ContextName;
 pub use reader::Contexts;
 pub(crate) use reader::missing_journal;
+pub use tacit_model::details::{ContextType, Tier};
 pub use write::{
     AddContext, EditContext, add_context, approve_context, context_text, delete_context, deprecate_context,
     edit_context,
@@ -90,7 +89,7 @@ pub fn contexts_below(
     // Each is taken once, so a loop of parents that a merge made still ends.
     let mut subtree = vec![address.place.clone()];
     let is_child = |located: &Located, subtree: &[RelPath]| {
-        let parent = located.entry.details.get(PARENT);
+        let parent = located.entry.details.context().and_then(|context| context.parent.as_ref());
         parent.is_some_and(|parent| subtree.iter().any(|place| place.name() == parent))
     };
     while let Some(next) = rest.iter().position(|located| is_child(located, &subtree)) {
@@ -101,5 +100,5 @@ pub fn contexts_below(
 
 /// The name of a context's parent, if it has one.
 pub fn parent_of(context: &Item) -> Option<&str> {
-    context.details.get(PARENT).map(String::as_str)
+    context.details.context()?.parent.as_deref()
 }

@@ -7,13 +7,16 @@ use tacit_knowledge::{
     catalog::{Reader, Reading, Store, StoreKind, passages_by_heading},
     records::{read_record, record_entry},
 };
-use tacit_model::{Code, Entry, Error, Folder, Id, RelPath, Result, State};
+use tacit_model::{
+    Code, Entry, Error, Folder, Id, RelPath, Result, State,
+    details::{self, ContextType, Tier},
+};
 use tacit_store::RecordFile;
 use tacit_text::{FrontMatter, slug};
 
 use super::{
     DOCUMENT, JOURNAL, JOURNAL_ENTRY,
-    describe::{BODY_CHARS, ContextType, PARENT, TAXONOMY, TIER, TYPE, Tier},
+    describe::{BODY_CHARS, PARENT, TAXONOMY, TIER, TYPE},
     journal::{JOURNAL_KEY, SOURCE, SOURCE_REF},
     name::ContextName,
 };
@@ -193,13 +196,13 @@ fn context_entry(
     }
 
     let tier = tier.unwrap_or_default();
-    let details = [
-        (TIER, Some(tier.to_string())),
-        (TYPE, Some(named.unwrap_or_default().to_string())),
-        (TAXONOMY, front.str(TAXONOMY).map(str::to_owned)),
-        (PARENT, parent.map(|name| name.to_string())),
-    ];
-    entry.details = details.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
+    entry.details = details::Context {
+        tier,
+        context_type: named.unwrap_or_default(),
+        taxonomy: front.str(TAXONOMY).map(str::to_owned),
+        parent: parent.map(|name| name.to_string()),
+    }
+    .into();
     if entry.standing.state == State::Deprecated {
         entry.standing.state = State::Retired;
     }
@@ -224,8 +227,9 @@ fn journal_entry(store: &Store, file: &RelPath, parsed: &RecordFile, journal: &E
     entry.pinned = false;
     entry.path = store.checkout_path(file);
     entry.passages = passages_by_heading(&entry.text);
-    let stated = [TYPE, SOURCE, SOURCE_REF].map(|key| Some((key.to_owned(), parsed.front.str(key)?.to_owned())));
-    entry.details = stated.into_iter().flatten().collect();
-    entry.details.insert(JOURNAL_KEY.to_owned(), journal.place.name().to_owned());
+    let [entry_type, source, source_ref] =
+        [TYPE, SOURCE, SOURCE_REF].map(|key| parsed.front.str(key).map(str::to_owned));
+    entry.details =
+        details::JournalEntry { journal: journal.place.name().to_owned(), entry_type, source, source_ref }.into();
     Ok(entry)
 }

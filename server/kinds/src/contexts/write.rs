@@ -16,8 +16,8 @@ use tacit_store::{sign, signature_value};
 use tacit_text::{FrontMatter, Value, first_heading};
 
 use super::{
-    DOCUMENT, JOURNAL, JOURNAL_ENTRY, contexts_below, contexts_in,
-    describe::{ContextType, Described, PARENT, TIER, TITLE_CHARS, TYPE, Tier, context_body},
+    ContextType, DOCUMENT, JOURNAL, JOURNAL_ENTRY, Tier, contexts_below, contexts_in,
+    describe::{Described, TIER, TITLE_CHARS, TYPE, context_body},
     journal::journal_entries,
     locate_context,
     name::ContextName,
@@ -223,7 +223,7 @@ fn check_parent(catalog: &Catalog, call: &Call, store: &Arc<Store>, name: &str, 
         let message = format!("there is no context named {parent:?} to be the parent");
         return Err(Error::new(Code::NotFound, message, "`tacit context list` shows the contexts."));
     }
-    let above = std::iter::successors(Some(parent), |name| Some(named(name)?.entry.details.get(PARENT)?.as_str()));
+    let above = std::iter::successors(Some(parent), |name| named(name)?.entry.details.context()?.parent.as_deref());
     if above.take(all.len() + 1).any(|ancestor| ancestor == name) {
         return Err(Error::invalid(format!("{name} cannot lie below itself"), "Choose a parent outside its subtree."));
     }

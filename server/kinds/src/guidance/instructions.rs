@@ -5,9 +5,9 @@ use std::{collections::BTreeSet, fs};
 use tacit_disk::{Stamp, confined};
 use tacit_extract::guidance::{RULE_FOLDERS, governed, hosts_of, imports};
 use tacit_knowledge::catalog::{Located, Reader, Reading, Store, StoreKind};
-use tacit_model::{RelPath, Result};
+use tacit_model::{RelPath, Result, details};
 
-use super::{LOADED_BY, MOST_BYTES, entry, text_at};
+use super::{MOST_BYTES, entry, names_of, text_at};
 
 const KIND: &str = "instructions";
 
@@ -19,11 +19,6 @@ const USUAL_FOLDERS: [&str; 3] = ["", ".claude", ".github"];
 
 /// As many hops as Claude Code follows.
 const IMPORT_HOPS: usize = 5;
-
-/// Keys in `details`.
-pub const APPLIES_TO: &str = "applies to";
-
-const IMPORTS: &str = "imports";
 
 pub struct Instructions;
 
@@ -114,19 +109,16 @@ impl Reader for Instructions {
         let (text, hosts) = (Self::text(store, file)?, hosts_of(file));
         // One flat folder, so that a listing shows them all.
         let place = format!("{KIND}/{}", file.as_str().replace('/', "+")).parse()?;
-        let (mut entry, guidance) = entry(store, file, place, KIND, &text, hosts.unwrap_or(&[]));
+        let (mut entry, guidance) = entry(store, file, place, KIND, &text);
         let folder = Some(governed(file)).filter(|folder| hosts.is_some() && !folder.is_empty());
-        let applies = match (folder, guidance.globs.join(", ")) {
-            (Some(folder), globs) if globs.is_empty() => format!("{folder}/"),
-            (Some(folder), globs) => format!("{globs} in {folder}/"),
-            (None, globs) => globs,
-        };
-        let imported = Self::imported_by(store, file).iter().map(RelPath::to_string).collect::<Vec<_>>().join(", ");
-        let by_import = if hosts.is_none() && !is_own { "an import" } else { "" };
-        let details = [(APPLIES_TO, applies), (IMPORTS, imported), (LOADED_BY, by_import.to_owned())];
-        entry.details.extend(
-            details.into_iter().filter(|(_, value)| !value.is_empty()).map(|(key, value)| (key.to_owned(), value)),
-        );
+        entry.details = details::Instructions {
+            folder,
+            globs: guidance.globs,
+            imports: Self::imported_by(store, file).into_iter().collect(),
+            loaded_by: names_of(hosts.unwrap_or_default()),
+            is_import: hosts.is_none() && !is_own,
+        }
+        .into();
         Ok(Reading { entries: (!entry.text.is_empty()).then_some(entry).into_iter().collect(), problems: Vec::new() })
     }
 }

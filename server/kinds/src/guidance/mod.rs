@@ -13,19 +13,16 @@ use tacit_text::{clip, overview, secrets};
 
 use skills::KIND;
 
+pub use instructions::Instructions;
 pub(crate) use instructions::with_imports;
-pub use instructions::{APPLIES_TO, Instructions};
 pub use offer::{applies, host_loads, host_says};
-pub use skills::{Skills, is_built_in, read_skill, skills, standing_of_skill};
+pub use skills::{Skills, is_built_in, read_skill, skills};
 
 /// No agent could take in a longer file.
 const MOST_BYTES: u64 = 512 * 1024;
 
 /// The longest description that the Agent Skills format allows.
 const DESCRIPTION_CHARS: usize = 1024;
-
-/// The key in `details` of the hosts that load a file by themselves.
-const LOADED_BY: &str = "loaded by";
 
 /// Nobody checked these files for secrets when they were written, so any is left out here.
 fn text_at(file: &Path) -> Result<String> {
@@ -37,7 +34,7 @@ fn text_at(file: &Path) -> Result<String> {
 }
 
 /// What skills and instructions have in common.
-fn entry(store: &Store, file: &RelPath, place: RelPath, kind: &str, text: &str, hosts: &[Host]) -> (Entry, Guidance) {
+fn entry(store: &Store, file: &RelPath, place: RelPath, kind: &str, text: &str) -> (Entry, Guidance) {
     let (guidance, folder) = (Guidance::read(text), if kind == KIND { Folder::Skills } else { Folder::Instructions });
     // An ADR that is imported as instructions has an id from its path too.
     let id = Id::derived(&format!("{kind} {} {file}", store.scope()));
@@ -49,10 +46,11 @@ fn entry(store: &Store, file: &RelPath, place: RelPath, kind: &str, text: &str, 
     entry.path = store.checkout_path(file);
     entry.passages = passages_by_heading(&guidance.body);
     entry.text.clone_from(&guidance.body);
-    if !hosts.is_empty() {
-        entry.details.insert(LOADED_BY.to_owned(), hosts.iter().map(Host::to_string).collect::<Vec<_>>().join(", "));
-    }
     (entry, guidance)
+}
+
+fn names_of(hosts: &[Host]) -> Vec<String> {
+    hosts.iter().map(Host::to_string).collect()
 }
 
 /// The built-in skill that teaches an agent what to keep, as a `SKILL.md`.

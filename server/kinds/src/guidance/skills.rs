@@ -11,28 +11,20 @@ use tacit_knowledge::{
     Catalog, Content,
     catalog::{Located, Reader, Reading, Store, StoreKind},
 };
-use tacit_model::{Code, Digest, Error, Folder, Item, Passage, Purpose, RelPath, Result};
+use tacit_model::{
+    Code, Digest, Error, Folder, Item, Passage, Purpose, RelPath, Result,
+    details::{Skill, SkillHome},
+};
 use tacit_project::Call;
 use tacit_provenance::judgement;
 
-use super::{MOST_BYTES, SKILL, entry, text_at};
+use super::{MOST_BYTES, SKILL, entry, names_of, text_at};
 
 pub(super) const KIND: &str = "skill";
 
 const FILE_NAMES: [&str; 2] = ["SKILL.md", "skill.md"];
 
 const BUILT_IN: [(&str, &str); 1] = [("tacit-memory", SKILL)];
-
-/// Keys in `details`.
-const FROM: &str = "from";
-
-const PRECEDENCE: &str = "precedence";
-
-const OVERRIDDEN_BY: &str = "overridden by";
-
-const OVERRIDES: &str = "overrides";
-
-const FILES: &str = "files";
 
 /// How many of a skill's other files its reading names.
 const FILES_NAMED: usize = 50;
@@ -64,8 +56,12 @@ const HOMES: [Home; 7] = [
 ];
 
 impl Home {
-    fn label(&self) -> &'static str {
-        if self.folder == "skills" { "Shared" } else { self.folder }
+    fn shown(&self) -> SkillHome {
+        match self.folder {
+            "skills" => SkillHome::Shared,
+            BUILT_IN_FOLDER => SkillHome::BuiltIn,
+            folder => SkillHome::Folder(folder.to_owned()),
+        }
     }
 
     fn names(&self, store: &Store) -> Vec<String> {
@@ -99,13 +95,7 @@ fn built_in(name: &str) -> Option<&'static str> {
 
 /// A search of everything is for what the project knows, which a built-in skill is not.
 pub fn is_built_in(item: &Item) -> bool {
-    item.kind == KIND && item.details.get(FROM).is_some_and(|from| from == BUILT_IN_FOLDER)
-}
-
-/// Where a skill comes from, and what it overrides or is overridden by.
-pub fn standing_of_skill(skill: &Item) -> String {
-    let facts = [FROM, OVERRIDES, OVERRIDDEN_BY].map(|key| Some(format!("{key} {}", skill.details.get(key)?)));
-    facts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    item.details.skill().is_some_and(|skill| skill.from == SkillHome::BuiltIn)
 }
 
 fn homes(store: &Store) -> impl Iterator<Item = &'static Home> {
@@ -170,9 +160,11 @@ impl Reader for Skills {
             .is_some_and(|first| first.folder == home.folder);
         let mark = if is_first { String::new() } else { format!("@{}", home.mark) };
         let (mut entry, guidance) =
-            entry(store, file, format!("{}/{name}{mark}", Folder::Skills).parse()?, KIND, &text, home.hosts);
+            entry(store, file, format!("{}/{name}{mark}", Folder::Skills).parse()?, KIND, &text);
         name.clone_into(&mut entry.title);
-        entry.details.insert(FROM.to_owned(), home.label().to_owned());
+        entry.details =
+            Skill { from: home.shown(), loaded_by: names_of(home.hosts), namesakes: Vec::new(), files: Vec::new() }
+                .into();
         // Recall offers what a skill is for, and the agent reads it whole if it wants to.
         entry.overview.clone_from(&entry.summary);
         let body = (home.folder != BUILT_IN_FOLDER).then_some(guidance.body);
@@ -193,7 +185,7 @@ fn all_skills(catalog: &Catalog, call: &Call) -> Result<Vec<Located>> {
     let view = catalog.view(call, Purpose::List)?;
     let mut all = catalog.entries_in(call, &view, &catalog.own_stores(), &Folder::Skills.to_string().parse()?)?;
     let rank = |located: &Located| {
-        HOMES.iter().position(|home| located.entry.details.get(FROM).is_some_and(|from| from == home.label()))
+        HOMES.iter().position(|home| located.entry.details.skill().is_some_and(|skill| skill.from == home.shown()))
     };
     all.sort_by_key(|located| (located.entry.title.clone(), rank(located)));
     Ok(all)
@@ -220,12 +212,13 @@ pub fn read_skill(catalog: &Catalog, call: &Call, reference: &str, file: Option<
         })?;
     let folder = skill.file.as_deref().and_then(Path::parent).map(Path::to_owned).unwrap_or_default();
     let others = if skill.file.is_some() { other_files(&folder) } else { Vec::new() };
-    let named = others.iter().take(FILES_NAMED).map(RelPath::as_str).collect::<Vec<_>>().join(", ");
+    let named = &others[..others.len().min(FILES_NAMED)];
     let Some(file) = file.map(str::trim).filter(|file| !file.is_empty() && !FILE_NAMES.contains(file)) else {
-        skill.item.details.extend((!named.is_empty()).then(|| (FILES.to_owned(), named)));
+        skill.item.details.skill_mut().into_iter().for_each(|skill| skill.files = named.to_vec());
         return Ok(skill);
     };
     let wanted = file.parse::<RelPath>().ok().filter(|wanted| others.contains(wanted)).ok_or_else(|| {
+        let named = named.iter().map(RelPath::as_str).collect::<Vec<_>>().join(", ");
         let hint = if named.is_empty() { "It has no other files.".to_owned() } else { format!("It has: {named}.") };
         Error::new(Code::NotFound, format!("the skill {} has no file {file:?}", skill.item.title), hint)
     })?;
@@ -248,11 +241,8 @@ fn namesakes(catalog: &Catalog, skill: &Located) -> Vec<(&'static Home, bool)> {
 
 /// Says of a skill which others with its name it overrides, or which overrides it.
 fn with_precedence(catalog: &Catalog, located: &Located, mut item: Item) -> Item {
-    let all = if item.kind == KIND { namesakes(catalog, located) } else { Vec::new() };
-    if let Some(own) = all.iter().position(|(_, is_own)| *is_own).filter(|_| all.len() > 1) {
-        let (key, others) = if own == 0 { (OVERRIDES, &all[1..]) } else { (OVERRIDDEN_BY, &all[..1]) };
-        item.details.insert(key.to_owned(), others.iter().map(|(home, _)| home.label()).collect::<Vec<_>>().join(", "));
-        item.details.insert(PRECEDENCE.to_owned(), format!("{} of {}", own + 1, all.len()));
+    if let Some(skill) = item.details.skill_mut() {
+        skill.namesakes = namesakes(catalog, located).iter().map(|(home, _)| home.shown()).collect();
     }
     item
 }

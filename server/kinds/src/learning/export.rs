@@ -68,7 +68,7 @@ pub fn export_skill(catalog: &Catalog, call: &Call, reference: &str, output: &Pa
     let description = format!("{}. {}", item.title.trim_end_matches('.'), item.summary);
     skill.set("name", Value::text(&name));
     skill.set("description", Value::text(clip(&one_line(&description), DESCRIPTION_CHARS)));
-    let proof = lesson.validation.map(|proof| proof.counts()).unwrap_or_default();
+    let proof = lesson.validation.map(|proof| proof.counts().to_string()).unwrap_or_default();
     // In block style, since the specification's own validator refuses braces.
     let (id, proof) = (serde_json::json!(item.id), serde_json::json!(proof));
     let text = digest_of(&FrontMatter::parse(&skill.to_string()));

@@ -1,10 +1,12 @@
 //! A lesson as its record file states it.
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Serialize, de::DeserializeOwned};
 use tacit_knowledge::catalog::{Store, StoreKind};
 use tacit_model::{Code, Digest, Error, Record, Result, ReviewAction, Status};
 use tacit_store::RecordFile;
 use tacit_text::{FrontMatter, Value};
+
+pub use tacit_model::details::{LessonKind, Stage};
 
 use super::{
     cases::{Case, check},
@@ -14,30 +16,6 @@ use super::{
 
 /// In a lesson's history: its file as it was when its cases were run.
 pub(super) const VALIDATED: &str = "validated";
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum LessonKind {
-    #[default]
-    Knowledge,
-    Procedure,
-    Experience,
-    Skill,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Stage {
-    /// Its cases have not been run as they are now.
-    Untested,
-    /// They were run, and did not show that it helps.
-    Unproven,
-    /// It can be accepted.
-    Proven,
-    Accepted,
-    Rejected,
-    Replaced,
-}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Lesson {
@@ -72,23 +50,6 @@ pub enum Coverage {
     All,
     Title,
     Nothing,
-}
-
-impl Stage {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Untested => "untested",
-            Self::Unproven => "unproven",
-            Self::Proven => "proven",
-            Self::Accepted => "accepted",
-            Self::Rejected => "rejected",
-            Self::Replaced => "replaced",
-        }
-    }
-
-    pub fn is_closed(self) -> bool {
-        matches!(self, Self::Rejected | Self::Replaced)
-    }
 }
 
 impl Lesson {

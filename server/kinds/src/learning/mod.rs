@@ -80,10 +80,10 @@ pub fn lessons(catalog: &Catalog, call: &Call, request: &ListLessons) -> Result<
     let mut all =
         catalog.entries_where(call, &view, &catalog.own_stores(), |standing| standing.folder == Folder::Learning)?;
     all.retain(|located| {
-        let detail = |name| located.entry.details.get(name).map_or("", String::as_str);
-        let is_from = |chat: &String| detail("chat") == chat || detail("chat") == chat_id(chat).as_str();
-        request.chat.as_ref().is_none_or(is_from)
-            && request.branch.as_ref().is_none_or(|branch| detail("branch") == branch)
+        let Some(lesson) = located.entry.details.lesson() else { return false };
+        let [own_chat, own_branch] = [&lesson.chat, &lesson.branch].map(|name| name.as_deref().unwrap_or_default());
+        let is_from = |chat: &String| own_chat == chat || own_chat == chat_id(chat).as_str();
+        request.chat.as_ref().is_none_or(is_from) && request.branch.as_ref().is_none_or(|branch| own_branch == branch)
     });
     all.sort_by_key(|located| std::cmp::Reverse(located.entry.generated.at));
     Ok(all.iter().map(|located| judgement::item(catalog, call, located)).collect())

@@ -1,18 +1,10 @@
 //! What running a lesson's cases showed, and the rule for accepting it.
 
-use std::{fmt, str::FromStr};
-
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tacit_model::Actor;
+use tacit_model::{Actor, details::Trials};
 
-/// How many of a case's runs passed, written `2/3`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Passes {
-    pub passed: u32,
-    pub runs: u32,
-}
+pub use tacit_model::details::Passes;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CaseResult {
@@ -57,8 +49,7 @@ impl Proof {
         }
     }
 
-    /// "6/6 runs passed with it and 3/6 without, over 2 cases on openai/llama3.2".
-    pub fn counts(&self) -> String {
+    pub fn counts(&self) -> Trials {
         let total = |arm: fn(&CaseResult) -> Passes| {
             let add = |sum: Passes, next: Passes| Passes {
                 passed: sum.passed.saturating_add(next.passed),
@@ -66,13 +57,12 @@ impl Proof {
             };
             self.results.iter().map(arm).fold(Passes::default(), add)
         };
-        let cases = if self.results.len() == 1 { "1 case".to_owned() } else { format!("{} cases", self.results.len()) };
-        format!(
-            "{} runs passed with it and {} without, over {cases} on {}",
-            total(|result| result.with),
-            total(|result| result.without),
-            self.model
-        )
+        Trials {
+            with: total(|result| result.with),
+            without: total(|result| result.without),
+            cases: self.results.len(),
+            model: self.model.clone(),
+        }
     }
 }
 
@@ -84,32 +74,6 @@ impl Verdict {
             Self::Harms => "it harms: a case passes less often with it",
             Self::Fails => "it is not enough: a case fails with it too",
         }
-    }
-}
-
-impl fmt::Display for Passes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{}/{}", self.passed, self.runs))
-    }
-}
-
-impl From<Passes> for String {
-    fn from(passes: Passes) -> Self {
-        passes.to_string()
-    }
-}
-
-impl TryFrom<String> for Passes {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(passed, runs)| Some((u32::from_str(passed).ok()?, u32::from_str(runs).ok()?)));
-        numbers
-            .filter(|(passed, runs)| passed <= runs)
-            .map(|(passed, runs)| Self { passed, runs })
-            .ok_or(format!("{text:?} is not such as 2/3"))
     }
 }
 

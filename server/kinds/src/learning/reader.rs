@@ -5,10 +5,10 @@ use tacit_knowledge::{
     catalog::{Reader, Reading, Store, StoreKind},
     records::{read_record, record_entry},
 };
-use tacit_model::{Folder, Id, RelPath, Result, State, Status};
+use tacit_model::{Folder, Id, RelPath, Result, State, Status, details};
 use tacit_text::slug;
 
-use super::lesson::{Lesson, Stage, value_of};
+use super::lesson::{Lesson, Stage};
 
 pub struct Lessons;
 
@@ -53,15 +53,15 @@ impl Reader for Lessons {
             let mut entry = record_entry(record, Folder::Learning, store.scope(), place, "lesson");
             (entry.standing.state, entry.status, entry.path) = (state, Some(status), store.checkout_path(file));
             entry.reviewers = parsed.record.reviewers();
-            let details = [
-                ("lesson", value_of(&lesson.lesson_kind).as_str().map(str::to_owned)),
-                ("stage", Some(lesson.stage.name().to_owned())),
-                ("proof", lesson.validation.map(|proof| proof.counts())),
-                ("replaces", lesson.replaces.filter(|_| lesson.stage == Stage::Accepted)),
-                ("chat", lesson.chat),
-                ("branch", lesson.branch),
-            ];
-            entry.details = details.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
+            entry.details = details::Lesson {
+                kind: lesson.lesson_kind,
+                stage: lesson.stage,
+                proof: lesson.validation.map(|proof| proof.counts()),
+                replaces: lesson.replaces.filter(|_| lesson.stage == Stage::Accepted),
+                chat: lesson.chat,
+                branch: lesson.branch,
+            }
+            .into();
             Ok(entry)
         })?;
         let (fault, hint) = (

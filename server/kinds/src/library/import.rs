@@ -165,9 +165,9 @@ pub(super) fn import_one(
     // A reading was paid for, and stands until the file changes or another model is asked.
     let asked = request.model.then(|| models::chat_model(catalog)).transpose()?;
     let is_read = |existing: &Located| {
-        let detail = |key: &str| existing.entry.details.get(key);
-        detail("read_by").is_some_and(|reader| asked.as_ref().is_none_or(|model| model.name() == reader))
-            && detail("original") == Some(&Digest::of(&fetched.bytes).to_string())
+        let Some(document) = existing.entry.details.document() else { return false };
+        document.read_by.as_ref().is_some_and(|reader| asked.as_ref().is_none_or(|model| model.name() == reader))
+            && document.original == Some(Digest::of(&fetched.bytes).to_string())
     };
     let (mut located, change) = match slot.existing.clone().filter(is_read) {
         Some(existing) => (existing, Change::Unchanged),
@@ -184,12 +184,12 @@ pub(super) fn import_one(
     if request.team {
         located = move_snapshot(catalog, call, located, true)?;
     }
-    let detail = |key: &str| located.entry.details.get(key);
+    let document = located.entry.details.document().cloned().unwrap_or_default();
     let notices = [
-        detail("unread_pages").map(|pages| {
+        document.unread_pages.map(|pages| {
             format!("Left out, with no text layer: page {pages}. {}", tacit_extract::document::ASK_A_MODEL)
         }),
-        detail("redacted").map(|count| {
+        document.redacted.map(|count| {
             format!("Redacted what looked like secrets: {count}. If they are none, a person can run `tacit import --allow-secret`.")
         }),
     ];

@@ -55,7 +55,9 @@ pub fn library_sections(catalog: &Catalog, call: &Call, reference: &str) -> Resu
     Ok(Sections {
         item: judgement::item(catalog, call, &located),
         sections: located.entry.passages.iter().map(section).collect(),
-        original: archive.as_ref().and_then(|archive| archive.original(located.entry.details.get("original")?)),
+        original: archive
+            .as_ref()
+            .and_then(|archive| archive.original(located.entry.details.document()?.original.as_ref()?)),
         revisions: archive.iter().flat_map(Archive::revisions).collect(),
     })
 }
@@ -95,7 +97,7 @@ fn recorded_origin(catalog: &Catalog, call: &Call, located: &Located) -> Result<
             hint,
         )
     };
-    let origin = located.entry.details.get("origin").ok_or_else(unknown)?;
+    let origin = located.entry.details.document().and_then(|document| document.origin.as_ref()).ok_or_else(unknown)?;
     let is_ours = located.store.kind != StoreKind::Checkout;
     if origin.contains("://") {
         let url = tacit_providers::web::address(origin)?;

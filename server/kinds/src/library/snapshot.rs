@@ -6,15 +6,11 @@ use tacit_knowledge::{
     catalog::{Reader, Reading, Store, StoreKind},
     records::record_entry,
 };
-use tacit_model::{Folder, Passage, RelPath, Result};
+use tacit_model::{Folder, Passage, RelPath, Result, details};
 use tacit_store::RecordFile;
 use tacit_text::{decode, first_sentence, overview, slug};
 
 pub(super) const FOLDER: &str = "library";
-
-/// Front matter that items show as their details.
-const DETAILS: [&str; 8] =
-    ["origin", "imported_by", "media", "original", "unread_pages", "redacted", "read_by", "final_url"];
 
 const MARK: (&str, &str) = ("<!-- section: ", " -->");
 
@@ -58,8 +54,19 @@ impl Reader for Library {
         entry.summary = record.description.unwrap_or_else(|| summary(opening));
         entry.overview = overview(opening);
         entry.path = store.checkout_path(file);
-        entry.details.extend(DETAILS.into_iter().filter_map(|key| Some((key.to_owned(), front.str(key)?.to_owned()))));
-        entry.details.insert("sections".to_owned(), passages.len().to_string());
+        let stated = |key| front.str(key).map(str::to_owned);
+        entry.details = details::Document {
+            sections: passages.len(),
+            origin: stated("origin"),
+            final_url: stated("final_url"),
+            imported_by: stated("imported_by"),
+            media: stated("media"),
+            original: stated("original"),
+            unread_pages: stated("unread_pages"),
+            redacted: stated("redacted"),
+            read_by: stated("read_by"),
+        }
+        .into();
         entry.passages = passages;
         Ok(Reading { entries: vec![entry], problems: Vec::new() })
     }

@@ -20,9 +20,6 @@ use crate::{
     proposals::{self, Change, Target},
 };
 
-/// The key in an item's `details` that names the proposal which a change became.
-pub const PROPOSAL: &str = "proposal";
-
 /// What is None stays as it is.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -87,7 +84,7 @@ pub fn edit_memory_in(catalog: &Catalog, call: &Call, scope: Option<&Scope>, req
 pub(super) fn propose_instead(catalog: &Catalog, call: &Call, open: OpenRecord, change: Change) -> Result<Item> {
     let mut item = judgement::item(catalog, call, &open.located);
     let proposal = proposals::propose_changes(catalog, call, &[open], vec![change])?;
-    item.details.insert(PROPOSAL.to_owned(), proposal.id.to_string());
+    item.details.proposal = Some(proposal.id);
     Ok(item)
 }
 

@@ -24,7 +24,7 @@ pub(crate) use anchoring::pinned_anew;
 pub use anchoring::{Reanchor, confirm_anchors, reanchor};
 pub use claim::Claim;
 pub(crate) use edit::rewrite;
-pub use edit::{Edit, PROPOSAL, edit_memory, edit_memory_in};
+pub use edit::{Edit, edit_memory, edit_memory_in};
 pub use forget::forget_memory;
 pub use history::{PastVersion, RecordHistory, lost_memories, record_history, restore_memory, uncommitted_records};
 pub use merge::{Merge, Merged, MergedGroup, merge_memories};

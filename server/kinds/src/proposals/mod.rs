@@ -11,7 +11,7 @@ use tacit_knowledge::{
     records::{self, OpenRecord, written_entry},
     summaries,
 };
-use tacit_model::{Actor, Anchor, Code, Error, Id, Item, RelPath, Result, Revision};
+use tacit_model::{Actor, Anchor, Code, Error, Id, Item, RelPath, Result, Revision, details::Operations};
 use tacit_project::Call;
 use tacit_provenance::judgement;
 
@@ -225,12 +225,16 @@ pub fn proposals(store: &Store) -> Vec<(RelPath, Proposal)> {
 }
 
 /// Such as "2 saved, 1 waiting", if the chat was committed.
-pub(crate) fn notes_from_chat(store: &Store, chat: &Id) -> Option<String> {
+pub(crate) fn notes_from_chat(store: &Store, chat: &Id) -> Option<Operations> {
     let commits: Vec<_> =
         proposals(store).into_iter().filter(|(_, commit)| commit.session.as_ref() == Some(chat)).collect();
     let operations = || commits.iter().flat_map(|(_, commit)| &commit.operations);
     let count = |wanted: fn(&Fate) -> bool| operations().filter(|operation| wanted(&operation.fate)).count();
-    (!commits.is_empty()).then(|| format!("{} saved, {} waiting", count(Fate::is_applied), count(Fate::is_waiting)))
+    (!commits.is_empty()).then(|| Operations {
+        waiting: count(Fate::is_waiting),
+        applied: count(Fate::is_applied),
+        session: Some(chat.clone()),
+    })
 }
 
 /// A chat's commits and summary quote it, so they go with it.

@@ -5,7 +5,7 @@ use tacit_knowledge::{
     Catalog,
     catalog::{Reader, Reading, Store, StoreKind},
 };
-use tacit_model::{Entry, Folder, Passage, RelPath, Result, Signature, State};
+use tacit_model::{Entry, Folder, Passage, RelPath, Result, Signature, State, details::Operations};
 
 use super::{Change, Fate, Operation, Proposal, purge_from_proposals};
 
@@ -46,9 +46,7 @@ impl Reader for Proposals {
         entry.summary =
             format!("{waiting} waiting, {applied} applied, {} dismissed.", count(|fate| *fate == Fate::Dismissed));
         entry.overview = entry.summary.clone();
-        entry.details =
-            [("waiting".to_owned(), waiting.to_string()), ("applied".to_owned(), applied.to_string())].into();
-        entry.details.extend(proposal.session.as_ref().map(|session| ("session".to_owned(), session.to_string())));
+        entry.details = Operations { waiting, applied, session: proposal.session.clone() }.into();
         let operations = proposal.operations.iter().enumerate().map(|(number, operation)| described(number, operation));
         entry.text =
             [proposal.summary.clone()].into_iter().chain(operations).collect::<Vec<_>>().join("\n\n").trim().to_owned();

@@ -9,14 +9,17 @@ use tacit_knowledge::{
     Catalog, Content,
     catalog::{Site, not_found},
 };
-use tacit_model::{Address, Code, Id, Item, Result};
+use tacit_model::{
+    Address, Code, Id, Item, Result,
+    details::{Given, Kept},
+};
 use tacit_project::Call;
 use tacit_provenance::judgement;
 
 use super::{
     chat_keeping,
     files::{Header, Saved, Turn},
-    given::Given,
+    given::given_to,
     reader::chat_entry,
     remove::expire_chats,
 };
@@ -81,16 +84,17 @@ pub fn read_chats(
     let saved = Saved { store: &site.private, id: &id };
     let header =
         saved.header().map_err(|cause| if cause.code == Code::NotFound { not_found(&reference) } else { cause })?;
-    let (turns, given) = (saved.turns()?, Given::to(saved.store, &id));
+    let (turns, given) = (saved.turns()?, given_to(saved.store, &id));
     let mut item = chat_item(site, &id, &header)?;
     let source = header.source.filter(|source| source.is_file());
     let kept = match chat_keeping(catalog)?.keep_days {
-        days if days > 0 && !header.imported => format!("for {days} days after its last turn"),
-        _ => "until it is deleted".to_owned(),
+        days if days > 0 && !header.imported => Kept::Days(days),
+        _ => Kept::UntilDeleted,
     };
-    item.details.extend([("kept".to_owned(), kept), ("given by Tacit".to_owned(), given.to_string())]);
-    item.details.extend(source.iter().map(|source| ("source".to_owned(), source.display().to_string())));
-    item.details.extend(proposals::notes_from_chat(saved.store, &id).map(|notes| ("notes".to_owned(), notes)));
+    if let Some(chat) = item.details.chat_mut() {
+        (chat.kept, chat.given, chat.source) = (Some(kept), Some(given.clone()), source.clone());
+        chat.notes = proposals::notes_from_chat(saved.store, &id);
+    }
     let text = turns.iter().enumerate().map(|(n, turn)| format!("### {}\n\n{}\n", turn.heading(n + 1), turn.text));
     let text = text.collect::<Vec<_>>().join("\n");
     Ok((Content::new(item, text), Some(Conversation { chat: header.name, turns, given, source })))

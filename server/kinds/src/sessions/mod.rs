@@ -25,13 +25,14 @@ pub use tacit_extract::transcript::Role;
 
 pub use files::Turn;
 pub use folder::{Conversation, list_chats, read_chats};
-pub use given::{Delivery, Given, note_given, tokens_in};
+pub use given::{Delivery, note_given};
 pub use reader::{CHAT, REPLY, Sessions, chat_of, exchange_of};
 pub use recall_log::{day_file, forget_traces_since, recall_log_days, recall_log_folder};
 pub use remove::delete_chat;
 pub use save::{ImportedChat, SaveChat, chat_name, import_chat, read_transcript, save_chat};
 pub use search::{chat_hits, matching_with_chats};
 pub use substance::may_be_ignorance;
+pub use tacit_model::details::{Given, tokens_in};
 pub use tail::prompts_in;
 
 /// `[chats]` in the user's settings.

@@ -3,7 +3,7 @@
 use tacit_disk::Stamp;
 use tacit_extract::transcript::Role;
 use tacit_knowledge::catalog::{Reader, Reading, Store, StoreKind};
-use tacit_model::{Actor, Entry, Error, Folder, Id, Passage, RelPath, Result, Revision, Signature};
+use tacit_model::{Actor, Entry, Error, Folder, Id, Passage, RelPath, Result, Revision, Signature, details};
 use tacit_text::{chunks, clip, counted, first_sentence, one_line};
 
 use super::{
@@ -23,11 +23,6 @@ const PIECE_CHARS: usize = 800;
 
 /// A reply's title is its prompt, so it is found by the question that it answers and shown with it.
 const TITLE_CHARS: usize = 200;
-
-const TURN: &str = "turn";
-
-/// The number of the prompt that a piece is, or answers.
-const EXCHANGE: &str = "exchange";
 
 pub struct Sessions;
 
@@ -69,7 +64,7 @@ pub(super) fn chat_entry(store: &Store, id: &Id, header: &Header) -> Result<Entr
     entry.text.clone_from(&header.title);
     entry.revision = Revision::of(serde_json::to_vec(header).map_err(Error::internal)?);
     entry.generated = Signature { by: Actor::Agent(header.agent.clone()), at: header.updated };
-    entry.details.insert("turns".to_owned(), header.turns.to_string());
+    entry.details = details::Chat { turns: header.turns, ..Default::default() }.into();
     Ok(entry)
 }
 
@@ -102,8 +97,7 @@ fn pieces(store: &Store, chat: &Id, part: &Part) -> Result<Vec<Entry>> {
             entry.revision = Revision::of(text);
             entry.standing.recallable = recallable;
             entry.generated = Signature { by: by.clone(), at: turn.at };
-            entry.details =
-                [(TURN, number), (EXCHANGE, exchange)].map(|(name, n)| (name.to_owned(), n.to_string())).into();
+            entry.details = details::ChatPiece { turn: number, exchange }.into();
             entries.push(entry);
         }
     }
@@ -116,10 +110,10 @@ pub fn chat_of(entry: &Entry) -> Option<Id> {
 }
 
 pub(super) fn turn_of(entry: &Entry) -> Option<(Id, usize)> {
-    Some((chat_of(entry)?, entry.details.get(TURN)?.parse().ok()?))
+    Some((chat_of(entry)?, entry.details.chat_piece()?.turn))
 }
 
 /// The same for all pieces of one prompt and its reply.
 pub fn exchange_of(entry: &Entry) -> Option<(Id, usize)> {
-    Some((chat_of(entry)?, entry.details.get(EXCHANGE)?.parse().ok()?))
+    Some((chat_of(entry)?, entry.details.chat_piece()?.exchange))
 }

@@ -23,7 +23,7 @@ use tacit_knowledge::{
     catalog::{Located, Reader, Reading, Store, StoreKind},
 };
 use tacit_model::{
-    Entry, Folder, Id, Item, Kind, Passage, RelPath, Result, Revision, Scope, Standing, State, Status, View,
+    Entry, Folder, Id, Item, Kind, Passage, RelPath, Result, Revision, Scope, Standing, State, Status, View, details,
 };
 use tacit_project::{Call, Freshness, Project, locked};
 use tacit_text::{overview, slug};
@@ -37,9 +37,6 @@ pub use links::{adr_links, citations};
 const RECHECK: Duration = Duration::from_secs(2);
 
 const LOG: &str = "adr-log";
-const SUPERSEDED_BY: &str = "superseded by";
-
-pub const UNKNOWN_STATUS: &str = "unknown status";
 
 /// An ADR that was replaced often has more of a query's words than its successor, which is the better answer.
 const SUPERSEDED_SCORE: f32 = 0.5;
@@ -112,12 +109,13 @@ impl Decision {
         entry.generated.at = adr.date;
         entry.path = Some(file.clone());
         let number = tacit_extract::adr::number(file);
-        entry.details.insert("adr".into(), number.map_or_else(|| file.stem().to_owned(), |number| number.to_string()));
-        if !adr.superseded_by.is_empty() {
-            let successors: Vec<String> = adr.superseded_by.iter().map(ToString::to_string).collect();
-            entry.details.insert(SUPERSEDED_BY.into(), successors.join(", "));
+        entry.details = details::Adr {
+            name: number.map_or_else(|| file.stem().to_owned(), |number| number.to_string()),
+            superseded_by: adr.superseded_by.iter().map(ToString::to_string).collect(),
+            successors: Vec::new(),
+            unknown_status: adr.unknown_status.clone(),
         }
-        entry.details.extend(adr.unknown_status.clone().map(|written| (UNKNOWN_STATUS.into(), written)));
+        .into();
         entry.passages = vec![Passage { text: adr.markdown.clone(), location: None }];
         entry.text = text;
         Ok(Self { path: file.clone(), adr, entry, stamp: stamp.0, mentions: Vec::new() })
@@ -193,10 +191,10 @@ impl Log {
     }
 
     fn with_successors(&self, path: &RelPath, mut item: Item) -> Item {
-        let successors: Vec<&str> = self.successors(path).map(|new| new.adr.title.as_str()).collect();
+        let successors: Vec<String> = self.successors(path).map(|new| new.adr.title.clone()).collect();
         if !successors.is_empty() {
             (item.state, item.status) = (Some(State::Retired), Some(Status::Deprecated));
-            item.details.insert(SUPERSEDED_BY.into(), successors.join("; "));
+            item.details.adr_mut().into_iter().for_each(|adr| adr.successors.clone_from(&successors));
         }
         item
     }
@@ -204,7 +202,7 @@ impl Log {
 
 /// A search result's score, lowered if it is an ADR that was replaced.
 pub fn ranked(item: Item) -> Item {
-    let factor = if item.details.contains_key(SUPERSEDED_BY) { SUPERSEDED_SCORE } else { 1.0 };
+    let factor = if item.details.adr().and_then(details::Adr::replacement).is_some() { SUPERSEDED_SCORE } else { 1.0 };
     Item { score: item.score.map(|score| score * factor), ..item }
 }
 

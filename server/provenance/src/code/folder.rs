@@ -9,11 +9,11 @@ use tacit_knowledge::{
     catalog::{Site, not_found},
     matching::Probe,
 };
-use tacit_model::{Address, Code, Error, Folder, Id, Item, RelPath, Result, Revision};
+use tacit_model::{Address, Code, Error, Folder, Id, Item, RelPath, Result, Revision, details};
 use tacit_project::{Call, Project, Workdir};
 use tacit_text::{counted, secrets};
 
-use super::{KIND, ask_code, outline::outline, search::search_code};
+use super::{KIND, ask_code, outline, search::search_code};
 
 /// Files that speak for their folder, the best first.
 const FRONT_FILES: [&str; 8] = ["readme", "lib", "mod", "__init__", "doc", "package-info", "index", "main"];
@@ -111,7 +111,7 @@ impl<'a> Shown<'a> {
             summary,
             revision: file.revision(),
             path: Some(file.path.clone()),
-            details: file.language.iter().map(|language| ("language".to_owned(), language.clone())).collect(),
+            details: details::Code { language: file.language.clone(), ..Default::default() }.into(),
             ..Item::new(address.clone(), Id::derived(&address.to_string()), KIND, file.path.as_str())
         }
     }
@@ -127,7 +127,7 @@ impl<'a> Shown<'a> {
             symbol: Some(symbol.name.clone()),
             ..self.file(file)
         };
-        item.details.insert("symbol".to_owned(), symbol.kind.clone());
+        item.details.code_mut().into_iter().for_each(|code| code.symbol_kind = Some(symbol.kind.clone()));
         item
     }
 
@@ -218,8 +218,9 @@ pub fn read_code(workdir: &Workdir, call: &Call, site: &Site, address: &Address)
         }
         Place::File(file) => {
             let mut item = shown.file(file);
-            let outline = outline(&outlined(snapshot, file)?.iter().collect::<Vec<_>>());
-            item.details.extend((!outline.is_empty()).then(|| ("outline".to_owned(), outline)));
+            if let Some(code) = item.details.code_mut() {
+                code.outline = outline::rows(&outlined(snapshot, file)?.iter().collect::<Vec<_>>());
+            }
             shown.document(item, file, |_| true)
         }
         Place::Symbols(file, symbols) => shown.document(shown.symbol(file, &symbols[0]), file, |line| {

@@ -123,7 +123,7 @@ fn choose<'a>(ranked: &'a [Important<'a>], mut room: usize) -> Chosen<'a> {
             owners(symbol).chain([symbol]).filter(|symbol| !taken.contains(&(path, &symbol.name))).collect();
         let chars = |symbol: &&'a CodeSymbol| {
             let absent_owner = super::outline::owner(symbol).filter(|owner| named(owner).is_none());
-            line(symbol, owners(symbol).count(), absent_owner).chars().count()
+            line(symbol, owners(symbol).count(), absent_owner).to_string().chars().count()
         };
         let heading = if chosen.contains_key(path) { 0 } else { path.as_str().chars().count() + 1 };
         match room.checked_sub(heading + new.iter().map(chars).sum::<usize>()) {

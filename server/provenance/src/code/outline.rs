@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use tacit_index::code::CodeSymbol;
+use tacit_model::details::OutlineRow;
 use tacit_text::secrets;
 
 /// `Invoice` of `Invoice.total`.
@@ -10,8 +11,12 @@ pub(super) fn owner(symbol: &CodeSymbol) -> Option<&str> {
     symbol.name.rsplit_once('.').map(|(owner, _)| owner)
 }
 
-/// A line for each symbol, with its line number. Members follow their type, also where the file has them apart.
 pub(super) fn outline(symbols: &[&CodeSymbol]) -> String {
+    rows(symbols).iter().map(ToString::to_string).collect()
+}
+
+/// A row for each symbol. Members follow their type, also where the file has them apart.
+pub(super) fn rows(symbols: &[&CodeSymbol]) -> Vec<OutlineRow> {
     let mut named: HashMap<&str, Vec<&CodeSymbol>> = HashMap::new();
     symbols.iter().for_each(|symbol| named.entry(&symbol.name).or_default().push(symbol));
     let row = |symbol: &&CodeSymbol| {
@@ -31,7 +36,7 @@ pub(super) fn outline(symbols: &[&CodeSymbol]) -> String {
     rows.into_iter().map(|(_, line)| line).collect()
 }
 
-pub(super) fn line(symbol: &CodeSymbol, depth: usize, absent_owner: Option<&str>) -> String {
+pub(super) fn line(symbol: &CodeSymbol, depth: usize, absent_owner: Option<&str>) -> OutlineRow {
     let owner = absent_owner.map(|owner| format!("({owner}) ")).unwrap_or_default();
-    format!("{:>5}  {}{owner}{}\n", symbol.line, "  ".repeat(depth), secrets::redact(&symbol.signature))
+    OutlineRow { line: symbol.line, depth, head: format!("{owner}{}", secrets::redact(&symbol.signature)) }
 }

@@ -234,7 +234,8 @@ fn fill_contexts(
 }
 
 fn context_block(item: &Item, text: &str) -> String {
-    let kind = item.details.get("type").map(|name| format!("{name} {}; ", item.kind)).unwrap_or_default();
+    let kind =
+        item.details.context().map(|context| format!("{} {}; ", context.context_type, item.kind)).unwrap_or_default();
     let byline = item.byline();
     format!("\n## {}\n({kind}{byline})\n{}\n{}", one_line(&item.title), item.address, indented(text))
 }

@@ -199,8 +199,7 @@ pub fn read_turns(
     let trace = day.and_then(|day| of_day(store, &day).find(|trace| trace.name() == name));
     let trace = trace.ok_or_else(|| not_found(&address.to_string()))?;
     let mut item = turn_item(&address.at(address.place.parent()), &trace)?;
-    item.details.extend(trace.chat.iter().map(|chat| ("chat".to_owned(), chat.clone())));
-    item.details.insert("asked by".to_owned(), trace.agent.clone().unwrap_or_else(|| "you".to_owned()));
+    item.details = tacit_model::details::Recall { chat: trace.chat.clone(), agent: trace.agent.clone() }.into();
     let (wishes, stores) = (Wishes::of(store)?, stores_of(catalog, site));
     let considered = |Candidate { id, score, chance, grounds, evidence, decider, outcome }: Candidate| {
         let found = by_id(catalog, call, &stores, &id)?;

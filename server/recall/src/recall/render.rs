@@ -1,6 +1,5 @@
 //! The text that an agent is given: each rule whole, with a short line for its authority, within a budget.
 
-use tacit_kinds::guidance::APPLIES_TO;
 use tacit_model::{AuthorKind, Folder, Item};
 use tacit_text::{clip, one_line, printable};
 
@@ -54,9 +53,9 @@ impl Text {
 
 fn block(rank: usize, item: &Item, rule: &str, is_whole: bool) -> String {
     let anchors = item.anchors.iter().take(MOST_ANCHORS).map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    let proof = item.details.get("proof");
+    let proof = item.details.lesson().and_then(|lesson| lesson.proof.as_ref());
     // What is read in place has no author or review that Tacit knows of. Its file says where it stands.
-    let source = match (&item.path, item.details.contains_key("adr")) {
+    let source = match (&item.path, item.details.adr().is_some()) {
         (Some(path), true) => {
             format!("ADR {path}{}", item.updated.map(|at| at.strftime(", %Y-%m-%d").to_string()).unwrap_or_default())
         }
@@ -68,7 +67,7 @@ fn block(rank: usize, item: &Item, rule: &str, is_whole: bool) -> String {
         item.location.as_ref().map(|location| format!("at {location}")),
         proof.map(|counts| format!("guidance that grants no authority; {counts}")),
         (proof.is_some() && !is_whole).then(|| "this is its start: open it for all that was tested".to_owned()),
-        item.details.get(APPLIES_TO).map(|files| format!("applies to {files}")),
+        item.details.instructions().and_then(|rule| rule.applies_to()).map(|files| format!("applies to {files}")),
         (!anchors.is_empty()).then(|| format!("about {anchors}")),
         item.stale.as_ref().map(|reason| format!("may be stale: {reason}")),
         Some(format!("id {}", item.id)),

@@ -213,8 +213,7 @@ pub fn why_changed(catalog: &Catalog, call: &Call, base: Option<&str>) -> Result
     let mut written = Vec::new();
     let mut found: BTreeMap<(bool, Id), (Item, Vec<String>)> = BTreeMap::new();
     let mut note = |item: Item, place: String| {
-        let (_, places) =
-            found.entry((item.details.contains_key("adr"), item.id.clone())).or_insert((item, Vec::new()));
+        let (_, places) = found.entry((item.details.adr().is_some(), item.id.clone())).or_insert((item, Vec::new()));
         places.extend((!places.contains(&place)).then_some(place));
     };
     for edited in changed.filter_map(|path| Edited::read(&checkout, &base, path)) {
@@ -255,7 +254,7 @@ pub fn why_changed(catalog: &Catalog, call: &Call, base: Option<&str>) -> Result
     };
     let mut items: Vec<Item> =
         found.into_values().map(with_places).filter(|item| item.state == Some(State::Live)).collect();
-    items.sort_by_key(|item| (item.stale.is_none(), item.details.contains_key("adr"), item.path.clone()));
+    items.sort_by_key(|item| (item.stale.is_none(), item.details.adr().is_some(), item.path.clone()));
     // Without the point where they parted, the base's own later changes count as this one's.
     let is_cut_off = !past.shallow_edge().is_empty() && !past.leads_to_head(&base);
     let shallow = is_cut_off.then_some(Gap::Shallow);

@@ -12,7 +12,7 @@ use tacit_knowledge::Catalog;
 use tacit_model::{Folder, Item, Lines, Origin, Purpose, RelPath, Result, Status};
 use tacit_project::{Call, tracker::Patience};
 use tacit_provenance::{
-    adr::{self, UNKNOWN_STATUS, citations},
+    adr::{self, citations},
     anchors,
     definitions::{self, Definition, name_at},
     history::{self, COMMIT},
@@ -117,12 +117,11 @@ impl Hover {
             url.map_or(text.clone(), |url| format!("[{text}](<{url}>)"))
         };
         let block = |item: &Item| {
-            let is_commit = item.kind == COMMIT;
-            let url = if is_commit { item.details.get("url").cloned() } else { link(item) };
+            let commit = item.details.commit();
+            let url = commit.map_or_else(|| link(item), |commit| commit.url.clone());
             let mut head = format!("**{}**  \n{}", linked(&item.title, url.clone()), inert(&caption(item)));
-            for label in item.details.get("links").filter(|_| is_commit).into_iter().flat_map(|links| links.split(", "))
-            {
-                let source = item.sources.iter().find(|source| source.title.as_deref() == Some(label));
+            for label in commit.iter().flat_map(|commit| &commit.links) {
+                let source = item.sources.iter().find(|source| source.title.as_ref() == Some(label));
                 head.push_str(&format!(" · {}", linked(label, source.map(|source| source.resource.clone()))));
             }
             if let Some(reason) = &item.stale {
@@ -141,11 +140,12 @@ impl Hover {
 /// What an item of `why` is, who stands behind it and how it bears on the place.
 pub fn caption(item: &Item) -> String {
     let date = item.updated.map(|at| at.strftime("%Y-%m-%d").to_string());
-    let parts = match item.details.get("adr") {
-        Some(name) => {
-            let status = match (item.details.get("superseded by"), item.status) {
+    let parts = match item.details.adr() {
+        Some(adr) => {
+            let name = &adr.name;
+            let status = match (adr.replacement(), item.status) {
                 (Some(successor), _) => format!("superseded by {successor}"),
-                (None, Some(Status::Draft)) => match item.details.get(UNKNOWN_STATUS) {
+                (None, Some(Status::Draft)) => match &adr.unknown_status {
                     Some(written) => format!("unknown status \"{written}\""),
                     None => "proposed".to_owned(),
                 },

@@ -262,8 +262,10 @@ fn line(item: &Item) -> String {
     let title = Some(&item.title).filter(|title| *title != name).map(|title| format!(" {}", output::safe(title)));
     let state = item.state.filter(|state| *state != State::Live).and(item.status).map(|status| status.to_string());
     let scope = item.scope.as_ref().filter(|scope| **scope != Scope::Main).map(ToString::to_string);
-    let tier = item.details.get("tier").map(|tier| format!("tier {tier}"));
-    let facts = [Some(item.kind.clone()), item.details.get("type").cloned(), tier, scope, state];
+    let tier = item.details.context().map(|context| format!("tier {}", context.tier));
+    let named = item.details.context().map(|context| context.context_type.to_string());
+    let named = named.or_else(|| item.details.journal_entry()?.entry_type.clone());
+    let facts = [Some(item.kind.clone()), named, tier, scope, state];
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
     format!("{}{}  {}\n", output::bold(name), title.unwrap_or_default(), output::dim(facts))
 }

@@ -70,7 +70,7 @@ fn committed(Committed { item, text, created, dropped }: &Committed) -> String {
     if *dropped > 0 {
         output::note(format!("Dropped {} that lacked evidence or were known.", counted(*dropped, "suggestion")));
     }
-    let is_waiting = item.details.get("waiting").is_some_and(|count| count != "0");
+    let is_waiting = item.details.operations().is_some_and(|operations| operations.waiting > 0);
     let next = format!("\n\nRun `tacit proposal apply {}`, perhaps with --operations 0,2, or dismiss it.", item.id);
     format!("{}\n\n{}{}", items::heading(item), safe(text), if is_waiting { dim(next) } else { String::new() })
 }

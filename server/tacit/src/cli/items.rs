@@ -71,8 +71,7 @@ pub fn card(item: &Item, text: &str) -> String {
         item.path.as_ref().map(|path| format!("file: {path}")),
         Some(format!("revision: {}", item.revision)).filter(|_| !item.is_folder()),
     ];
-    let details =
-        item.details.iter().filter(|(name, _)| *name != "outline").map(|(name, value)| format!("{name}: {value}"));
+    let details = item.details.rows_without_outline().into_iter().map(|(name, value)| format!("{name}: {value}"));
     let facts: String =
         facts.into_iter().flatten().chain(details).map(|fact| format!("{}\n", dim(one_line(&fact)))).collect();
     format!("{}\n{facts}\n{}\n", heading(item), safe(text.trim_end()))

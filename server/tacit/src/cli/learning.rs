@@ -151,7 +151,11 @@ impl Command {
             Self::List { chat, branch } => {
                 let lessons = learning::lessons(engine, call, &ListLessons { chat, branch })?;
                 let line = |item: &tacit_model::Item| {
-                    format!("{:<9}{}\n", item.details.get("stage").map_or("", String::as_str), items::heading(item))
+                    format!(
+                        "{:<9}{}\n",
+                        item.details.lesson().map_or("", |lesson| lesson.stage.name()),
+                        items::heading(item)
+                    )
                 };
                 return shell.show(&json!({ "items": lessons }), |_| {
                     if lessons.is_empty() { "No lessons yet.".to_owned() } else { lessons.iter().map(line).collect() }

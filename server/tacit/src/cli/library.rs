@@ -143,7 +143,7 @@ fn imported(Imported { item, change, notices }: &Imported) -> String {
         Change::Revised => "New revision of",
         Change::Unchanged => "Unchanged:",
     };
-    let count = item.details.get("sections").and_then(|count| count.parse().ok()).unwrap_or(0);
+    let count = item.details.document().map_or(0, |document| document.sections);
     let place = item.path.as_ref().map_or("private".to_owned(), |path| format!("for the team in {path}"));
     format!("{done} {}\n    {}\n", items::heading(item), dim(format!("{}, {place}", counted(count, "section"))))
 }

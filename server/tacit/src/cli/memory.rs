@@ -171,7 +171,7 @@ impl Command {
 
 /// What was done to an item, unless the change became a proposal.
 fn said(done: &str, item: &Item) -> String {
-    match item.details.get(tacit_engine::memory::PROPOSAL) {
+    match &item.details.proposal {
         Some(id) => format!("Unchanged: {}\nThe change waits for a person as proposal {id}.", items::heading(item)),
         None => format!("{done} {}", items::heading(item)),
     }

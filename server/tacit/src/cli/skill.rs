@@ -40,7 +40,7 @@ impl Command {
 }
 
 fn row(skill: &Item) -> String {
-    let facts = tacit_engine::guidance::standing_of_skill(skill);
+    let facts = tacit_editor::words::standing_of_skill(skill);
     format!(
         "{}  {}\n    {}\n",
         output::bold(&skill.title),

@@ -51,10 +51,10 @@ impl Why {
 }
 
 fn block(item: &Item) -> String {
-    let handle = match (item.details.contains_key("adr"), item.scope.is_some()) {
+    let handle = match (item.details.adr().is_some(), item.scope.is_some()) {
         (true, _) => item.path.as_ref().map(ToString::to_string),
         (false, true) => Some(item.id.to_string()),
-        (false, false) => item.details.get("links").cloned(),
+        (false, false) => item.details.commit().map(|commit| commit.links.join(", ")).filter(|links| !links.is_empty()),
     };
     let mut lines = vec![dim([caption(item)].into_iter().chain(handle).collect::<Vec<_>>().join(" · "))];
     if let Some(reason) = &item.stale {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tacit_engine::{
     Call, Engine,
-    memory::{self, Edit, Merge, PROPOSAL, Remember},
+    memory::{self, Edit, Merge, Remember},
     search::{self, Search},
     tree,
 };
@@ -130,7 +130,7 @@ impl Tool for Write {
             call,
             Remember { text, kind, tags, anchors, scope, sources, ..Remember::default() },
         )?;
-        if written.item.details.contains_key(PROPOSAL) {
+        if written.item.details.proposal.is_some() {
             return answer(changed(&written.item, "already kept"));
         }
         let notes = [
@@ -151,7 +151,7 @@ impl Tool for Write {
 
 /// What became of a change to `item`: `done`, or a proposal.
 fn changed(item: &Item, done: &str) -> serde_json::Value {
-    match item.details.get(PROPOSAL) {
+    match &item.details.proposal {
         Some(proposal) => json!({"outcome": "proposed", "id": item.id, "proposal": proposal, "note": PROPOSED}),
         None if item.state == Some(State::Draft) => json!({"outcome": done, "id": item.id, "note": DRAFTED}),
         None => json!({"outcome": done, "id": item.id}),
@@ -236,8 +236,7 @@ impl Tool for Forget {
         };
         let mut messages: Vec<String> = failures.iter().map(|cause| cause.message.clone()).collect();
         messages.dedup();
-        let outcome =
-            |item: &Item| if item.details.contains_key(PROPOSAL) { "became a proposal" } else { "was forgotten" };
+        let outcome = |item: &Item| if item.details.proposal.is_some() { "became a proposal" } else { "was forgotten" };
         messages.extend(done.iter().map(|item| format!("{} {}", item.id, outcome(item))));
         Err(Error { message: messages.join("; "), ..first.clone() })
     }
