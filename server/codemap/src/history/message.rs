@@ -16,7 +16,7 @@ pub(super) fn pattern(source: &str) -> Regex {
 static TRAILER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i-u)^([a-z-]+-(by|id|on|with|session|revid)|cc|git-svn-id|differential revision):",
-        r"|^(squashed commit of the following:|commit [0-9a-f]{40,64}|(author|date|merge): .*)$",
+        r"|^(squashed commit of the following:|commit [0-9a-f]{40,64}|(author|date|merge): (?u:.*))$",
         r"|^\(cherry picked from|^(-{3,}|\*{3,})$|generated with \[?[a-z]|^[-*] \[[ x]\]|^#+ "
     ))
 });
