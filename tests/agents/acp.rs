@@ -109,6 +109,24 @@ fn the_second_version_is_spoken_and_a_halved_context_starts_afresh() {
 }
 
 #[test]
+fn what_a_step_recalls_is_shown_at_once_and_goes_with_the_next_prompt() {
+    let shop = shop();
+    let mut proxy = Proxy::open(&shop, 1);
+    writeln!(proxy.child.stdin.as_ref().unwrap(), "{}", prompt("hello")).unwrap();
+    while !proxy.next().contains("session/prompt") {}
+    let locations = json!([{"path": shop.root.join("src/billing.rs")}]);
+    proxy.exchange(&update(
+        json!({"sessionUpdate": "tool_call", "toolCallId": "1", "kind": "read", "locations": locations}),
+    ));
+    let done = update(json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "status": "completed"}));
+    let shown = proxy.exchange(&done)["params"]["update"].clone();
+    assert!(field(&shown["content"][0]["content"], "text").contains(CENTS), "{shown}");
+    assert_eq!(serde_json::from_str::<Value>(&proxy.next()).unwrap(), done);
+    assert!(field(&proxy.exchange(&prompt("go on"))["params"]["prompt"][1], "text").contains(CENTS));
+    proxy.close();
+}
+
+#[test]
 fn the_proxy_ends_with_its_agent() {
     let shop = Checkout::lexical(&[]);
     let mut proxy = shop.command(&["acp", "--", "false"]).spawn().unwrap();

@@ -138,6 +138,76 @@ fn reading_or_editing_a_file_brings_its_records_once() {
     }
 }
 
+pub const JSON_RULE: &str = "Never add orjson or ujson: responses are serialised with the standard json module.";
+pub const TAG_RULE: &str = "Never run git tag by hand: releases are tagged by the release workflow.";
+
+#[test]
+fn each_agent_is_told_the_rule_at_the_edit_or_command_that_breaks_it() {
+    let shop = Checkout::new(&[("app.py", "import json\n")]);
+    for note in [JSON_RULE, TAG_RULE, CENTS] {
+        shop.ask(&["remember", note]);
+    }
+    let (old, new) = ("import json", "import orjson");
+    let patch = format!("*** Begin Patch\n*** Update File: app.py\n@@\n-{old}\n+{new}\n*** End Patch");
+    let edit = json!({"file_path": "app.py", "old_string": old, "new_string": new});
+    let tag = json!({"command": "git tag v0.48"});
+    for (n, (agent, event, tool, input, rule)) in [
+        ("claude", "PreToolUse", "Edit", edit.clone(), JSON_RULE),
+        ("claude", "PreToolUse", "Write", json!({"file_path": "new/fast.py", "content": new}), JSON_RULE),
+        ("claude", "PreToolUse", "Bash", tag.clone(), TAG_RULE),
+        ("codex", "PreToolUse", "apply_patch", json!({ "command": patch }), JSON_RULE),
+        ("copilot", "PreToolUse", "Edit", json!({"path": "app.py", "old_str": old, "new_str": new}), JSON_RULE),
+        ("gemini", "AfterTool", "replace", edit, JSON_RULE),
+        ("cursor", "postToolUse", "Shell", tag, TAG_RULE),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let chat = Chat { shop: &shop, agent, id: &n.to_string() };
+        let said = chat.send(event, json!({"tool_name": tool, "tool_input": input}));
+        assert!(said.text.contains(rule) && !said.text.contains(CENTS), "{agent} {tool}: {said:?}");
+    }
+}
+
+#[test]
+fn a_step_is_judged_once_and_a_look_around_opens_nothing() {
+    let shop = Checkout::new(&[]);
+    let run = |command: &str| json!({"tool_name": "Bash", "tool_input": {"command": command}});
+    let chat = Chat::with_claude(&shop, "a");
+    assert_eq!(chat.send("PreToolUse", run("git tag --list && ls")), Said::default());
+    assert!(!shop.scratch("home/chat-state").exists());
+
+    assert_eq!(chat.send("PreToolUse", run("git tag v1")), Said::default());
+    shop.ask(&["remember", TAG_RULE]);
+    assert_eq!(chat.send("PostToolUse", run("git tag v1")), Said::default());
+    let set_up_earlier = Chat::with_claude(&shop, "b");
+    assert!(set_up_earlier.send("PostToolUse", run("git tag v1")).text.contains(TAG_RULE));
+    // Cursor would drop the text, which must not then count as sent.
+    let cursor = Chat { agent: "cursor", id: "c", ..chat };
+    let texts = ["preToolUse", "postToolUse"].map(|event| cursor.send(event, run("git tag v1")).text);
+    assert_eq!(texts.map(|text| text.contains(TAG_RULE)), [false, true]);
+}
+
+#[test]
+fn a_replay_plays_the_tool_calls_of_a_chat_in_another_checkout() {
+    let shop = shop();
+    shop.ask(&["remember", TAG_RULE]);
+    let line = |role: &str, content: Value| json!({"type": role, "cwd": "/elsewhere", "message": {"content": content}});
+    let call =
+        |name: &str, input: Value| line("assistant", json!([{"type": "tool_use", "name": name, "input": input}]));
+    let lines = [
+        line("user", json!("ship it")),
+        call("Read", json!({"file_path": "/elsewhere/src/billing.rs"})),
+        call("Bash", json!({"command": "git tag v1"})),
+        line("assistant", json!("Shipped.")),
+    ];
+    shop.write("log.jsonl", lines.map(|line| format!("{line}\n")).concat());
+    let replay = shop.ask(&["recall", "--replay", "log.jsonl"]);
+    let played = &replay["prompts"][0];
+    assert_eq!([0, 1].map(|n| field(&played["steps"][n], "step")), ["read billing.rs", "run git tag v1"], "{replay}");
+    assert!(field(played, "text").contains(CENTS) && field(played, "text").contains(TAG_RULE) && replay["steps"] == 2);
+}
+
 #[test]
 fn a_renamed_file_still_brings_its_records() {
     let shop = shop();
@@ -156,6 +226,7 @@ fn only_a_failed_command_brings_its_gotcha() {
     shop.write("log.jsonl", format!("{}\n{}\n", logged("bad", 1), logged("good", 0)));
     let codex = |id: &str| json!({"tool_name": "Bash", "tool_response": LINKER, "tool_use_id": id, "transcript_path": shop.root.join("log.jsonl")});
     let gemini = |end: &str| json!({"tool_name": "run_shell_command", "tool_response": {"llmContent": format!("Output: {LINKER}{end}")}});
+    let copilots = format!("{LINKER}\n<shellId: 0 completed with exit code 1>");
     let claude = |error: &str, interrupt: bool| json!({"tool_name": "Bash", "error": error, "is_interrupt": interrupt});
     for (n, (agent, event, mut fields, is_known)) in [
         ("claude", "PostToolUseFailure", claude(&format!("Exit code 1\n{LINKER}"), false), true),
@@ -165,6 +236,13 @@ fn only_a_failed_command_brings_its_gotcha() {
         ("codex", "PostToolUse", codex("good"), false),
         ("gemini", "AfterTool", gemini("\nExit Code: 1\nProcess Group PGID: 7"), true),
         ("gemini", "AfterTool", gemini(""), false),
+        ("cursor", "postToolUseFailure", json!({"tool_name": "Shell", "error_message": LINKER}), true),
+        (
+            "copilot",
+            "PostToolUse",
+            json!({"tool_name": "Bash", "tool_result": {"text_result_for_llm": copilots}}),
+            true,
+        ),
         (
             "cursor",
             "postToolUse",

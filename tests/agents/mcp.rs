@@ -269,3 +269,16 @@ fn text_that_is_meant_to_be_private_stays_out_of_the_teams_files() {
     assert_eq!(agent.call("compress", json!({"ids": [team, mine], "summary": "Our quagga."}))["outcome"], "merged");
     assert!(!shop.files_holding("quagga").iter().any(|file| file.starts_with(&shop.root)));
 }
+
+#[test]
+fn why_takes_an_edit_or_a_command_and_gives_the_rule_that_it_breaks() {
+    use super::hooks::{JSON_RULE, TAG_RULE};
+    let shop = Checkout::new(&[("app.py", "import json\n")]);
+    shop.ask(&["remember", JSON_RULE]);
+    shop.ask(&["remember", TAG_RULE]);
+    let mut agent = Agent::start(&shop);
+    let edit = json!({"target": "app.py", "old": "import json", "new": "import orjson"});
+    for (step, rule) in [(edit, JSON_RULE), (json!({"command": "git tag v1"}), TAG_RULE)] {
+        assert_eq!(column(&agent.call("context_why", step), "text"), [rule]);
+    }
+}

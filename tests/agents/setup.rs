@@ -332,3 +332,18 @@ fn personal_files_stay_out_of_git_until_the_last_work_tree_undoes() {
     set_up(&side, &["claude", "--undo"]);
     assert_eq!(shop.read(".git/info/exclude"), rules);
 }
+
+#[test]
+fn doctor_names_the_events_that_an_older_set_up_lacks_and_undo_still_removes_it() {
+    let shop = Checkout::lexical(&[]);
+    let before = snapshot(&shop);
+    set_up(&shop, &["claude"]);
+    let file = ".claude/settings.local.json";
+    let mut older: Value = serde_json::from_slice(&std::fs::read(shop.root.join(file)).unwrap()).unwrap();
+    older["hooks"].as_object_mut().unwrap().remove("PreToolUse").unwrap();
+    shop.write(file, older.to_string());
+    let report = shop.run(&["doctor"], "");
+    assert!(!report.status.success() && String::from_utf8_lossy(&report.stdout).contains("no hook for PreToolUse"));
+    set_up(&shop, &["claude", "--undo"]);
+    assert_eq!(snapshot(&shop), before);
+}

@@ -226,6 +226,19 @@ fn a_turn_that_involves_a_repository_that_is_off_is_kept_nowhere() {
     inside.prompt("xylophone next door");
     inside.read("../api/pay.py");
     inside.stop();
+    let run = |command: &str| json!({"tool_name": "Bash", "tool_input": {"command": command}});
+    let new_file =
+        json!({"tool_name": "Write", "tool_input": {"file_path": "../api/new/xylophone.py", "content": "x"}});
+    for (n, step) in
+        [new_file, run("git -C ../api tag xylophone"), run("touch ../api/xylophone")].into_iter().enumerate()
+    {
+        inside.prompt(&format!("xylophone, step {n}"));
+        inside.send("PreToolUse", step);
+        inside.stop();
+    }
+    chat.prompt("xylophone by a command, for web/cart.ts");
+    chat.send("PreToolUse", run("cd api && make xylophone"));
+    chat.stop();
     chat.prompt("Fix web/cart.ts");
     chat.stop();
     assert_eq!(machine.files_holding("xylophone"), [] as [std::path::PathBuf; 0]);

@@ -1,7 +1,8 @@
-//! Turns documents, ADRs, guidance files and transcripts into located text.
+//! Turns documents, ADRs, guidance files, transcripts and tool calls into located text.
 
 pub mod adr;
 pub mod document;
 pub mod guidance;
 pub mod mentions;
+pub mod tools;
 pub mod transcript;

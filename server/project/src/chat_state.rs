@@ -149,6 +149,11 @@ impl ChatFiles {
             && fs::File::create_new(marker).is_ok()
     }
 
+    /// Whether `matter` has had its first time.
+    pub fn knows(&self, matter: &str) -> bool {
+        self.marker(matter).exists()
+    }
+
     /// Removes the files of chats that ended long ago.
     pub fn prune(environment: &Environment) {
         for file in fs::read_dir(environment.home.join(FOLDER)).into_iter().flatten().flatten() {

@@ -17,7 +17,7 @@ use tacit_recall::recall::{self, Recall, RecallSettings};
 use super::{
     event::{ChatEvent, Moment, Reply},
     origin::folder_for,
-    route::take_turn,
+    route::{take_turn, was_announced},
     switch::asks_to_stop,
 };
 use crate::Engine;
@@ -112,6 +112,9 @@ struct Attempt {
 
 impl Attempt {
     fn run(&self, started: Instant, set_deadline: impl Fn(Instant)) -> Result<Reply> {
+        if was_announced(&self.environment, &self.event) {
+            return Ok(Reply::default());
+        }
         let stalls = self.stalls();
         let (is_stop, is_probe) = (self.is_stop(), self.event.moment == Moment::Probed);
         let share = if stalls.is_recent() && !is_probe && !is_stop { AFTER_A_STALL } else { 1 };

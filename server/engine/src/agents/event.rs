@@ -20,6 +20,17 @@ pub struct ChatEvent {
     pub roots: Vec<PathBuf>,
     pub transcript: Option<PathBuf>,
     pub moment: Moment,
+    pub timing: Timing,
+}
+
+/// A host may tell of one step twice, and it is judged once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    /// Before the tool runs.
+    Announced,
+    /// After a tool has run that a host may have announced.
+    Reported,
+    Once,
 }
 
 /// Files are absolute or relative to the event's folder, and need not exist.
@@ -85,6 +96,7 @@ impl ChatEvent {
             roots: Vec::new(),
             transcript: None,
             moment,
+            timing: Timing::Once,
         }
     }
 

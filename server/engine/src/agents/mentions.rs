@@ -1,6 +1,9 @@
-//! Finds the files and repositories that a prompt names.
+//! Finds the files and repositories that a prompt or a command names.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 /// Each costs a look at the disk, and a pasted log can name thousands.
 const MOST_PATHS: usize = 20;
@@ -27,6 +30,37 @@ pub(super) fn files(prompt: &str, folder: &Path, repositories: &[PathBuf]) -> Ve
         Some(folder.join(word)).filter(|path| path.exists()).or_else(|| found.next().filter(|_| found.next().is_none()))
     };
     words(prompt).filter(is_path).take(MOST_PATHS).filter_map(find).collect()
+}
+
+/// The real paths that a command's words lead to. One that ends in something new counts if its folder is there.
+pub(super) fn places(command: &str, folder: &Path, home: Option<&Path>) -> Vec<PathBuf> {
+    let mut seen = HashSet::new();
+    let words = command.split(|c: char| c.is_whitespace() || "`'\"()<>,;&|=".contains(c));
+    // A path with a space is in quotes.
+    let quoted = ['"', '\''].into_iter().flat_map(|quote| command.split(quote).skip(1).step_by(2));
+    let is_local = |word: &&str| !word.is_empty() && !word.replace('\\', "/").contains("//");
+    let typed =
+        words.take(MOST_WORDS).chain(quoted.take(MOST_WORDS)).filter(is_local).filter(|word| seen.insert(*word));
+    let real = |word: &str| {
+        let path = place(word, folder, home);
+        let around = || tacit_disk::canonical(path.parent().filter(|_| word.contains(['/', '\\']))?).ok();
+        tacit_disk::canonical(&path).ok().or_else(around)
+    };
+    typed.filter_map(real).collect()
+}
+
+/// Where a shell in `folder` would look for `typed`.
+pub(super) fn place(typed: &str, folder: &Path, home: Option<&Path>) -> PathBuf {
+    let in_home = ["~/", "$HOME/"].iter().find_map(|start| Some(home?.join(typed.strip_prefix(start)?)));
+    in_home.unwrap_or_else(|| folder.join(typed))
+}
+
+/// The real path of a file that may not exist yet, nor its folders.
+pub(super) fn resolved(path: &Path) -> Option<PathBuf> {
+    path.ancestors().find_map(|there| {
+        let (real, new) = (tacit_disk::canonical(there).ok()?, path.strip_prefix(there).ok()?);
+        Some(real.components().chain(new.components()).collect())
+    })
 }
 
 /// The repository that the prompt calls by its folder's name, if it calls only one.

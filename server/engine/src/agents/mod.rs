@@ -2,7 +2,6 @@
 
 mod deadline;
 mod event;
-
 mod mentions;
 mod notices;
 mod opening;
@@ -12,8 +11,11 @@ mod saving;
 mod switch;
 mod turn;
 
-pub use tacit_extract::transcript::{injected, typed};
+pub use tacit_extract::{
+    tools,
+    transcript::{injected, typed},
+};
 
 pub use deadline::{answer_event, record_unheard};
-pub use event::{ChatEvent, Moment, Reply, Start};
+pub use event::{ChatEvent, Moment, Reply, Start, Timing};
 pub use notices::tell_of_saved_chats;

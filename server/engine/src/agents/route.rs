@@ -11,7 +11,7 @@ use tacit_extract::transcript::typed;
 use tacit_knowledge::Catalog;
 use tacit_model::{Digest, Result};
 use tacit_project::{
-    Call, SyncMode, Workdir,
+    Call, Environment, SyncMode, Workdir,
     chat_state::{ChatFiles, ChatState},
     mode, project,
     repositories::{self, owner},
@@ -20,14 +20,26 @@ use tacit_project::{
 use tacit_recall::search::{self, Search};
 
 use super::{
-    event::{ChatEvent, Moment, Reply},
-    mentions::{files, names, repository},
+    event::{ChatEvent, Moment, Reply, Timing},
+    mentions::{self, names, repository},
     turn::Turn,
 };
 use crate::Engine;
 
 /// Two hooks for one event start together. The same words any later than this were typed again.
 const SAME_EVENT: SignedDuration = SignedDuration::from_secs(5);
+
+/// Marks a chat whose host tells of steps before they run.
+const ANNOUNCES: &str = "announces steps";
+
+/// Whether this step was judged before it ran. An older set-up tells of a step only afterwards.
+pub(super) fn was_announced(environment: &Environment, event: &ChatEvent) -> bool {
+    let Some(files) = event.chat.as_deref().map(|chat| ChatFiles::of(environment, chat)) else { return false };
+    if event.timing == Timing::Announced {
+        files.first_time(ANNOUNCES);
+    }
+    event.timing == Timing::Reported && files.knows(ANNOUNCES)
+}
 
 pub(super) fn take_turn(engine: &Engine, call: &Call, event: &ChatEvent) -> Result<Reply> {
     let prompt = match &event.moment {
@@ -52,7 +64,9 @@ pub(super) fn take_turn(engine: &Engine, call: &Call, event: &ChatEvent) -> Resu
         repositories.extend(event.roots.iter().filter_map(|root| tacit_disk::canonical(root).ok()));
     }
     let in_play = files_in_play(engine, event, &prompt, &repositories);
+    let in_command = places_in_command(engine, event);
     let chosen = owner(&repositories, &in_play).or_else(|| repository(&prompt, &repositories));
+    let chosen = chosen.or_else(|| owner(&repositories, &in_command));
     // A folder that only holds repositories has no notes of its own to stay with.
     let entered = tacit_disk::canonical(&event.folder).ok().filter(|_| !engine.folder.join(".tacit").is_dir());
     let chosen = chosen.or_else(|| owner(&repositories, entered.as_slice()));
@@ -61,7 +75,8 @@ pub(super) fn take_turn(engine: &Engine, call: &Call, event: &ChatEvent) -> Resu
     let opened = elsewhere.map(|root| Engine::open(engine.environment.clone(), root)).transpose()?;
 
     let engine = opened.as_ref().unwrap_or(engine);
-    let meets_private = self::meets_private(engine, event, &prompt, &in_play, &repositories);
+    let meets_private =
+        self::meets_private(engine, event, &prompt, [in_play.clone(), in_command].concat(), &repositories);
     let mut turn = Turn {
         engine,
         call,
@@ -83,36 +98,49 @@ fn meets_private(
     workdir: &Workdir,
     event: &ChatEvent,
     prompt: &str,
-    in_play: &[PathBuf],
+    reached: Vec<PathBuf>,
     repositories: &[PathBuf],
 ) -> bool {
-    let in_command = match &event.moment {
-        Moment::Failed { command, .. } => files(command, &event.folder, repositories),
-        _ => Vec::new(),
-    };
-    let reached = in_command.iter().chain([&event.folder]).filter_map(|file| tacit_disk::canonical(file).ok());
     let named = repositories.iter().filter(|root| names(prompt, root)).cloned();
-    let paths = in_play.iter().cloned().chain(reached).chain(named);
+    let paths = reached.into_iter().chain(tacit_disk::canonical(&event.folder).ok()).chain(named);
     let roots: BTreeSet<PathBuf> =
         paths.filter_map(|path| project::locate(&workdir.environment, &path)).map(|(root, _)| root).collect();
     let mut others = roots.iter().filter(|root| workdir.project().is_none_or(|own| own.root != **root));
     others.any(|root| mode::mode_in(&project::privates_at(&workdir.environment, root)) == SyncMode::Off)
 }
 
-/// Absolute paths.
+/// Absolute paths. A file that is about to be written need not exist.
 fn files_in_play(workdir: &Workdir, event: &ChatEvent, prompt: &str, repositories: &[PathBuf]) -> Vec<PathBuf> {
-    let given: Vec<PathBuf> = match &event.moment {
-        Moment::Prompted { files, .. } => files.clone(),
-        Moment::Stepped(step) => step.paths().map(PathBuf::from).collect(),
-        _ => Vec::new(),
-    };
     let here = tacit_disk::canonical(&event.folder).unwrap_or_else(|_| workdir.folder.clone());
-    let mut named = super::mentions::files(prompt, &workdir.folder, repositories);
+    let mut named = mentions::files(prompt, &workdir.folder, repositories);
     if here != workdir.folder {
-        named.extend(super::mentions::files(prompt, &here, &[]));
+        named.extend(mentions::files(prompt, &here, &[]));
     }
-    let all = given.iter().map(|file| here.join(file)).chain(named);
-    all.filter_map(|file| tacit_disk::canonical(&file).ok()).collect()
+    let (mut given, mut written): (Vec<PathBuf>, Vec<PathBuf>) = Default::default();
+    let place = |typed: &str| mentions::place(typed, &here, workdir.environment.user_home.as_deref());
+    match &event.moment {
+        Moment::Prompted { files, .. } => given.extend(files.iter().map(|file| here.join(file))),
+        Moment::Stepped(step) => {
+            given.extend(step.reads.iter().map(|read| place(&read.path)));
+            written.extend(step.edits.iter().filter_map(|edit| mentions::resolved(&place(&edit.path))));
+        }
+        _ => {}
+    }
+    written.dedup();
+    written
+        .into_iter()
+        .chain(given.into_iter().chain(named).filter_map(|file| tacit_disk::canonical(&file).ok()))
+        .collect()
+}
+
+/// The files and folders that a command names, as in `cd api` or `git -C ../web tag`.
+fn places_in_command(workdir: &Workdir, event: &ChatEvent) -> Vec<PathBuf> {
+    let command = match &event.moment {
+        Moment::Stepped(step) => step.command.as_deref(),
+        Moment::Failed { command, .. } => Some(command.as_str()),
+        _ => None,
+    };
+    mentions::places(command.unwrap_or_default(), &event.folder, workdir.environment.user_home.as_deref())
 }
 
 fn probe(catalog: &Catalog, call: &Call) -> Result<Reply> {

@@ -1,11 +1,11 @@
 //! The rules for each moment of a chat: what the agent is sent, and what the person is told.
 
 use std::path::PathBuf;
-use tacit_model::Step;
 
 use jiff::Timestamp;
+use tacit_extract::tools::with_paths;
 use tacit_kinds::learning;
-use tacit_model::Result;
+use tacit_model::{Result, Step};
 use tacit_project::{
     Call, Project, SyncMode,
     chat_state::{ChatFiles, ChatState},
@@ -15,6 +15,7 @@ use tacit_recall::recall::{self, Recall, Recalled};
 
 use super::{
     event::{ChatEvent, Moment, Reply, Start},
+    mentions::place,
     switch::{asked_mode, unheeded},
 };
 use crate::{Engine, distill, switching};
@@ -224,11 +225,8 @@ impl Turn<'_> {
 
     /// The event's folder need not be the one that the project was opened in.
     fn with_full_paths(&self, step: &Step) -> Step {
-        let mut step = step.clone();
-        let paths =
-            step.edits.iter_mut().map(|edit| &mut edit.path).chain(step.reads.iter_mut().map(|read| &mut read.path));
-        paths.for_each(|path| *path = self.event.folder.join(&*path).to_string_lossy().into_owned());
-        step
+        let home = self.engine.environment.user_home.as_deref();
+        with_paths(step.clone(), |path| place(path, &self.event.folder, home).to_string_lossy().into_owned())
     }
 
     fn add(&mut self, recalled: Recalled) {

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::{Role, Transcript, add, owned, spoken, text_blocks};
+use super::{Role, Transcript, add, add_steps, owned, spoken, step_in, text_blocks};
+use crate::tools::{joined, with_paths};
 
 /// Flags on lines that have the shape of a message, but that nobody typed and no model answered.
 const NOT_SPOKEN: [&str; 4] = ["isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage"];
@@ -49,14 +50,27 @@ pub fn read(lines: &[Value], transcript: &mut Transcript) {
 
 fn read_chain(lines: &[&Value], transcript: &mut Transcript, is_rewound: impl Fn(&Value) -> bool) {
     let mut seen = HashSet::new();
+    let failures =
+        lines.iter().flat_map(|line| blocks(line, "tool_result")).filter(|result| result["is_error"] == true);
+    // The calls that failed, or were read already.
+    let mut done: HashSet<&str> = failures.filter_map(|result| result["tool_use_id"].as_str()).collect();
     for line in lines {
         let Some((role, content)) = message(line) else { continue };
         let text = spoken(role, text_blocks(content));
+        let turns = if is_rewound(&line["uuid"]) { &mut transcript.rewound } else { &mut transcript.turns };
         if line["uuid"].as_str().is_none_or(|id| seen.insert((id, text.clone()))) {
-            let turns = if is_rewound(&line["uuid"]) { &mut transcript.rewound } else { &mut transcript.turns };
             add(turns, role, &text, line);
         }
+        let calls = blocks(line, "tool_use").filter(|call| call["id"].as_str().is_none_or(|id| done.insert(id)));
+        let steps = calls.filter_map(|call| step_in(call["name"].as_str()?, &call["input"]));
+        // Its shell stays where a command left it.
+        let folder = line["cwd"].as_str().unwrap_or_default();
+        add_steps(turns, steps.map(|step| with_paths(step, |path| joined(folder, path))));
     }
+}
+
+fn blocks<'a>(line: &'a Value, kind: &'static str) -> impl Iterator<Item = &'a Value> {
+    line["message"]["content"].as_array().into_iter().flatten().filter(move |block| block["type"] == kind)
 }
 
 /// A compaction starts a new chain, and names the old one's end apart.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Role, Transcript, add, owned, spoken, text_blocks, typed::opening_tag};
+use super::{Role, Transcript, add, add_steps, codex_calls::Calls, owned, spoken, text_blocks, typed::opening_tag};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Channel {
@@ -24,7 +24,9 @@ pub fn read(lines: &[Value], transcript: &mut Transcript) {
     transcript.title = lines.iter().rev().find_map(|line| owned(&line["payload"]["thread_name"]));
     // How often each channel has logged each message of the current speaker.
     let (mut speaker, mut logged) = (Role::User, HashMap::<String, [usize; 3]>::new());
+    let mut calls = Calls::of(lines);
     for line in lines {
+        add_steps(&mut transcript.turns, calls.step(line));
         if line["payload"]["type"] == "thread_rolled_back" {
             roll_back(transcript, line["payload"]["num_turns"].as_u64().unwrap_or(0));
             logged = HashMap::new();

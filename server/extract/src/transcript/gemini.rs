@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Role, Transcript, Turn, add, owned, spoken, text_blocks};
+use super::{Role, Transcript, Turn, add, add_steps, owned, spoken, step_in, text_blocks};
+use crate::tools::stated_exit_code;
 
 pub fn read(lines: &[Value], transcript: &mut Transcript) {
     let mut messages: Vec<&Value> = Vec::new();
@@ -50,5 +51,14 @@ fn add_all(turns: &mut Vec<Turn>, messages: &[&Value]) {
         let blocks =
             text_blocks(shown).take_while(|block| !block.trim_start().starts_with(super::typed::ATTACHED_FILES));
         add(turns, role, &spoken(role, blocks), message);
+        let calls = message["toolCalls"].as_array().into_iter().flatten().filter(|call| !has_failed(call));
+        add_steps(turns, calls.filter_map(|call| step_in(call["name"].as_str()?, &call["args"])));
     }
+}
+
+/// A command that ran counts as a success, whatever its exit code.
+fn has_failed(call: &Value) -> bool {
+    let output = call["result"][0]["functionResponse"]["response"]["output"].as_str().unwrap_or_default();
+    let code = output.lines().rev().find_map(stated_exit_code).filter(|_| call["args"]["command"].is_string());
+    matches!(call["status"].as_str(), Some("error" | "cancelled")) || code.is_some_and(|code| code != 0)
 }

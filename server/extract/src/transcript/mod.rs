@@ -1,7 +1,8 @@
-//! Reads an agent's transcript: what was typed and the answers that were shown, and nothing else.
+//! Reads an agent's transcript: what was typed, the answers that were shown, and the steps taken. No tool's output.
 
 mod claude;
 mod codex;
+mod codex_calls;
 mod gemini;
 mod typed;
 
@@ -10,7 +11,9 @@ use std::{fmt, path::PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tacit_model::{Code, Error, Result};
+use tacit_model::{Code, Error, Result, Step};
+
+use crate::tools;
 
 pub use typed::{injected, typed};
 
@@ -42,6 +45,9 @@ pub struct Turn {
     pub role: Role,
     pub text: String,
     pub at: Option<Timestamp>,
+    /// The tool calls of a reply that did not fail, in order. A prompt has them if its reply showed no text.
+    /// Paths are absolute, or from the transcript's folder.
+    pub steps: Vec<Step>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,9 +91,12 @@ impl Transcript {
 
     /// A subagent's prompts are its parent's words, so only its answers stay, as a chat of their own.
     fn keep_as_subagents(&mut self, name: Option<&str>) {
-        let mut answers = std::mem::take(&mut self.turns).into_iter().filter(|turn| turn.role == Role::Assistant);
+        let mut turns = std::mem::take(&mut self.turns);
+        let steps = turns.iter_mut().flat_map(|turn| std::mem::take(&mut turn.steps)).collect();
+        let mut answers = turns.into_iter().filter(|turn| turn.role == Role::Assistant);
         if let Some(mut first) = answers.next() {
             answers.for_each(|next| first.text.extend(["\n\n", &next.text]));
+            first.steps = steps;
             let name = name.map(str::to_owned).or(first.at.map(|at| at.to_string())).unwrap_or_default();
             self.chat = self.chat.take().map(|chat| format!("{chat} subagent {name}"));
             self.turns.push(first);
@@ -104,8 +113,24 @@ fn add(turns: &mut Vec<Turn>, role: Role, text: &str, line: &Value) {
             last.text.extend(["\n\n", text]);
             last.at = last.at.or(at);
         }
-        _ => turns.push(Turn { role, text: text.to_owned(), at }),
+        last => {
+            let steps = last.filter(|_| role == Role::Assistant).map(|prompt| std::mem::take(&mut prompt.steps));
+            turns.push(Turn { role, text: text.to_owned(), at, steps: steps.unwrap_or_default() });
+        }
     }
+}
+
+/// Steps before a reply's first words wait on its prompt, so that no turn is without text.
+fn add_steps(turns: &mut [Turn], steps: impl IntoIterator<Item = Step>) {
+    if let Some(last) = turns.last_mut() {
+        last.steps.extend(steps);
+    }
+}
+
+/// With its paths from the folder that the agent was in, not the one that a command asked for.
+fn step_in(tool: &str, input: &Value) -> Option<Step> {
+    let folder = tools::folder_of(tool, input).unwrap_or_default();
+    Some(tools::with_paths(tools::step_of(tool, input)?, |path| tools::joined(folder, path)))
 }
 
 /// One value a line, or one value over all the lines, as older Gemini CLI wrote. With them come the damaged lines.

@@ -191,3 +191,80 @@ fn no_programs_prompt_is_the_persons() {
         assert_ne!(transcript.chat.unwrap(), "s");
     }
 }
+
+fn stepped(transcript: &Transcript) -> Vec<String> {
+    let shown = |step: &Step| step.command.clone().unwrap_or_else(|| step.paths().collect::<Vec<_>>().join(" "));
+    let steps = |turn: &Turn| turn.steps.iter().map(shown).collect::<Vec<_>>().join(", ");
+    transcript.turns.iter().map(steps).collect()
+}
+
+#[test]
+fn claude_keeps_the_calls_that_did_not_fail() {
+    let user = |content: Value| json!({"type": "user", "message": {"content": content}});
+    let call = |id: &str, name: &str, input: Value| {
+        let block = json!({"type": "tool_use", "id": id, "name": name, "input": input});
+        json!({"type": "assistant", "cwd": "/shop/src", "message": {"content": [block]}})
+    };
+    let edit = call("1", "Edit", json!({"file_path": "/shop/a.rs", "old_string": "x", "new_string": "y"}));
+    let transcript = parsed(&[
+        user(json!("Fix it")),
+        edit.clone(),
+        edit,
+        call("2", "Bash", json!({"command": "make"})),
+        user(json!([{"type": "tool_result", "tool_use_id": "2", "is_error": true, "content": "no"}])),
+        json!({"type": "assistant", "message": {"content": "Fixed."}}),
+        call("3", "Bash", json!({"command": "cat b.rs"})),
+        user(json!("Ship it")),
+        call("4", "Bash", json!({"command": "git tag v1"})),
+    ]);
+    assert_eq!(stepped(&transcript), ["", "/shop/a.rs, /shop/src/b.rs", "git tag v1"]);
+    assert_eq!(transcript.turns[1].steps[0].edits[0].new, "y");
+}
+
+#[test]
+fn codex_keeps_a_call_once_however_it_was_logged() {
+    let line = |payload: Value| json!({"type": "response_item", "payload": payload});
+    let item = |item: Value| json!({"type": "event_msg", "payload": {"type": "item_completed", "item": item}});
+    let run = |id: &str, input: Value| {
+        line(json!({"type": "function_call", "call_id": id, "name": "exec_command", "arguments": input.to_string()}))
+    };
+    let output = |id: &str, text: &str| line(json!({"type": "function_call_output", "call_id": id, "output": text}));
+    let change = |id: &str, path: &str| {
+        item(
+            json!({"type": "FileChange", "id": id, "changes": {path: {"type": "update", "unified_diff": "@@ -1 +1 @@\n-x\n+y\n"}}}),
+        )
+    };
+    let patch = "*** Begin Patch\n*** Update File: a.rs\n-x\n+y\n*** End Patch";
+    let transcript = parsed(&[
+        line(json!({"type": "message", "role": "user", "content": "Fix it"})),
+        line(json!({"type": "custom_tool_call", "call_id": "1", "name": "apply_patch", "input": patch})),
+        change("1", "/shop/a.rs"),
+        change("in a script", "/shop/b.rs"),
+        run("2", json!({"cmd": "make"})),
+        output("2", "Wall time: 1 s\nProcess exited with code 2\nOutput:\n"),
+        run("3", json!({"cmd": "cat log", "workdir": "/shop/out"})),
+        output("3", "Process exited with code 0\nOutput:\nExit code: 1"),
+        item(
+            json!({"type": "CommandExecution", "id": "4", "command": ["bash", "-lc", "false || make"], "exit_code": 2}),
+        ),
+        line(json!({"type": "message", "role": "assistant", "content": "Fixed."})),
+    ]);
+    assert_eq!(stepped(&transcript), ["", "a.rs, /shop/b.rs, /shop/out/log"]);
+    assert_eq!(transcript.turns[1].steps[1].edits[0].old, "x");
+}
+
+#[test]
+fn gemini_keeps_the_calls_that_did_not_fail() {
+    let run = |command: &str, output: &str| {
+        let result = json!([{"functionResponse": {"response": {"output": output}}}]);
+        json!({"name": "run_shell_command", "args": {"command": command}, "status": "success", "result": result})
+    };
+    let write = |path: &str, status: &str| json!({"name": "write_file", "args": {"file_path": path}, "status": status});
+    let calls = [run("make", "Exit Code: 2"), run("git tag v1", ""), write("a.rs", "success"), write("b.rs", "error")];
+    let transcript = parsed(&[
+        json!({"id": "1", "type": "user", "content": "Ship it"}),
+        json!({"id": "2", "type": "gemini", "content": "", "toolCalls": calls}),
+        json!({"id": "3", "type": "gemini", "content": "Shipped."}),
+    ]);
+    assert_eq!(stepped(&transcript), ["", "git tag v1, a.rs"]);
+}

@@ -8,14 +8,19 @@ use std::{
 
 use serde_json::{Value, json};
 use tacit_engine::agents::{ChatEvent, Moment, Reply, Start, injected, typed};
-use tacit_model::Id;
+use tacit_model::{Id, Step};
 
-use super::relay::{Listener, tell_editor};
+use super::{
+    relay::{Listener, tell_editor},
+    steps::ToolCalls,
+};
 use crate::hook::native_path;
 
 /// From this version on, a tool call is made by its first update, and a turn ends with a state, not a response.
 const SECOND_VERSION: u64 = 2;
 const COMPACTING: [&str; 3] = ["compact", "compress", "clear"];
+/// A long turn's recalls must not crowd out the next prompt.
+const HELD_CHARS: usize = 8000;
 
 pub struct Chats<F> {
     respond: F,
@@ -47,6 +52,11 @@ struct Chat {
     commands: Vec<String>,
     /// Whether this turn is one of those, whose reply answers no prompt.
     is_command: bool,
+    /// Whether a prompt is being answered. A loaded chat replays its calls outside of one.
+    is_in_turn: bool,
+    calls: ToolCalls,
+    /// What this turn's steps recalled. Only a prompt can carry it to the agent.
+    held: Reply,
 }
 
 enum Request {
@@ -112,18 +122,22 @@ impl<F: Fn(ChatEvent) -> Reply> Chats<F> {
             }
             let chat = state.chats.entry(chat.clone()).or_default();
             chat.answer.clear();
+            (chat.is_in_turn, chat.calls) = (true, ToolCalls::default());
             let command = slash_command(&text, &chat.commands);
             chat.is_command = command.is_some();
             (command, std::mem::take(&mut chat.is_compacted))
         };
         if is_compacted || command.is_some_and(|command| COMPACTING.contains(&command)) {
             self.tell(&chat, Moment::Compacting);
+            self.state().chats.entry(chat.clone()).or_default().held = Reply::default();
         }
         // The agent would take an added block for the command's argument.
         if command.is_some() {
             return None;
         }
         let mut reply = self.start(&chat);
+        let held = self.state().chats.get_mut(&chat).map(|chat| std::mem::take(&mut chat.held.text));
+        reply.add_text(&held.unwrap_or_default());
         let Reply { text, line } = self.tell(&chat, Moment::Prompted { text, files, compacted_at: None });
         reply.add_text(&text);
         if !line.is_empty() {
@@ -135,7 +149,25 @@ impl<F: Fn(ChatEvent) -> Reply> Chats<F> {
         Some(line_of(&message))
     }
 
+    /// The person sees at once what the step ran into, and can stop the agent.
+    fn take_step(&self, chat: &str, step: Step) {
+        let Reply { text, line } = self.tell(chat, Moment::Stepped(step));
+        let mut state = self.state();
+        let held = &mut state.chats.entry(chat.to_owned()).or_default().held;
+        let line = match () {
+            () if text.is_empty() => line,
+            () if held.text.chars().count() >= HELD_CHARS => "tacit: recalled for this step".to_owned(),
+            () => {
+                held.add_text(&text);
+                "tacit: recalled for this step; the agent gets it with your next prompt".to_owned()
+            }
+        };
+        drop(state);
+        self.show(chat, &Reply { text, line });
+    }
+
     fn end_turn(&self, chat: &str) {
+        self.state().chats.entry(chat.to_owned()).or_default().is_in_turn = false;
         let text = self
             .state()
             .chats
@@ -151,7 +183,14 @@ impl<F: Fn(ChatEvent) -> Reply> Chats<F> {
         let chat = state.chats.entry(id.clone()).or_default();
         match update["sessionUpdate"].as_str()? {
             "agent_message_chunk" => chat.answer.push_str(update["content"]["text"].as_str()?),
-            "tool_call" if !chat.answer.is_empty() && !chat.answer.ends_with("\n\n") => chat.answer.push_str("\n\n"),
+            kind @ ("tool_call" | "tool_call_update") => {
+                if kind == "tool_call" && !chat.answer.is_empty() && !chat.answer.ends_with("\n\n") {
+                    chat.answer.push_str("\n\n");
+                }
+                let step = chat.calls.update(update).filter(|_| chat.is_in_turn)?;
+                drop(state);
+                self.take_step(&id, step);
+            }
             "available_commands_update" => {
                 let names =
                     update["availableCommands"].as_array()?.iter().filter_map(|command| command["name"].as_str());

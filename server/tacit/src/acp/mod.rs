@@ -2,6 +2,7 @@
 
 mod chats;
 mod relay;
+mod steps;
 
 use tacit_engine::agents::{Reply, answer_event};
 use tacit_model::{Error, Result};

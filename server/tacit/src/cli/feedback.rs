@@ -50,9 +50,12 @@ impl Instead {
 fn replay(shell: &Shell, transcript: &Path) -> Result<Outcome> {
     shell.show(&recall::replay(&shell.engine, &shell.call, transcript)?, |replay| {
         replay.notice.iter().for_each(output::note);
-        let lines = |Replayed { turn, prompt, items, chars, .. }: &Replayed| {
+        let lines = |played @ Replayed { turn, prompt, items, chars, .. }: &Replayed| {
             let cost = output::dim(if items.is_empty() { "nothing".to_owned() } else { format!("{chars} characters") });
-            let sent: String = items.iter().map(|item| format!("     {}\n", items::heading(item))).collect();
+            let at = |step: &str| output::dim(format!("  at: {}", output::safe(clip(step, PROMPT_CHARS))));
+            let line =
+                |item| format!("     {}{}\n", items::heading(item), played.step_of(item).map(at).unwrap_or_default());
+            let sent: String = items.iter().map(line).collect();
             format!("{turn:>3}. {}  {cost}\n{sent}", output::safe(clip(prompt, PROMPT_CHARS)))
         };
         format!("{}\n{replay}", replay.prompts.iter().map(lines).collect::<String>())

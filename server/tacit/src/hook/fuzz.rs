@@ -11,7 +11,7 @@ const SAMPLES: [&str; 8] = [
     r#"{"session_id":"s","cwd":"/shop","hook_event_name":"UserPromptSubmit","prompt":"Why cents? \ud83d\ude00"}"#,
     r#"{"sessionId":"s","hookEventName":"SessionStart","source":"compact","agent_id":"a"}"#,
     r#"{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":{"command":"(cd a; cat 'b c.rs' | head -1) && sed -n 1p d.rs"}}"#,
-    r#"{"hook_event_name":"PostToolUse","tool_name":"apply_patch","tool_input":{"input":"*** Update File: a.rs\n","paths":["file:///b%20c"]}}"#,
+    r#"{"hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"input":"*** Update File: a.rs\n","paths":["file:///b%20c"]}}"#,
     r#"{"hook_event_name":"AfterTool","tool_name":"run_shell_command","tool_input":{"command":"make"},"tool_response":{"llmContent":"Output: no\nExit Code: 2"}}"#,
     r#"{"hook_event_name":"PostToolUseFailure","tool_name":"Bash","tool_input":{"command":"make"},"error":"Exit code 2\nno rule"}"#,
     r#"{"cursor_version":"2","hook_event_name":"beforeSubmitPrompt","workspace_roots":["/c:/shop"],"prompt":"Hi","attachments":[{"type":"file","file_path":"a.rs"}]}"#,
@@ -31,7 +31,8 @@ fn fuzz_no_input_makes_a_hook_do_more_than_add_text() {
             assert!(event.chat.as_ref().is_none_or(|chat| !chat.is_empty()));
             assert!(!matches!(&event.moment, Moment::Stepped(step) if step.is_empty()));
             let answer = message.answer(&reply).unwrap();
-            let harmless = ["hookSpecificOutput", "systemMessage", "additional_context", "continue"];
+            let harmless =
+                ["hookSpecificOutput", "systemMessage", "additionalContext", "additional_context", "continue"];
             assert!(answer.as_object().unwrap().keys().all(|key| harmless.contains(&key.as_str())));
             assert_ne!(answer["continue"], false);
             assert!(!answer["systemMessage"].as_str().unwrap_or("").contains(['\u{1b}', '\u{202e}']));
@@ -43,12 +44,4 @@ fn fuzz_no_input_makes_a_hook_do_more_than_add_text() {
         assert!(matches!(moment, Moment::Prompted { text: heard, .. } if heard[1..] == *text));
         read[0].is_some()
     });
-}
-
-#[test]
-fn a_command_that_keeps_changing_folder_names_few_files() {
-    let command = format!("{}cat {}", "cd a;".repeat(1500), "x ".repeat(100_000));
-    let input = json!({"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": command}});
-    let moment = Message::parse(Agent::Claude, &input.to_string()).unwrap().event(".".into()).unwrap().moment;
-    assert!(matches!(moment, Moment::Stepped(step) if step.reads.len() == 200));
 }

@@ -24,6 +24,15 @@ pub fn codex_exit_code(transcript: &Path, call: &str) -> Option<i64> {
     })
 }
 
+/// Copilot CLI tells a hook that a turn is over, but not what it answered.
+pub fn copilot_last_answer(transcript: &Path) -> Option<String> {
+    let (_, tail) = tail(transcript, COMMAND_TAIL)?;
+    let lines = tail.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Value>(line).ok());
+    let mut answers =
+        lines.take_while(|line| line["type"] != "user.message").filter(|line| line["type"] == "assistant.message");
+    answers.find_map(|line| line["data"]["content"].as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned))
+}
+
 /// Where Gemini CLI logged its last summary. It has no hook that tells of one, so a later place is the sign.
 pub fn gemini_last_summary(transcript: &Path) -> Option<u64> {
     let (start, tail) = tail(transcript, SUMMARY_TAIL)?;

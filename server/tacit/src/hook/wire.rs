@@ -7,7 +7,7 @@ use tacit_engine::agents::{ChatEvent, Moment, Reply, Start};
 use tacit_text::{json::whole_characters, printable};
 
 use super::{tools, transcript};
-use crate::agent::Agent;
+use crate::{agent::Agent, environment};
 
 /// Marks the event that `tacit doctor` sends.
 const PROBE: &str = "tacit_doctor";
@@ -15,6 +15,9 @@ const PROBE: &str = "tacit_doctor";
 const TYPED_SOURCES: [&str; 2] = ["user", "sdk"];
 /// A value takes two bytes of input and a hundred of memory, and a hook that runs out of memory cannot exit 0.
 const MOST_VALUES: usize = 500_000;
+
+/// Gemini CLI escapes each angle bracket in a hook's text, and no other sign may stand in for one in code.
+const ESCAPED: &str = "\n(Above, &lt; and &gt; stand for plain angle brackets.)";
 
 /// A hook's input. Copilot spells its fields in snake case or camel case, depending on its version.
 pub struct Message {
@@ -28,8 +31,15 @@ impl Message {
             return None;
         }
         let Ok(Value::Object(fields)) = serde_json::from_str(&whole_characters(text)) else { return None };
-        // Cursor also runs the hooks in Claude Code's settings, with its own input.
-        Some(Self { agent: if fields.contains_key("cursor_version") { Agent::Cursor } else { agent }, fields })
+        // Cursor and Copilot CLI also run the hooks in Claude Code's settings, with their own input. An agent that
+        // Copilot CLI started has its variable too.
+        let is_copilots = || fields.contains_key("timestamp") && environment::is_on("COPILOT_CLI");
+        let agent = match agent {
+            _ if fields.contains_key("cursor_version") => Agent::Cursor,
+            Agent::Claude if is_copilots() => Agent::Copilot,
+            agent => agent,
+        };
+        Some(Self { agent, fields })
     }
 
     pub fn agent(&self) -> Agent {
@@ -55,13 +65,21 @@ impl Message {
         self.text(&["hook_event_name"]).unwrap_or_default()
     }
 
+    pub(super) fn is_before_tool(&self) -> bool {
+        self.event_name().eq_ignore_ascii_case("pretooluse")
+    }
+
     /// Nothing for an event that Tacit has no part in. `here` serves where the input names no folder.
     pub fn event(&self, here: PathBuf) -> Option<ChatEvent> {
         let roots = self.field("workspace_roots").as_array().into_iter().flatten().filter_map(Value::as_str);
         let roots: Vec<PathBuf> = roots.map(native_path).collect();
         let folder = self.text(&["cwd"]).map(native_path).or_else(|| roots.first().cloned()).unwrap_or(here);
+        let folder =
+            tools::folder(self).map(|asked| folder.join(asked)).filter(|asked| asked.is_dir()).unwrap_or(folder);
+        let moment = self.moment()?;
         Some(ChatEvent {
-            moment: self.moment()?,
+            timing: tools::timing(self, &moment),
+            moment,
             chat: self.text(&["conversation_id", "session_id"]).map(str::to_owned),
             subagent: self.text(&["agent_id"]).map(str::to_owned),
             transcript: self.transcript(),
@@ -92,16 +110,18 @@ impl Message {
                 let compacted_at = log.and_then(|path| transcript::gemini_last_summary(&path));
                 Moment::Prompted { text: self.text(&["prompt"])?.to_owned(), files, compacted_at }
             }
+            // Cursor takes no text before a tool runs, nor does Gemini CLI.
+            "pretooluse" if self.agent != Agent::Cursor => tools::before_tool(self)?,
             "posttooluse" | "aftertool" => tools::after_tool(self)?,
-            // Cursor takes no text here, and tells `postToolUse` of a command's exit code.
-            "posttoolusefailure" if self.agent != Agent::Cursor => tools::after_failure(self)?,
+            "posttoolusefailure" => tools::after_failure(self)?,
             // Gemini CLI sends `auto` before every request, whether or not it then compresses.
             "precompress" if self.text(&["trigger"]) == Some("auto") => return None,
             "precompact" | "postcompact" | "precompress" => Moment::Compacting,
             "stop" | "sessionend" | "afteragent" | "afteragentresponse" => {
                 let text = self.text(&["last_assistant_message", "prompt_response", "text"]);
+                let log = self.transcript().filter(|_| self.agent == Agent::Copilot);
                 Moment::Answered {
-                    text: text.map(str::to_owned),
+                    text: text.map(str::to_owned).or_else(|| transcript::copilot_last_answer(&log?)),
                     ends_chat: self.event_name().eq_ignore_ascii_case("sessionend"),
                 }
             }
@@ -122,7 +142,13 @@ impl Message {
             return Some(answer.into());
         }
         if !reply.text.is_empty() {
-            let output = json!({"hookEventName": self.event_name(), "additionalContext": reply.text});
+            let is_escaped = self.agent == Agent::Gemini && reply.text.contains(['<', '>']);
+            let text = [reply.text.as_str(), if is_escaped { ESCAPED } else { "" }].concat();
+            // Copilot reads the one or the other, by its host and the event.
+            if self.agent == Agent::Copilot {
+                answer.insert("additionalContext".into(), text.as_str().into());
+            }
+            let output = json!({"hookEventName": self.event_name(), "additionalContext": text});
             answer.insert("hookSpecificOutput".into(), output);
         }
         if !reply.line.is_empty() {

@@ -9,6 +9,8 @@ use crate::agent::Agent;
 pub const NAME: &str = "tacit";
 /// Our own deadline is 1 s. This only ends a process that the machine has stalled.
 const TIMEOUT_SECONDS: u32 = 5;
+/// Codex cuts the middle from a text of more tokens, which it takes to be four bytes each. Ours is capped in characters.
+const CODEX_TOKENS: u32 = 10_000;
 
 /// One of an agent's files in a project.
 #[derive(Clone, Copy)]
@@ -106,6 +108,8 @@ fn claude_hooks(program: &Program) -> Edit {
         ("SessionStart", ""),
         ("SubagentStart", ""),
         ("UserPromptSubmit", ""),
+        ("PreToolUse", "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell"),
+        // Cursor runs these hooks too, and takes text only after a tool.
         ("PostToolUse", "Read|Edit|MultiEdit|Write|NotebookEdit"),
         ("PostToolUseFailure", "Bash|PowerShell"),
         ("Stop", ""),
@@ -117,13 +121,20 @@ fn claude_hooks(program: &Program) -> Edit {
 
 fn codex_hooks(program: &Program) -> Edit {
     let mut handler = handler(Agent::Codex, program);
+    handler["additionalContextLimit"] = CODEX_TOKENS.into();
     if let Some(line) = program.windows_hook(Agent::Codex) {
         handler["commandWindows"] = line.into();
     }
-    // Codex reads files through its shell.
-    let tools = "Bash|apply_patch";
-    let events =
-        [("SessionStart", ""), ("SubagentStart", ""), ("UserPromptSubmit", ""), ("PostToolUse", tools), ("Stop", "")];
+    let events = [
+        ("SessionStart", ""),
+        ("SubagentStart", ""),
+        ("UserPromptSubmit", ""),
+        // Codex reads files through its shell.
+        ("PreToolUse", "Bash|apply_patch"),
+        // For a command that failed.
+        ("PostToolUse", "Bash"),
+        ("Stop", ""),
+    ];
     Edit::Json(grouped(Agent::Codex, &handler, &events))
 }
 
@@ -146,22 +157,30 @@ fn gemini_settings(program: &Program) -> Edit {
 fn cursor_hooks(program: &Program) -> Edit {
     let hook = |event| {
         let mut value = json!({"command": program.hook(Agent::Cursor), "timeout": TIMEOUT_SECONDS});
-        if event == "postToolUse" {
-            value["matcher"] = "Read|Write|Shell".into();
+        match event {
+            "postToolUse" => value["matcher"] = "Read|Write|Shell".into(),
+            "postToolUseFailure" => value["matcher"] = "Shell".into(),
+            _ => {}
         }
         Entry::Hook { agent: Agent::Cursor, event, value }
     };
-    let events = ["sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact", "afterAgentResponse"];
+    let events =
+        ["sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure", "preCompact", "afterAgentResponse"];
     Edit::Json([Entry::Required { key: "version", value: json!(1) }].into_iter().chain(events.map(hook)).collect())
 }
 
 fn copilot_hooks(program: &Program) -> Edit {
     let mut value = handler(Agent::Copilot, program);
     if let Some(line) = program.windows_hook(Agent::Copilot) {
-        value["windows"] = line.into();
+        // VS Code reads the first, and Copilot CLI the second.
+        (value["windows"], value["powershell"]) = (line.as_str().into(), line.into());
     }
-    let events = ["SessionStart", "SubagentStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "Stop"];
-    Edit::Json(events.map(|event| Entry::Hook { agent: Agent::Copilot, event, value: value.clone() }).into())
+    let events =
+        ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "Stop"];
+    let hook = |event| Entry::Hook { agent: Agent::Copilot, event, value: value.clone() };
+    // Copilot CLI refuses a tool whose hook fails, and a personal hook in PowerShell fails once the binary is gone.
+    let is_safe = |event: &&str| *event != "PreToolUse" || !program.in_powershell(Agent::Copilot);
+    Edit::Json(events.into_iter().filter(is_safe).map(hook).collect())
 }
 
 fn zed_tasks(program: &Program) -> Edit {

@@ -24,7 +24,8 @@ pub fn faults(engine: &Engine, agent: Agent) -> Result<Vec<String>> {
     let is_set_up = !hooks.is_empty() || personal.has_receipt();
     let (title, again, mut faults) = (agent.title(), format!("Run `tacit setup {agent}` again."), Vec::new());
     for file in entries::files(agent) {
-        let target = personal.target(&file, &Program::OnPath)?;
+        // A personal set-up has no event that the team's lacks.
+        let target = personal.target(&file, &Program::At { path: String::new(), profile: None })?;
         if let (true, Edit::Json(entries)) = (is_set_up, &target.edit) {
             let events = entries.iter().filter_map(|entry| match entry {
                 Entry::Hook { event, .. } => Some(*event),

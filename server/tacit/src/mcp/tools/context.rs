@@ -6,11 +6,12 @@ use serde_json::json;
 use tacit_engine::{
     Call, Engine,
     library::{self, Import, Imported, Imports},
+    recall::{self, Recall},
     search,
     tree::{self},
     why,
 };
-use tacit_model::{Error, Result};
+use tacit_model::{Anchor, Error, FileEdit, Result, Step};
 
 use super::{MOST_RESULTS, default_count, given};
 use crate::mcp::{
@@ -146,11 +147,25 @@ impl Tool for Ingest {
 }
 
 /// Why is this code as it is? Gives the records, ADRs and commits behind it. Ask before you change or remove what looks
-/// odd.
+/// odd. With an edit, command or error, gives the team's rules that it runs into.
 #[derive(Deserialize, JsonSchema)]
 pub struct Why {
     /// `path`, `path#Class.method`, `path:line` or a symbol's name.
+    #[serde(default)]
     target: String,
+    /// An edit of `target`: `new` replaces `old`.
+    #[serde(default)]
+    old: String,
+    #[serde(default)]
+    new: String,
+    #[serde(default)]
+    command: String,
+    /// What it printed when it failed.
+    #[serde(default)]
+    error: String,
+    /// What the user asked for.
+    #[serde(default)]
+    task: String,
 }
 
 impl Tool for Why {
@@ -159,11 +174,27 @@ impl Tool for Why {
     const EFFECT: Effect = Effect::Reads;
 
     fn paths(&mut self) -> &mut [String] {
-        std::slice::from_mut(&mut self.target)
+        if self.target.is_empty() { &mut [] } else { std::slice::from_mut(&mut self.target) }
     }
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
-        let why = why::why(engine, call, &self.target)?;
-        answer(json!({"about": why.about, "items": Shown::all(&why.items), "notice": why.notice}))
+        let Self { target, old, new, command, error, task } = self;
+        let is_edit = !(old.is_empty() && new.is_empty());
+        if given(&target).is_none()
+            && (is_edit || [&command, &error, &task].into_iter().all(|part| given(part).is_none()))
+        {
+            return Err(Error::invalid("no target was given", "Name the code as `target`, or give a `command`."));
+        }
+        if given(&target).is_some() && !is_edit && given(&command).or(given(&error)).is_none() {
+            let why = why::why(engine, call, &target)?;
+            return answer(json!({"about": why.about, "items": Shown::all(&why.items), "notice": why.notice}));
+        }
+        let path = given(Anchor::split(&target).0);
+        let edits = Vec::from_iter(path.clone().filter(|_| is_edit).map(|path| FileEdit { path, old, new }));
+        let step = Step { edits, command: given(&command), reads: Vec::new() };
+        let request =
+            Recall { prompt: task, step, error: given(&error), files: Vec::from_iter(path), ..Recall::default() };
+        let recalled = recall::recall(engine, call, request)?;
+        answer(json!({"items": Shown::all(&recalled.items), "notice": recalled.notice}))
     }
 }
