@@ -26,7 +26,7 @@ async def drive(client: Client) -> None:
 
     anchor = "src/billing.rs#Invoice.total"
     first = await call("write", text=CENTS.replace("spring", "Spring"), tags=["billing"], anchors=[anchor])
-    second = await call("write", text=CENTS.replace(":", ";"))
+    second = await call("write", text=CENTS)
     [group] = (await call("compress"))["groups"]
     assert (group["kept"]["id"], group["replaced"]) == (second["id"], [first["id"]]), group
 

@@ -64,7 +64,7 @@ fn a_chat_is_told_once_and_other_prompts_get_nothing() {
     let kept = shop.ask(&["remember", "--kind", "decision", CENTS]);
     shop.ask(&["remember", DEPLOYS]);
     let told = shop.prompt_hook("a", CENTS_PROMPT);
-    for part in [CENTS, field(&kept, "address"), "by Test (person)", "unreviewed"] {
+    for part in [CENTS, field(&kept, "id"), "by Test (person)", "unreviewed"] {
         assert!(told.contains(part), "{part} is not in {told}");
     }
     assert!(!told.contains("Tuesdays"));
@@ -88,7 +88,7 @@ fn a_chat_is_told_once_and_other_prompts_get_nothing() {
 }
 
 #[test]
-fn two_items_get_an_overview_and_the_budget_holds() {
+fn a_long_note_gives_whole_sentences_and_the_budget_holds() {
     let shop = Checkout::new(&[]);
     for n in 0..9 {
         let detail = format!("Invoice amount detail {n} rules out a float. ").repeat(60);
@@ -101,7 +101,8 @@ fn two_items_get_an_overview_and_the_budget_holds() {
     let recalled = shop.ask(&["recall", CENTS_PROMPT]);
     let text = field(&recalled, "text");
     assert!(column(&recalled, "id").len() >= 4 && text.chars().count() <= 4000, "{text}");
-    assert_eq!((0..9).filter(|n| text.contains(&format!("detail {n} "))).count(), 2);
+    let rules = text.lines().filter(|line| line.contains("rules out a float"));
+    assert_eq!(rules.filter(|line| line.ends_with("float.")).count(), column(&recalled, "id").len(), "{text}");
     assert_eq!(column(&shop.ask(&["recall", "--max-chars", "20000", CENTS_PROMPT]), "id").len(), 6);
     assert_eq!(shop.ask(&["recall", "--max-chars", "100", CENTS_PROMPT])["text"], "");
 }

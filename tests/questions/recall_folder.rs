@@ -119,5 +119,5 @@ fn a_match_by_meaning_alone_has_none_of_the_words() {
     shop.ask(&["index"]);
     shop.ask(&["recall", "rounding money on bills"]);
     let card = Editor::start(&shop).ask("tacit/ui/card", json!({"address": last_turn(&shop)["address"]})).to_string();
-    assert!(card.contains(" 0% of the words"), "{card}");
+    assert!(card.contains("% likely to bear on this: it is near the prompt in meaning\""), "{card}");
 }

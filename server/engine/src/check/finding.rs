@@ -112,10 +112,9 @@ impl Finding {
 
     pub(super) fn of_status(decision: &Decision) -> Option<Self> {
         let written = decision.adr.unknown_status.as_ref()?;
-        let line = decision.entry.text.lines().position(|line| line.contains(written.trim_end_matches('…')));
         let problem = Problem {
             path: decision.path.to_string(),
-            line: line.map(|index| index as u32 + 1),
+            line: decision.status_line,
             message: format!("the status \"{written}\" is not understood, so agents do not get this ADR"),
             hint: "Start its status with Accepted, Proposed, Rejected or Superseded.".to_owned(),
         };

@@ -81,6 +81,14 @@ pub fn list(catalog: &Catalog, call: &Call, request: List) -> Result<Page> {
     }
     let mut site = catalog.site(&view, &address).ok_or_else(|| not_found(reference))?;
     match address.folder().filter(|folder| shows(&view, &site, *folder)) {
+        Some(folder @ (Folder::Sessions | Folder::Recall | Folder::Resources | Folder::Code))
+            if !request.tags.is_empty() || request.since.is_some() =>
+        {
+            return Err(tacit_model::Error::invalid(
+                format!("a list of {folder} cannot be narrowed by tag or time"),
+                "Leave those out.",
+            ));
+        }
         Some(Folder::Sessions) => return Page::of(sessions::list_chats(catalog, call, &site, &address)?, cursor),
         Some(Folder::Recall) => return Page::of(recall::list_turns(catalog, call, &site, &address)?, cursor),
         Some(Folder::Resources) => return Page::of(resources::list_resources(catalog, call, &site, &address)?, cursor),

@@ -82,6 +82,8 @@ pub struct Decision {
     pub entry: Entry,
     stamp: i64,
     mentions: Vec<Mention>,
+    /// Where a status that is not understood stands.
+    pub status_line: Option<u32>,
 }
 
 impl Decision {
@@ -117,8 +119,12 @@ impl Decision {
         }
         .into();
         entry.passages = vec![Passage { text: adr.markdown.clone(), location: None }];
+        let written = adr.unknown_status.as_deref().map(|written| written.trim_end_matches('…'));
+        let status_line = written
+            .and_then(|written| (1..).zip(text.lines()).find(|(_, line)| line.contains(written)))
+            .map(|(n, _)| n);
         entry.text = text;
-        Ok(Self { path: file.clone(), adr, entry, stamp: stamp.0, mentions: Vec::new() })
+        Ok(Self { path: file.clone(), adr, entry, stamp: stamp.0, mentions: Vec::new(), status_line })
     }
 
     pub fn mentions(&self) -> &[Mention] {

@@ -161,8 +161,8 @@ impl Change {
             change.added += &part(&after, hunk.after);
             change.removed += &part(&before, hunk.before);
             let (first, count) = if is_done && !old.is_empty() { hunk.after } else { hunk.before };
-            // New lines belong to the code that they follow.
-            let first = if count == 0 { first.saturating_sub(1) } else { first }.max(1);
+            // For lines that are only added, this is the line that they follow.
+            let first = first.max(1);
             change.lines.extend(is_placed.then_some(Lines { first, last: first + count.saturating_sub(1) }));
         }
         change
