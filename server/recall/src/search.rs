@@ -26,6 +26,10 @@ const SNIPPET_CHARS: usize = 240;
 
 /// Below this, a cosine with the support of the query's words is noise even for a person who is browsing.
 const NOISE: f32 = 0.2;
+/// One word is far from any sentence, also from one on its subject.
+const NOISE_FOR_ONE_WORD: f32 = 0.13;
+/// Below this, a match must be at least half as near as the best.
+const FAINT: f32 = 0.3;
 const WORDS_WEIGHT: f32 = 0.3;
 
 const UNREAD: &str = "Searched by words only: the embedding model cannot read this language. Try other words, or choose a \
@@ -99,7 +103,7 @@ pub fn search(catalog: &Catalog, call: &Call, request: Search) -> Result<Found> 
     let probe = probes.swap_remove(0);
     let hits = sessions::matching_with_chats(catalog, call, &view, &reach, &probe, limit)?;
     anchors::settle(call, hits.iter().map(|hit| &hit.located));
-    let hits = hits.iter().filter(|hit| is_related(&hit.evidence));
+    let hits = hits.iter().filter(|hit| is_related(hit, &hits, &probe));
     let hits = hits.filter(|hit| !hit.located.is_hidden_as_superseded(call, &view));
     let mut items: Vec<Item> = hits
         .map(|hit| whole_if_closed(&view, hit, with_match(judgement::item(catalog, call, &hit.located), hit, &probe)))
@@ -144,10 +148,19 @@ pub(crate) fn with_match(item: Item, hit: &Hit, probe: &Probe) -> Item {
     Item { score: Some(hit.score), snippet, location: hit.passage.location.clone(), ..item }
 }
 
-/// Whether a match is more than the best of a bad lot.
-fn is_related(evidence: &Evidence) -> bool {
-    let is_near = |cosine: f32| cosine + WORDS_WEIGHT * evidence.coverage >= NOISE;
-    evidence.anchor_named || evidence.identifier || evidence.cosine.map_or(evidence.words > 0, is_near)
+/// A match's cosine with the support of the query's words. None where something else vouches for it, or no cosine counts.
+fn nearness(evidence: &Evidence) -> Option<f32> {
+    let cosine = evidence.cosine.filter(|_| !evidence.anchor_named && !evidence.identifier)?;
+    Some(cosine + WORDS_WEIGHT * evidence.coverage)
+}
+
+/// Whether a match is more than the best of a bad lot, and than a faint echo of a far better one.
+fn is_related(hit: &Hit, all: &[Hit], probe: &Probe) -> bool {
+    let Some(own) = nearness(&hit.evidence) else {
+        return hit.evidence.words > 0 || hit.evidence.anchor_named || hit.evidence.identifier;
+    };
+    let best = all.iter().filter_map(|other| nearness(&other.evidence)).fold(0.0, f32::max);
+    own >= if probe.words.len() == 1 { NOISE_FOR_ONE_WORD } else { NOISE } && own >= FAINT.min(best / 2.0)
 }
 
 /// A viewer who cannot open the item gets all of the passage that matched.

@@ -1,13 +1,16 @@
 //! The commits that cited an ADR, which tie it to the files that they changed.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use serde::{Deserialize, Serialize};
-use tacit_codemap::locate::Checkout;
+
 use tacit_disk::Stamp;
 use tacit_extract::adr::Reference;
 use tacit_model::RelPath;
-use tacit_project::tracker::{Kept, Tracker};
+use tacit_project::{
+    Call,
+    tracker::{Kept, Tracker},
+};
 
 use super::Log;
 
@@ -16,6 +19,8 @@ const KEY: &str = "citing-commits";
 const CITES: &str = "adr|decisions/";
 /// Older ones have faded to nothing.
 const MOST_COMMITS: usize = 2000;
+/// What git lists in a fraction of a hook's time. The rest waits for a caller with no deadline.
+const HURRIED_COMMITS: usize = 150;
 const DAY_SECONDS: f32 = 24.0 * 3600.0;
 /// A commit's tie to a file halves in this many days, counted back from the newest commit.
 const TIE_HALF_LIFE: f32 = 60.0;
@@ -36,6 +41,8 @@ struct Read {
     head: String,
     head_seconds: i64,
     stamp: i64,
+    /// Whether older commits were left for later.
+    is_cut: bool,
     /// The newest first.
     commits: Vec<Commit>,
 }
@@ -53,15 +60,22 @@ pub struct Citing(Arc<Read>);
 
 impl Citing {
     /// Asks git only for the commits that are new. If it fails or is stopped, what was known before serves.
-    pub fn of(tracker: &Tracker, checkout: &Checkout) -> Self {
+    pub fn of(tracker: &Tracker, call: &Call) -> Self {
+        let end = call.optional_time().map(|time| Instant::now() + time);
+        let stop = || call.check().is_err() || end.is_some_and(|end| Instant::now() > end);
+        let (checkout, most) = (tracker.checkout(&stop), if end.is_some() { HURRIED_COMMITS } else { MOST_COMMITS });
         let (known, stamp) = (Self::as_known(tracker), tracker.head_stamp());
-        let Some(past) = checkout.past().filter(|_| !stamp.vouches_for(Stamp(known.0.stamp))) else { return known };
-        let Some(head) = past.messages("HEAD", None, 1).and_then(|mut head| head.pop()) else { return known };
-        let base = Some(&known.0).filter(|known| !known.head.is_empty() && past.leads_to_head(&known.head));
-        let range = base.map_or(head.id.clone(), |base| format!("{}..{}", base.head, head.id));
-        let Some(new) = past.messages(&range, Some(CITES), MOST_COMMITS).filter(|_| !checkout.is_stopped()) else {
+        let serves = !known.0.is_cut || end.is_some();
+        let Some(past) = checkout.past().filter(|_| !(serves && stamp.vouches_for(Stamp(known.0.stamp)))) else {
             return known;
         };
+        let Some(head) = past.messages("HEAD", None, 1).and_then(|mut head| head.pop()) else { return known };
+        let base = Some(&known.0).filter(|known| serves && !known.head.is_empty() && past.leads_to_head(&known.head));
+        let range = base.map_or(head.id.clone(), |base| format!("{}..{}", base.head, head.id));
+        let Some(new) = past.messages(&range, Some(CITES), most).filter(|_| !checkout.is_stopped()) else {
+            return known;
+        };
+        let is_cut = new.len() == most && end.is_some() || base.is_some_and(|base| base.is_cut);
         let new = new.into_iter().map(|it| Commit {
             seconds: it.seconds,
             cites: Reference::all_in(&it.text),
@@ -69,7 +83,7 @@ impl Citing {
         });
         let older = base.into_iter().flat_map(|base| base.commits.iter().cloned());
         let commits = new.filter(|commit| !commit.cites.is_empty()).chain(older).take(MOST_COMMITS).collect();
-        kept(tracker).put(KEY, Read { head: head.id, head_seconds: head.seconds, stamp: stamp.0, commits });
+        kept(tracker).put(KEY, Read { head: head.id, head_seconds: head.seconds, stamp: stamp.0, is_cut, commits });
         Self::as_known(tracker)
     }
 

@@ -272,6 +272,6 @@ pub fn is_decision(located: &Located) -> bool {
 /// Works out the ADRs' links ahead, so that no hook has to.
 pub fn prepare_links(catalog: &Catalog, call: &Call) {
     if let Some(project) = catalog.project().filter(|_| !decision_log(call, &catalog.own.team).all.is_empty()) {
-        Citing::of(&project.tracker, &project.tracker.checkout(&call.stopper()));
+        Citing::of(&project.tracker, call);
     }
 }

@@ -64,7 +64,7 @@ pub(super) fn linked(
     let citing = if log.all.is_empty() || moment.actions.is_empty() {
         Citing::default()
     } else {
-        Citing::of(&project.tracker, checkout)
+        Citing::of(&project.tracker, call)
     };
     let paths: Vec<RelPath> = moment.places.iter().map(|place| place.path.clone()).collect();
     let records = anchors::place_around(catalog, call, view, &paths)?;

@@ -170,9 +170,7 @@ pub fn recall(catalog: &Catalog, call: &Call, request: Recall) -> Result<Recalle
 }
 
 fn judge_moment(catalog: &Catalog, call: &Call, request: &Recall, trace: &mut Trace) -> Result<Recalled> {
-    // Links are a help, and must leave the searches their time.
-    let end = call.optional_time().map(|time| Instant::now() + time);
-    let stop = || call.check().is_err() || end.is_some_and(|end| Instant::now() > end);
+    let stop = call.stopper();
     let checkout = catalog.project().map(|project| project.tracker.checkout(&stop));
     let moment = Moment::of(catalog, checkout.as_ref(), request);
     if moment.is_empty() {

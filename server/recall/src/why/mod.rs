@@ -64,7 +64,7 @@ pub fn why(catalog: &Catalog, call: &Call, target: &str) -> Result<Why> {
     let log = adr::decision_log(call, &catalog.own.team);
     let links = Links {
         records: anchors::place_all(catalog, call, &view, Patience::Full)?,
-        citing: if log.all.is_empty() { Citing::default() } else { Citing::of(&project.tracker, &checkout) },
+        citing: if log.all.is_empty() { Citing::default() } else { Citing::of(&project.tracker, call) },
         log,
         definitions: definitions::definitions(catalog, &checkout, true),
     };

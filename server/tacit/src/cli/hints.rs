@@ -91,7 +91,21 @@ mod tests {
 
         let named = Regex::new(r#"(?:[`"]|[:,] |then |^ *)tacit ([^`"]*)"#).unwrap();
         let (server, mut faults, mut seen) = (Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap(), Vec::new(), 0);
-        let crates = ["tacit", "engine", "store", "index", "extract", "providers", "model"];
+        let crates = [
+            "tacit",
+            "editor",
+            "engine",
+            "recall",
+            "kinds",
+            "provenance",
+            "knowledge",
+            "project",
+            "store",
+            "index",
+            "extract",
+            "providers",
+            "model",
+        ];
         for (place, line) in crates.iter().flat_map(|name| lines_below(&server.join(name).join("src"))) {
             for words in named.captures_iter(&line).map(|found| found.get(1).unwrap().as_str()) {
                 faults.extend(unknown_word(&all, words).map(|word| format!("{place}: {word}")));
