@@ -11,7 +11,7 @@ use tacit_knowledge::{
     records::{self, OpenRecord, record_entry},
     summaries,
 };
-use tacit_model::{Digest, Folder, Item, OrLog, Purpose, RelPath, Result, Scope, Viewer};
+use tacit_model::{Digest, Folder, Item, OrLog, Purpose, RelPath, Result, Scope};
 use tacit_project::{Call, pages};
 use tacit_provenance::judgement;
 use tacit_store::RecordFile;
@@ -89,7 +89,7 @@ pub(crate) fn purge(
             .filter(|tree| file.under(tree.as_ref()).exists());
         remains.extend(holding.map(|tree| format!("the work tree {tree}")));
     }
-    if let Some(site) = catalog.site(&catalog.view(&Call::new(Viewer::Person), Purpose::Open)?, &store.root) {
+    if let Some(site) = catalog.site(&catalog.view(&call.afresh_as_person(), Purpose::Open)?, &store.root) {
         let same = sameness(&entry.text);
         let copies = catalog.ask(call, &site.private, |index| index.by_sameness(Filter::seen_by(&|_| true), same))?;
         remains.extend(

@@ -10,3 +10,10 @@ pub mod summaries;
 
 pub use catalog::Catalog;
 pub use content::Content;
+
+#[cfg(test)]
+extern crate self as tacit_knowledge;
+#[cfg(test)]
+mod scratch;
+#[cfg(test)]
+mod tests;

@@ -55,6 +55,16 @@ impl Call {
         }
     }
 
+    /// For a step that must look at the stores anew. It ends when this call does, and is thorough and silent, with no download.
+    pub fn afresh(&self) -> Self {
+        Self { deadline: self.deadline, cancel: self.cancel.clone(), ..Self::new(self.viewer.clone()) }
+    }
+
+    /// As `afresh`, for a step that must see what the caller may not.
+    pub fn afresh_as_person(&self) -> Self {
+        Self { viewer: Viewer::Person, ..self.afresh() }
+    }
+
     pub fn quick(self) -> Self {
         Self { freshness: Freshness::Quick, ..self }
     }

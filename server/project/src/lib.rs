@@ -13,6 +13,7 @@ pub mod project;
 pub mod repositories;
 pub mod settings;
 pub mod slots;
+mod stamped;
 pub mod sync;
 pub mod tracker;
 mod visibility;
@@ -25,3 +26,10 @@ pub use mode::SyncMode;
 pub use mutex::locked;
 pub use project::Project;
 pub use workdir::Workdir;
+
+#[cfg(test)]
+extern crate self as tacit_project;
+#[cfg(test)]
+mod scratch;
+#[cfg(test)]
+mod tests;

@@ -10,6 +10,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use tacit_model::{Error, Result};
 
+use crate::stamped::Stamped;
+
 pub const MODE_FILE: &str = "sync.json";
 
 /// The longest that a last save stays open, for a host that does not say when its turn ends.
@@ -64,7 +66,7 @@ impl FromStr for SyncMode {
     }
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Setting {
     pub mode: SyncMode,
     /// When it last came out of `off`.
@@ -104,11 +106,15 @@ pub(crate) fn was_ever_off(private: &Path) -> bool {
 impl Setting {
     /// A setting that is there but cannot be read may have said `off`, so that is what it means.
     pub fn of(private: &Path) -> Self {
+        Self::through(&Stamped::default(), private)
+    }
+
+    pub(crate) fn through(known: &Stamped<Self>, private: &Path) -> Self {
         let file = private.join(MODE_FILE);
         if !file.exists() {
             return Self::default();
         }
-        let read = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let read = known.get(&file, || serde_json::from_slice(&fs::read(&file).map_err(drop)?).map_err(drop));
         let setting: Self = read.unwrap_or(Self { mode: SyncMode::Off, ..Self::default() });
         // Without a time of its own, the file was last written at the stop, or at the end of the last save.
         let written = || Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()?.checked_sub(LAST_SAVE).ok();

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use tacit_codemap::IndexSettings;
-use tacit_disk::Stamp;
 use tacit_model::{Code, Error, Result};
 use tacit_store::{FORMAT, Shelf};
 use toml_edit::DocumentMut;
 
-use crate::{Call, Project, Workdir, locked};
+use crate::{Call, Project, Workdir, stamped::Stamped};
 
 pub const FILE: &str = "config.toml";
 
@@ -116,16 +115,7 @@ impl Workdir {
     /// `TACIT_HOME/config.toml` as it is now.
     pub fn settings(&self) -> Result<Settings> {
         let path = self.environment.home.join(FILE);
-        let stamp = Stamp::at(&path);
-        let mut cached = locked(&self.settings);
-        match &*cached {
-            Some((seen, settings)) if stamp.vouches_for(*seen) => Ok(settings.clone()),
-            _ => {
-                let settings = Settings::read(&path)?.with_profile(self.environment.profile.as_deref())?;
-                *cached = Some((stamp, settings.clone()));
-                Ok(settings)
-            }
-        }
+        self.settings.get(&path, || Settings::read(&path)?.with_profile(self.environment.profile.as_deref()))
     }
 }
 
@@ -147,7 +137,8 @@ impl Project {
     /// `.tacit/config.toml`. It came with the checkout: never take an endpoint, a command or a key from it.
     pub fn settings(&self) -> Result<Settings> {
         let shelf = self.shelf();
-        Settings::read(&tacit_disk::confined(shelf.base(), &shelf.own(FILE)?)?)
+        let path = tacit_disk::confined(shelf.base(), &shelf.own(FILE)?)?;
+        self.tracker.slots.get(Stamped::<Settings>::default).get(&path, || Settings::read(&path))
     }
 
     pub fn edit_settings(&self, call: &Call, change: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<()> {

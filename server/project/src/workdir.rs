@@ -2,14 +2,16 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Mutex, OnceLock},
+    sync::OnceLock,
 };
 
 use jiff::Timestamp;
-use tacit_disk::{Git, Stamp};
+use tacit_disk::Git;
 use tacit_model::{Actor, Address, Error, OrLog, RelPath, Result, Root, Signature, Viewer};
 
-use crate::{Call, Environment, Project, project::Look, settings::Settings, workspace};
+use crate::{
+    Call, Environment, Project, mode::Setting, project::Look, settings::Settings, stamped::Stamped, workspace,
+};
 
 /// A folder that Tacit was opened in: its machine, its project and its settings. It holds no knowledge.
 pub struct Workdir {
@@ -20,7 +22,8 @@ pub struct Workdir {
     pub root: Address,
     /// The project's folder in `TACIT_HOME`, else that of Chats.
     pub private: PathBuf,
-    pub settings: Mutex<Option<(Stamp, Settings)>>,
+    pub(crate) settings: Stamped<Settings>,
+    pub(crate) mode: Stamped<Setting>,
     person: OnceLock<String>,
 }
 
@@ -45,7 +48,16 @@ impl Workdir {
             }
         };
         let root = Address::new(&workspace, root, RelPath::default());
-        Ok(Self { environment, folder, project, root, private, settings: Mutex::default(), person: OnceLock::new() })
+        Ok(Self {
+            environment,
+            folder,
+            project,
+            root,
+            private,
+            settings: Stamped::default(),
+            mode: Stamped::default(),
+            person: OnceLock::new(),
+        })
     }
 }
 

@@ -67,3 +67,6 @@ pub fn content(catalog: &Catalog, call: &Call, located: &Located, text: String) 
     let file = located.reader.source(&located.store, &located.file);
     Content { item: judge(catalog, call, located, call.patience()).item, text, file }
 }
+
+#[cfg(test)]
+mod tests;

@@ -106,7 +106,7 @@ fn is_paraphrase(engine: &Engine, call: &Call, text: &str, others: &[&str]) -> b
     const COMPARED: usize = 12;
     let (ours, mut others) = (words(text), others.to_vec());
     others.sort_by_cached_key(|other| std::cmp::Reverse(ours.intersection(&words(other)).count()));
-    let Ok(embedder) = meaning::embedder(engine, &Call::new(call.viewer.clone())) else { return false };
+    let Ok(embedder) = meaning::embedder(engine, &call.afresh()) else { return false };
     let Ok(vector) = embedder.embed(text) else { return false };
     let cosine = |other: Vec<f32>| vector.iter().zip(other).map(|(a, b)| a * b).sum::<f32>();
     others

@@ -6,7 +6,7 @@ use tacit_knowledge::{
     catalog::StoreKind,
     records::{self, OpenRecord, body_of, refuse_secrets},
 };
-use tacit_model::{Error, Folder, Id, Purpose, Result, Revision, Scope, Signature, Source, Status, Viewer};
+use tacit_model::{Error, Folder, Id, Purpose, Result, Revision, Scope, Signature, Source, Status};
 use tacit_project::Call;
 use tacit_store::{RecordFile, set_sources, sign, signature_value, source_value};
 use tacit_text::{FrontMatter, Value, clip, one_line, secrets::redact, title_from};
@@ -108,7 +108,7 @@ pub fn propose_lesson_as(
     let (store, _) =
         records::store_for(catalog, call, None, if request.shared { Scope::Shared } else { Scope::Personal })?;
     // The proposer is shown its own draft, which an agent cannot otherwise open.
-    let inner = Call::new(Viewer::Person);
+    let inner = call.afresh_as_person();
     let view = catalog.view(&inner, Purpose::List)?;
     let known =
         catalog.entries_where(call, &view, &catalog.own_stores(), |standing| standing.folder == Folder::Learning)?;

@@ -131,7 +131,7 @@ fn stores_beside(catalog: &Catalog, view: &View, store: &Arc<Store>) -> Vec<Arc<
 /// The snapshots are safe by now, so nothing here may fail the call or wait for a download.
 pub(super) fn embed_library(catalog: &Catalog, call: &Call, store: &Arc<Store>) {
     let stop = call.optional_deadline(EMBEDDING_TIME);
-    let call = &Call::new(call.viewer.clone()).quick().cancelled_by(call.cancel.clone());
+    let call = &call.afresh().quick();
     for store in catalog.view(call, Purpose::Open).map(|view| stores_beside(catalog, &view, store)).unwrap_or_default()
     {
         meaning::embed_store(catalog, call, &store, all_cores(), Some(stop)).or_log("embed an import");

@@ -169,7 +169,7 @@ fn keep_once(
     let written = loop {
         let neighbours = Neighbours::of(&store, &scope);
         // A call looks for new files only once.
-        let again = (tries > 0).then(|| Call::new(call.viewer.clone()));
+        let again = (tries > 0).then(|| call.afresh());
         let failure = match same_text(catalog, again.as_ref().unwrap_or(call), &view, &store, &scope, &body)? {
             Some(same) => match restate(catalog, call, same, news, &anchors) {
                 Ok(known) => return Ok(known),
@@ -205,7 +205,7 @@ fn keep_once(
 /// Embeds a record's first passages if the model is there, and returns the vector of the very first.
 pub(crate) fn embed_written(catalog: &Catalog, call: &Call, written: &Located) -> Option<Vec<f32>> {
     // A write never waits for a download.
-    let call = &Call::new(call.viewer.clone()).quick();
+    let call = &call.afresh().quick();
     let vector = meaning::embed_texts(catalog, call, &[&embedded_texts(&written.entry)[0]], 1, None).ok()?.pop()?;
     meaning::embed_store(catalog, call, &written.store, 1, Some(call.optional_deadline(EMBEDDING_TIME)))
         .or_log("embed a new note");

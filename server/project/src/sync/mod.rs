@@ -8,7 +8,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_model::{Code, Error, OrLog, Result, Scope};
 
-use crate::{Call, Project, SyncMode, Workdir, mode::Setting, settings};
+use crate::{
+    Call, Project, SyncMode, Workdir,
+    mode::{Setting, deciding},
+    settings,
+};
 
 pub use spans::{OffTimes, Span, note_for_chat, note_for_project};
 
@@ -87,7 +91,7 @@ fn saves(workdir: &Workdir) -> Vec<Save> {
 }
 
 pub fn sync_setting(workdir: &Workdir) -> Setting {
-    Setting::among(&sync_folders(workdir))
+    deciding(&sync_folders(workdir)).map(|private| Setting::through(&workdir.mode, private)).unwrap_or_default()
 }
 
 /// The private folders whose mode bears on this project, its own first.

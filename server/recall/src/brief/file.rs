@@ -141,7 +141,7 @@ fn scrub_brief_files_of(catalog: &Catalog, members: impl Iterator<Item = Members
     }
 }
 
-/// If it cannot be rewritten it is removed.
+/// If it cannot be rewritten it is removed. The text is withdrawn by now, so no deadline or cancelling stops this.
 fn scrub_brief_file(catalog: &Catalog) {
     let Some((path, Some(old))) = catalog.project().and_then(|project| existing(project).ok()) else { return };
     if old.starts_with(MARK)
