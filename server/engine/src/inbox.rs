@@ -26,20 +26,6 @@ pub enum Awaits {
     Review,
 }
 
-impl Awaits {
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Lost => "Vanished before they were committed",
-            Self::Proposal => "Proposed changes",
-            Self::Draft => "Drafts that agents do not see yet",
-            Self::Dispute => "Disputed",
-            Self::Stale => "Possibly out of date",
-            Self::Hidden => "Hidden by an agent",
-            Self::Review => "Written by an agent, not yet reviewed",
-        }
-    }
-}
-
 #[derive(Clone, Debug, Serialize)]
 pub struct Waiting {
     #[serde(flatten)]

@@ -20,7 +20,7 @@ mod tests;
 pub mod tree;
 
 pub use tacit_kinds::{contexts, guidance, learning, library, memory, proposals, purge, sessions};
-pub use tacit_knowledge::{Catalog, catalog, meaning, models};
+pub use tacit_knowledge::{Catalog, catalog, meaning, models, summaries};
 pub use tacit_project::{Call, Environment, Project, SyncMode, Workdir, homes, pages, repositories, sync};
 pub use tacit_provenance::{adr, anchors, code, history, judgement};
 pub use tacit_recall::{brief, recall, search, why};

@@ -22,13 +22,6 @@ pub struct Summary {
     pub cached: bool,
 }
 
-impl Summary {
-    /// Shown wherever the summary is.
-    pub fn credit(&self) -> String {
-        format!("Written by {}{}.", self.model, if self.partial { ", from parts of a long text" } else { "" })
-    }
-}
-
 /// Puts a model's abstract in place of the extracted one, and says so.
 pub fn with_summary(workdir: &Workdir, mut item: Item) -> Item {
     if let Some(summary) = kept(&summary_file(workdir, item.id.as_str(), &item.revision)) {

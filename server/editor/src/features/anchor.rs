@@ -11,7 +11,7 @@ use tacit_model::{Anchor, AnchorState, Item, Result};
 use super::memory::is_memory;
 use crate::{
     Block, Button, Card, Choice, Input, Invocation, Link, Outcome, Row, Section, Span, Target, Tone, Values, Weight,
-    action::Action, scene::Scene,
+    action::Action, scene::Scene, words,
 };
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -67,7 +67,7 @@ fn row(scene: &Scene, detail: &AnchorDetail, confirms: bool) -> Row {
     let reanchor = needs_person.then(|| Button::new("Re-anchor…", on_it("anchor.move")));
     let unknown = || Block::text(Span::toned("No commit in this clone has the code as it was.", Tone::Muted));
     Row {
-        description: detail.verdict(),
+        description: words::anchor_verdict(detail),
         blocks: detail
             .diff
             .clone()
@@ -84,8 +84,9 @@ fn row(scene: &Scene, detail: &AnchorDetail, confirms: bool) -> Row {
 pub(super) fn card(scene: &Scene, card: &mut Card) -> Result<()> {
     let details = if is_anchored(scene.item()?) { details(scene)? } else { return Ok(()) };
     if let Some(field) = card.details.iter_mut().find(|field| field.name == "Anchors" && !details.is_empty()) {
-        let shown =
-            |detail: &AnchorDetail| link(scene, format!("{} ({})", detail.anchor, detail.verdict()), &detail.now);
+        let shown = |detail: &AnchorDetail| {
+            link(scene, format!("{} ({})", detail.anchor, words::anchor_verdict(detail)), &detail.now)
+        };
         field.values = details.iter().map(shown).collect();
     }
     let rows: Vec<Row> = details
@@ -115,7 +116,7 @@ fn confirm(scene: &Scene, _: &Values) -> Result<Outcome> {
 fn ask_anchor(scene: &Scene) -> Result<Vec<Input>> {
     let choices = details(scene)?
         .into_iter()
-        .map(|detail| Choice::new(&detail.anchor, detail.anchor.to_string(), detail.verdict()));
+        .map(|detail| Choice::new(&detail.anchor, detail.anchor.to_string(), words::anchor_verdict(&detail)));
     Ok(vec![Input::choice("from", "Which anchor?", choices)])
 }
 

@@ -6,7 +6,7 @@ use tacit_text::counted;
 
 use super::upkeep::is_project;
 use crate::{
-    Block, Card, Field, Input, Link, Outcome, Section, Span, Tone, Values, Weight, action::Action, scene::Scene,
+    Block, Card, Field, Input, Link, Outcome, Section, Span, Tone, Values, Weight, action::Action, scene::Scene, words,
 };
 
 /// A card has more room than a prompt.
@@ -135,7 +135,7 @@ pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
 fn show_coverage(coverage: Coverage, card: &mut Card) {
     card.notices.extend(coverage.problem.map(|problem| Span::toned(problem, Tone::Bad)));
     let skipped = coverage.skipped.iter().map(|(reason, skipped)| {
-        vec![reason.as_str().into(), skipped.count.to_string().into(), skipped.to_string().into()]
+        vec![reason.as_str().into(), skipped.count.to_string().into(), words::skipped_examples(skipped).into()]
     });
     if !coverage.skipped.is_empty() {
         card.sections

@@ -4,7 +4,7 @@ use tacit_engine::{distill, sessions::CHAT};
 use tacit_model::{Folder, Item, Result};
 use tacit_text::counted;
 
-use crate::{Block, Card, Outcome, Section, Span, Tone, Values, Weight, action::Action, scene::Scene};
+use crate::{Block, Card, Outcome, Section, Span, Tone, Values, Weight, action::Action, scene::Scene, words};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::item("session.commit", "Commit Chat", is_chat, commit)
@@ -43,7 +43,7 @@ fn find_memories(scene: &Scene, _: &Values) -> Result<Outcome> {
     let about = Block::text("Each is private, and agents do not see it until you trust it.");
     let sections = (!drafts.items.is_empty()).then(|| Section::new("", vec![about, Block::items(&drafts.items)]));
     let card = Card::report(format!("Found {}", counted(drafts.items.len(), "draft")), sections.into_iter().collect());
-    Ok(Outcome::report(Card { notices: drafts.notices().into_iter().map(Span::from).collect(), ..card }))
+    Ok(Outcome::report(Card { notices: words::left_out_of(&drafts).into_iter().map(Span::from).collect(), ..card }))
 }
 
 fn summarize(scene: &Scene, _: &Values) -> Result<Outcome> {
@@ -54,7 +54,7 @@ fn summarize(scene: &Scene, _: &Values) -> Result<Outcome> {
 
 pub(super) fn card_part(scene: &Scene, card: &mut Card) -> Result<()> {
     if let Some(summary) = distill::kept_summary(scene.engine, scene.call, scene.document()?) {
-        let credit = Block::text(Span::toned(summary.credit(), Tone::Muted));
+        let credit = Block::text(Span::toned(words::summary_credit(&summary), Tone::Muted));
         card.sections.insert(0, Section::new("Summary", vec![Block::text(summary.overview), credit]));
     }
     Ok(())

@@ -16,7 +16,7 @@ use tacit_text::counted;
 use super::{memory::forgotten, review::history};
 use crate::{
     Block, Button, Card, Choice, Input, Link, Outcome, Pick, Row, Section, Span, Tone, Values, Weight, action::Action,
-    look, scene::Scene,
+    look, scene::Scene, words,
 };
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -110,8 +110,9 @@ pub(super) const ACTIONS: &[Action] = &[
         .on(is_learning)
         .asks(|scene| {
             Ok(vec![
-                Input::confirm("Run every accepted lesson?", "Run")
-                    .hint(learning::plan_retest(scene.engine, scene.call, &Validate::default())?.to_string()),
+                Input::confirm("Run every accepted lesson?", "Run").hint(words::validation_plan(
+                    &learning::plan_retest(scene.engine, scene.call, &Validate::default())?,
+                )),
             ])
         })
         .button("Retest", "beaker")
@@ -315,10 +316,11 @@ fn validation(scene: &Scene) -> Result<Validate> {
 }
 
 fn ask_validate(scene: &Scene) -> Result<Vec<Input>> {
-    Ok(vec![
-        Input::confirm("Run the cases?", "Run")
-            .hint(learning::plan_validation(scene.engine, scene.call, &validation(scene)?)?.to_string()),
-    ])
+    Ok(vec![Input::confirm("Run the cases?", "Run").hint(words::validation_plan(&learning::plan_validation(
+        scene.engine,
+        scene.call,
+        &validation(scene)?,
+    )?))])
 }
 
 fn validate(scene: &Scene, _: &Values) -> Result<Outcome> {

@@ -5,7 +5,9 @@ use tacit_engine::models;
 use tacit_model::Result;
 use tacit_providers::chat::{ChatSettings, Provider};
 
-use crate::{Block, Button, Card, Choice, Input, Outcome, Section, Span, Tone, Values, action::Action, scene::Scene};
+use crate::{
+    Block, Button, Card, Choice, Input, Outcome, Section, Span, Tone, Values, action::Action, scene::Scene, words,
+};
 
 const USAGE_DAYS: i64 = 30;
 
@@ -21,7 +23,7 @@ pub(super) const ACTIONS: &[Action] = &[
 fn show(scene: &Scene, _: &Values) -> Result<Outcome> {
     let models = models::models(scene.engine)?;
     let usage = models::usage(scene.engine, Timestamp::now() - SignedDuration::from_hours(24 * USAGE_DAYS))?.table();
-    let chosen = models.described().map(|(role, model)| vec![role.into(), model.into()]);
+    let chosen = words::model_roles(&models).map(|(role, model)| vec![role.into(), model.into()]);
     let used = match &usage[..] {
         [heading, rows @ ..] if !rows.is_empty() => {
             let rows = rows.iter().map(|row| row.iter().map(|cell| cell.as_str().into()).collect());

@@ -9,7 +9,9 @@ use tacit_engine::{
 use tacit_model::{Problem, Result};
 use tacit_text::counted;
 
-use crate::{Block, Card, Choice, Input, Outcome, Pick, Section, Span, Tone, Values, action::Action, scene::Scene};
+use crate::{
+    Block, Card, Choice, Input, Outcome, Pick, Section, Span, Tone, Values, action::Action, scene::Scene, words,
+};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::anywhere("data.migrate", "Migrate Notes from Another Tool", migrate)
@@ -68,7 +70,7 @@ fn done(summary: String, problems: &[Problem]) -> Outcome {
 fn migrate(scene: &Scene, values: &Values) -> Result<Outcome> {
     let migrated =
         migrate::migrate(scene.engine, scene.call, Migrate { path: Some(path(values)?), ..Migrate::default() })?;
-    let (added, scope) = (counted(migrated.added, "record"), migrated.destination());
+    let (added, scope) = (counted(migrated.added, "record"), words::destination(&migrated));
     Ok(done(
         format!("Added {added} to {scope}; {} updated, {} unchanged.", migrated.updated, migrated.unchanged),
         &migrated.problems,

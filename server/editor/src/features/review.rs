@@ -12,7 +12,7 @@ use tacit_text::counted;
 use super::{memory::is_memory, upkeep::is_project};
 use crate::{
     Block, Button, Card, Choice, Input, Invocation, Link, Outcome, Row, Section, Span, Target, Tone, Values, Weight,
-    action::Action, look, perform, scene::Scene,
+    action::Action, look, perform, scene::Scene, words,
 };
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -306,7 +306,12 @@ fn inbox(scene: &Scene, _: &Values) -> Result<Outcome> {
     };
     let groups = inbox.items.chunk_by(|a, b| a.awaits == b.awaits);
     let mut sections: Vec<Section> = groups
-        .map(|group| Section::new(group[0].awaits.title(), vec![Block::List { rows: group.iter().map(row).collect() }]))
+        .map(|group| {
+            Section::new(
+                words::inbox_heading(group[0].awaits),
+                vec![Block::List { rows: group.iter().map(row).collect() }],
+            )
+        })
         .collect();
     let problems: Vec<Vec<Span>> = inbox
         .problems

@@ -29,18 +29,6 @@ pub struct Drafts {
     pub partial: bool,
 }
 
-impl Drafts {
-    /// What was left out, and why.
-    pub fn notices(&self) -> Vec<String> {
-        let notices = [
-            (self.dropped > 0).then(|| format!("Dropped, with no true quotation or with a secret: {}.", self.dropped)),
-            (self.known > 0).then(|| format!("Already kept: {}.", self.known)),
-            self.partial.then(|| "The document is long, and only parts spread over it were read.".to_owned()),
-        ];
-        notices.into_iter().flatten().collect()
-    }
-}
-
 #[derive(Deserialize)]
 struct Answer {
     memories: Vec<Found>,

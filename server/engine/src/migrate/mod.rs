@@ -97,16 +97,6 @@ pub struct Migrated {
     pub problems: Vec<Problem>,
 }
 
-impl Migrated {
-    /// "main", or "main (2 private ones to personal)".
-    pub fn destination(&self) -> String {
-        match self.personal {
-            0 => self.scope.to_string(),
-            count => format!("{} ({} to personal)", self.scope, tacit_text::counted(count, "private one")),
-        }
-    }
-}
-
 /// One note of the source, nearly as its record will be.
 struct Note {
     /// The same on every run.

@@ -36,7 +36,9 @@ pub use lesson::{Lesson, LessonKind, Stage};
 pub use proof::{CaseResult, Passes, Proof, Verdict};
 pub use propose::{EditLesson, ProposeLesson, edit_lesson, propose_lesson, propose_lesson_as};
 pub use reader::Lessons;
-pub use validate::{Plan, Retested, Validate, plan_retest, plan_validation, retest_lessons, validate_lesson};
+pub use validate::{
+    DEFAULT_RUNS, Plan, Retested, Validate, plan_retest, plan_validation, retest_lessons, validate_lesson,
+};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct ShownLesson {

@@ -26,7 +26,7 @@ use super::{
 };
 
 /// With one run an arm, a useless lesson wins a coin-flip case one time in four; with three, one in sixteen.
-const DEFAULT_RUNS: u32 = 3;
+pub const DEFAULT_RUNS: u32 = 3;
 
 const MOST_RUNS: u32 = 20;
 
@@ -60,26 +60,6 @@ pub struct Retested {
     pub item: Item,
     pub verdict: Verdict,
     pub validation: Proof,
-}
-
-impl std::fmt::Display for Plan {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { model, cases, runs, most_calls, .. } = self;
-        let plural = if *cases == 1 { "" } else { "s" };
-        write!(
-            f,
-            "This runs {cases} case{plural} {runs} times without the advice and {runs} times with it: at most {most_calls} calls to {model}."
-        )?;
-        if *runs < DEFAULT_RUNS {
-            f.write_str(" With so few runs, a useless lesson may pass by chance.")?;
-        }
-        if self.needs_confirmation {
-            f.write_str(
-                " The cases came with the checkout, and your agent's command will act on them: read them first.",
-            )?;
-        }
-        Ok(())
-    }
 }
 
 pub fn plan_validation(catalog: &Catalog, call: &Call, request: &Validate) -> Result<Plan> {

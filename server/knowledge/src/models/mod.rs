@@ -30,27 +30,6 @@ pub struct Models {
     pub warnings: Vec<String>,
 }
 
-impl Models {
-    /// Each role, and what fills it, in words.
-    pub fn described(&self) -> [(&'static str, String); 3] {
-        let chat = self.chat.as_ref().map_or("none; set one with `tacit model chat`".to_owned(), |chat| {
-            match chat.endpoint() {
-                Some(url) => format!("{} at {url}", chat.model),
-                None => format!("the command `{}`", chat.command.join(" ")),
-            }
-        });
-        let EmbeddingSettings { provider, model, base_url, folder, .. } = &self.embedding;
-        let embedding = match (provider, folder) {
-            (EmbedderKind::Openai, _) => format!("{model} at {base_url}"),
-            (EmbedderKind::Fastembed, Some(folder)) => format!("{}, with ONNX Runtime", folder.display()),
-            _ => "all-MiniLM-L6-v2, built in".to_owned(),
-        };
-        let decider = self.decider.as_ref().and_then(|decider| decider.folder.as_ref());
-        let decider = decider.map_or("none; the rules decide".to_owned(), |folder| folder.display().to_string());
-        [("Chat", chat), ("Embedding", embedding), ("Decider", decider)]
-    }
-}
-
 pub fn models(workdir: &Workdir) -> Result<Models> {
     let settings = workdir.settings()?;
     let (chat, embedding) = (chat_settings(workdir)?, embedding_settings(workdir)?);

@@ -31,20 +31,6 @@ pub struct AnchorDetail {
     pub diff: Option<String>,
 }
 
-impl AnchorDetail {
-    /// Its state in words, with where its code went.
-    pub fn verdict(&self) -> String {
-        let (state, place) = (self.now.state, self.now.anchor().to_string());
-        let twins: Vec<String> = self.now.twins.iter().map(ToString::to_string).collect();
-        match state {
-            AnchorState::Gone if !twins.is_empty() => format!("gone; the same code is at {}", twins.join(" and ")),
-            AnchorState::Moved => format!("moved to {place}"),
-            _ if state == AnchorState::Gone || place == self.anchor.to_string() => state.to_string(),
-            _ => format!("{state}, now at {place}"),
-        }
-    }
-}
-
 /// A record that is anchored in a file.
 #[derive(Clone, Debug)]
 pub struct Tie {

@@ -1,6 +1,6 @@
 //! How much of a checkout the code index covers, and why not the rest.
 
-use std::{collections::BTreeMap, fmt};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tacit_codemap::IndexSettings;
@@ -35,14 +35,6 @@ pub struct Coverage {
 pub struct Skipped {
     pub count: usize,
     pub examples: Vec<RelPath>,
-}
-
-/// Its examples, and an ellipsis if there are more.
-impl fmt::Display for Skipped {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let more = (self.count > self.examples.len()).then_some("…");
-        f.write_str(&self.examples.iter().map(RelPath::as_str).chain(more).collect::<Vec<_>>().join(", "))
-    }
 }
 
 /// None outside a project, and for an agent that is not shown the code.

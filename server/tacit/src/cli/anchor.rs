@@ -1,6 +1,7 @@
 //! `tacit anchor`.
 
 use console::style;
+use tacit_editor::words;
 use tacit_engine::{
     anchors::{self, AnchorDetail},
     memory::{self, Reanchor},
@@ -88,7 +89,7 @@ fn details(Shown { anchors }: &Shown) -> String {
             (None, AnchorState::Changed) => format!("{}\n", dim("No commit in this clone has the code as it was.")),
             (diff, _) => diff.iter().flat_map(|diff| diff.lines()).map(diff_line).collect(),
         };
-        format!("{}: {}\n{note}", bold(&detail.anchor), safe(detail.verdict()))
+        format!("{}: {}\n{note}", bold(&detail.anchor), safe(words::anchor_verdict(detail)))
     };
     if anchors.is_empty() { "It has no anchor.".to_owned() } else { anchors.iter().map(detail).collect() }
 }

@@ -1,5 +1,6 @@
 //! `tacit map`, `tacit index settings`, and the code's rows in `tacit status`.
 
+use tacit_editor::words;
 use tacit_engine::{
     code::{self, ChangeIndexSettings, Coverage},
     meaning::Mode,
@@ -85,7 +86,10 @@ pub fn status_rows(coverage: &Coverage, mode: Mode) -> Vec<(&'static str, String
     }
     rows.push(("Code", code));
     for (n, (reason, skipped)) in coverage.skipped.iter().enumerate() {
-        rows.push((if n == 0 { "Skipped" } else { "" }, format!("{} {reason}: {skipped}", skipped.count)));
+        rows.push((
+            if n == 0 { "Skipped" } else { "" },
+            format!("{} {reason}: {}", skipped.count, words::skipped_examples(skipped)),
+        ));
     }
     rows.push(("Indexes", coverage.settings.to_string()));
     rows

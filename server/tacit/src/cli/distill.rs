@@ -1,5 +1,6 @@
 //! `tacit summarize`, `tacit extract` and `tacit session commit`: the commands that ask the chat model.
 
+use tacit_editor::words;
 use tacit_engine::distill::{self, Committed};
 use tacit_model::Result;
 use tacit_text::counted;
@@ -18,7 +19,12 @@ pub struct Summarize {
 impl Summarize {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         shell.show(&distill::summarize(&shell.engine, &shell.call, &self.address)?, |summary| {
-            format!("{}\n\n{}\n\n{}", bold(&summary.sentence), safe(&summary.overview), dim(summary.credit()))
+            format!(
+                "{}\n\n{}\n\n{}",
+                bold(&summary.sentence),
+                safe(&summary.overview),
+                dim(words::summary_credit(summary))
+            )
         })
     }
 }
@@ -32,7 +38,7 @@ pub struct Extract {
 impl Extract {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         shell.show(&distill::find_memories(&shell.engine, &shell.call, &self.address)?, |drafts| {
-            drafts.notices().iter().for_each(output::note);
+            words::left_out_of(drafts).iter().for_each(output::note);
             let next = if drafts.items.is_empty() { "" } else { " Read each, then run `tacit memory trust ID`." };
             format!("{}Found {}.{next}", items::rows(&drafts.items), counted(drafts.items.len(), "draft"))
         })

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tacit_editor::words;
 use tacit_engine::{
     distill,
     learning::{self, EditLesson, ListLessons, Plan, Proof, ProposeLesson, ShownLesson, Stage, Validate, Verdict},
@@ -176,7 +177,7 @@ fn read(file: &Path) -> Result<String> {
 
 /// Says what the runs may cost, and returns whether a person agreed in so many words.
 fn agree(shell: &Shell, plan: &Plan, yes: bool) -> Result<bool> {
-    output::note(plan);
+    output::note(words::validation_plan(plan));
     if !yes {
         shell.confirm("Go ahead?")?;
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use tacit_editor::words;
 use tacit_engine::models::{self, ChatSettings, EmbedderKind, EmbeddingSettings, Models, Provider};
 use tacit_model::Result;
 
@@ -155,7 +156,7 @@ impl Embedder {
 }
 
 fn described(models: &Models) -> String {
-    let rows = models.profile.iter().map(|profile| ("Profile", profile.clone())).chain(models.described());
+    let rows = models.profile.iter().map(|profile| ("Profile", profile.clone())).chain(words::model_roles(models));
     rows.map(|(role, model)| format!("{} {}\n", bold(format!("{role:9}")), safe(model))).collect()
 }
 

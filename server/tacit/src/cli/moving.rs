@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use tacit_editor::words;
 use tacit_engine::{
     migrate::{self, SourceFormat},
     moving,
@@ -42,7 +43,7 @@ impl Migrate {
             let source = format!("{} ({})", done.path.display(), done.from);
             let summary = format!(
                 "{verb} {added} from {source} to {}; {} updated, {} unchanged.",
-                done.destination(),
+                words::destination(done),
                 done.updated,
                 done.unchanged
             );

@@ -1,6 +1,7 @@
 //! The `tacit memory` commands that only a person runs, `tacit proposal` and `tacit inbox`.
 
 use console::style;
+use tacit_editor::words;
 use tacit_engine::{
     inbox,
     memory::{self, AddReview, Merge},
@@ -208,7 +209,7 @@ impl Inbox {
                     group.iter().map(|waiting| format!("  {}\n", items::heading(&waiting.item))).collect();
                 format!(
                     "{} {}\n{rows}",
-                    output::bold(group[0].awaits.title()),
+                    output::bold(words::inbox_heading(group[0].awaits)),
                     output::dim(format!("({})", next_step(group[0].awaits)))
                 )
             });
