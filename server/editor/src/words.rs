@@ -96,6 +96,18 @@ pub fn skipped_examples(skipped: &Skipped) -> String {
     skipped.examples.iter().map(RelPath::as_str).chain(more).collect::<Vec<_>>().join(", ")
 }
 
+/// The totals of a replay, as a sentence.
+pub fn replay_totals(replay: &tacit_engine::recall::Replay) -> String {
+    let served = replay.prompts.iter().filter(|prompt| !prompt.items.is_empty()).count();
+    let (prompts, items) = (counted(replay.prompts.len(), "prompt"), counted(replay.items, "item"));
+    let steps =
+        if replay.steps == 0 { String::new() } else { format!(", with their {},", counted(replay.steps, "step")) };
+    let (chars, tokens, millis) = (replay.chars, replay.tokens, replay.millis);
+    format!(
+        "{served} of {prompts}{steps} would get {items} in all: {chars} characters, about {tokens} tokens, {millis} ms."
+    )
+}
+
 /// What a validation may cost, and what to know before it starts.
 pub fn validation_plan(plan: &Plan) -> String {
     let Plan { model, cases, runs, most_calls, needs_confirmation } = plan;

@@ -102,7 +102,8 @@ fn replay(scene: &Scene, values: &Values) -> Result<Outcome> {
         blocks: (!prompt.items.is_empty()).then(|| Block::items(&prompt.items)).into_iter().collect(),
         ..Row::new(prompt.prompt.as_str())
     });
-    let total = [replay.to_string()].into_iter().chain(replay.notice.clone()).map(Block::text).collect();
+    let total =
+        [crate::words::replay_totals(&replay)].into_iter().chain(replay.notice.clone()).map(Block::text).collect();
     let sections = vec![Section::new("", total), Section::new("Prompts", vec![Block::List { rows: rows.collect() }])];
     Ok(Outcome::report(Card::report("What recall would have sent", sections)))
 }

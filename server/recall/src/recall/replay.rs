@@ -1,6 +1,6 @@
 //! Shows what recall would have sent to an earlier chat, from what is known today, and what that would have cost.
 
-use std::{fmt, path::Path, time::Instant};
+use std::{path::Path, time::Instant};
 
 use serde::Serialize;
 use tacit_extract::{tools::with_paths, transcript::Role};
@@ -8,7 +8,6 @@ use tacit_kinds::sessions::{chat_name, read_transcript, tokens_in};
 use tacit_knowledge::Catalog;
 use tacit_model::{Id, Item, Result, Step};
 use tacit_project::{Call, chat_state::ChatFiles};
-use tacit_text::counted;
 
 use super::{Recall, moment::topic_of, prompt::questions, recall, trace::query};
 
@@ -53,21 +52,6 @@ impl Replayed {
     /// The step that brought an item, unless the prompt did.
     pub fn step_of(&self, item: &Item) -> Option<&str> {
         self.steps.iter().find(|step| step.ids.contains(&item.id)).map(|step| step.step.as_str())
-    }
-}
-
-/// The totals, as a sentence.
-impl fmt::Display for Replay {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let served = self.prompts.iter().filter(|prompt| !prompt.items.is_empty()).count();
-        let (prompts, items) = (counted(self.prompts.len(), "prompt"), counted(self.items, "item"));
-        let steps =
-            if self.steps == 0 { String::new() } else { format!(", with their {},", counted(self.steps, "step")) };
-        let Self { chars, tokens, millis, .. } = self;
-        write!(
-            f,
-            "{served} of {prompts}{steps} would get {items} in all: {chars} characters, about {tokens} tokens, {millis} ms."
-        )
     }
 }
 

@@ -58,6 +58,10 @@ fn replay(shell: &Shell, transcript: &Path) -> Result<Outcome> {
             let sent: String = items.iter().map(line).collect();
             format!("{turn:>3}. {}  {cost}\n{sent}", output::safe(clip(prompt, PROMPT_CHARS)))
         };
-        format!("{}\n{replay}", replay.prompts.iter().map(lines).collect::<String>())
+        format!(
+            "{}\n{}",
+            replay.prompts.iter().map(lines).collect::<String>(),
+            tacit_editor::words::replay_totals(replay)
+        )
     })
 }
