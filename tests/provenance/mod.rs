@@ -2,6 +2,7 @@
 
 mod anchors;
 mod checkouts;
+mod commits;
 mod git;
 mod rot;
 mod why;

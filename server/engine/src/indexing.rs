@@ -13,16 +13,20 @@ use tacit_knowledge::{
 };
 use tacit_model::{Code, OrLog, Purpose, Result};
 use tacit_project::Call;
-use tacit_provenance::code;
+use tacit_provenance::{code, commits};
 
 /// Indexes of other versions and models may belong to a binary that is still in use, so they get this long.
 const UNUSED_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+
+/// How long a run works on the blame of busy files. The next run goes on from there.
+const BRIEF_BLAME: Duration = Duration::from_secs(3);
+const LONG_BLAME: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Index {
     /// Stop before embedding.
     pub lexical: bool,
-    /// Leave out the vectors of code and of the checkout's documents.
+    /// Leave out the vectors of code and of the checkout's documents, and of all but the newest commits.
     pub knowledge: bool,
     /// Throw the indexes away first. Vectors are reused.
     pub rebuild: bool,
@@ -46,11 +50,15 @@ pub fn index(catalog: &Catalog, call: &Call, request: Index) -> Result<Indexed> 
         stores.iter().try_for_each(|store| catalog.with_index(store, |index| index.database().reset()))?;
     }
     let view = catalog.view(call, Purpose::List)?;
-    let (files, symbols) = std::thread::scope(|scope| {
+    let (counted, history) = std::thread::scope(|scope| {
+        let history = scope.spawn(|| commits::index_commits(catalog, call, request.rebuild));
         // Opening an index, or making one, mostly waits for the disk.
         scope.spawn(|| stores.iter().try_for_each(|store| catalog.with_index(store, |_| Ok(()))));
-        code::index_code(catalog, call, request.rebuild)
-    })?;
+        let counted = code::index_code(catalog, call, request.rebuild);
+        (counted, history.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let (files, symbols) = counted?;
+    call.cancel.check()?;
     resources::read_documents(catalog, call)?;
     tacit_provenance::adr::prepare_links(catalog, call);
     let mut indexed = Indexed { files, symbols, records: 0, mode: Mode::Lexical, notice: None };
@@ -71,15 +79,24 @@ pub fn index(catalog: &Catalog, call: &Call, request: Index) -> Result<Indexed> 
                     )
                 })
             })
+            .and_then(|()| match history {
+                Ok(()) => commits::embed_commits(catalog, call, !request.knowledge, all_cores()),
+                Err(_) => Ok(()),
+            })
             .and_then(|()| if request.knowledge { Ok(()) } else { code::embed_code(catalog, call) })
         {
             Ok(()) => indexed.mode = Mode::Hybrid,
             Err(cause) if cause.code == Code::Cancelled => return Err(cause),
             Err(cause) => indexed.notice = Some(format!("Indexed by words only: {}. {}", cause.message, cause.hint)),
         }
+        commits::blame_ahead(catalog, call, if request.knowledge { BRIEF_BLAME } else { LONG_BLAME });
         collect_unused(catalog);
     }
-    let notices = [indexed.notice.take(), unsaved_notice(catalog).or_else(|| code::unsaved_code_notice(catalog))];
+    let notices = [
+        indexed.notice.take(),
+        history.err().map(|cause| cause.message),
+        unsaved_notice(catalog).or_else(|| code::unsaved_code_notice(catalog)),
+    ];
     indexed.notice = notices.into_iter().flatten().reduce(|first, second| format!("{first} {second}"));
     Ok(indexed)
 }
@@ -97,10 +114,17 @@ pub fn embed(catalog: &Catalog, call: &Call, threads: usize) -> Result<()> {
     catalog.own_stores().iter().try_for_each(|store| meaning::embed_store(catalog, call, store, threads, None))
 }
 
+/// For a server, which has time: reads the new commits, and the blame that edits will need.
+pub fn follow_history(catalog: &Catalog, call: &Call, threads: usize) -> Result<()> {
+    call.at_low_priority(|| commits::blame_ahead(catalog, call, LONG_BLAME));
+    commits::embed_commits(catalog, call, false, threads)
+}
+
 fn collect_unused(catalog: &Catalog) {
     code::collect_code_indexes(catalog, is_unused);
-    let in_use: Vec<_> = catalog.own_stores().iter().map(|store| store.cache.clone()).collect();
-    let current: Vec<_> = catalog.own_stores().iter().filter_map(|store| catalog.index_file(store).ok()).collect();
+    let stores = [catalog.own_stores(), catalog.own.history.iter().cloned().collect()].concat();
+    let in_use: Vec<_> = stores.iter().map(|store| store.cache.clone()).collect();
+    let current: Vec<_> = stores.iter().filter_map(|store| catalog.index_file(store).ok()).collect();
     for folder in ["checkouts", "stores"].into_iter().flat_map(|group| children(&catalog.environment.cache.join(group)))
     {
         if !in_use.contains(&folder) && is_unused(&folder) && children(&folder).iter().all(|child| is_unused(child)) {

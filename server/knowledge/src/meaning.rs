@@ -12,7 +12,10 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tacit_disk::Lock;
-use tacit_index::vectors::VectorCache;
+use tacit_index::{
+    knowledge::{KnowledgeIndex, Unembedded},
+    vectors::VectorCache,
+};
 use tacit_model::{Code, Digest, Error, OrLog, Result};
 use tacit_project::{Call, Workdir, locked};
 use tacit_providers::{Embedder, MiniLm};
@@ -20,7 +23,7 @@ use tacit_text::is_english;
 
 use crate::{
     Catalog,
-    catalog::Store,
+    catalog::{Store, StoreKind},
     models::{self, Decider, EmbedderKind, Hurried, within},
 };
 
@@ -31,6 +34,9 @@ const FAILED_DOWNLOAD_FILE: &str = "download-failed";
 
 /// Vectors are saved this often, so a kill loses little.
 const PASSAGES_A_BATCH: usize = 64;
+
+/// So many of the newest commits that give a reason get vectors unasked. It takes a core some seconds.
+pub const UNASKED_COMMITS: usize = 200;
 
 /// A batch takes a core about three seconds, so a process that keeps the turn this long is frozen or starved.
 const TURN_PATIENCE: Duration = Duration::from_secs(10);
@@ -209,7 +215,26 @@ pub fn embed_texts(
 
 /// Gives a store's waiting passages their vectors, until none is left or `stop` comes.
 pub fn embed_store(catalog: &Catalog, call: &Call, store: &Store, threads: usize, stop: Option<Instant>) -> Result<()> {
-    embed_store_but(catalog, call, store, None, threads, stop)
+    match store.kind {
+        StoreKind::History => embed_newest(catalog, call, store, UNASKED_COMMITS, threads, stop),
+        _ => embed_store_but(catalog, call, store, None, threads, stop),
+    }
+}
+
+/// As `embed_store`, for so many of the newest entries that recall may offer.
+pub fn embed_newest(
+    catalog: &Catalog,
+    call: &Call,
+    store: &Store,
+    entries: usize,
+    threads: usize,
+    stop: Option<Instant>,
+) -> Result<()> {
+    let waiting = catalog.ask(call, store, |index| index.waiting_among_newest(entries))?;
+    let batch = |index: &mut KnowledgeIndex, done: usize| {
+        index.unembedded_of(&waiting[done..waiting.len().min(done + PASSAGES_A_BATCH)])
+    };
+    embed_batches(catalog, call, store, waiting.len(), batch, threads, stop)
 }
 
 /// As `embed_store`, without the passages of one reader.
@@ -222,6 +247,19 @@ pub fn embed_store_but(
     stop: Option<Instant>,
 ) -> Result<()> {
     let total = catalog.ask(call, store, |index| index.totals())?.unembedded;
+    embed_batches(catalog, call, store, total, |index, _| index.unembedded(PASSAGES_A_BATCH, reader), threads, stop)
+}
+
+/// `batch` gives the next passages, after so many of `total` are done.
+fn embed_batches(
+    catalog: &Catalog,
+    call: &Call,
+    store: &Store,
+    total: usize,
+    batch: impl Fn(&mut KnowledgeIndex, usize) -> Result<Vec<Unembedded>>,
+    threads: usize,
+    stop: Option<Instant>,
+) -> Result<()> {
     let report = |done: usize| {
         if total > PASSAGES_A_BATCH {
             call.progress.count("Embedding records", done.min(total), total);
@@ -233,9 +271,10 @@ pub fn embed_store_but(
             call.cancel.check()?;
             report(done);
             let _turn = stop.is_none().then(|| embedding_turn(catalog));
-            let waiting = catalog.with_index(store, |index| index.unembedded(PASSAGES_A_BATCH, reader))?;
+            let waiting = catalog.with_index(store, |index| batch(index, done))?;
+            done += PASSAGES_A_BATCH;
             if waiting.is_empty() {
-                break;
+                continue;
             }
             // English needs no look at the model, whose vectors may all be in the cache.
             let is_read =
@@ -246,7 +285,6 @@ pub fn embed_store_but(
             let made = waiting.into_iter().zip(vectors).filter(|(_, vector)| vector.is_some());
             let made: Vec<_> = made.chain(unread.into_iter().map(|passage| (passage, None))).collect();
             catalog.with_index(store, |index| index.put_vectors(&made))?;
-            done += PASSAGES_A_BATCH;
         }
         Ok(())
     };

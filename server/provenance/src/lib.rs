@@ -3,6 +3,7 @@
 pub mod adr;
 pub mod anchors;
 pub mod code;
+pub mod commits;
 pub mod definitions;
 pub mod gaps;
 pub mod history;

@@ -28,6 +28,28 @@ pub enum Basis {
     CitedByCommits(Ties),
 }
 
+/// What a commit's link to some lines rests on. `commits::Blames` finds these.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Wrote {
+    /// The nearest line that it worked on.
+    pub line: u32,
+    /// The share of the lines that it wrote.
+    pub kept: f32,
+    /// The share that stands where it had written others.
+    pub lost: f32,
+    /// From 1 if it wrote any of them to 0 if its nearest line is twenty away.
+    pub closeness: f32,
+    /// None if the lines lie in no function.
+    pub in_function: Option<bool>,
+    /// Nothing around them is left as it wrote it.
+    pub is_gone: bool,
+    pub is_reverted: bool,
+    /// No later commit gave a reason for changing the lines.
+    pub is_last_word: bool,
+    /// Counted back from the checked-out commit.
+    pub days: f32,
+}
+
 #[derive(Clone)]
 pub enum Linked<'a> {
     Record(&'a Placed),

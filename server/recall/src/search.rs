@@ -15,7 +15,7 @@ use tacit_knowledge::{
 };
 use tacit_model::{Error, Folder, Item, Purpose, Result, Scope, View};
 use tacit_project::Call;
-use tacit_provenance::{adr, anchors, code, judgement};
+use tacit_provenance::{adr, anchors, code, commits, judgement};
 use tacit_text::{one_line, words};
 
 const DEFAULT_LIMIT: usize = 10;
@@ -84,7 +84,7 @@ pub fn search(catalog: &Catalog, call: &Call, request: Search) -> Result<Found> 
     if let (Some(Folder::Resources), Some(project)) = (folder, catalog.project()) {
         code::ask_code(catalog, call, project, |_| Ok(())).and_then(|()| resources::read_documents(catalog, call))?;
     }
-    let stores: Vec<_> = sites.iter().flat_map(|site| site.stores()).collect();
+    let stores: Vec<_> = sites.iter().flat_map(|site| site.stores_of(folder)).collect();
     let reach = Reach {
         beside: contexts::contexts_below(catalog, call, &view, &stores, &address)?,
         stores,
@@ -128,6 +128,8 @@ pub fn search(catalog: &Catalog, call: &Call, request: Search) -> Result<Found> 
     items.truncate(limit);
     let mode = if fallback.is_none() { Mode::Hybrid } else { Mode::Lexical };
     let notice = fallback.map(|cause| format!("Searched by words only: {}. {}", cause.message, cause.hint));
+    let mut of_history = reach.stores.iter().filter(|_| folder == Some(Folder::History));
+    let notice = notice.or_else(|| of_history.find_map(|store| commits::search_notice(catalog, store)));
     let notice = notice.or_else(|| code::unembedded_code_notice(catalog, &items));
     let notice = notice.or_else(|| (probe.vector.is_none() && items.is_empty()).then(|| UNREAD.to_owned()));
     Ok(Found { mode, items, notice })

@@ -1,5 +1,7 @@
 //! The few commits that explain a piece of code.
 
+mod blame;
+mod branch;
 mod changes;
 mod follow;
 #[cfg(test)]
@@ -15,6 +17,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_model::{Lines, RelPath};
 
+pub use blame::{Blame, Trace};
+pub use branch::Said;
 pub use changes::{Hunk, hunks, moved_folder};
 pub use gap::Gap;
 pub use message::{Link, Message};

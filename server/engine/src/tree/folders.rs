@@ -25,6 +25,7 @@ const FOLDERS: &[(&str, &str, &str)] = &[
     ("learning/accepted", "Accepted", "Lessons that helped in their cases. Recall offers them."),
     ("learning/history", "History", "Lessons that were rejected or replaced."),
     ("library", "Library", "Documents and web pages that were imported, to be searched and cited by page."),
+    ("history", "History", "The commits of the current branch, with the reasons that they give."),
     ("code", "Code", "Every indexed file of the checkout, with its outline."),
     (
         "commits",
@@ -64,10 +65,13 @@ pub(super) fn describe(view: &View, site: &Site, address: &Address, counts: &BTr
         None if count > 0 => Item::folder(address.clone(), address.place.name(), ""),
         None => return None,
     };
-    Some(Item {
-        count: (!matches!(top, Folder::Sessions | Folder::Recall | Folder::Resources | Folder::Code)).then_some(count),
-        ..item
-    })
+    let is_counted = match top {
+        Folder::Sessions | Folder::Recall | Folder::Resources | Folder::Code => false,
+        // Its store is opened only for a look inside it.
+        Folder::History => count > 0,
+        _ => true,
+    };
+    Some(Item { count: is_counted.then_some(count), ..item })
 }
 
 /// The folders directly in `address`: the fixed ones, then any that entries lie in.

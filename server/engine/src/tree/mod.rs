@@ -95,12 +95,12 @@ pub fn list(catalog: &Catalog, call: &Call, request: List) -> Result<Page> {
         Some(Folder::Code) => return Page::of(code::list_code(catalog, call, &site, &address)?, cursor),
         _ => {}
     }
-    let mut counts = self::counts(catalog, call, &view, &site, &request)?;
+    let mut counts = self::counts(catalog, call, &view, &site, &address, &request)?;
     if describe(&view, &site, &address, &counts).is_none() {
         // An item lists what lies below it, such as a journal's entries.
         address = catalog.locate(call, reference)?.address();
         site = catalog.site(&view, &address).ok_or_else(|| not_found(reference))?;
-        counts = self::counts(catalog, call, &view, &site, &request)?;
+        counts = self::counts(catalog, call, &view, &site, &address, &request)?;
     }
     list_entries(catalog, call, &view, &site, &address, &counts, &request)
 }
@@ -139,7 +139,7 @@ pub fn read(catalog: &Catalog, call: &Call, reference: &str) -> Result<Document>
         )),
         Err(missing) if missing.code == Code::NotFound => {
             let view = catalog.view(call, Purpose::List)?;
-            let counts = self::counts(catalog, call, &view, &site, &List::default())?;
+            let counts = self::counts(catalog, call, &view, &site, &address, &List::default())?;
             describe(&view, &site, &address, &counts).map(described).ok_or(missing)
         }
         Err(cause) => Err(cause),
@@ -166,9 +166,16 @@ fn roots(catalog: &Catalog, view: &View, address: &Address) -> Option<Vec<Item>>
 }
 
 /// How many visible entries lie directly in each folder of a site.
-fn counts(catalog: &Catalog, call: &Call, view: &View, site: &Site, request: &List) -> Result<BTreeMap<String, usize>> {
+fn counts(
+    catalog: &Catalog,
+    call: &Call,
+    view: &View,
+    site: &Site,
+    address: &Address,
+    request: &List,
+) -> Result<BTreeMap<String, usize>> {
     let mut counts = BTreeMap::new();
-    for store in site.stores() {
+    for store in site.stores_of(address.folder().filter(|folder| shows(view, site, *folder))) {
         for (folder, count) in
             catalog.ask_visible(call, view, &store, |index, filter| index.counts(narrowed(filter, request)))?
         {
@@ -188,7 +195,7 @@ fn list_entries(
     counts: &BTreeMap<String, usize>,
     request: &List,
 ) -> Result<Page> {
-    let stores = site.stores();
+    let stores = site.stores_of(address.folder());
     let mut rows = Vec::new();
     for (n, store) in stores.iter().enumerate() {
         let listing = catalog

@@ -49,6 +49,13 @@ impl KnowledgeIndex {
         self.0.read(|db| Ok(select(db, filter, "AND place = ?", [place.as_str()])?.pop()))
     }
 
+    /// None unless exactly one place starts so.
+    pub fn by_start_of_place(&mut self, filter: Filter<'_>, start: &str) -> Result<Option<Stored>> {
+        let past = format!("{start}{}", char::MAX);
+        let mut found = self.0.read(|db| select(db, filter, "AND place >= ? AND place < ? LIMIT 2", [start, &past]))?;
+        Ok(found.pop().filter(|_| found.is_empty()))
+    }
+
     /// Entries whose text has this `sameness`.
     pub fn by_sameness(&mut self, filter: Filter<'_>, sameness: Digest) -> Result<Vec<Stored>> {
         self.0.read(|db| select(db, filter, "AND sameness = ?", [sameness.0]))

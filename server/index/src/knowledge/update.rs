@@ -7,7 +7,7 @@ use tacit_disk::Stamp;
 use tacit_model::{Entry, Problem, RelPath, Result};
 
 use super::{
-    KnowledgeIndex,
+    Filter, KnowledgeIndex, numbers,
     passages::{Prepared, embedded_text, prepare, sameness},
     tag_list, unreadable,
 };
@@ -47,12 +47,17 @@ impl KnowledgeIndex {
         })
     }
 
-    /// All of the changes, or none.
+    /// All of the changes, or none. Each is of another file.
     pub fn apply(&mut self, changes: &[FileChange]) -> Result<()> {
         // Tokenized before the transaction, so that other processes do not wait for it.
         let row = |entry| Row { entry, json: to_json(entry), passages: prepare(entry) };
         let rows: Vec<Vec<Row<'_>>> = changes.iter().map(|change| change.entries.iter().map(row).collect()).collect();
-        self.0.write(|db| changes.iter().zip(&rows).try_for_each(|(change, rows)| replace_file(db, change, rows)))
+        self.0.write(|db| {
+            let mut words = Vec::new();
+            changes.iter().zip(&rows).try_for_each(|(change, rows)| replace_file(db, change, rows, &mut words))?;
+            // Last and together: FTS5 writes out what it holds whenever a statement with a trigger starts.
+            words.iter().try_for_each(|row| run(db, "INSERT INTO words(rowid, terms) VALUES (?, ?)", *row))
+        })
     }
 
     /// A small value kept with the index, such as when it was last checked against its files.
@@ -73,14 +78,31 @@ impl KnowledgeIndex {
                  JOIN entries USING (entry) JOIN files USING (file)
                  WHERE NOT embedded AND reader IS NOT ? ORDER BY ordinal, passage DESC LIMIT ?",
             )?;
-            let found = select.query_map((but_reader, limit as i64), |row| {
-                Ok(Unembedded {
-                    passage: row.get(0)?,
-                    text: embedded_text(row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?),
-                })
-            });
-            found?.collect()
+            select.query_map((but_reader, limit as i64), unembedded)?.collect()
         })
+    }
+
+    /// The passages that wait among the newest entries that recall may offer, the newest first.
+    pub fn waiting_among_newest(&mut self, entries: usize) -> Result<Vec<i64>> {
+        self.0.read(|db| {
+            let classes = numbers(&Filter::seen_by(&|standing| standing.recallable).classes(db)?.0);
+            // That index has every column asked for, so the entries themselves are not read.
+            let sql = format!(
+                "SELECT passage FROM (SELECT entry, rank FROM entries INDEXED BY entries_by_parent
+                 WHERE class IN ({classes}) ORDER BY rank LIMIT ?) JOIN passages USING (entry)
+                 WHERE NOT embedded ORDER BY rank, ordinal"
+            );
+            db.prepare_cached(&sql)?.query_map([i64::try_from(entries).unwrap_or(-1)], |row| row.get(0))?.collect()
+        })
+    }
+
+    /// Those of these passages that still wait.
+    pub fn unembedded_of(&mut self, passages: &[i64]) -> Result<Vec<Unembedded>> {
+        let sql = format!(
+            "SELECT passage, heading, text FROM passages JOIN texts USING (passage) WHERE passage IN ({}) AND NOT embedded",
+            numbers(passages)
+        );
+        self.0.read(|db| db.prepare(&sql)?.query_map([], unembedded)?.collect())
     }
 
     /// Skips a passage that changed or got its vector in the meantime.
@@ -106,6 +128,10 @@ impl KnowledgeIndex {
     }
 }
 
+fn unembedded(row: &rusqlite::Row<'_>) -> rusqlite::Result<Unembedded> {
+    Ok(Unembedded { passage: row.get(0)?, text: embedded_text(row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?) })
+}
+
 fn to_json(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("plain data with text keys")
 }
@@ -114,7 +140,13 @@ fn run(db: &Connection, sql: &str, values: impl rusqlite::Params) -> rusqlite::R
     db.prepare_cached(sql)?.execute(values).map(drop)
 }
 
-fn replace_file(db: &Connection, change: &FileChange, rows: &[Row<'_>]) -> rusqlite::Result<()> {
+/// Leaves the new passages' terms in `words`.
+fn replace_file<'a>(
+    db: &Connection,
+    change: &FileChange,
+    rows: &'a [Row<'_>],
+    words: &mut Vec<(i64, &'a str)>,
+) -> rusqlite::Result<()> {
     let problems = (!change.problems.is_empty()).then(|| to_json(&change.problems));
     let mut upsert = db.prepare_cached(
         "INSERT INTO files(reader, path, stamp, problems) VALUES (?1, ?2, ?3, ?4)
@@ -137,7 +169,7 @@ fn replace_file(db: &Connection, change: &FileChange, rows: &[Row<'_>]) -> rusql
         remove_entry(db, *entry, &mut vectors)?;
     }
     for row in rows {
-        insert_entry(db, file, row, &vectors)?;
+        insert_entry(db, file, row, &vectors, words)?;
     }
     for id in old.iter().map(|(_, id, _)| id.as_str()).chain(rows.iter().map(|row| row.entry.id.as_str())) {
         let sql = "UPDATE entries SET twin = NOT twin WHERE id = ?1 AND twin != (SELECT count(*) > 1 FROM entries WHERE id = ?1)";
@@ -167,11 +199,12 @@ fn remove_entry(db: &Connection, entry: i64, vectors: &mut HashMap<String, Vec<f
     run(db, "DELETE FROM entries WHERE entry = ?", [entry])
 }
 
-fn insert_entry(
+fn insert_entry<'a>(
     db: &Connection,
     file: i64,
-    row: &Row<'_>,
+    row: &'a Row<'_>,
     vectors: &HashMap<String, Vec<f32>>,
+    words: &mut Vec<(i64, &'a str)>,
 ) -> rusqlite::Result<()> {
     let entry = row.entry;
     let standing = to_json(&entry.standing);
@@ -212,7 +245,7 @@ fn insert_entry(
         )?;
         let number = db.last_insert_rowid();
         run(db, "INSERT INTO texts VALUES (?, ?, ?, ?)", params![number, heading, passage.text, passage.location])?;
-        run(db, "INSERT INTO words(rowid, terms) VALUES (?, ?)", params![number, terms])?;
+        words.push((number, terms));
         if let Some(vector) = vectors.get(&embedded_text(heading, &passage.text)) {
             insert_vector(db, number, class, vector)?;
         }

@@ -65,8 +65,8 @@ impl Reader for Contexts {
         "contexts"
     }
 
-    fn serves(&self, _: StoreKind) -> bool {
-        true
+    fn serves(&self, store: StoreKind) -> bool {
+        store != StoreKind::History
     }
 
     /// An entry takes its state and tier from its journal's head, so its stamp covers both files.

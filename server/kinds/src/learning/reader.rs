@@ -23,8 +23,8 @@ impl Reader for Lessons {
         "lessons"
     }
 
-    fn serves(&self, _: StoreKind) -> bool {
-        true
+    fn serves(&self, store: StoreKind) -> bool {
+        store != StoreKind::History
     }
 
     fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)> {

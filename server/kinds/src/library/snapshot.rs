@@ -27,8 +27,8 @@ impl Reader for Library {
         FOLDER
     }
 
-    fn serves(&self, _: StoreKind) -> bool {
-        true
+    fn serves(&self, store: StoreKind) -> bool {
+        store != StoreKind::History
     }
 
     fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)> {

@@ -43,8 +43,8 @@ impl Reader for Memories {
         "memories"
     }
 
-    fn serves(&self, _: StoreKind) -> bool {
-        true
+    fn serves(&self, store: StoreKind) -> bool {
+        store != StoreKind::History
     }
 
     fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)> {

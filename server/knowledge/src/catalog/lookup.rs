@@ -7,7 +7,7 @@ use tacit_index::knowledge::{Filter, KnowledgeIndex, Stored};
 use tacit_model::{Address, Entry, Folder, Id, Item, Purpose, RelPath, Result, Standing, View};
 use tacit_project::{Call, Freshness};
 
-use super::{Catalog, not_found, reader::Reader, store::Store, withheld::withheld};
+use super::{Catalog, not_found, reader::Reader, shows, store::Store, withheld::withheld};
 
 /// An entry, and where it is kept.
 #[derive(Clone)]
@@ -45,7 +45,7 @@ impl Located {
         // A context is approved and guidance is committed. Neither is reviewed here, so "unreviewed" would mislead.
         let takes_reviews = !matches!(
             self.entry.standing.folder,
-            Folder::Contexts | Folder::Skills | Folder::Instructions | Folder::Resources
+            Folder::Contexts | Folder::Skills | Folder::Instructions | Folder::Resources | Folder::History
         );
         Item { review: item.review.filter(|_| takes_reviews), ..item }
     }
@@ -125,12 +125,25 @@ impl Catalog {
         })
     }
 
+    /// The commit whose hash starts so. As in git, a start that two share names neither.
+    fn commit_starting(&self, call: &Call, view: &View, address: &Address, start: &str) -> Result<Vec<Located>> {
+        const FEWEST_DIGITS: usize = 7;
+        let is_hash = start.len() >= FEWEST_DIGITS && start.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let site = self.site(view, address).filter(|site| is_hash && shows(view, site, Folder::History));
+        let Some(store) = site.and_then(|site| site.history.clone()) else { return Ok(Vec::new()) };
+        let start = format!("{}/{}", Folder::History, start.to_ascii_lowercase());
+        self.gather(call, view, &[store], |index, filter| {
+            Ok(index.by_start_of_place(filter, &start)?.into_iter().collect())
+        })
+    }
+
     /// One entry with its text, by its address, its id or a path relative to the current project.
     pub fn locate(&self, call: &Call, reference: &str) -> Result<Located> {
         let view = self.view(call, Purpose::Open)?;
         let address = self.address(reference)?;
-        let stores = match reference.trim_start().starts_with("tacit:") {
-            true => self.site(&view, &address).map(|site| site.stores()).unwrap_or_default(),
+        let stores = match reference.trim_start().starts_with("tacit:") || address.folder() == Some(Folder::History) {
+            _ if address.place.parts().eq([Folder::History.to_string().as_str()]) => Vec::new(),
+            true => self.site(&view, &address).map(|site| site.stores_of(address.folder())).unwrap_or_default(),
             false => self.own_stores(),
         };
         // The slug may be out of date, and a record's file name will do as well: the id after `~` decides.
@@ -147,6 +160,9 @@ impl Catalog {
         if found.is_empty() && call.freshness == Freshness::Quick {
             // An edit in place may just have made it visible.
             found = self.gather(&Call::new(call.viewer.clone()), &view, &stores, look_up)?;
+        }
+        if found.is_empty() && (is_bare || address.place.parent().as_str() == Folder::History.to_string()) {
+            found = self.commit_starting(call, &view, &address, name)?;
         }
         let missing = || withheld(self, call, reference).unwrap_or_else(|| not_found(reference));
         found.iter().find_map(|located| located.reread(&view)).ok_or_else(missing)

@@ -23,6 +23,11 @@ pub trait Reader: Sync {
     /// The few folders or files whose times a hook checks in place of calling `files`.
     fn watched(&self, store: &Store) -> Vec<RelPath>;
 
+    /// For what lies in no file, such as commits: brings the index up to date itself, in place of a sweep of `files`.
+    fn refresh(&self, _: &Catalog, _: &Call, _: &Store) -> Option<Result<()>> {
+        None
+    }
+
     /// Where a file is on disk, if it is.
     fn source(&self, store: &Store, file: &RelPath) -> Option<std::path::PathBuf> {
         Some(file.under(store.shelf.base()))

@@ -19,6 +19,8 @@ pub struct Site {
     pub team: Arc<Store>,
     /// In `TACIT_HOME`.
     pub private: Arc<Store>,
+    /// For a project in git. It is not among `stores`.
+    pub history: Option<Arc<Store>>,
 }
 
 impl Site {
@@ -42,7 +44,15 @@ impl Site {
         let mut team =
             Store::new(StoreKind::Checkout, root.clone(), origin, shelf, history, cache, Some(project.clone()));
         team.readers = readers;
-        Self { root, origin, project: Some(project), team: Arc::new(team), private }
+        let history = project.git.is_some().then(|| {
+            let (shelf, history, cache) =
+                (private.shelf.clone(), private.history.clone(), project.cache.join("history"));
+            let mut store =
+                Store::new(StoreKind::History, root.clone(), origin, shelf, history, cache, Some(project.clone()));
+            store.readers = readers;
+            Arc::new(store)
+        });
+        Self { root, origin, project: Some(project), team: Arc::new(team), private, history }
     }
 
     /// `root` is Shared or Chats.
@@ -50,11 +60,16 @@ impl Site {
         let kind = if root.root == Root::Shared { StoreKind::Shared } else { StoreKind::Chats };
         let folder = workspace::site_folder(environment, &root.workspace, &root.root);
         let private = private_store(environment, readers, kind, &root, origin, folder, None);
-        Self { root, origin, project: None, team: private.clone(), private }
+        Self { root, origin, project: None, team: private.clone(), private, history: None }
     }
 
     pub fn stores(&self) -> Vec<Arc<Store>> {
         self.project.iter().map(|_| &self.team).chain([&self.private]).cloned().collect()
+    }
+
+    /// Those that hold a folder, or without one all but `history`.
+    pub fn stores_of(&self, folder: Option<Folder>) -> Vec<Arc<Store>> {
+        if folder == Some(Folder::History) { self.history.iter().cloned().collect() } else { self.stores() }
     }
 }
 
@@ -77,6 +92,7 @@ fn private_store(
 
 pub fn shows(view: &View, site: &Site, folder: Folder) -> bool {
     let holds = match site.root.root {
+        _ if folder == Folder::History => site.history.is_some(),
         Root::Shared => {
             !matches!(folder, Folder::Code | Folder::Resources | Folder::Sessions | Folder::Commits | Folder::Recall)
         }

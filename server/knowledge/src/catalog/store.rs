@@ -44,6 +44,9 @@ pub enum StoreKind {
     Checkout,
     /// A project's folder in `TACIT_HOME`.
     Private,
+    /// The `history` of a work tree's branch. Its shelf is the private store's. It is large, so only a question about
+    /// `history` opens it.
+    History,
     Shared,
     Chats,
 }
@@ -95,7 +98,7 @@ impl Store {
     /// The scope of what it holds outside `scopes/`.
     pub fn scope(&self) -> Scope {
         match self.kind {
-            StoreKind::Checkout | StoreKind::Chats => Scope::Main,
+            StoreKind::Checkout | StoreKind::History | StoreKind::Chats => Scope::Main,
             StoreKind::Private => Scope::Personal,
             StoreKind::Shared => Scope::Shared,
         }
@@ -170,7 +173,14 @@ impl Catalog {
     }
 
     pub(crate) fn refresh_store(&self, call: &Call, store: &Store) -> Result<()> {
-        let readers = || store.readers.iter().copied().filter(|reader| reader.serves(store.kind));
+        let mut swept = Vec::new();
+        for reader in store.readers.iter().copied().filter(|reader| reader.serves(store.kind)) {
+            match reader.refresh(self, call, store) {
+                Some(outcome) => outcome?,
+                None => swept.push(reader),
+            }
+        }
+        let readers = || swept.iter().copied();
         let git_index =
             store.project.as_ref().and_then(|project| project.git.as_ref()).map(|git| git.git_dir.join("index"));
         let git_index = git_index.filter(|_| store.kind == StoreKind::Checkout).map(|path| Stamp::at(&path));

@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, collections::HashMap};
 
-use tacit_codemap::locate::Checkout;
+use tacit_codemap::{history::Gap, locate::Checkout};
 use tacit_knowledge::{
     Catalog,
     matching::{self, Evidence, Hit, Probe, Reach},
@@ -15,6 +15,7 @@ use tacit_provenance::{adr, code};
 use super::{
     chance::{Signal, Signals},
     chats::chat_candidates,
+    commits::Past,
     linked::{Linked, linked},
     moment::Moment,
     signals::{self, Likeness, Matches},
@@ -41,9 +42,32 @@ pub(super) struct Gathered {
     pub probes: Vec<Probe>,
     /// Why words stood in for meaning.
     pub fallback: Option<Error>,
+    /// Why commits may be missing.
+    pub gap: Option<Gap>,
 }
 
+/// Git looks for the commits while the indexes are searched.
 pub(super) fn gather(
+    catalog: &Catalog,
+    call: &Call,
+    view: &View,
+    checkout: Option<&Checkout>,
+    moment: &Moment,
+    chat: Option<&str>,
+) -> Result<Gathered> {
+    let Some((checkout, past)) = checkout.and_then(|it| Some((it, Past::of(catalog, view, it, moment)?))) else {
+        return from_stores(catalog, call, view, checkout, moment, chat);
+    };
+    let (gathered, gap) = std::thread::scope(|scope| {
+        let git = scope.spawn(|| past.bring_up(call));
+        (from_stores(catalog, call, view, Some(checkout), moment, chat), git.join().unwrap_or_default())
+    });
+    let mut gathered = Gathered { gap, ..gathered? };
+    gathered.candidates.extend(past.candidates(catalog, call, view, checkout, &gathered.probes));
+    Ok(gathered)
+}
+
+fn from_stores(
     catalog: &Catalog,
     call: &Call,
     view: &View,
@@ -86,7 +110,7 @@ pub(super) fn gather(
         candidates.extend(step.at_edits_and_commands(&rarity_in_code(catalog), moment.questions.len()));
         candidates.extend(step.at_reads());
     }
-    Ok(Gathered { candidates, probes, fallback })
+    Ok(Gathered { candidates, probes, fallback, gap: None })
 }
 
 /// Looks by words while the model embeds the probes.

@@ -98,6 +98,41 @@ pub enum Signal {
     CommitsInFile,
     CommitsInFolder,
     CommitsLately,
+
+    /// A commit that gives a reason is judged at an edit.
+    Commit,
+    /// It wrote lines that the edit changes.
+    CommitHere,
+    /// It wrote lines in their place, which a later commit wrote over.
+    CommitLostHere,
+    /// And no later commit said why.
+    CommitLastWord,
+    /// From 1 for a line of the edit to 0 twenty lines away.
+    CommitClose,
+    CommitInFunction,
+    /// It worked near the edit, but outside its function.
+    CommitNextDoor,
+    /// A commit is judged for a function that the prompt names.
+    CommitAsked,
+    /// The root of its share of that function's lines.
+    CommitShare,
+    /// ln(1 + its days before the checked-out commit).
+    CommitAge,
+    /// ln of how much longer its reason is than a short sentence, up to a paragraph.
+    CommitReason,
+    /// ln of the files that it changed.
+    CommitSize,
+    /// None of its lines is left around the place.
+    CommitGone,
+    CommitReverted,
+    CommitNamesCode,
+    CommitTopicWords,
+    CommitStepWords,
+    /// By how much its cosine exceeds that of any two texts on this code.
+    CommitTopicMeaning,
+    CommitStepMeaning,
+    /// log2(1 + the commits that are likelier at this moment).
+    CommitOutranked,
 }
 
 impl Signal {
@@ -129,6 +164,16 @@ impl Signal {
             Self::CommitsInFile => "commits that changed this file cited it",
             Self::CommitsInFolder => "commits in this folder cited it",
             Self::CommitsLately => "recent commits cited it",
+            Self::CommitHere => "it wrote the lines that are edited",
+            Self::CommitLostHere | Self::CommitLastWord => "it wrote what stood here before",
+            Self::CommitClose | Self::CommitInFunction => "it wrote lines at the edit",
+            Self::CommitShare => "it wrote code that the prompt names",
+            Self::CommitReason => "it gives a reason",
+            Self::CommitNamesCode => "it names this code",
+            Self::CommitTopicWords => "it has words of the prompt",
+            Self::CommitStepWords => "it has words that this step writes or runs",
+            Self::CommitTopicMeaning => "it is on the chat's topic",
+            Self::CommitStepMeaning => "it is near this step in meaning",
             _ => return None,
         })
     }

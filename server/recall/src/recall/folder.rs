@@ -162,7 +162,11 @@ pub fn held_back(catalog: &Catalog, call: &Call, site: &Site) -> Result<Vec<Item
 
 pub fn by_id(catalog: &Catalog, call: &Call, stores: &[Arc<Store>], id: &Id) -> Result<Option<Located>> {
     let view = catalog.view(call, Purpose::Open)?;
-    Ok(catalog.gather(call, &view, stores, |index, filter| Ok(index.by_id(filter, id)?.into_iter().collect()))?.pop())
+    let found =
+        catalog.gather(call, &view, stores, |index, filter| Ok(index.by_id(filter, id)?.into_iter().collect()))?.pop();
+    let commit =
+        || tacit_provenance::commits::by_id(catalog, id).filter(|it| view.sees(it.store.origin, &it.entry.standing));
+    Ok(found.or_else(commit))
 }
 
 /// The last day's turns lie in the folder itself, and each earlier day is a folder.

@@ -4,6 +4,7 @@ mod candidates;
 mod chance;
 mod change;
 mod chats;
+mod commits;
 mod delivery;
 mod failure;
 mod feedback;
@@ -182,8 +183,10 @@ fn judge_moment(catalog: &Catalog, call: &Call, request: &Recall, trace: &mut Tr
     let fallback = gathered.fallback.take();
     let mode = if fallback.is_none() { Mode::Hybrid } else { Mode::Lexical };
     let notice = fallback.as_ref().map(|cause| format!("Recalled by words only: {}. {}", cause.message, cause.hint));
+    let gap = gathered.gap.take().map(|gap| gap.to_string());
+    let notice = notice.into_iter().chain(gap.clone()).reduce(|first, second| format!("{first} {second}"));
     let actions = gathered.probes.iter().rev().take(moment.actions.len()).rev().map(|probe| &probe.text);
     let searches: Vec<&str> = moment.questions.iter().chain(actions).map(String::as_str).collect();
-    trace.searched(&searches, mode, fallback.map(|cause| cause.message));
+    trace.searched(&searches, mode, fallback.map(|cause| cause.message).or(gap));
     Ok(Recalled { mode, notice, ..delivery::deliver(catalog, call, &view, request, &moment.files, gathered, trace)? })
 }

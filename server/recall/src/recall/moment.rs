@@ -7,7 +7,7 @@ use tacit_knowledge::Catalog;
 use tacit_model::{FileEdit, Lines, RelPath};
 use tacit_text::{clip, key_words, secrets::redact};
 
-use super::{Recall, failure, prompt, trace};
+use super::{Recall, commits, failure, prompt, trace};
 
 /// Each costs a run of the model, and a hook waits for them all.
 const MOST_ACTIONS: usize = 3;
@@ -25,6 +25,8 @@ pub(super) struct Moment {
     pub questions: Vec<String>,
     /// What the chat is about, for a step: its latest prompt that had a topic.
     pub topic: String,
+    /// What the prompt calls by names that could only be from code.
+    pub names: Vec<String>,
     pub actions: Vec<Action>,
     pub places: Vec<Place>,
     /// Every file that the moment involves.
@@ -61,6 +63,7 @@ impl Moment {
                 request.topic.clone().or_else(|| trace::topic(catalog, request.chat.as_deref()?)).unwrap_or_default()
             }
         };
+        moment.names = commits::names_in(&request.prompt[..request.prompt.floor_char_boundary(WORDS_BYTES)]);
         match (&request.step.command, &request.error) {
             (command, Some(error)) => {
                 moment.questions.extend(failure::searches(command.as_deref().unwrap_or(""), error))

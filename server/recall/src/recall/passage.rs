@@ -28,7 +28,7 @@ pub(super) fn rule_of(hit: &Hit, words: &HashSet<&str>) -> String {
 }
 
 /// The block with the most of `words`, else the first, and the blocks after it that still fit.
-fn excerpt(blocks: &[&str], words: &HashSet<&str>) -> String {
+pub(super) fn excerpt(blocks: &[&str], words: &HashSet<&str>) -> String {
     let pieces: Vec<&str> = blocks.iter().flat_map(|block| chunks(block.trim(), EXCERPT_CHARS)).collect();
     let held: Vec<Vec<String>> = pieces.iter().map(|piece| key_words(piece)).collect();
     // A word that every block has is the item's subject, and points at none of them.

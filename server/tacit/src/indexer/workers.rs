@@ -43,11 +43,10 @@ impl Workers {
                 // Every job comes after a look at the files.
                 let mut call = call.quick().downloading().in_background(|| lower(ThreadPriority::Min));
                 call.watched = true;
-                let embed = |()| {
-                    indexing::embed(&engine, &call, threads)
-                        .and_then(|()| code::embed_code_unasked(&engine, &call, threads))
-                };
-                attempt(&*listener, || stop.check().and_then(embed));
+                // Each goes on if the one before it failed: blame needs no model, and code no git.
+                attempt(&*listener, || stop.check().and_then(|()| indexing::embed(&engine, &call, threads)));
+                attempt(&*listener, || stop.check().and_then(|()| indexing::follow_history(&engine, &call, threads)));
+                attempt(&*listener, || stop.check().and_then(|()| code::embed_code_unasked(&engine, &call, threads)));
                 places::free_memory(&engine);
             })
         };

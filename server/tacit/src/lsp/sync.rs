@@ -16,6 +16,7 @@ pub fn opened(server: &Server, item: TextDocumentItem) {
     server.spawn(async move {
         let warmed = worker.on_code(Some(document.clone()), |project, _, place, document| {
             history::warm_history(project, place, &document.text);
+            tacit_engine::commits::blame_later(project, place);
             Ok(())
         });
         warmed.await.or_log("read a file's history");

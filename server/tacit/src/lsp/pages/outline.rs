@@ -50,7 +50,10 @@ fn expand(engine: &Engine, call: &Call, contents: &mut Contents) -> Result<()> {
         let address = &node.address;
         let is_wanted = match address.root {
             Root::Project(_) if address.place.is_empty() => node.current,
-            _ => address.place.parts().count() <= FOLDER_LEVELS && address.folder() != Some(Folder::Code),
+            _ => {
+                address.place.parts().count() <= FOLDER_LEVELS
+                    && !matches!(address.folder(), Some(Folder::Code | Folder::History))
+            }
         };
         if node.expandable && is_wanted {
             // A folder that cannot be listed stays a link, and its own page says why.

@@ -90,7 +90,7 @@ pub fn page(item: &tacit_model::Item, text: &str, offset: usize) -> Result<Strin
 #[derive(Deserialize, JsonSchema)]
 pub struct Search {
     query: String,
-    /// Only in this folder or address, such as `code`, `library` or `sessions`.
+    /// Only in this folder or address, such as `code`, `library` or `sessions`. Commits are found only in `history`.
     #[serde(default)]
     within: String,
     #[serde(default = "default_count")]
