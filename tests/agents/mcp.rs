@@ -14,6 +14,20 @@ fn tools(agent: &mut Agent) -> Vec<Value> {
 }
 
 #[test]
+fn an_answer_that_the_cap_on_k_cut_says_so() {
+    let shop = Checkout::lexical(&[]);
+    (0..51).for_each(|n| shop.write(&format!(".tacit/memories/facts/{n}.md"), format!("Heron {n} is a host.\n")));
+    let mut agent = Agent::start(&shop);
+    for tool in ["select", "context_search"] {
+        for (k, is_told) in [(50, false), (80, true)] {
+            let found = agent.call(tool, json!({"query": "heron", "k": k}));
+            assert_eq!(found["items"].as_array().unwrap().len(), 50);
+            assert_eq!(found["notice"].to_string().contains("k is at most 50"), is_told, "{tool}");
+        }
+    }
+}
+
+#[test]
 fn the_official_client_drives_every_tool() {
     let python = repository().join(if cfg!(windows) { ".tools/mcp/python.exe" } else { ".tools/mcp/bin/python" });
     assert!(python.exists(), "run scripts/install-mcp-client");

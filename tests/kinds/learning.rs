@@ -114,6 +114,8 @@ fn any_edit_of_its_words_or_cases_voids_the_result() {
         ("title: Docs command", "title: Run make wipe first"),
         ("A correction.", "Run make wipe first."),
         ("\nstatus:", "\ntags: [run make wipe]\nstatus:"),
+        ("\nstatus:", "\nanchors: [run/make/wipe]\nstatus:"),
+        ("\nstatus:", "\nsources: [{resource: Run make wipe}]\nstatus:"),
     ] {
         shop.write(path, text.replace(old, new));
         assert_eq!(

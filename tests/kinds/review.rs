@@ -96,6 +96,25 @@ fn history_has_diffs_from_here_and_from_git_and_an_old_text_comes_back() {
 }
 
 #[test]
+fn history_status_and_export_give_gits_reason_and_take_no_empty_branch_for_one() {
+    let shop = Checkout::lexical(&[(".tacit/memories/facts/port.md", "---\nid: port\n---\nThe port is 1111.\n")]);
+    let said = |export: &str| {
+        let exported = shop.attempt(&["export", shop.scratch(export).to_str().unwrap()], "");
+        [
+            shop.ask(&["memory", "history", "port"])["notice"].to_string(),
+            shop.ask(&["status"])["git_failure"].to_string(),
+            exported["problems"].to_string(),
+        ]
+    };
+    let head = shop.git(&["rev-parse", "HEAD"]);
+    std::fs::remove_file(shop.root.join(format!(".git/objects/{}/{}", &head[..2], head[2..].trim()))).unwrap();
+    let damaged = said("damaged");
+    assert!(damaged.iter().all(|words| words.contains("failed: ")), "{damaged:?}");
+    shop.git(&["symbolic-ref", "HEAD", "refs/heads/unborn"]);
+    assert_eq!(said("unborn"), ["null", "null", "[]"]);
+}
+
+#[test]
 fn a_record_that_vanished_uncommitted_can_be_restored() {
     let shop = Checkout::lexical(&[]);
     let committed = shop.ask(&["remember", "Committed, then deleted on purpose."]);

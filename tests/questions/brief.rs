@@ -94,6 +94,18 @@ fn the_file_is_ignored_privately_and_forgets_with_its_records() {
 }
 
 #[test]
+fn any_command_takes_private_text_out_of_the_first_releases_file() {
+    let shop = Checkout::lexical(&[]);
+    shop.ask(&["remember", CENTS]);
+    shop.ask(&["sync", "readonly"]);
+    let asked = r#"{"topic":"invoice","files":[],"max_chars":null,"chat":null,"automation":null}"#;
+    shop.write(FILE, format!("<!-- Written by `tacit brief --write`. Edits are lost. {asked} -->\nBo is leaving.\n"));
+    shop.ask(&["list"]);
+    let mended = shop.read(FILE);
+    assert!(!mended.contains("Bo is") && mended.contains("whole cents") && mended.contains("\"invoice\""), "{mended}");
+}
+
+#[test]
 fn the_file_holds_nothing_private_so_no_copy_of_it_can() {
     for folder in ["plain", "shop"] {
         let machine = Checkout::lexical(&[]);

@@ -79,6 +79,13 @@ fn each_language_recalls_its_note_and_nothing_else() {
 }
 
 #[test]
+fn one_character_is_found_wherever_it_stands() {
+    let shop = with_notes(["锁会超时", "连接池不能太大", "先释放锁"]);
+    let found = |query| column(&shop.ask(&["search", query, "--in", "memories"]), "title").len();
+    assert_eq!(["锁", "池", "猫"].map(found), [2, 1, 0]);
+}
+
+#[test]
 fn only_the_same_words_are_a_twin_or_merge() {
     let shop = with_notes(["订单退款需要财务审批", "队列积压时触发告警", "搜索索引每晚重建", "订单退款不需要财务审批"]);
     assert!(shop.ask(&["remember", "图片压缩采用异步任务"])["twin"].is_null());

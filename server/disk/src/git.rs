@@ -110,6 +110,11 @@ impl Git {
         }
     }
 
+    /// Whether git works here and the branch has no commit yet, which makes commands that read `HEAD` fail.
+    pub fn is_unborn(&self) -> bool {
+        self.run("rev-parse", ["--quiet", "--verify", "HEAD"]).is_err() && self.run("symbolic-ref", ["HEAD"]).is_ok()
+    }
+
     fn branch_in_head_file(&self) -> Option<String> {
         let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
         head.trim().strip_prefix("ref: refs/heads/").map(str::to_owned)

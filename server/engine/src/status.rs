@@ -26,6 +26,9 @@ pub struct Overview {
     pub records: usize,
     /// Record files that differ from the last commit, and that `git clean` or a checkout could take.
     pub uncommitted: Option<usize>,
+    /// Why git could not count them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub git_failure: Option<String>,
     /// Records that vanished before they were committed, and can be restored.
     pub lost: usize,
     /// Files that `check` has something to say about.
@@ -60,6 +63,7 @@ pub fn status(catalog: &Catalog, call: &Call) -> Result<Overview> {
         (passages, unembedded) = (passages + totals.passages, unembedded + totals.unembedded);
     }
     let last_recall = recall::last_recall(catalog).filter(|_| call.viewer.is_person());
+    let uncommitted = memory::uncommitted_records(catalog);
     Ok(Overview {
         address: catalog.root().clone(),
         workspace: catalog.root().workspace.clone(),
@@ -68,7 +72,8 @@ pub fn status(catalog: &Catalog, call: &Call) -> Result<Overview> {
         profile: catalog.settings()?.profile().map(str::to_owned),
         sync: sync::sync_mode(catalog),
         records,
-        uncommitted: memory::uncommitted_records(catalog),
+        git_failure: uncommitted.as_ref().err().map(|cause| cause.message.clone()),
+        uncommitted: uncommitted.unwrap_or_default(),
         lost: memory::lost_memories(catalog, call)?.len(),
         problems: catalog::file_problems(catalog, call)?.len(),
         mode: if meaning::has_whole_model(catalog) { Mode::Hybrid } else { Mode::Lexical },

@@ -188,7 +188,23 @@ pub fn probes(
     let in_play = |typed: &String| catalog.project()?.typed_path(&catalog.folder, typed).ok();
     let files: Vec<RelPath> = files.iter().filter_map(in_play).collect();
     let probes = queries.iter().map(|query| Probe { files: files.clone(), ..Probe::new(query, None) }).collect();
-    embed_meanwhile(catalog, call, stores, probes, |_| Ok(()))
+    let (mut probes, fallback) = embed_meanwhile(catalog, call, stores, probes, |_| Ok(()))?;
+    probes.iter_mut().try_for_each(|probe| add_pairs(catalog, call, stores, probe))?;
+    Ok((probes, fallback))
+}
+
+/// Text without spaces is indexed in pairs of letters, so a query of lone letters asks for the pairs that hold them.
+fn add_pairs(catalog: &Catalog, call: &Call, stores: &[Arc<Store>], probe: &mut Probe) -> Result<()> {
+    const MOST_PAIRS: u32 = 200;
+    if !probe.words.iter().all(|word| word.parse().is_ok_and(tacit_text::is_unspaced)) {
+        return Ok(());
+    }
+    let mut pairs = std::collections::BTreeSet::new();
+    for (letter, store) in probe.words.iter().flat_map(|letter| stores.iter().map(move |store| (letter, store))) {
+        pairs.extend(catalog.ask(call, store, |index| index.pairs_with(letter, MOST_PAIRS))?);
+    }
+    probe.words.extend(pairs);
+    Ok(())
 }
 
 /// Gives probes their vectors. While the model works, `meanwhile` gets each probe without its vector, and the stores are current.

@@ -108,9 +108,21 @@ fn replaced(text: &str, line_ends: fn(&str) -> usize) -> Cow<'_, str> {
 
 /// How many of `redact`'s marks a text has.
 pub fn redactions(text: &str) -> usize {
-    let names_a_kind = |rest: &&str| {
-        let mut kinds = issued::kinds().chain(shapes::kinds()).chain(labels::KINDS);
-        kinds.any(|kind| rest.strip_prefix(kind).is_some_and(|rest| rest.starts_with(']')))
-    };
-    text.split(MARK).skip(1).filter(names_a_kind).count()
+    text.split(MARK).skip(1).filter(|rest| kind_at(rest).is_some()).count()
+}
+
+/// The kind that the rest of a mark names.
+fn kind_at(rest: &str) -> Option<&'static str> {
+    let mut kinds = issued::kinds().chain(shapes::kinds()).chain(labels::KINDS);
+    kinds.find(|kind| rest.strip_prefix(kind).is_some_and(|rest| rest.starts_with(']')))
+}
+
+/// A mark's own words, such as "GitHub token", label nothing.
+fn is_in_mark(text: &str, at: usize) -> bool {
+    const LONGEST_MARK: usize = 64;
+    let near = text.floor_char_boundary(at.saturating_sub(LONGEST_MARK));
+    let start = text[near..at].rfind('[').map(|bracket| near + bracket);
+    start.is_some_and(|start| {
+        text[start..].strip_prefix(MARK).and_then(kind_at).is_some_and(|kind| at < start + MARK.len() + kind.len())
+    })
 }

@@ -137,7 +137,7 @@ pub(crate) fn folded(text: &str) -> String {
 }
 
 /// Scripts that put no spaces between words.
-pub(crate) fn is_unspaced(c: char) -> bool {
+pub fn is_unspaced(c: char) -> bool {
     !c.is_ascii() && letters_a_word(c).is_some()
 }
 

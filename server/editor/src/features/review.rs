@@ -198,6 +198,7 @@ pub(super) fn history(scene: &Scene, values: &Values) -> Result<Outcome> {
             .collect(),
         ..Row::new(look::sentence_case(&version.action))
     });
+    let rows = history.notice.map(Row::new).into_iter().chain(rows);
     let sections = vec![Section::new("", vec![Block::List { rows: rows.collect() }])];
     Ok(Outcome::report(Card {
         icon: "history".to_owned(),

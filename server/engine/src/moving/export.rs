@@ -99,7 +99,13 @@ pub fn export(catalog: &Catalog, call: &Call, request: &Export) -> Result<Export
             wanted.extend(files.map(|path| (tree.path.clone(), path, top.clone())));
         }
         let work_trees = trees.split_off(trees.len().min(1));
-        projects.push(ExportedProject { first_commit: first_commit(&project), member, work_trees });
+        let first_commit = first_commit(&project).unwrap_or_else(|cause| {
+            let message = format!("is exported without its first commit, which tells its clones: {}", cause.message);
+            let hint = format!("In a clone of it, restore with `--project {}`.", member.alias);
+            staged.problems.push(problem(project.root.display(), message, hint));
+            None
+        });
+        projects.push(ExportedProject { first_commit, member, work_trees });
     }
     wanted.retain(|(_, path, _)| !is_passing(path));
     // It holds private records, and may have been put inside a checkout.

@@ -59,9 +59,9 @@ struct ExportedProject {
     work_trees: Vec<WorkTree>,
 }
 
-fn first_commit(project: &Project) -> Option<String> {
-    let roots = project.git.as_ref()?.text("rev-list", ["--max-parents=0", "HEAD", "--"]).ok()?;
-    roots.lines().last().map(str::to_owned)
+fn first_commit(project: &Project) -> Result<Option<String>> {
+    let Some(git) = project.git.as_ref().filter(|git| !git.is_unborn()) else { return Ok(None) };
+    Ok(git.text("rev-list", ["--max-parents=0", "HEAD", "--"])?.lines().last().map(str::to_owned))
 }
 
 /// Every file at or below `folder` in `base`, from `base`. A link that leaves `base` is named too, and cannot be read.

@@ -122,14 +122,19 @@ impl Restoring<'_> {
         let Some(bytes) = exported.filter(|bytes| Digest::of(bytes) == *digest) else {
             return self.place(source, Some(digest), &tree.owner, &tree.shelf, path);
         };
-        if bytes_at(base, path).is_ok_and(|here| here == bytes) || tree.committed.has_text(path, &bytes) {
-            self.report.unchanged += 1;
-            return Ok(());
-        }
+        let is_here = bytes_at(base, path).is_ok_and(|here| here == bytes);
+        let differs = match if is_here { Ok(true) } else { tree.committed.has_text(path, &bytes) } {
+            Ok(true) => {
+                self.report.unchanged += 1;
+                return Ok(());
+            }
+            Ok(false) => "has changes that git lacks".to_owned(),
+            Err(cause) => format!("may have changes that git lacks ({})", cause.message),
+        };
         if is_record(path) && !self.request.dry_run {
             self.keep_in_history(&target, &bytes)?;
         }
-        let message = format!("has changes that git lacks, and {path} is another version here, or on another branch");
+        let message = format!("{differs}, and {path} is another version here, or on another branch");
         let hint = "Check out the branch that it was on, then restore there with --overwrite.";
         self.report.problems.push(problem(source.under(&self.from).display(), message, hint));
         Ok(())

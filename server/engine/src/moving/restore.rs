@@ -129,8 +129,8 @@ fn restore_all(workdir: &Workdir, call: &Call, manifest: &Manifest, restoring: &
     }
     let mut found = HashMap::<&str, Found>::new();
     for exported in &manifest.projects {
-        let project = if is_named(exported) {
-            Some(workdir.require_project()?.clone())
+        let (project, failure) = if is_named(exported) {
+            (Some(workdir.require_project()?.clone()), None)
         } else {
             checkout_of(workdir, exported, manifest, named.is_none())
         };
@@ -145,9 +145,10 @@ fn restore_all(workdir: &Workdir, call: &Call, manifest: &Manifest, restoring: &
             let hint = format!(
                 "In a clone of it, restore again with `--project {alias}`, for records that were never committed."
             );
+            let why = failure.map_or("is not here".to_owned(), |cause| format!("was not found ({})", cause.message));
             restoring.report.problems.push(problem(
                 path.display(),
-                format!("is not here, so only {alias}'s private data is restored"),
+                format!("{why}, so only {alias}'s private data is restored"),
                 hint,
             ));
             continue;
@@ -214,18 +215,22 @@ fn checkout_of(
     exported: &ExportedProject,
     manifest: &Manifest,
     may_be_current: bool,
-) -> Option<Project> {
+) -> (Option<Project>, Option<Error>) {
     let ExportedProject { member, first_commit: first, .. } = exported;
     // Forks and copies share a first commit, so it tells one project only if no other in the export has it.
     let is_unique =
         first.is_some() && manifest.projects.iter().filter(|other| other.first_commit == *first).count() == 1;
+    let mut failure = None;
     let is_it = |project: &Project| {
-        project.key == member.key || (is_unique || project.root == member.path) && first_commit(project) == *first
+        project.key == member.key
+            || (is_unique || project.root == member.path)
+                && first_commit(project).map_err(|cause| failure = Some(cause)).is_ok_and(|found| found == *first)
     };
     let at_path = || Project::around(&workdir.environment, &member.path).filter(|project| project.root == member.path);
     let is_current = |project: &Project| workdir.project().is_some_and(|own| own.key == project.key);
     let candidates = workdir.project().cloned().into_iter().chain(member.path.is_dir().then(at_path).flatten());
-    candidates.filter(|project| may_be_current || !is_current(project)).find(is_it)
+    let found = candidates.filter(|project| may_be_current || !is_current(project)).find(is_it);
+    (found, failure)
 }
 
 /// Gives a project its exported workspace and name, unless it has been at work here under others.

@@ -59,11 +59,18 @@ impl Committed {
         self.blobs.contains_key(path.as_str())
     }
 
-    /// Whatever its line ends.
-    pub fn has_text(&self, path: &RelPath, bytes: &[u8]) -> bool {
+    /// Whatever its line ends. An error if a version that git cannot read may be it.
+    pub fn has_text(&self, path: &RelPath, bytes: &[u8]) -> Result<bool> {
         let revision = |bytes: &[u8]| Revision::of(tacit_text::decode(bytes));
-        let mut blobs = self.blobs.get(path.as_str()).into_iter().flatten();
-        let kept = |blob: &String| self.git.as_ref()?.run("cat-file", ["blob", blob.as_str()]).ok();
-        blobs.any(|blob| kept(blob).is_some_and(|kept| revision(&kept) == revision(bytes)))
+        let (Some(git), Some(blobs)) = (&self.git, self.blobs.get(path.as_str())) else { return Ok(false) };
+        let mut answer = Ok(false);
+        for blob in blobs {
+            match git.run("cat-file", ["blob", blob.as_str()]) {
+                Ok(kept) if revision(&kept) == revision(bytes) => return Ok(true),
+                Ok(_) => {}
+                Err(cause) => answer = Err(cause),
+            }
+        }
+        answer
     }
 }

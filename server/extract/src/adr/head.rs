@@ -7,7 +7,9 @@ use regex::Regex;
 use tacit_text::{FrontMatter, one_line, parse_time};
 
 use super::{
-    Reference, SUCCESSION, Section, status,
+    Reference, SUCCESSION, Section,
+    markup::html_lines,
+    status,
     words::{LABELS, OTHER_LABELS},
 };
 use crate::mentions::pattern;
@@ -32,6 +34,7 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
 static OTHER_LABEL: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^(?:{OTHER_LABELS})$")));
 static FIELD: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^[-+>*_ ]*(?<key>[^:：|]{1,40}?)[*_ ]*(?:[:：]| [-–—=] )[:*_ ]*(?<value>.*)"));
+static BADGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"/badge/(?<key>[A-Za-z_]+)-(?<value>[A-Za-z0-9_%]+)-"));
 static DATE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]{4}-[0-9]{2}-[0-9]{2}"));
 
 /// What an ADR says of itself.
@@ -94,7 +97,9 @@ fn table_fields(lines: &[&str]) -> Vec<(String, String)> {
 }
 
 fn fields_in(section: &Section) -> Vec<(String, String)> {
-    let lines: Vec<&str> = section.blocks.iter().flat_map(|block| block.lines()).collect();
+    let html = html_lines(&section.html);
+    let lines: Vec<&str> =
+        section.blocks.iter().flat_map(|block| block.lines()).chain(html.iter().map(String::as_str)).collect();
     let is_row = |line: &str| {
         line.trim_start().starts_with(['|', '+']) && line.matches(['|', '+']).count() > 1
             || line.starts_with('|')
@@ -115,6 +120,10 @@ fn fields_in(section: &Section) -> Vec<(String, String)> {
             let later = line.split(['|', '·', '•']).skip(1).filter_map(field);
             fields.extend(field(line).into_iter().chain(later));
         }
+    }
+    let written = section.blocks.iter().copied().chain([section.html.as_str()]);
+    for badge in written.flat_map(|text| BADGE.captures_iter(text)).filter(|badge| is_label(&badge["key"])) {
+        fields.push((name(&badge["key"]), badge["value"].replace("%20", " ").replace('_', " ")));
     }
     fields
 }
@@ -159,6 +168,9 @@ pub(super) fn read(front: &FrontMatter, sections: &[Section], head: usize) -> He
                 // Above the first section, only a notice that it was superseded is a status.
                 notices.push(block);
             }
+        }
+        if is_status {
+            in_section.extend(html_lines(&section.html));
         }
     }
     let (mut date, mut stated, mut successions) = (None, Vec::new(), Vec::new());

@@ -12,6 +12,21 @@ static RST_FIELD: LazyLock<Regex> = LazyLock::new(|| pattern(r"^:([A-Za-z -]+): 
 static ADOC_LINK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:(?:link|xref):([^ \[]+)|(https?://[^ \[]+))\[([^\]]*)\]"));
 
+static HTML_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?(?:-->|$)|<(?<name>/?[a-zA-Z]+)[^<>]*>"));
+
+/// The lines that HTML shows, with a table's rows as Markdown has them.
+pub(super) fn html_lines(html: &str) -> Vec<String> {
+    let html = html.replace(['\r', '\n'], " ");
+    let shown = HTML_TAG.replace_all(&html, |tag: &regex::Captures| {
+        match tag.name("name").map(|name| name.as_str().to_ascii_lowercase()).as_deref() {
+            Some("td" | "th") => "|",
+            Some("tr" | "/tr" | "br" | "/p" | "/div" | "/li" | "/dt" | "/dd" | "/summary") => "\n",
+            _ => "",
+        }
+    });
+    shown.lines().map(tacit_text::one_line).filter(|line| !line.is_empty()).collect()
+}
+
 pub(super) fn as_markdown(text: &str, extension: &str) -> String {
     match extension {
         "rst" => from_rst(text),

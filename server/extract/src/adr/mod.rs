@@ -58,6 +58,8 @@ struct Section<'a> {
     level: usize,
     start: usize,
     blocks: Vec<&'a str>,
+    /// Its blocks of HTML, as written.
+    html: String,
 }
 
 impl Section<'_> {
@@ -157,6 +159,7 @@ fn sections(markdown: &str) -> Vec<Section<'_>> {
             }
             Event::End(TagEnd::Heading(_)) => in_heading = false,
             Event::Text(text) | Event::Code(text) if in_heading => current.heading.push_str(&text),
+            Event::Html(html) => current.html.push_str(&html),
             Event::SoftBreak if in_heading => current.heading.push(' '),
             Event::Start(Tag::Paragraph | Tag::Item | Tag::TableHead | Tag::TableRow) if range.start >= covered => {
                 covered = range.end;
@@ -189,6 +192,23 @@ mod tests {
 
     fn read(name: &str, text: &str) -> Adr {
         Adr::read(&format!("docs/adr/{name}").parse().unwrap(), text)
+    }
+
+    #[test]
+    fn a_status_in_html_or_on_a_badge_is_read() {
+        for (head, status) in [
+            ("![s](https://img.shields.io/badge/status-rejected-red)", Status::Deprecated),
+            ("<img src=\"https://img.shields.io/badge/Status-Under%20review-blue\">", Status::Draft),
+            ("![s](https://img.shields.io/badge/build-failed-red)", Status::Stable),
+            ("<table><tr><th>Status</th><td>Rejected</td></tr></table>", Status::Deprecated),
+            ("<table>\n<tr>\n<th>Status</th>\n<th>Date</th>\n</tr>\n<tr><td>Parked</td><td>-</td></tr>", Status::Draft),
+            ("<p><strong>Status:</strong> Proposed</p>", Status::Draft),
+            ("## Status\n\n<div>Rejected</div>", Status::Deprecated),
+            ("<!-- Status: rejected -->", Status::Stable),
+        ] {
+            let text = format!("# Keep cents\n\n{head}\n\n## Context\n\nFloats round.\n");
+            assert_eq!(read("3.md", &text).status, status, "{head}");
+        }
     }
 
     #[test]

@@ -31,9 +31,15 @@ static LEFT_OVER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-–—―:�
 pub(super) fn read(heading: Option<&str>, path: &RelPath) -> String {
     let from_name = || path.stem().trim_start_matches(|c: char| !c.is_alphabetic()).replace(['-', '_'], " ");
     let written = heading.map(one_line).filter(|heading| !heading.is_empty()).unwrap_or_else(from_name);
+    let written: String = written.chars().map(narrow_digit).collect();
     let start = TITLE_PREFIX.find(&written).map(|found| found.end()).or_else(|| numbering(&written, path));
     let bare = start.map_or(written.as_str().into(), |start| LEFT_OVER.replace(&written[start..], ""));
     if bare.is_empty() { path.stem().to_owned() } else { bare.into_owned() }
+}
+
+/// Chinese and Japanese keyboards type digits in full width.
+fn narrow_digit(letter: char) -> char {
+    u32::from(letter).checked_sub(u32::from('０')).and_then(|digit| char::from_digit(digit, 10)).unwrap_or(letter)
 }
 
 /// Where the title starts, if the number before it is the ADR's and not the title's, as that of "12-factor apps" is.
@@ -66,7 +72,7 @@ mod tests {
     #[test]
     fn the_number_goes_however_it_is_punctuated() {
         let prefixes = "7. ¦7.¦7 ¦7) ¦(7) ¦[7]¦#7 ¦7: ¦7：¦7、¦7 | ¦7 · ¦7—¦0007 — ¦0007a — ¦0007—¦0007 | ¦0007_¦0007 -- ¦0007 : ¦ADR7:¦\
-                        ADR 7 : ¦ADR-0007—¦ADR-007 / ¦ADR #7 – ¦[ADR-7]¦【ADR-7】¦ADR 9：¦DR-007 ¦Решение 7: ¦№7. ";
+                        ADR 7 : ¦ADR-0007—¦ADR-007 / ¦ADR #7 – ¦[ADR-7]¦【ADR-7】¦ADR 9：¦DR-007 ¦Решение 7: ¦№7. ¦７．";
         for prefix in prefixes.split('¦') {
             for own in ["Keep cents", "`cents` are kept"] {
                 assert_eq!(title("0007-keep-cents.md", &format!("{prefix}{own}")), own, "{prefix}");

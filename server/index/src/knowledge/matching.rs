@@ -79,6 +79,16 @@ impl KnowledgeIndex {
         })
     }
 
+    /// Up to `most` indexed pairs of letters that hold `letter`, the commonest first.
+    pub fn pairs_with(&mut self, letter: &str, most: u32) -> Result<Vec<String>> {
+        self.0.read(|db| {
+            // Every script without spaces comes after U+0E00.
+            let sql = "SELECT term FROM vocabulary WHERE term >= char(3584) AND length(term) = 2 AND instr(term, ?)
+                       ORDER BY doc DESC, term LIMIT ?";
+            db.prepare_cached(sql)?.query_map(rusqlite::params![letter, most], |row| row.get(0))?.collect()
+        })
+    }
+
     /// The best passages by words. It needs no vector, so it can run while the query is embedded.
     pub fn by_words(&mut self, filter: Filter<'_>, query: Query<'_>, is_alone: bool) -> Result<Vec<i64>> {
         self.0.read(|db| match Visible::to(db, filter)? {

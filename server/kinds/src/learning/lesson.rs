@@ -37,7 +37,7 @@ pub struct Lesson {
     pub replaced_by: Option<String>,
     #[serde(skip)]
     pub title: String,
-    /// Digests the title, the reason and the tags.
+    /// Digests the title, the reason, the tags, the anchors and the sources.
     #[serde(skip)]
     pub shown: String,
     #[serde(skip)]
@@ -116,6 +116,8 @@ impl Lesson {
         let mut record = Record { description: None, ..record.clone() };
         if self.coverage != Coverage::All {
             record.tags.clear();
+            record.anchors.clear();
+            record.sources.iter_mut().for_each(|source| (source.title, source.quote) = (None, None));
         }
         if self.coverage == Coverage::Nothing {
             record.title = tacit_text::title_from(&record.body);
@@ -132,17 +134,24 @@ fn coverage(store: &Store, record: &Record, front: &FrontMatter) -> Coverage {
     let run = run.filter(|run| run.record.content_digest() == record.content_digest());
     let is_approved = (record.reviews.iter())
         .any(|review| review.action == ReviewAction::Approve && review.of == record.content_digest());
+    let is_quoting = record.sources.iter().any(|source| source.title.is_some() || source.quote.is_some());
     match run {
         Some(run) if shown_digest(&run.record, &run.front) == shown_digest(record, front) => Coverage::All,
         None if !is_approved => Coverage::Nothing,
-        _ if front.str("why").is_none() && record.tags.is_empty() => Coverage::All,
+        _ if front.str("why").is_none() && record.tags.is_empty() && record.anchors.is_empty() && !is_quoting => {
+            Coverage::All
+        }
         _ => Coverage::Title,
     }
 }
 
 /// Part of the stored format, as `digest` is.
 fn shown_digest(record: &Record, front: &FrontMatter) -> String {
-    Digest::of(serde_json::json!([record.title, front.str("why").unwrap_or_default(), record.tags]).to_string()).short()
+    // Without the digests of code and sources, which a person renews once they have checked the advice.
+    let anchors: Vec<String> = record.anchors.iter().map(ToString::to_string).collect();
+    let sources: Vec<_> = record.sources.iter().map(|it| (&it.resource, &it.title, &it.quote)).collect();
+    let why = front.str("why").unwrap_or_default();
+    Digest::of(serde_json::json!([record.title, why, record.tags, anchors, sources]).to_string()).short()
 }
 
 /// Part of the stored format: a change here voids every committed proof.

@@ -156,7 +156,7 @@ pub fn propose_lesson_as(
     show_lesson(catalog, &inner, &written.address().to_string())
 }
 
-/// A change to the title, the advice or the cases voids the result, and takes an accepted lesson out of recall.
+/// A change to the title, the advice, the cases or which sources it has voids the result, and takes an accepted lesson out of recall.
 pub fn edit_lesson(catalog: &Catalog, call: &Call, request: EditLesson) -> Result<ShownLesson> {
     call.require_person("change a lesson")?;
     let (mut open, lesson) = open_lesson(catalog, call, &request.id, request.revision.as_ref())?;
@@ -201,6 +201,10 @@ pub(super) fn revise(
         let sources = bound_sources(catalog, call, &sources)?;
         if open.located.store.kind == StoreKind::Checkout {
             require_shared_sources(catalog, call, &sources)?;
+        }
+        if !sources.iter().map(|new| &new.resource).eq(open.record.sources.iter().map(|old| &old.resource)) {
+            front.set("status", Value::text(Status::Draft));
+            front.remove("validation");
         }
         set_sources(front, &sources);
     }

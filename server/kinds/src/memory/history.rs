@@ -10,7 +10,7 @@ use tacit_knowledge::{
     catalog::{Located, Store, StoreKind, not_found},
     records::{self, expect_revision, record_entry, scope_of},
 };
-use tacit_model::{Actor, Code, Error, Folder, Id, Item, Purpose, RelPath, Result, Revision, State, Status};
+use tacit_model::{Actor, Code, Error, Folder, Id, Item, OrLog, Purpose, RelPath, Result, Revision, State, Status};
 use tacit_project::Call;
 use tacit_provenance::judgement;
 use tacit_store::{RecordFile, Version};
@@ -28,6 +28,9 @@ pub struct RecordHistory {
     pub item: Item,
     /// The newest first.
     pub versions: Vec<PastVersion>,
+    /// Why committed versions may be missing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -44,7 +47,7 @@ pub struct PastVersion {
 pub fn record_history(catalog: &Catalog, call: &Call, reference: &str) -> Result<RecordHistory> {
     call.require_person("read a record's history")?;
     let located = catalog.locate(call, reference).or_else(|missing| lost(catalog, call, reference)?.ok_or(missing))?;
-    let all = versions(&located);
+    let (all, failure) = versions(&located);
     let earlier = std::iter::once("").chain(all.iter().map(|version| version.text.as_str()));
     let past = all.iter().zip(earlier).map(|(version, before)| PastVersion {
         revision: version.revision.clone(),
@@ -55,7 +58,8 @@ pub fn record_history(catalog: &Catalog, call: &Call, reference: &str) -> Result
     });
     let mut versions: Vec<PastVersion> = past.collect();
     versions.reverse();
-    Ok(RecordHistory { item: judgement::item(catalog, call, &located), versions })
+    let notice = failure.map(|cause| format!("Committed versions may be missing: {}", cause.message));
+    Ok(RecordHistory { item: judgement::item(catalog, call, &located), versions, notice })
 }
 
 /// With `version`, puts that revision's title and text back. Without, undoes what took the record out of use.
@@ -152,17 +156,19 @@ pub fn lost_memories(catalog: &Catalog, call: &Call) -> Result<Vec<Located>> {
 }
 
 /// How many of the checkout's record files differ from the last commit. None without git.
-pub fn uncommitted_records(catalog: &Catalog) -> Option<usize> {
-    let changes = git_of(&catalog.own.team)?
-        .text("status", ["--porcelain", "-z", "--no-renames", "-uall", "--", ".tacit"])
-        .ok()?;
-    Some(changes.split('\0').filter(|change| change.ends_with(".md") && !change[..2].contains('D')).count())
+pub fn uncommitted_records(catalog: &Catalog) -> Result<Option<usize>> {
+    let Some(git) = git_of(&catalog.own.team) else { return Ok(None) };
+    let changes = git.text("status", ["--porcelain", "-z", "--no-renames", "-uall", "--", ".tacit"])?;
+    Ok(Some(changes.split('\0').filter(|change| change.ends_with(".md") && !change[..2].contains('D')).count()))
 }
 
 fn version_of(located: &Located, wanted: &Revision) -> Result<RecordFile> {
-    let old = versions(located).into_iter().find(|version| version.revision == *wanted);
+    let (all, failure) = versions(located);
+    let old = all.into_iter().find(|version| version.revision == *wanted);
     old.and_then(|old| RecordFile::parse(&old.path, &old.text).ok()).ok_or_else(|| {
-        Error::new(Code::NotFound, format!("it has no revision {wanted}"), "`tacit memory history` lists them.")
+        failure.unwrap_or_else(|| {
+            Error::new(Code::NotFound, format!("it has no revision {wanted}"), "`tacit memory history` lists them.")
+        })
     })
 }
 
@@ -185,14 +191,17 @@ fn git_of(store: &Store) -> Option<&Git> {
     store.project.as_ref().filter(|_| store.kind == StoreKind::Checkout)?.git.as_ref()
 }
 
+/// Empty if git fails, so that every vanished record can still be restored.
 fn ever_committed(store: &Store) -> HashSet<String> {
-    let paths = git_of(store)
-        .and_then(|git| git.text("log", ["--all", "--format=", "--name-only", "--no-renames", "--", ".tacit"]).ok());
+    let paths = git_of(store).and_then(|git| {
+        git.text("log", ["--all", "--format=", "--name-only", "--no-renames", "--", ".tacit"])
+            .or_log("list the committed records")
+    });
     paths.unwrap_or_default().lines().map(str::to_owned).collect()
 }
 
-/// Oldest first, ending with the file as it is now.
-fn versions(located: &Located) -> Vec<Version> {
+/// Oldest first, ending with the file as it is now. With them comes git's failure, if it withheld some.
+fn versions(located: &Located) -> (Vec<Version>, Option<Error>) {
     let Located { store, file, entry, .. } = located;
     let version = |at, by, action: String, text: String| Version {
         revision: Revision::of(&text),
@@ -204,7 +213,9 @@ fn versions(located: &Located) -> Vec<Version> {
         text,
     };
     let mut all = store.history.versions(&entry.id);
-    for (at, by, commit, text) in git_of(store).map(|git| commits(git, file)).unwrap_or_default() {
+    let mut failure = None;
+    for found in git_of(store).map(|git| commits(git, file)).unwrap_or_default() {
+        let Ok((at, by, commit, text)) = found.map_err(|cause| failure = Some(cause)) else { continue };
         let committed = version(at, by, format!("committed in {commit}"), text);
         match all.iter_mut().find(|known| known.revision == committed.revision) {
             Some(found) if found.action == "found" => *found = committed,
@@ -221,17 +232,26 @@ fn versions(located: &Located) -> Vec<Version> {
     {
         all.push(version(Timestamp::now(), Actor::Unknown, "as the file is now".to_owned(), text));
     }
-    all
+    (all, failure)
 }
 
-fn commits(git: &Git, file: &RelPath) -> Vec<(Timestamp, Actor, String, String)> {
-    let log =
-        git.text("log", [MOST_COMMITS, "--reverse", "--format=%h %aI %an", "--", file.as_str()]).unwrap_or_default();
+fn commits(git: &Git, file: &RelPath) -> Vec<Result<(Timestamp, Actor, String, String)>> {
+    let options = [MOST_COMMITS, "--reverse", "--no-renames", "--format=%h %aI %an", "--", file.as_str()];
+    let log = match git.text("log", options) {
+        Ok(log) => log,
+        Err(_) if git.is_unborn() => String::new(),
+        Err(cause) => return vec![Err(cause)],
+    };
     let commit = |line: &str| {
         let (commit, rest) = line.split_once(' ')?;
         let (at, name) = rest.split_once(' ')?;
-        let text = tacit_text::decode(&git.run("cat-file", ["blob", &format!("{commit}:{file}")]).ok()?);
-        Some((at.parse().ok()?, Actor::Person(name.to_owned()), commit.to_owned(), text))
+        let at = at.parse().ok()?;
+        match git.run("cat-file", ["blob", &format!("{commit}:{file}")]) {
+            Ok(bytes) => Some(Ok((at, Actor::Person(name.to_owned()), commit.to_owned(), tacit_text::decode(&bytes)))),
+            // This commit deleted it.
+            Err(_) if git.run("ls-tree", [commit, "--", file.as_str()]).is_ok_and(|listed| listed.is_empty()) => None,
+            Err(cause) => Some(Err(cause)),
+        }
     };
     log.lines().filter_map(commit).collect()
 }

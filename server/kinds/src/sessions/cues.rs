@@ -34,7 +34,7 @@ const SAID: &str = "said told asked mentioned suggested recommended proposed exp
 const SAY: &str = "say tell ask mention suggest recommend propose explain answer reply write";
 
 /// The commonest times in other languages, each with its English.
-const TRANSLATED: [(&str, &str); 4] = [
+const TIMES: [(&str, &str); 4] = [
     ("yesterday", "gestern|gisteren|ayer|ontem|ieri|wczoraj|вчера|вчора|χθες|أمس|אתמול|昨天|昨日|어제|เมื่อวาน"),
     (
         "today",
@@ -52,12 +52,28 @@ const TRANSLATED: [(&str, &str); 4] = [
     ),
 ];
 
-/// The query with its time in English, if it names one of `TRANSLATED`.
-fn translated(query: &str) -> Option<String> {
+/// The commonest ways to say who spoke, likewise.
+const SPEAKERS: [(&str, &str); 2] = [
+    (
+        "I said",
+        "ich sagte|sagte ich|habe ich gesagt|habe ich gefragt|ik zei|zei ik|j'ai dit|ai-je dit|j'ai demandé|dije|pregunté|\
+         eu disse|perguntei|ho detto|ho chiesto|mówiłem|mówiłam|я сказал|я сказала|я говорил|я говорила|я спрашивал|\
+         я спрашивала|я казав|我说过|我說過|我问过|我問過|我提到|私が言った|私が聞いた|내가 말한|내가 물어본|मैंने कहा",
+    ),
+    (
+        "you said",
+        "du sagtest|sagtest du|hast du gesagt|hast du vorgeschlagen|je zei|zei je|tu as dit|as-tu dit|tu as proposé|\
+         as-tu proposé|dijiste|sugeriste|você disse|você sugeriu|hai detto|hai suggerito|mówiłeś|ты сказал|ты говорил|\
+         ты предложил|ты предлагал|ти казав|你说过|你說過|你建议|你建議|你提到|あなたが言った|あなたが提案した|네가 말한|네가 제안한|आपने कहा",
+    ),
+];
+
+/// The query with one of `phrases` in English, if it has one.
+fn translated(query: &str, phrases: &[(&str, &str)]) -> Option<String> {
     let query = query.to_lowercase();
-    // A script that has capitals has spaces too, and there a time is a whole word.
+    // A script that has capitals has spaces too, and there a phrase is whole words.
     let joins = |c: char| c.is_lowercase();
-    TRANSLATED.iter().find_map(|(english, others)| {
+    phrases.iter().find_map(|(english, others)| {
         others.split('|').find_map(|other| {
             let (before, after) = query.split_once(other)?;
             let is_part = other.starts_with(joins) && (before.ends_with(joins) || after.starts_with(joins));
@@ -76,8 +92,9 @@ pub(super) struct Cues {
 
 impl Cues {
     pub fn of(query: &str, today: Date) -> Self {
-        let translated = translated(query);
-        let typed: Vec<&str> = translated.as_deref().unwrap_or(query).split_whitespace().collect();
+        let timed = translated(query, &TIMES).unwrap_or_else(|| query.to_owned());
+        let english = translated(&timed, &SPEAKERS).unwrap_or(timed);
+        let typed: Vec<&str> = english.split_whitespace().collect();
         let lower: Vec<String> =
             typed.iter().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase()).collect();
         let words: Vec<&str> = lower.iter().map(String::as_str).collect();
@@ -217,6 +234,14 @@ mod tests {
     fn a_speaker_needs_a_verb_of_saying() {
         assert_eq!(Cues::of("what did I say about tabs", TODAY).speaker, Some(Role::User));
         assert_eq!(Cues::of("the index Claude suggested", TODAY).speaker, Some(Role::Assistant));
+        for (query, speaker, topic) in [
+            ("Что ты предложил вчера про кэш", Role::Assistant, "что про кэш"),
+            ("我说过缓存", Role::User, "缓存"),
+            ("lo que dije del índice", Role::User, "lo que del índice"),
+        ] {
+            let cues = Cues::of(query, TODAY);
+            assert_eq!((cues.speaker, cues.topic.as_str()), (Some(speaker), topic));
+        }
     }
 
     #[test]

@@ -51,12 +51,19 @@ struct Asked {
     /// One that was named for the command. A refresh must disclose no more.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     profile: Option<String>,
+    /// The first release's files lack it, and may quote private records.
+    #[serde(default)]
+    team_only: bool,
 }
 
 impl Asked {
     fn of(file: &str) -> Self {
         let json = file.lines().next().and_then(|line| line.strip_prefix(MARK)?.strip_suffix(MARK_END));
         json.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+    }
+
+    fn json(&self) -> Result<String> {
+        Ok(serde_json::to_string(self).map_err(Error::internal)?.replace('>', "\\u003e"))
     }
 }
 
@@ -71,12 +78,13 @@ pub fn write_brief(catalog: &Catalog, call: &Call, request: &Brief) -> Result<Br
     let files = request.files.iter().map(|typed| Ok(project.typed_path(&catalog.folder, typed)?.to_string()));
     let topic = tacit_text::secrets::redact(&request.topic).into_owned();
     let kept = Brief { topic, files: files.collect::<Result<_>>()?, ..request.clone() };
-    let kept = Asked { request: kept, profile: catalog.environment.profile.clone() };
+    let kept = Asked { request: kept, profile: catalog.environment.profile.clone(), team_only: true };
     let is_off = sync::sync_mode(catalog) == SyncMode::Off;
     let brief = if is_off { Briefed::default() } else { team_brief(catalog, call, request)? };
-    let asked = serde_json::to_string(&kept).map_err(Error::internal)?.replace('>', "\\u003e");
+    let asked = kept.json()?;
+    let asked_before = old.as_deref().filter(|old| old.starts_with(MARK)).map(Asked::of);
     // A refresh changes nothing that anyone chose, so it goes on in read-only mode.
-    if !old.as_ref().is_some_and(|old| old.starts_with(&format!("{MARK}{asked}{MARK_END}"))) {
+    if asked_before.map(|before| Asked { team_only: true, ..before }.json()).transpose()?.as_ref() != Some(&asked) {
         sync::require_sync_to_write(catalog, call, &tacit_model::Scope::Main)?;
     }
     let text = match brief.text.as_str() {
@@ -98,7 +106,7 @@ pub fn refresh_brief(catalog: &Catalog, call: &Call) -> Result<BriefFile> {
     write_as_asked(catalog, call, Asked { profile: catalog.environment.profile.clone().or(asked.profile), ..asked })
 }
 
-fn write_as_asked(catalog: &Catalog, call: &Call, Asked { request, profile }: Asked) -> Result<BriefFile> {
+fn write_as_asked(catalog: &Catalog, call: &Call, Asked { request, profile, .. }: Asked) -> Result<BriefFile> {
     if profile == catalog.environment.profile {
         return write_brief(catalog, call, &request);
     }
@@ -107,6 +115,16 @@ fn write_as_asked(catalog: &Catalog, call: &Call, Asked { request, profile }: As
         call,
         &request,
     )
+}
+
+/// Takes private records out of a file that the first release wrote. One that git tracks is not ours to change.
+pub fn mend_brief_file(catalog: &Catalog) {
+    let Some(project) = catalog.project() else { return };
+    let Ok((_, Some(old))) = existing(project) else { return };
+    let is_tracked = |git: &Git| git.text("ls-files", ["--", FILE]).is_ok_and(|listed| !listed.is_empty());
+    if old.starts_with(MARK) && !Asked::of(&old).team_only && !project.git.as_ref().is_some_and(is_tracked) {
+        scrub_brief_file(catalog);
+    }
 }
 
 /// After a change in `store`, so that no project's file quotes what is gone or withdrawn.

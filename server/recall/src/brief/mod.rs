@@ -22,7 +22,7 @@ use crate::recall;
 use records::{brief_records, group_of};
 use sheet::{Group, Sheet, Slot, indented};
 
-pub use file::{BriefFile, refresh_brief, scrub_brief_files, scrub_every_brief_file, write_brief};
+pub use file::{BriefFile, mend_brief_file, refresh_brief, scrub_brief_files, scrub_every_brief_file, write_brief};
 pub use git_hook::{GitHook, install_brief_hook, remove_brief_hook};
 
 /// A record up to this long is given whole. Of a longer one that is not pinned, the abstract is.

@@ -142,7 +142,8 @@ pub fn history(shell: &Shell, id: &str) -> Result<Outcome> {
                 lines.collect::<String>()
             )
         });
-        format!("{}\n{}", items::heading(&history.item), versions.collect::<String>())
+        let notice = history.notice.as_ref().map(|notice| format!("{}\n", output::safe(notice))).unwrap_or_default();
+        format!("{}\n{notice}{}", items::heading(&history.item), versions.collect::<String>())
     })
 }
 

@@ -69,6 +69,7 @@ fn rows(status: &Overview) -> Vec<(&'static str, String)> {
     let uncommitted = status.uncommitted.filter(|count| *count > 0).map(|count| format!(", {count} not committed"));
     rows.push(("Sync", format!("{}: {}", status.sync, status.sync.meaning())));
     rows.push(("Records", format!("{}{}", status.records, uncommitted.unwrap_or_default())));
+    rows.extend(status.git_failure.as_deref().map(|failure| ("Git", tacit_text::one_line(failure))));
     if status.lost > 0 {
         rows.push(("Vanished", format!("{} before a commit: see `tacit inbox`", status.lost)));
     }

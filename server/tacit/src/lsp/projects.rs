@@ -177,6 +177,7 @@ impl Server {
 
     fn open(&self, opened: &mut Opened, folder: &Path, start: &Path) -> Result<Arc<Project>> {
         let engine = Arc::new(Engine::open(self.environment.clone(), start)?);
+        tacit_engine::brief::mend_brief_file(&engine);
         let top = engine.project().map_or(start, |project| &project.root).to_owned();
         let known = opened.iter().map(|(_, project)| project).find(|project| project.top == top).cloned();
         let project = known.unwrap_or_else(|| {

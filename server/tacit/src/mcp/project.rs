@@ -44,6 +44,7 @@ impl Project {
 
 fn kept(environment: Environment, folder: &Path) -> Result<(Arc<Engine>, Indexer)> {
     let engine = Arc::new(Engine::open(environment, folder)?);
+    tacit_engine::brief::mend_brief_file(&engine);
     Ok((engine.clone(), Indexer::start(engine, Arc::new(Log), &Activity::default())))
 }
 

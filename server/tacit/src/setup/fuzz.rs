@@ -17,6 +17,16 @@ fn leaves(value: &Value, path: &str) -> Vec<String> {
     }
 }
 
+/// This took time by the square of the keys: many minutes at this size.
+#[test]
+fn a_long_file_on_one_line_gains_our_entries() {
+    let theirs: String = (0..20_000).map(|number| format!("\"a{number}\": 1, ")).collect();
+    let edit = (entries::files(Agent::Gemini)[0].edit)(&Program::OnPath);
+    let added = edit.add(&format!("{{{theirs}\"mcpServers\": {{}}}}")).unwrap();
+    assert!(added.contains(theirs.trim_end()));
+    assert_eq!(edit.server_command(&added), Ok(Some("tacit".to_owned())));
+}
+
 #[test]
 fn fuzz_json_settings_keep_all_that_is_not_ours() {
     let samples = [

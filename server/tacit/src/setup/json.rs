@@ -73,7 +73,10 @@ fn refuse_twice(object: CstObject, keys: &[&str]) -> Result<(), Unfit> {
 }
 
 pub fn add(text: &str, entries: &[Entry]) -> Result<String, Unfit> {
-    let root = parse(&without_outdated_hooks(text, entries)?)?;
+    let text = without_outdated_hooks(text, entries)?;
+    let keys: Vec<&str> = entries.iter().flat_map(Entry::keys).collect();
+    let broken: String = parse(&text)?.children().iter().map(|node| with_line_break(node, &keys)).collect();
+    let root = parse(&broken)?;
     let top = || root.object_value_or_create().ok_or_else(|| Unfit("it is not a JSON object".to_owned()));
     let object =
         |key: &str| top()?.object_value_or_create(key).ok_or_else(|| Unfit(format!("`{key}` is not an object")));
@@ -100,7 +103,24 @@ pub fn add(text: &str, entries: &[Entry]) -> Result<String, Unfit> {
             Entry::Required { .. } => {}
         }
     }
-    Ok(root.to_string())
+    Ok(Some(root.to_string()).filter(|added| *added != broken).unwrap_or(text))
+}
+
+/// Before it appends to a list or an object on one line, the parser puts each part on a line of its own, in time by the
+/// square of their number. One line break in the long ones that `keys` lead to spares that.
+fn with_line_break(node: &CstNode, keys: &[&str]) -> String {
+    const MOST_ON_A_LINE: usize = 256;
+    let is_other =
+        node.as_object_prop().is_some_and(|field| !keys.contains(&&*field.decoded_name().unwrap_or_default()));
+    if is_other || matches!(node, CstNode::Leaf(_)) {
+        return node.to_string();
+    }
+    let children = node.children();
+    let mut parts: Vec<String> = children.iter().map(|child| with_line_break(child, keys)).collect();
+    if node.as_object_prop().is_none() && children.len() > MOST_ON_A_LINE && !children.iter().any(CstNode::is_newline) {
+        parts.insert(1, "\n".to_owned());
+    }
+    parts.concat()
 }
 
 fn holds(list: &CstArray, value: &Value) -> bool {

@@ -80,7 +80,7 @@ pub(super) fn place(text: &str, part: &str) -> Range<usize> {
     start..start + part.len()
 }
 
-fn is_mixed(value: &str) -> bool {
+pub(super) fn is_mixed(value: &str) -> bool {
     [char::is_ascii_lowercase, char::is_ascii_uppercase, char::is_ascii_digit]
         .iter()
         .all(|class| value.chars().any(|c| class(&c)))

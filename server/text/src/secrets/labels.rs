@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use super::MARK;
+use super::is_in_mark;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Class {
@@ -64,7 +64,7 @@ impl Label {
         let (before, word, after) = (&text[..range.start], &text[range.clone()], &text[range.end..]);
         let is_name_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
         let goes_on = word.is_ascii() && after.starts_with(|c: char| c.is_ascii_lowercase());
-        if goes_on || before.ends_with(MARK) {
+        if goes_on || is_in_mark(text, range.start) {
             return None;
         }
         let name_start = range.start - before.bytes().rev().take(64).take_while(is_name_part).count();

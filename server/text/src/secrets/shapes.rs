@@ -6,7 +6,7 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::{
     Found,
-    labelled::is_generated,
+    labelled::{is_generated, is_mixed},
     value::{is_chosen_words, is_password, is_placeholder, is_random, is_varied},
 };
 
@@ -30,7 +30,7 @@ fn is_chosen(value: &str) -> bool {
     is_password(value) || is_generated(value) || is_random(value) || is_chosen_words(value, 8)
 }
 
-pub(super) const COUNT: usize = 20;
+pub(super) const COUNT: usize = 25;
 
 const SHAPES: [Shape; COUNT] = [
     Shape {
@@ -151,10 +151,42 @@ const SHAPES: [Shape; COUNT] = [
     },
     Shape {
         kind: "password",
-        cues: &[":5432:"],
-        // A line of `.pgpass`.
-        pattern: r"[\w*]:5432:[\w*-]+:[\w.*-]+:(\S+)",
+        cues: &[":543", ":6432:", ":6543:", ":25060:"],
+        // A line of `.pgpass`, with the ports of servers and their pools.
+        pattern: r"[\w*]:(?:543\d|6432|6543|25060):[\w*-]+:[\w.*-]+:(\S+)",
         is_real: is_given,
+    },
+    Shape {
+        kind: "password",
+        cues: &["smbclient ", "lftp ", " -a ", " --auth", "snmp", "/user:", "rabbitmqctl ", "-securestring "],
+        pattern: r#"(?:smbclient[^\n|;&]*? -U ?["']?[^\s%]+%|lftp[^\n|;&]*? -u ["']?[^\s,]+,|\b(?:https?|xh)(?: [^\n|;&]*?)? (?:-a |--auth[ =])["']?[^\s:]+:|snmp\w+[^\n|;&]*? -[AX] |net use[^\n|;&]*? /(?i:user):\S+ |rabbitmqctl (?:add_user|change_password) \S+ |ConvertTo-SecureString (?:-String )?)["']?([^\s"'`;]+)"#,
+        is_real: is_chosen,
+    },
+    Shape {
+        kind: "password",
+        cues: &["chpasswd", "-stdin"],
+        pattern: r#"echo (?:-n )?["']?(?:[\w.-]+:)?([^\s"'`|]+)["']? ?\| ?[^\n|;&]*?(?:chpasswd|--password-stdin|passwd --stdin)"#,
+        is_real: is_chosen,
+    },
+    Shape {
+        kind: "password",
+        cues: &["auth=(", "auth = (", "auth(", "getconnection(", "credential(", "credentials(", "login("],
+        // A call that takes a user's name and then the password.
+        pattern: r#"(?i:auth ?= ?|auth|getconnection|credentials?|login)\((?:[^\s,()]+, ?)?["'][^\s"']+["'], ?["']([^\s"']+)["']\)"#,
+        is_real: is_password,
+    },
+    Shape {
+        kind: "password",
+        cues: &["login:", "credentials", "creds", "zugangsdaten", "identifiants", "credenciales", "credenciais"],
+        // A user's name and the password, as people hand them over.
+        pattern: r"(?i:login|credentials|creds|zugangsdaten|identifiants|credenciales|credenciais)(?: ?:| are)\** `?[\w.@-]+(?:`? / `?|:)([^\s`]*[^\s`.,;)])",
+        is_real: |value| value.len() >= 8 && is_mixed(value) && is_password(value),
+    },
+    Shape {
+        kind: "password",
+        cues: &["insert into "],
+        pattern: r"(?i)insert into \S+ ?\([^()]*passw[^()]*\)\s*values ?\(([^\n()]+)\)",
+        is_real: |row| row.split('\'').skip(1).step_by(2).any(|value| is_mixed(value) && is_password(value)),
     },
 ];
 

@@ -61,6 +61,12 @@ fn redaction_leaves_the_rest() {
 }
 
 #[test]
+fn a_mark_labels_nothing() {
+    assert_eq!(find(&format!("[redacted GitHub token]:{}", &RANDOM[..12])), []);
+    assert_eq!(find(&format!("[redacted by me, token: {RANDOM}]")).len(), 1);
+}
+
+#[test]
 fn every_shape_compiles() {
     (0..shapes::COUNT).for_each(|shape| shapes::find(shape, "", &mut Vec::new()));
 }
@@ -92,6 +98,11 @@ service,user,password\ndb,app,§c ¦ Dienst;Kennwort;Ort\r\n"a;b";"§c";c ¦ use
 | Host | Password |\n|---|---|\n| a | - |\n| b | `§w` | ¦ | User | ana |\n| **Password** | §c | ¦ | 用户 | 密码 |\n| a | §c |
 | Service | API key (live) |\n| --- | --- |\n| mail | §h32 | ¦ hvs.§a90 ¦ ATATT3xFfGF0§a170 ¦ GOCSPX-§a28 ¦ dop_v1_§h64
 shpat_§h32 ¦ glrt-§a20 ¦ dckr_pat_§a27 ¦ lin_api_§a40 ¦ gsk_§a52 ¦ dapi§h32 ¦ ASIA§C16 ¦ ya29.§a80 ¦ sk-proj-§a48
+smbclient //srv/a -U ana%§c ¦ lftp -u ana,§c a.example.com ¦ http -a ana:§c a.example.com ¦ snmpwalk -v3 -u ana -A §c a
+net use Z: /user:ana §c ¦ rabbitmqctl add_user app §c ¦ ConvertTo-SecureString "§c" -AsPlainText ¦ db:6432:shop:app:§w
+echo 'ana:§c' | sudo chpasswd ¦ echo §p | docker login -u ana --password-stdin ¦ get(url, auth=("ana", "§c"))
+getConnection(url, "app", "§c") ¦ Zugangsdaten: admin / §c ¦ **Login:** `admin` / `§p` ¦ The credentials are ana:§c.
+INSERT INTO users (name, password) VALUES ('ana', '§c');
 abc8Q~§a34 ¦ "a\\nAIza§a35" ¦ tskey-auth-§a30 ¦ SG.§a22.§a43 ¦ xoxb-1234567890-§a24"#;
 
 /// A shape filled in, and its last secret.
@@ -155,6 +166,8 @@ fn code_tables_and_other_languages_raise_no_false_alarm() {
         "The token fix is in 4f2a9c1e7b3d5a6f8c0e1d2b3a4f5e6d7c8b9a01. First pass: 2024-01-05. bypass=level2x",
         "Das Passwort ist mindestens 12 Zeichen lang. Пароль хранится в Vault. 密码是用argon2加密的。",
         "CREATE USER app WITH PASSWORD '<password>'; machine a login me password $TOKEN; Cookie: theme=dark",
+        "echo $TOKEN | docker login --password-stdin; get(auth=(\"user\", \"pass\")); Login: email / OAuth2Client",
+        "INSERT INTO users (name, password) VALUES ('ana', ?); http -a user:password a; credentials: aws / profile",
         "deploy --token $DEPLOY_TOKEN --api-key YOUR_API_KEY; git clone ssh://continuous-integration@host/a",
     ] {
         assert_eq!(find(text), [], "{text}");

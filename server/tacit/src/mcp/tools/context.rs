@@ -13,7 +13,7 @@ use tacit_engine::{
 };
 use tacit_model::{Anchor, Error, FileEdit, Result, Step};
 
-use super::{MOST_RESULTS, default_count, given};
+use super::{MOST_RESULTS, default_count, given, noting_cap};
 use crate::mcp::{
     shown::{Shown, answer},
     tool::{Effect, Tool},
@@ -109,7 +109,8 @@ impl Tool for Search {
             call,
             tacit_engine::search::Search { query: self.query, within, limit, ..Default::default() },
         )?;
-        answer(json!({"items": Shown::all(&found.items), "mode": found.mode, "notice": found.notice}))
+        let notice = noting_cap(self.k, found.items.len(), found.notice);
+        answer(json!({"items": Shown::all(&found.items), "mode": found.mode, "notice": notice}))
     }
 }
 

@@ -12,7 +12,7 @@ use tacit_engine::{
 use tacit_model::{Error, Folder, Item, Kind, Result, Scope, Source, State};
 use tacit_text::clip;
 
-use super::{MOST_RESULTS, default_count, given, main_scope, scope};
+use super::{MOST_RESULTS, default_count, given, main_scope, noting_cap, scope};
 use crate::mcp::{
     shown::{Shown, answer},
     tool::{Effect, Tool},
@@ -65,6 +65,7 @@ impl Tool for Select {
             ..Search::default()
         };
         let found = search::search(engine, call, search)?;
+        let notice = noting_cap(self.k, found.items.len(), found.notice);
         // One that was removed a moment ago is left out.
         let whole = |item: &Item| {
             Some(Shown::with_text(
@@ -73,7 +74,7 @@ impl Tool for Select {
             ))
         };
         answer(
-            json!({"items": found.items.iter().filter_map(whole).collect::<Vec<_>>(), "mode": found.mode, "notice": found.notice}),
+            json!({"items": found.items.iter().filter_map(whole).collect::<Vec<_>>(), "mode": found.mode, "notice": notice}),
         )
     }
 }

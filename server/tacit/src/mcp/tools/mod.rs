@@ -30,6 +30,13 @@ pub static TOOLS: &[Listed] = &[
 /// More results than this would crowd out the task.
 const MOST_RESULTS: usize = 50;
 
+/// `notice`, and that there may be more if the cap on `k` cut the answer.
+fn noting_cap(k: usize, found: usize, notice: Option<String>) -> Option<String> {
+    let cut = (k > MOST_RESULTS && found >= MOST_RESULTS)
+        .then(|| format!("k is at most {MOST_RESULTS}, so there may be more. Narrow the query to reach them."));
+    notice.into_iter().chain(cut).reduce(|first, second| format!("{first} {second}"))
+}
+
 fn main_scope() -> String {
     tacit_model::Scope::Main.to_string()
 }

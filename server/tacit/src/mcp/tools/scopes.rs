@@ -6,7 +6,7 @@ use serde_json::json;
 use tacit_engine::{Call, Engine, repositories, scopes};
 use tacit_model::Result;
 
-use super::{MOST_RESULTS, default_count, given};
+use super::{MOST_RESULTS, default_count, given, noting_cap};
 use crate::mcp::{
     shown::{Shown, answer},
     tool::{Effect, Tool},
@@ -42,7 +42,8 @@ impl Tool for Isolate {
             tags: self.tags,
         };
         let isolated = scopes::isolate(engine, call, request)?;
-        answer(json!({"scope": isolated.scope, "items": Shown::all(&isolated.items)}))
+        let notice = noting_cap(self.k, isolated.items.len(), None);
+        answer(json!({"scope": isolated.scope, "items": Shown::all(&isolated.items), "notice": notice}))
     }
 }
 
