@@ -296,3 +296,27 @@ fn why_takes_an_edit_or_a_command_and_gives_the_rule_that_it_breaks() {
         assert_eq!(column(&agent.call("context_why", step), "text"), [rule]);
     }
 }
+
+#[test]
+fn an_agents_contradiction_waits_and_the_persons_note_keeps_serving() {
+    let shop = Checkout::lexical(&[("web.py", "def redirect(url):\n    return url\n")]);
+    let (anchor, rule) = ("web.py#redirect", "Redirects use 307, not 302, so that a POST keeps its method.");
+    let persons = shop.ask(&["remember", "--anchor", anchor, rule])["id"].clone();
+    let mut agent = Agent::start(&shop);
+    let held = agent.call("write", json!({"text": "Default to 302.", "anchors": [anchor]}));
+    assert_eq!(json!([held["outcome"], held["contradicts"][0]["text"]]), json!(["proposed", rule]));
+    let further = agent.call("write", json!({"text": "The URL is quoted before it is sent.", "anchors": [anchor]}));
+    assert!(further["outcome"] == "written" && further.get("contradicts").is_none(), "{further}");
+    let reworded = agent.call("write", json!({"id": further["id"], "text": "Browsers want 302 here."}));
+    assert_eq!(json!([reworded["outcome"], reworded["contradicts"][0]["id"]]), json!(["proposed", persons]));
+    let served = |agent: &mut Agent| agent.call("select", json!({})).to_string();
+    assert!(served(&mut agent).contains(rule) && !served(&mut agent).contains("Default to 302"));
+
+    // A person's own is kept, and they are shown the other.
+    let own = shop.ask(&["remember", "--anchor", anchor, "The login page answers 302."]);
+    assert_eq!(json!([own["created"], own["contradicts"][0]["id"]]), json!([true, persons]));
+
+    let proposal = shop.ask(&["read", field(&held, "proposal")]);
+    shop.ask(&["proposal", "apply", field(&proposal, "id"), "--revision", field(&proposal, "revision")]);
+    assert!(!served(&mut agent).contains(rule) && served(&mut agent).contains("Default to 302"));
+}

@@ -162,13 +162,20 @@ impl Tool for Remember {
     fn run(self, catalog: &Catalog, call: &Call) -> Result<String> {
         let Self { text, kind, anchors } = self;
         let written = memory::remember(catalog, call, memory::Remember { text, kind, anchors, ..Default::default() })?;
+        let others = match written.contradicts.as_slice() {
+            [] => String::new(),
+            others => format!("\nIt may contradict:\n{}", listed(others)),
+        };
+        if written.is_held() {
+            return Ok(format!("Not kept yet: it waits for the user as a proposal. Tell them of both.{others}"));
+        }
         let done = match written.item.details.proposal.is_some() {
             true => "Already known, and the change is proposed to the user",
             false if written.created => "Remembered",
             false => "Already known",
         };
         let twin = written.twin.map(|twin| format!("\nAn earlier note says nearly the same: {}", heading(&twin)));
-        Ok(format!("{done}: {}{}", heading(&written.item), twin.unwrap_or_default()))
+        Ok(format!("{done}: {}{}{others}", heading(&written.item), twin.unwrap_or_default()))
     }
 }
 

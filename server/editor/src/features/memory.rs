@@ -118,11 +118,12 @@ fn remember(scene: &Scene, values: &Values) -> Result<Outcome> {
         ..Remember::default()
     };
     let written = memory::remember(scene.engine, scene.call, request)?;
-    let outcome = match &written.twin {
+    let relation = if written.contradicts.is_empty() { "says nearly the same" } else { "may say otherwise" };
+    let outcome = match written.contradicts.first().or(written.twin.as_deref()) {
         _ if written.updated => Outcome::said("That was already remembered, and is now updated.").important(),
         _ if !written.created => Outcome::said("That was already remembered.").important(),
-        Some(twin) => Outcome::said(format!("Remembered. “{}” says nearly the same.", twin.title))
-            .offering(Button::new("Edit That One…", Invocation::new("memory.edit", twin.as_ref().into())))
+        Some(twin) => Outcome::said(format!("Remembered. “{}” {relation}.", twin.title))
+            .offering(Button::new("Edit That One…", Invocation::new("memory.edit", twin.into())))
             .offering(Button::new("Forget the New One…", Invocation::new("memory.forget", (&written.item).into()))),
         None => Outcome::said(format!("Remembered “{}”.", written.item.title)),
     };

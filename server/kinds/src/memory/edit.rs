@@ -14,6 +14,7 @@ use tacit_text::{Value, title_from};
 use super::{
     open_memory,
     remember::{embed_written, named_texts},
+    rivals::Newcomer,
 };
 use crate::{
     fields::{clean_tags, clean_title},
@@ -71,10 +72,23 @@ pub fn edit_memory_in(catalog: &Catalog, call: &Call, scope: Option<&Scope>, req
     }
     refuse_redactions(&before, &open.front.to_string())?;
     allow_secrets(call, request.allow_secret, &mut open.front);
-    if !may_change(call, &open.located.entry, records::writes_drafts(catalog, call)?) {
-        let edit = Edit { id: open.record.id.to_string(), revision: None, allow_secret: false, ..request };
-        let change = Change::Correct { target: Target::of(&open), edit };
+    let is_reworded = open.front.body.trim() != open.record.body.trim();
+    let edit = Edit { id: open.record.id.to_string(), revision: None, allow_secret: false, ..request };
+    let change = || Change::Correct { target: Target::of(&open), edit: edit.clone() };
+    let (entry, store) = (&open.located.entry, &open.located.store);
+    if !may_change(call, entry, records::writes_drafts(catalog, call)?) {
+        let change = change();
         return propose_instead(catalog, call, open, change);
+    }
+    if is_reworded && !call.viewer.is_person() && entry.standing.state == State::Live {
+        let (id, scope) = (Some(&entry.id), &entry.standing.scope);
+        records::permit_write(catalog, call, store, scope)?;
+        let new = Newcomer { id, text: &open.front.body, kind: &entry.kind, anchors: &entry.anchors, store, scope };
+        if let Some(proposal) = new.hold(catalog, call, &new.rivals(catalog, call)?, change())? {
+            let mut item = judgement::item(catalog, call, &open.located);
+            item.details.proposal = Some(proposal);
+            return Ok(item);
+        }
     }
     let written = records::save_record(catalog, call, open, "edited")?;
     embed_written(catalog, call, &written);

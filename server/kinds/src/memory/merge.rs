@@ -146,7 +146,12 @@ fn summarise(catalog: &Catalog, call: &Call, request: Merge) -> Result<Merged> {
     for open in &opened {
         records::permit_write(catalog, call, &open.located.store, &open.located.entry.standing.scope)?;
     }
-    let written = remember(catalog, call, summary)?.item;
+    let written = remember(catalog, call, summary)?;
+    if written.is_held() {
+        let message = format!("nothing was merged, as the summary may contradict {}", written.item.id);
+        return Err(Error::new(tacit_model::Code::Conflict, message, "It waits for the user as a proposal."));
+    }
+    let written = written.item;
     // A summary that is still a draft would leave agents with nothing.
     opened.retain(|open| open.record.id != written.id && written.state == Some(State::Live));
     let groups = match catalog.locate(call, &written.address.to_string()) {

@@ -2,6 +2,7 @@
 
 mod anchoring;
 mod claim;
+mod clash;
 mod edit;
 mod forget;
 mod history;
@@ -10,6 +11,7 @@ mod reader;
 mod remember;
 mod repeat;
 mod review;
+mod rivals;
 mod wording;
 
 use tacit_knowledge::{
@@ -32,6 +34,7 @@ pub use reader::Memories;
 pub use remember::{Remember, Written, remember, remember_as};
 pub(crate) use remember::{check_texts, embed_written, remember_under};
 pub use review::{AddReview, join_review_conflicts, pin_memory, review_memory, trust_memory};
+pub use rivals::contradicted_by;
 pub use wording::Wording;
 
 pub fn open_memory(catalog: &Catalog, call: &Call, reference: &str, expected: Option<&Revision>) -> Result<OpenRecord> {

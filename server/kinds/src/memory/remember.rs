@@ -23,8 +23,12 @@ use tacit_text::{FrontMatter, Value, title_from};
 use super::{
     reader::Memories,
     repeat::{Neighbours, restate, same_text},
+    rivals::{Newcomer, shown},
 };
-use crate::fields::{clean_tags, clean_title};
+use crate::{
+    fields::{clean_tags, clean_title},
+    proposals::Change,
+};
 
 /// Two passages this close say the same thing in other words.
 const TWIN_COSINE: f32 = 0.88;
@@ -71,9 +75,20 @@ pub struct Written {
     /// An earlier record that says nearly the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub twin: Option<Box<Item>>,
+    /// Earlier records that it may contradict. If an agent's text waits for that reason, `item` is the first of these,
+    /// and names the proposal.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub contradicts: Vec<Item>,
     /// For a record without an anchor: the code that its text names.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub suggested_anchors: Vec<String>,
+}
+
+impl Written {
+    /// Whether the text was not kept, and waits for a person because of what it may contradict.
+    pub fn is_held(&self) -> bool {
+        !self.created && !self.contradicts.is_empty()
+    }
 }
 
 /// Each text that a write would store, named for a refusal.
@@ -165,8 +180,9 @@ fn keep_once(
     finish(&file, &mut front)?;
 
     let view = View { scope: scope.clone(), ..catalog.view(call, Purpose::Search)? };
+    let new = Newcomer { id: None, text: &body, kind: kind.name(), anchors: &anchors, store: &store, scope: &scope };
     let mut tries = 0;
-    let written = loop {
+    let (written, contradicts) = loop {
         let neighbours = Neighbours::of(&store, &scope);
         // A call looks for new files only once.
         let again = (tries > 0).then(|| call.afresh());
@@ -176,9 +192,20 @@ fn keep_once(
                 Err(cause) => cause,
             },
             None => {
+                let rivals = new.rivals(catalog, call)?;
+                let contradicts = shown(catalog, call, &rivals);
+                let pinned = anchors.iter().map(ToString::to_string).collect();
+                let change = Change::Add(Remember { anchors: pinned, ..request.clone() });
+                // A draft waits for a person anyway.
+                if !is_draft && let Some(proposal) = new.hold(catalog, call, &rivals, change)? {
+                    let mut item = contradicts[0].clone();
+                    item.details.proposal = Some(proposal);
+                    let suggested_anchors = Vec::new();
+                    return Ok(Written { item, created: false, updated: false, twin: None, contradicts, suggested_anchors });
+                }
                 let admit = || neighbours.refuse_newcomer(&body);
                 match records::create_record_if(catalog, call, &store, &Memories, file.clone(), &front, &admit) {
-                    Ok(written) => break written,
+                    Ok(written) => break (written, contradicts),
                     Err(cause) => cause,
                 }
             }
@@ -198,6 +225,7 @@ fn keep_once(
         created: true,
         updated: false,
         twin: twin.map(|twin| Box::new(judgement::item(catalog, call, &twin))),
+        contradicts,
         suggested_anchors,
     })
 }

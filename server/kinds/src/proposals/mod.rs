@@ -173,6 +173,11 @@ pub(crate) fn propose_changes(
         [only] => only.title(),
         _ => format!("Merge {} records into one", records.len()),
     };
+    propose_as(catalog, call, title, String::new(), changes)
+}
+
+/// The caller has checked the changes' texts, and that it may write there.
+pub(crate) fn propose_as(catalog: &Catalog, call: &Call, title: String, summary: String, changes: Vec<Change>) -> Result<Item> {
     let id = Id::derived(&serde_json::to_string(&changes).map_err(Error::internal)?);
     let store = &catalog.own.private;
     let file = Proposal::file(&id)?;
@@ -182,7 +187,7 @@ pub(crate) fn propose_changes(
     let operations =
         changes.into_iter().map(|change| Operation { change, evidence: None, fate: Fate::Waiting }).collect();
     let by = catalog.signature(call).by;
-    let proposal = Proposal { id, title, summary: String::new(), by, at: Timestamp::now(), session: None, operations };
+    let proposal = Proposal { id, title, summary, by, at: Timestamp::now(), session: None, operations };
     Ok(judgement::item(catalog, call, &keep_proposal(catalog, store, &proposal)?))
 }
 

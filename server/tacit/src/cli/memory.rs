@@ -75,16 +75,23 @@ impl Remember {
                 (false, true) => "Already kept, and now updated:",
                 (false, false) => "Already kept:",
             };
-            let mut text = said(done, &written.item) + "\n";
+            let mut text = match written.item.details.proposal.as_ref().filter(|_| written.is_held()) {
+                Some(id) => format!("Not kept yet: it waits for a person as proposal {id}.\n"),
+                None => said(done, &written.item) + "\n",
+            };
             if let Some(Scope::Named(name)) = &written.item.scope {
                 text += &format!(
                     "    The scope {name} is private and never recalled. `tacit list --scope {name}` shows it.\n"
                 );
             }
-            if let Some(path) = &written.item.path {
+            if let Some(path) = written.item.path.as_ref().filter(|_| !written.is_held()) {
                 text += &format!("    {}\n", output::dim(path));
             }
-            if let Some(twin) = &written.twin {
+            for other in &written.contradicts {
+                let says = output::safe(tacit_text::one_line(other.snippet.as_deref().unwrap_or_default()));
+                text += &format!("It may contradict {}\n    {says}\n", items::heading(other));
+            }
+            if let Some(twin) = written.twin.as_ref().filter(|twin| written.contradicts.iter().all(|it| it.id != twin.id)) {
                 text += &format!("It says nearly the same as {}\n", items::heading(twin));
             }
             for anchor in &written.suggested_anchors {

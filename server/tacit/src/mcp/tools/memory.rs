@@ -22,6 +22,9 @@ use crate::mcp::{
 const TEXT_CHARS: usize = 2000;
 const PROPOSED: &str =
     "A person wrote, reviewed or trusted this, so nothing has changed yet: it is a proposal that waits for the user.";
+const HELD: &str = "This may contradict what a person wrote or reviewed, which stays in force. Yours waits for the user as a \
+    proposal: tell them of both.";
+const CONTRADICTS: &str = "It may contradict an earlier memory. If only one holds, correct or `forget` the other.";
 const DRAFTED: &str = "Kept as a draft: agents do not see it until the user trusts it.";
 const PRIVATE: &str = "This scope is private, and is never recalled.";
 const NEAR_DUPLICATE: &str =
@@ -121,9 +124,16 @@ impl Tool for Write {
             let [tags, anchors] = [tags, anchors].map(|list| Some(list).filter(|list| !list.is_empty()));
             // `main` is also what a caller sends who means nothing by it.
             let scope = Some(scope(&self.scope)?).filter(|scope| *scope != Scope::Main);
-            let edit = Edit { id, text: Some(text), kind, tags, anchors, sources, ..Edit::default() };
+            let edit = Edit { id, text: Some(text.clone()), kind, tags, anchors, sources, ..Edit::default() };
             let item = memory::edit_memory_in(engine, call, scope.as_ref(), edit)?;
-            return answer(changed(&item, "replaced"));
+            let mut outcome = changed(&item, "replaced");
+            // The change is made by now.
+            let others = memory::contradicted_by(engine, call, &item.address.to_string(), &text).unwrap_or_default();
+            if !others.is_empty() {
+                outcome["contradicts"] = json!(Shown::all(&others));
+                outcome["note"] = if item.details.proposal.is_some() { HELD } else { CONTRADICTS }.into();
+            }
+            return answer(outcome);
         }
         let (sources, scope) = (sources.unwrap_or_default(), scope(&self.scope)?);
         let written = memory::remember(
@@ -131,19 +141,25 @@ impl Tool for Write {
             call,
             Remember { text, kind, tags, anchors, scope, sources, ..Remember::default() },
         )?;
+        let contradicts = Shown::all(&written.contradicts);
+        if written.is_held() {
+            let proposal = &written.item.details.proposal;
+            return answer(json!({"outcome": "proposed", "proposal": proposal, "contradicts": contradicts, "note": HELD}));
+        }
         if written.item.details.proposal.is_some() {
             return answer(changed(&written.item, "already kept"));
         }
         let notes = [
             matches!(written.item.scope, Some(Scope::Named(_))).then_some(PRIVATE),
             (written.item.state == Some(State::Draft)).then_some(DRAFTED),
-            written.twin.as_ref().map(|_| NEAR_DUPLICATE),
+            written.twin.as_ref().map(|_| NEAR_DUPLICATE).or(contradicts.first().map(|_| CONTRADICTS)),
         ];
         answer(json!({
             "outcome": if written.created { "written" } else { "already kept" },
             "id": written.item.id,
             "address": written.item.address,
             "near_duplicate": written.twin.as_deref().map(Shown::brief),
+            "contradicts": contradicts,
             "suggested_anchors": written.suggested_anchors,
             "note": given(&notes.into_iter().flatten().collect::<Vec<_>>().join(" ")),
         }))
