@@ -5,12 +5,14 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 ANSWER = "The scripted answer."
+# A tool's name, and its arguments or its free text.
+Call = tuple[str, dict | str]
 
 
 class Model(HTTPServer):
-    """Makes each of `calls`, a tool's name and arguments, and then answers. It keeps every request."""
+    """Makes each of `calls`, and then answers. It keeps every request."""
 
-    def __init__(self, calls: list[tuple[str, dict]]) -> None:
+    def __init__(self, calls: list[Call]) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.calls = list(calls)
         self.requests: list[str] = []
@@ -18,21 +20,24 @@ class Model(HTTPServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
-def gemini_events(call: tuple[str, dict] | None) -> list[dict]:
+def gemini_events(call: Call | None) -> list[dict]:
     part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": ANSWER}
     return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 
-def openai_events(call: tuple[str, dict] | None, number: int) -> list[dict]:
-    if call:
+def openai_events(call: Call | None, number: int) -> list[dict]:
+    if call and isinstance(call[1], str):
+        item = {"type": "custom_tool_call", "call_id": f"call{number}", "name": call[0], "input": call[1]}
+    elif call:
         item = {"type": "function_call", "call_id": f"call{number}", "name": call[0], "arguments": json.dumps(call[1])}
     else:
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": ANSWER}]}
-    response = {"id": f"response{number}"}
+    item["id"] = f"item{number}"
+    response = {"id": f"response{number}", "output": []}
     return [
         {"type": "response.created", "response": response},
-        {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": response},
+        {"type": "response.output_item.done", "item": item, "output_index": 0},
+        {"type": "response.completed", "response": response | {"status": "completed", "output": [item]}},
     ]
 
 

@@ -10,7 +10,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from model import ANSWER, Model
+from model import ANSWER, Call, Model
 
 TACIT, AGENTS, MODELS = (Path(argument).resolve() for argument in sys.argv[1:4])
 PATIENCE = 180
@@ -21,6 +21,9 @@ ON_READ = "The mailer sends at most forty messages a minute."
 ON_FAILURE = "The linker error undefined symbol SSL_ctrl means that libssl-dev is missing."
 FAILING = "echo 'ld: error: undefined symbol:' SSL_ctrl >&2; exit 1"
 REMINDER = "one fact a write"
+ON_EDIT = "Never add orjson or ujson: responses are serialised with the standard json module."
+ON_COMMAND = "Never run git tag by hand: releases are tagged by the release workflow."
+OLD, NEW, TAGGING = "import json", "import orjson", "git tag v0.48"
 
 
 class RealAgents(unittest.TestCase):
@@ -40,8 +43,12 @@ class RealAgents(unittest.TestCase):
         }
         (self.project / "mailer.py").write_text("def send(message):\n    pass\n")
         self.call("git", "init", "--quiet")
-        self.call(self.tacit, "remember", ON_PROMPT)
-        self.call(self.tacit, "remember", ON_FAILURE)
+        (self.project / "app.py").write_text(f"{OLD}\n")
+        self.call("git", "add", ".")
+        self.call("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "Start")
+        # The team's few notes would all come at a chat's start, and these must wait for their moments.
+        for note in (ON_PROMPT, ON_FAILURE, ON_EDIT, ON_COMMAND):
+            self.call(self.tacit, "remember", "--scope", "personal", note)
         self.call(self.tacit, "remember", "--anchor", "mailer.py#send", ON_READ)
 
     def call(self, *command: str | Path) -> str:
@@ -58,7 +65,7 @@ class RealAgents(unittest.TestCase):
         self.assertEqual(done.returncode, 0, f"{command}\n{done.stdout}\n{done.stderr}")
         return done.stdout
 
-    def model(self, calls: list[tuple[str, dict]]) -> Model:
+    def model(self, calls: list[Call]) -> Model:
         model = self.enterContext(Model(calls))
         self.addCleanup(model.shutdown)
         return model
@@ -76,11 +83,18 @@ class RealAgents(unittest.TestCase):
         self.env |= {"GEMINI_API_KEY": "scripted", "GOOGLE_GEMINI_BASE_URL": model.url}
 
     def check_each_text_arrives_at_its_moment(self, model: Model) -> None:
-        counts = [
-            [request.count(text) for text in (REMINDER, ON_PROMPT, ON_READ, ON_FAILURE)] for request in model.requests
-        ]
-        self.assertEqual(counts, [[1, 1, 0, 0], [1, 1, 1, 0], [1, 1, 1, 1]])
+        """The model was prompted, and then read, failed, edited and ran."""
+        texts = (ON_PROMPT, ON_READ, ON_FAILURE, ON_EDIT, ON_COMMAND)
+        counts = [[request.count(text) for text in (REMINDER, *texts)] for request in model.requests]
+        self.assertEqual(counts, [[1] * (2 + done) + [0] * (4 - done) for done in range(5)])
+        self.assertEqual((self.project / "app.py").read_text(), f"{NEW}\n", "the edit was held up")
+        self.assertEqual(self.call("git", "tag"), "v0.48\n", "the command was held up")
         self.check_the_chat_is_saved_without_our_text()
+
+    def check_a_replay_has_the_steps(self, transcripts: str) -> None:
+        (transcript,) = self.home.glob(transcripts)
+        (played,) = json.loads(self.call(self.tacit, "recall", "--replay", transcript, "--json"))["prompts"]
+        self.assertEqual([step["step"] for step in played["steps"]], ["read mailer.py", "edit app.py", f"run {TAGGING}"])
 
     def check_the_chat_is_saved_without_our_text(self) -> None:
         (chat,) = json.loads(self.call(self.tacit, "list", "sessions", "--json"))["items"]
@@ -88,26 +102,77 @@ class RealAgents(unittest.TestCase):
         self.assertEqual([turn["text"] for turn in turns], [PROMPT, ANSWER])
 
     def test_gemini(self) -> None:
-        model = self.model([("read_file", {"file_path": "mailer.py"}), ("run_shell_command", {"command": FAILING})])
+        model = self.model(
+            [
+                ("read_file", {"file_path": "mailer.py"}),
+                ("run_shell_command", {"command": FAILING}),
+                ("replace", {"file_path": "app.py", "old_string": OLD, "new_string": NEW, "instruction": "Swap it."}),
+                ("run_shell_command", {"command": TAGGING}),
+            ]
+        )
         self.point_gemini_at(model)
         self.call(self.tacit, "setup", "gemini", "--yes")
         self.assertIn(ANSWER, self.call(AGENTS / "gemini", "--yolo", "--prompt", PROMPT))
         self.check_each_text_arrives_at_its_moment(model)
+        self.check_a_replay_has_the_steps(".gemini/tmp/*/chats/*.jsonl")
 
-    def test_codex(self) -> None:
-        model = self.model([("exec_command", {"cmd": "sed -n 1,20p mailer.py"}), ("exec_command", {"cmd": FAILING})])
+    def run_codex(self, model: Model) -> None:
+        # Codex offers `apply_patch` only to a model that it knows.
         (self.home / ".codex/config.toml").write_text(f"""
-            model = "scripted"
+            model = "gpt-5.5"
             model_provider = "scripted"
             check_for_update_on_startup = false
             analytics.enabled = false
             model_providers.scripted = {{ name = "scripted", base_url = "{model.url}/v1", wire_api = "responses" }}
-            projects."{self.project}".trust_level = "trusted"
+            projects."{self.home.parent / "my shop"}".trust_level = "trusted"
         """)
         self.call(self.tacit, "setup", "codex", "--yes")
         # Nobody is here to trust the hooks in /hooks, and Codex's own sandbox cannot start inside this one.
         unattended = ["--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"]
         self.assertIn(ANSWER, self.call(AGENTS / "codex", "exec", *unattended, PROMPT))
+
+    def test_codex(self) -> None:
+        model = self.model(
+            [
+                ("exec_command", {"cmd": "sed -n 1,20p mailer.py"}),
+                ("exec_command", {"cmd": FAILING}),
+                ("apply_patch", f"*** Begin Patch\n*** Update File: app.py\n@@\n-{OLD}\n+{NEW}\n*** End Patch"),
+                ("exec_command", {"cmd": TAGGING}),
+            ]
+        )
+        self.run_codex(model)
+        self.check_each_text_arrives_at_its_moment(model)
+        self.check_a_replay_has_the_steps(".codex/sessions/*/*/*/*.jsonl")
+
+    def test_codex_in_a_linked_work_tree_gets_a_long_brief_whole(self) -> None:
+        self.call("git", "worktree", "add", "--quiet", "../linked")
+        self.project = self.project.with_name("linked")
+        runbook = "Сначала останови очередь. " * 250
+        self.call(self.tacit, "context", "add", "runbook", runbook, "--tier", "1", "--approve")
+        model = self.model([])
+        self.run_codex(model)
+        self.assertIn(runbook.strip(), model.requests[0])
+
+    def test_copilot(self) -> None:
+        model = self.model(
+            [
+                ("view", {"path": str(self.project / "mailer.py")}),
+                ("bash", {"command": FAILING, "description": "Link"}),
+                ("edit", {"path": str(self.project / "app.py"), "old_str": OLD, "new_str": NEW}),
+                ("bash", {"command": TAGGING, "description": "Tag"}),
+            ]
+        )
+        self.env |= {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_ALLOW_ALL": "true",
+            "COPILOT_MODEL": "scripted",
+            "COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1",
+            "COPILOT_PROVIDER_WIRE_API": "responses",
+        }
+        self.call(self.tacit, "setup", "copilot", "--yes")
+        self.assertIn("tacit", self.call(AGENTS / "copilot", "mcp", "list"))
+        self.assertIn(ANSWER, self.call(AGENTS / "copilot", "--allow-all-tools", "--prompt", PROMPT))
         self.check_each_text_arrives_at_its_moment(model)
 
     def test_gemini_behind_the_proxy(self) -> None:

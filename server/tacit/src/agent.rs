@@ -26,7 +26,7 @@ impl Agent {
             Self::Codex => "Codex",
             Self::Gemini => "Gemini CLI",
             Self::Cursor => "Cursor",
-            Self::Copilot => "Copilot in VS Code",
+            Self::Copilot => "Copilot",
             Self::Zed => "Zed",
         }
     }

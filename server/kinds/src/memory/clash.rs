@@ -88,7 +88,8 @@ fn weight<'a>(words: impl IntoIterator<Item = &'a Word>) -> f32 {
 impl Claims {
     pub fn of(text: &str) -> Self {
         // Lines are wrapped at will.
-        let text = clip(text, MOST_CHARS).replace("\r\n", "\n").replace("\n\n", ";").replace("\n-", ";").replace('\n', " ");
+        let text =
+            clip(text, MOST_CHARS).replace("\r\n", "\n").replace("\n\n", ";").replace("\n-", ";").replace('\n', " ");
         let text = text.to_lowercase().replace('’', "'").replace("n't", " not");
         let text = CLOSING_NEGATIONS.iter().fold(text, |text, negation| text.replace(negation, CLOSING));
         let topical = key_words(&text);
@@ -130,7 +131,8 @@ impl Claims {
             let before = place.checked_sub(1).map_or(&[][..], |before| &self.clauses[before].words);
             other.clauses.iter().any(|theirs| {
                 let pair = Pair { ours, theirs, our_note: self, their_note: other, code };
-                pair.is_denial(before) || ours.denied_from.is_some() == theirs.denied_from.is_some() && pair.is_variant()
+                pair.is_denial(before)
+                    || ours.denied_from.is_some() == theirs.denied_from.is_some() && pair.is_variant()
             })
         })
     }
@@ -194,10 +196,15 @@ impl Pair<'_> {
             return false;
         }
         let all = || before.iter().chain(&self.ours.words);
-        let (shared, ours, theirs) = (weight(all().filter(|word| self.theirs.has(word))), weight(all()), weight(&self.theirs.words));
+        let (shared, ours, theirs) =
+            (weight(all().filter(|word| self.theirs.has(word))), weight(all()), weight(&self.theirs.words));
         match self.code {
             Some(_) => first.is_value || shared >= 2.0,
-            None => shared >= 2.0 && shared >= 0.5 * ours.min(theirs) && (shared >= 3.0 || shared >= MOST * ours.max(theirs)),
+            None => {
+                shared >= 2.0
+                    && shared >= 0.5 * ours.min(theirs)
+                    && (shared >= 3.0 || shared >= MOST * ours.max(theirs))
+            }
         }
     }
 
@@ -215,7 +222,8 @@ impl Pair<'_> {
             .iter()
             .any(|(words, own)| own.first() != Some(&0) || words[0].is_value);
 
-        let values_differ = our_own.iter().any(|at| ours[*at].is_value) && their_own.iter().any(|at| theirs[*at].is_value);
+        let values_differ =
+            our_own.iter().any(|at| ours[*at].is_value) && their_own.iter().any(|at| theirs[*at].is_value);
         let is_one_matter = match self.code {
             Some(_) => shared >= 0.5 * our_size.min(their_size),
             None => is_one_subject && shared >= 2.0 && shared >= 0.5 * our_size.max(their_size),
@@ -223,7 +231,9 @@ impl Pair<'_> {
 
         // Every note on a symbol may start with its name.
         let is_only_named = self.code.is_some_and(|name| common().all(|word| name.contains(&word.key)));
-        let follows_the_same = |at: &usize| *at > 0 && their_own.iter().any(|other| *other > 0 && theirs[other - 1].key == ours[at - 1].key);
+        let follows_the_same = |at: &usize| {
+            *at > 0 && their_own.iter().any(|other| *other > 0 && theirs[other - 1].key == ours[at - 1].key)
+        };
         let has_another_word = weight(our_own.iter().map(|at| &ours[*at])) <= 1.0
             && our_own.first().is_some_and(follows_the_same)
             && shared >= 2.0
@@ -258,7 +268,10 @@ mod tests {
     fn most_contradictions_are_found_and_hardly_a_further_note() {
         for (set, least_share) in [("tune", 0.8), ("test", 0.6)] {
             let ((clashes, all), (mistaken, _)) = (found(set, "clash"), found(set, "fine"));
-            assert!(clashes as f32 >= least_share * all as f32 && mistaken <= 1, "{set}: {clashes} of {all}, {mistaken}");
+            assert!(
+                clashes as f32 >= least_share * all as f32 && mistaken <= 1,
+                "{set}: {clashes} of {all}, {mistaken}"
+            );
         }
     }
 

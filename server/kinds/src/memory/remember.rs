@@ -201,7 +201,14 @@ fn keep_once(
                     let mut item = contradicts[0].clone();
                     item.details.proposal = Some(proposal);
                     let suggested_anchors = Vec::new();
-                    return Ok(Written { item, created: false, updated: false, twin: None, contradicts, suggested_anchors });
+                    return Ok(Written {
+                        item,
+                        created: false,
+                        updated: false,
+                        twin: None,
+                        contradicts,
+                        suggested_anchors,
+                    });
                 }
                 let admit = || neighbours.refuse_newcomer(&body);
                 match records::create_record_if(catalog, call, &store, &Memories, file.clone(), &front, &admit) {

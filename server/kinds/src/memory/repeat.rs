@@ -80,8 +80,14 @@ pub(super) fn restate(
     news: &Remember,
     anchors: &[Anchor],
 ) -> Result<Written> {
-    let known =
-        |item: Item, updated| Written { item, created: false, updated, twin: None, contradicts: Vec::new(), suggested_anchors: Vec::new() };
+    let known = |item: Item, updated| Written {
+        item,
+        created: false,
+        updated,
+        twin: None,
+        contradicts: Vec::new(),
+        suggested_anchors: Vec::new(),
+    };
     let mut open = records::open_record(same, None)?;
     let (before, edit) = (open.front.to_string(), edit_for(&open.record, news, anchors));
     rewrite(catalog, &mut open, &edit, &catalog.signature(call))?;

@@ -89,7 +89,9 @@ impl Newcomer<'_> {
         let title = format!("{}, which may contradict “{}”", change.title(), first.entry.title);
         let named: Vec<String> = theirs.iter().map(|rival| rival.entry.id.to_string()).collect();
         // A private note takes the place of none of the team's.
-        let beside = theirs.iter().filter(|rival| rival.store.root == self.store.root && rival.entry.standing.scope == *self.scope);
+        let beside = theirs
+            .iter()
+            .filter(|rival| rival.store.root == self.store.root && rival.entry.standing.scope == *self.scope);
         let opened = beside.map(|rival| records::open_record((*rival).clone(), None)).collect::<Result<Vec<_>>>()?;
         let choice = if opened.is_empty() { "" } else { " If both hold, apply the first change and dismiss the rest." };
         let summary = format!("This may contradict {}, which a person wrote or reviewed.{choice}", named.join(" and "));
@@ -114,6 +116,7 @@ pub fn contradicted_by(catalog: &Catalog, call: &Call, reference: &str, text: &s
 
 /// Each with its opening passage, as the clash need not be in its first sentence.
 pub(super) fn shown(catalog: &Catalog, call: &Call, rivals: &[Located]) -> Vec<Item> {
-    let item = |rival: &Located| Item { snippet: Some(rival.entry.overview.clone()), ..judgement::item(catalog, call, rival) };
+    let item =
+        |rival: &Located| Item { snippet: Some(rival.entry.overview.clone()), ..judgement::item(catalog, call, rival) };
     rivals.iter().map(item).collect()
 }

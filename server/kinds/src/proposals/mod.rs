@@ -177,7 +177,13 @@ pub(crate) fn propose_changes(
 }
 
 /// The caller has checked the changes' texts, and that it may write there.
-pub(crate) fn propose_as(catalog: &Catalog, call: &Call, title: String, summary: String, changes: Vec<Change>) -> Result<Item> {
+pub(crate) fn propose_as(
+    catalog: &Catalog,
+    call: &Call,
+    title: String,
+    summary: String,
+    changes: Vec<Change>,
+) -> Result<Item> {
     let id = Id::derived(&serde_json::to_string(&changes).map_err(Error::internal)?);
     let store = &catalog.own.private;
     let file = Proposal::file(&id)?;

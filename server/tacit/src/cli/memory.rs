@@ -91,7 +91,9 @@ impl Remember {
                 let says = output::safe(tacit_text::one_line(other.snippet.as_deref().unwrap_or_default()));
                 text += &format!("It may contradict {}\n    {says}\n", items::heading(other));
             }
-            if let Some(twin) = written.twin.as_ref().filter(|twin| written.contradicts.iter().all(|it| it.id != twin.id)) {
+            if let Some(twin) =
+                written.twin.as_ref().filter(|twin| written.contradicts.iter().all(|it| it.id != twin.id))
+            {
                 text += &format!("It says nearly the same as {}\n", items::heading(twin));
             }
             for anchor in &written.suggested_anchors {

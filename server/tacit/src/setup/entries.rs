@@ -7,6 +7,8 @@ use crate::agent::Agent;
 
 /// The key of our MCP server, and the name of our hooks.
 pub const NAME: &str = "tacit";
+pub const CODEX_HOOKS: &str = ".codex/hooks.json";
+pub const COPILOT_SERVERS: &str = ".github/mcp.json";
 /// Our own deadline is 1 s. This only ends a process that the machine has stalled.
 const TIMEOUT_SECONDS: u32 = 5;
 /// Codex cuts the middle from a text of more tokens, which it takes to be four bytes each. Ours is capped in characters.
@@ -29,7 +31,7 @@ pub fn files(agent: Agent) -> Vec<SettingsFile> {
             file(".mcp.json", None, |program| Edit::Json(vec![server("mcpServers", program, &[])])),
         ],
         Agent::Codex => vec![
-            file(".codex/hooks.json", None, codex_hooks),
+            file(CODEX_HOOKS, None, codex_hooks),
             file(".codex/config.toml", None, |program| Edit::CodexServer(program.clone())),
         ],
         Agent::Gemini => vec![file(".gemini/settings.json", None, gemini_settings)],
@@ -43,6 +45,8 @@ pub fn files(agent: Agent) -> Vec<SettingsFile> {
         Agent::Copilot => vec![
             file(".github/hooks/tacit.json", Some(".github/hooks/tacit.local.json"), copilot_hooks),
             file(".vscode/mcp.json", None, |program| Edit::Json(vec![server("servers", program, &[])])),
+            // For Copilot CLI. Its other choice, `.mcp.json`, is Claude Code's to set up and to undo.
+            file(COPILOT_SERVERS, None, |program| Edit::Json(vec![server("mcpServers", program, &[])])),
         ],
         Agent::Zed => vec![
             file(".zed/settings.json", None, |program| Edit::Json(vec![server("context_servers", program, &[])])),
@@ -65,7 +69,9 @@ pub fn next_step(agent: Agent) -> &'static str {
         }
         Agent::Gemini => "Start Gemini CLI here, and trust the folder when it asks.",
         Agent::Cursor => "Enable the `tacit` server in Cursor's MCP settings.",
-        Agent::Copilot => "Start a new chat in VS Code, and trust the `tacit` MCP server when it asks.",
+        Agent::Copilot => {
+            "Start a new chat in VS Code or Copilot CLI, and trust the folder and the `tacit` MCP server when it asks."
+        }
         Agent::Zed => {
             "Zed's own agent gets Tacit's tools. For recall on each prompt, add an external agent \
              with `tacit setup zed -- COMMAND`, such as `-- gemini --acp`, and choose it in the agent panel."

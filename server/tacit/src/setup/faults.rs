@@ -54,7 +54,18 @@ pub fn faults(engine: &Engine, agent: Agent) -> Result<Vec<String>> {
     if is_set_up && let Some(file) = silenced_by(engine, personal.root, agent) {
         faults.push(format!("{} turns off all of {title}'s hooks. Remove that setting.", file.display()));
     }
+    faults
+        .extend(hidden_server(personal.root, agent).filter(|_| is_set_up && tacit_disk::on_path("copilot").is_some()));
     Ok(faults)
+}
+
+/// Copilot CLI reads only the first of its two files.
+pub(super) fn hidden_server(root: &Path, agent: Agent) -> Option<String> {
+    let text = tacit_disk::read_bounded(&root.join(".mcp.json"), LARGEST).ok().filter(|_| agent == Agent::Copilot)?;
+    let servers = json::value_of(&tacit_text::decode(&text)).ok()?;
+    servers["mcpServers"][entries::NAME].is_null().then(|| {
+        format!("Copilot CLI reads .mcp.json in place of {}. Copy the `tacit` server there.", entries::COPILOT_SERVERS)
+    })
 }
 
 /// A command with a variable in it is the agent's to expand.

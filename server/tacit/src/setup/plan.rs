@@ -10,6 +10,7 @@ use super::{
     change::{Change, Target},
     edit::Edit,
     entries::{self, SettingsFile},
+    faults::hidden_server,
     json, machine,
     program::Program,
 };
@@ -85,6 +86,10 @@ impl<'a> Setup<'a> {
                 ));
             }
             let target = self.target(&file, if is_shared { &Program::OnPath } else { &here })?;
+            if let Some(main) = self.hooks_elsewhere(&file).filter(|_| self.team) {
+                plan.notes
+                    .push(format!("Codex runs these hooks once they are in the main checkout, {}.", main.display()));
+            }
             if is_shared && !self.team {
                 plan.notes.push(format!("{} is in git, so it runs `tacit` from the PATH.", target.name));
             }
@@ -99,6 +104,7 @@ impl<'a> Setup<'a> {
         if !portable.is_empty() && tacit_disk::on_path(Program::OnPath.path()).is_none() {
             plan.notes.push(format!("`tacit` is not on your PATH. Link {} into a folder that is.", here.path()));
         }
+        plan.notes.extend(hidden_server(self.root, self.agent));
         if let Some(exclude) = self.exclude(private, portable) {
             // First, so that a failure half-way leaves nothing private for git to see.
             plan.changes.splice(0..0, exclude.install()?);
@@ -195,7 +201,18 @@ impl<'a> Setup<'a> {
 
     pub(super) fn target(&self, file: &SettingsFile, program: &Program) -> Result<Target> {
         let name = self.name(file);
+        if let Some(main) = self.hooks_elsewhere(file).filter(|_| !self.team) {
+            let path = tacit_disk::confined(&main, &name.parse()?)?;
+            return Ok(self.target_at(path.display().to_string(), path, (file.edit)(program)));
+        }
         Ok(self.target_at(name.to_owned(), tacit_disk::confined(self.root, &name.parse()?)?, (file.edit)(program)))
+    }
+
+    /// In a linked work tree, Codex reads the hooks of the main checkout.
+    fn hooks_elsewhere(&self, file: &SettingsFile) -> Option<PathBuf> {
+        let git = (file.path == entries::CODEX_HOOKS).then(|| Git::at(self.root))??;
+        let is_linked = git.git_dir != git.common_dir && git.common_dir.ends_with(".git");
+        git.common_dir.parent().filter(|_| is_linked).map(Path::to_owned)
     }
 
     fn exclude(&self, hide: Vec<&'static str>, show: Vec<&'static str>) -> Option<Target> {

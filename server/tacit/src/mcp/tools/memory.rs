@@ -144,7 +144,9 @@ impl Tool for Write {
         let contradicts = Shown::all(&written.contradicts);
         if written.is_held() {
             let proposal = &written.item.details.proposal;
-            return answer(json!({"outcome": "proposed", "proposal": proposal, "contradicts": contradicts, "note": HELD}));
+            return answer(
+                json!({"outcome": "proposed", "proposal": proposal, "contradicts": contradicts, "note": HELD}),
+            );
         }
         if written.item.details.proposal.is_some() {
             return answer(changed(&written.item, "already kept"));
