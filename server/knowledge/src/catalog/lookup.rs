@@ -159,7 +159,7 @@ impl Catalog {
         let mut found = self.gather(call, &view, &stores, look_up)?;
         if found.is_empty() && call.freshness == Freshness::Quick {
             // An edit in place may just have made it visible.
-            found = self.gather(&Call::new(call.viewer.clone()), &view, &stores, look_up)?;
+            found = self.gather(&call.afresh(), &view, &stores, look_up)?;
         }
         if found.is_empty() && (is_bare || address.place.parent().as_str() == Folder::History.to_string()) {
             found = self.commit_starting(call, &view, &address, name)?;

@@ -257,7 +257,7 @@ fn fits(files: u128, time: Duration) -> bool {
 
 /// Checks every record file for changes now: for a watcher.
 pub fn refresh(catalog: &Catalog, call: &Call) -> Result<()> {
-    let thorough = Call::new(call.viewer.clone()).cancelled_by(call.cancel.clone()).reporting_to(call.progress.clone());
+    let thorough = call.afresh().reporting_to(call.progress.clone());
     catalog.own_stores().iter().try_for_each(|store| catalog.ask(&thorough, store, |_| Ok(())))
 }
 
