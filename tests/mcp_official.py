@@ -25,7 +25,7 @@ async def drive(client: Client) -> None:
         return json.loads(await text(tool, **arguments))
 
     anchor = "src/billing.rs#Invoice.total"
-    first = await call("write", text=CENTS.replace("spring", "Spring"), tags=["billing"], anchors=[anchor])
+    first = await call("write", text=CENTS.replace("spring", "`spring`"), tags=["billing"], anchors=[anchor])
     second = await call("write", text=CENTS)
     [group] = (await call("compress"))["groups"]
     assert (group["kept"]["id"], group["replaced"]) == (second["id"], [first["id"]]), group

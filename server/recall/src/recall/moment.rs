@@ -80,6 +80,10 @@ impl Moment {
             let text = checkout.text(path);
             let edits = edited.iter().filter(|(other, _)| other == path);
             moment.add_changes(path, edits.map(|(_, edit)| Change::of(text.as_deref().map_or("", |text| text), edit)));
+            // An edit that cannot be placed, as one by `sed -i`, is as much about the file as reading all of it.
+            if text.is_some() && moment.places.last().is_some_and(|place| place.lines.is_none()) {
+                moment.places.push(Place { path: path.clone(), lines: None, is_edit: false });
+            }
         }
         let read = request.step.reads.iter().filter_map(|read| Some((in_project(&read.path)?, read.lines)));
         moment.places.extend(read.take(MOST_FILES).map(|(path, lines)| Place { path, lines, is_edit: false }));
