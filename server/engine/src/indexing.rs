@@ -114,8 +114,9 @@ pub fn embed(catalog: &Catalog, call: &Call, threads: usize) -> Result<()> {
     catalog.own_stores().iter().try_for_each(|store| meaning::embed_store(catalog, call, store, threads, None))
 }
 
-/// For a server, which has time: reads the new commits, and the blame that edits will need.
+/// For a server, which has time: reads the new commits, the ADRs that they cite, and the blame that edits will need.
 pub fn follow_history(catalog: &Catalog, call: &Call, threads: usize) -> Result<()> {
+    tacit_provenance::adr::prepare_links(catalog, call);
     call.at_low_priority(|| commits::blame_ahead(catalog, call, LONG_BLAME));
     commits::embed_commits(catalog, call, false, threads)
 }

@@ -1,4 +1,4 @@
-//! The optional decider: a local cross-encoder that reorders what passed recall's gate, and may veto it.
+//! The optional decider: a local cross-encoder that reorders what passed recall's bar, and may veto it.
 
 use std::{
     path::{Path, PathBuf},

@@ -21,7 +21,7 @@ const ACKNOWLEDGEMENTS: &str = "ok okay k kk yes yeah yep yup sure nope nah than
     worked makes sense got try retry stop wait hi hello hey much lot agreed agree exactly alright well one both all \
     merci danke gracias ja oui si";
 
-/// The same in other languages. One that is missing here still has too few words for the gate.
+/// The same in other languages. One that is missing here still has too few words to pass the bar.
 const FOREIGN_ACKNOWLEDGEMENTS: &str = "ok 好 好的 好吧 谢谢 謝謝 继续 繼續 可以 是的 没问题 明白 收到 再试一次 重试 下一步 开始 执行 \
     はい ありがとう 了解 続けて 進めて お願い 大丈夫 네 좋아 좋습니다 감사 고마워 계속 진행 주세요 알겠 ตกลง ขอบคุณ ทำต่อ ต่อไป โอเค เลย \
     да хорошо ладно ок спасибо отлично продолжай давай дальше понятно попробуй раз делай дякую добре продовжуй \
