@@ -19,7 +19,7 @@ use tacit_provenance::{code, commits};
 const UNUSED_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// How long a run works on the blame of busy files. The next run goes on from there.
-const BRIEF_BLAME: Duration = Duration::from_secs(3);
+const BRIEF_BLAME: Duration = Duration::from_secs(8);
 const LONG_BLAME: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Debug, Default)]
