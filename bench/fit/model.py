@@ -43,7 +43,8 @@ class Table:
     def _best(self, weights: Floats) -> Floats:
         """Each pair's signals at its best event."""
         order = np.lexsort((self.signals @ weights, self.pair_of))
-        return self.signals[order[np.append(np.diff(self.pair_of[order]) != 0, True)]]
+        best: Floats = self.signals[order[np.append(np.diff(self.pair_of[order]) != 0, True)]]
+        return best
 
     def fitted(self, pairs: Mask | None = None) -> Floats:
         chosen = np.ones_like(self.is_wanted) if pairs is None else pairs
