@@ -100,7 +100,7 @@ impl Past<'_> {
     /// The blame of a file in the checked-out commit. It takes over from `known` whatever still holds, and walks back
     /// until it is stopped. None if git failed, or was stopped before `known` was brought up to date.
     pub fn blame_for_reasons(&self, path: &RelPath, known: Option<&Blame>) -> Option<Blame> {
-        let head = self.commits(&["--max-count=1", "--ignore-missing", "HEAD", "--"]).pop();
+        let head = self.head().and_then(|head| self.commits(&["--max-count=1", head.as_str(), "--"]).pop());
         let Some(head) = head else { return self.gap.get().is_none().then(Blame::default) };
         let mut walk =
             Walk { past: self, site: OnceLock::new(), ignored: self.ignored_revisions(), edge: self.shallow_edge() };
