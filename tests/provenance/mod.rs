@@ -4,5 +4,6 @@ mod anchors;
 mod checkouts;
 mod commits;
 mod git;
+mod pull_requests;
 mod rot;
 mod why;

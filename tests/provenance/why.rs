@@ -267,3 +267,60 @@ fn names_and_uses_are_read_as_each_language_writes_them() {
     let kept = shop.ask(&["remember", "`Box` is filled before `Shop::Cart#pay!`."]);
     assert_eq!(kept["suggested_anchors"], serde_json::json!(["Box.java#Box", "cart.rb#Shop.Cart.pay!"]));
 }
+
+#[test]
+fn a_removed_reason_is_marked_and_the_whole_story_is_in_order() {
+    let shop = shop();
+    shop.write("pay/retry.py", RETRY.replace("return 1", "return attempt"));
+    shop.commit("Wait evenly (#3)\n\n* perf\n\n* format\n\n* fix");
+    let text = shop.text(&["why", "retry_delay"]);
+    assert!(text.contains("charged twice") && text.contains("later removed") && !text.contains("perf"), "{text}");
+    let story = shop.ask(&["why", "--all", "retry_delay"]);
+    assert_eq!(column(&story, "title"), [BACK_OFF, "Start", CAP, "Tidy the look of it", "Wait evenly (#3)"]);
+}
+
+#[test]
+fn a_plain_question_finds_its_place_and_its_answer() {
+    let shop = shop();
+    for question in [&["why", "does retry_delay stop at 30?"][..], &["why", "is", "the", "retry", "delay", "30"]] {
+        let answer = shop.ask(question);
+        assert_eq!((field(&answer, "about"), column(&answer, "title")[0]), ("pay/retry.py#retry_delay", CAP));
+    }
+    assert_eq!(titles(&shop, "were payments charged twice?"), [CAP]);
+    assert_eq!(titles(&shop, "is the zeppelin painted green?"), [""; 0]);
+    shop.refused("not-found", &["why", "my pay/missing.py"]);
+}
+
+#[test]
+fn instructions_and_documents_that_name_the_symbol_are_part_of_its_story() {
+    let shop = shop();
+    let rules =
+        "# Rules\n\n- Commit small steps.\n- Never raise `retry_delay` above what\n  the gateway allows.\n- Be kind.\n";
+    ["AGENTS.md", "CLAUDE.md", "CHANGELOG.md"].iter().for_each(|path| shop.write(path, rules));
+    shop.write(
+        "docs/pay.md",
+        "## `retry_delay`\n\nIt doubles with each attempt, up to a limit.\n\nAn unrelated matter comes last.\n",
+    );
+    let answer = shop.ask(&["why", "retry_delay"]);
+    assert_eq!(column(&answer, "title"), [BACK_OFF, "AGENTS.md: Rules", CAP, "Start", "docs/pay.md: `retry_delay`"]);
+    assert_eq!(answer["items"][1]["snippet"], "Never raise `retry_delay` above what\nthe gateway allows.");
+    assert_eq!(titles(&shop, "unrelated"), ["Start"]);
+}
+
+#[test]
+fn a_commit_becomes_an_anchored_team_note_once() {
+    let shop = shop();
+    shop.write("pay/retry.py", shop.read("pay/retry.py").replace("return 0", "return 9"));
+    shop.write("tests/test_retry.py", "def test_nine():\n    assert unrelated() == 9\n");
+    shop.commit(
+        "Charge nine\n\nThe bank refuses an order of nothing at all.\n\nSigned-off-by: Test <test@example.com>",
+    );
+    let hash = shop.git(&["rev-parse", "HEAD"]);
+    let note = shop.ask(&["remember", "--source", &hash[..8]]);
+    let file = shop.read(field(&note, "path"));
+    assert!(file.contains("The bank refuses") && file.contains(hash.trim()) && !file.contains("Signed"), "{file}");
+    assert_eq!((field(&note, "kind"), note["anchors"].as_array().unwrap().len()), ("decision", 1));
+    assert_eq!(note["anchors"][0]["symbol"], "unrelated");
+    assert_eq!(shop.ask(&["remember", "--source", "HEAD"])["created"], false);
+    shop.refused("not-found", &["remember", "--source", "https://example.com/post"]);
+}

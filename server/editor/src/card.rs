@@ -61,6 +61,9 @@ pub(crate) fn crumbs(catalog: &Catalog, call: &Call, last: Option<Address>) -> V
 
 fn notices(item: &Item) -> Vec<Span> {
     let withheld = match item.state {
+        Some(State::Draft) if item.address.folder() == Some(tacit_model::Folder::History) => {
+            Some(Span::toned("Agents do not see this, since it is not the team's own text.", Tone::Info))
+        }
         Some(State::Draft) => Some(Span::toned("Agents do not see this until a person accepts it.", Tone::Info)),
         Some(State::Disputed) => Some(Span::toned("Agents do not see this while it is disputed.", Tone::Bad)),
         _ => None,

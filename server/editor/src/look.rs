@@ -57,6 +57,9 @@ pub(crate) fn icon(item: &Item) -> &'static str {
 
 pub(crate) fn badges(item: &Item) -> Vec<Badge> {
     let state = match item.state {
+        Some(State::Draft) if item.address.folder() == Some(Folder::History) => {
+            Some(Badge::new('?', "From outside the team", Tone::Muted))
+        }
         Some(State::Draft) => Some(Badge::new('?', "Awaiting review", Tone::Info)),
         Some(State::Disputed) => Some(Badge::new('✕', "Disputed", Tone::Bad)),
         Some(State::Retired | State::Deprecated) => Some(Badge::new('–', "Deprecated", Tone::Muted)),

@@ -121,3 +121,21 @@ pub fn validation_plan(plan: &Plan) -> String {
     }
     text
 }
+
+/// What an import of pull requests brought.
+pub fn fetched(fetched: &tacit_engine::pulls::Fetched) -> String {
+    if fetched.pull_requests == 0 {
+        return format!("{} has no new merged pull request.", fetched.repository);
+    }
+    let [pulls, threads, withheld] = [
+        (fetched.pull_requests, "pull request"),
+        (fetched.review_threads, "review thread"),
+        (fetched.kept_from_agents, "text"),
+    ]
+    .map(|(count, noun)| tacit_text::counted(count, noun));
+    let said = format!("Fetched {pulls} and {threads} from {}.", fetched.repository);
+    match fetched.kept_from_agents {
+        0 => said,
+        _ => format!("{said} Agents do not see {withheld} from outside the team."),
+    }
+}

@@ -18,7 +18,7 @@ use tacit_knowledge::{
 };
 use tacit_model::Result;
 use tacit_project::{Environment, Workdir};
-use tacit_provenance::{adr::Adrs, commits::Commits};
+use tacit_provenance::{adr::Adrs, commits::Commits, pulls::PullRequests};
 use tacit_recall::brief;
 
 /// A catalog with every kind of knowledge wired in. Any number of processes may open the same folder.
@@ -54,4 +54,5 @@ const READERS: Readers = &[
     &Proposals,
     &Lessons,
     &Commits,
+    &PullRequests,
 ];

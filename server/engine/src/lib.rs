@@ -22,7 +22,7 @@ pub mod tree;
 pub use tacit_kinds::{contexts, guidance, learning, library, memory, proposals, purge, sessions};
 pub use tacit_knowledge::{Catalog, catalog, meaning, models, summaries};
 pub use tacit_project::{Call, Environment, Project, SyncMode, Workdir, homes, pages, repositories, sync};
-pub use tacit_provenance::{adr, anchors, code, commits, history, judgement};
+pub use tacit_provenance::{adr, anchors, code, commits, history, judgement, pulls};
 pub use tacit_recall::{brief, recall, search, why};
 
 pub use facade::Engine;

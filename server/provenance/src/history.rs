@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use tacit_codemap::{
-    history::{Commit, Gap, History, Part},
+    history::{Commit, Fate, Gap, History, Part},
     locate::Checkout,
 };
 use tacit_disk::Stamp;
@@ -18,7 +18,7 @@ use tacit_project::{
 };
 use tacit_text::{OVERVIEW_CHARS, clip, first_sentence, secrets::redact};
 
-use crate::subject::Subject;
+use crate::{commits::ID_DIGITS, subject::Subject};
 
 /// Each costs a few runs of git, so a long file's later definitions wait until they are hovered.
 const MOST_WARMED: usize = 40;
@@ -64,22 +64,32 @@ impl Subject {
         if let Some((kept, true)) = self.kept(tracker) {
             return kept.history.clone();
         }
-        let mut history = match self.code.as_ref().zip(self.lines) {
-            Some((code, lines)) => {
-                let (name, prose) = (self.symbol().map(|symbol| symbol.short_name()), code.tokens().prose_lines(lines));
-                past.history(&self.path, Some(Part { text: code.file.text(), lines, name, prose: &prose }))
-            }
-            None => past.history(&self.path, None),
-        };
-        for text in history.commits.iter_mut().flat_map(|commit| [&mut commit.subject, &mut commit.body]) {
-            *text = clip(&redact(text), OVERVIEW_CHARS);
-        }
+        let history = self.ask(|path, part| past.history(path, part));
         let explained = Explained { history: history.clone(), code: self.digest(), head: head.0 };
         // The stamp tells when a shallow clone is deepened. Nothing tells when git works again.
         if matches!(history.gap, None | Some(Gap::Shallow)) && !checkout.is_stopped() {
             histories(tracker).put(&self.key(), explained);
         } else {
             histories(tracker).hold(&self.key(), Explained { head: Stamp::UNSETTLED.0, ..explained });
+        }
+        history
+    }
+
+    /// Every commit, the oldest first.
+    pub fn story(&self, checkout: &Checkout) -> History {
+        checkout.past().map(|past| self.ask(|path, part| past.story(path, part))).unwrap_or_default()
+    }
+
+    fn ask(&self, question: impl FnOnce(&RelPath, Option<Part<'_>>) -> History) -> History {
+        let mut history = match self.code.as_ref().zip(self.lines) {
+            Some((code, lines)) => {
+                let (name, prose) = (self.symbol().map(|symbol| symbol.short_name()), code.tokens().prose_lines(lines));
+                question(&self.path, Some(Part { text: code.file.text(), lines, name, prose: &prose }))
+            }
+            None => question(&self.path, None),
+        };
+        for text in history.commits.iter_mut().flat_map(|commit| [&mut commit.subject, &mut commit.body]) {
+            *text = clip(&redact(text), OVERVIEW_CHARS);
         }
         history
     }
@@ -114,10 +124,18 @@ pub fn warm_history(workdir: &Workdir, path: &RelPath, text: &str) {
         .for_each(|subject| subject.ask_later(tracker, false));
 }
 
-/// Its address is the file's, since a commit has no place in the tree.
-pub fn commit_item(workdir: &Workdir, project: &Project, path: &RelPath, commit: &Commit) -> Result<Item> {
-    let address = workdir.root().at(format!("{}/{}/{path}", Folder::Code, project.checkout_name()).parse()?);
-    let short: String = commit.id.chars().take(10).collect();
+/// Its `location` says what became of it, unless it still stands.
+pub fn commit_item(workdir: &Workdir, commit: &Commit) -> Result<Item> {
+    let address = workdir.root().at(format!("{}/{}", Folder::History, commit.id).parse()?);
+    let short: String = commit.id.chars().take(ID_DIGITS).collect();
+    let location = match &commit.fate {
+        Fate::Stands => None,
+        Fate::Removed(None) => Some("its lines were later removed".to_owned()),
+        Fate::Removed(Some(by)) => Some(format!("its lines were later removed, in {by:.ID_DIGITS$}")),
+        Fate::Reverted(by) => Some(format!("later reverted, in {by:.ID_DIGITS$}")),
+        Fate::Moved(from) => Some(format!("moved the code from {from}")),
+        Fate::Tidied => Some("only tidied it".to_owned()),
+    };
     let links = commit.links.iter().map(|link| link.label.clone()).collect();
     Ok(Item {
         summary: if commit.body.is_empty() { commit.subject.clone() } else { first_sentence(&commit.body) },
@@ -125,6 +143,7 @@ pub fn commit_item(workdir: &Workdir, project: &Project, path: &RelPath, commit:
         snippet: (!commit.body.is_empty()).then(|| commit.body.clone()),
         author: Some(commit.author.clone()),
         updated: Some(commit.at),
+        location,
         sources: (commit.links.iter().filter_map(|link| Some((link.url.clone()?, Some(link.label.clone())))))
             .map(|(resource, title)| tacit_model::Source { resource, title, ..Default::default() })
             .collect(),

@@ -37,6 +37,15 @@ impl Past<'_> {
         Some(paths(changed))
     }
 
+    /// The files that a commit added or edited.
+    pub fn files_changed_by(&self, commit: &str) -> Vec<RelPath> {
+        let options = ["-z", "-r", "--root", "--no-commit-id", "--name-only", "--no-renames", "--diff-filter=AM"];
+        checked(commit)
+            .and_then(|it| self.fields("diff-tree", &[&options[..], &[it]].concat()))
+            .map(paths)
+            .unwrap_or_default()
+    }
+
     /// Every file in the work tree that git tracks or would track. One that was just deleted may be among them.
     pub fn files(&self) -> Option<Vec<RelPath>> {
         self.fields("ls-files", &["-z", "--cached", "--others", "--exclude-standard"]).map(paths)

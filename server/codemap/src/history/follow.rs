@@ -14,6 +14,8 @@ const MOST_MOVES: usize = 4;
 /// So few lines are also recognised if the move edited them.
 const FEW_LINES: usize = 3;
 const LEAST_LIKENESS: f32 = 0.6;
+/// Enough for a line that stood in the very same place.
+const FAINT_LIKENESS: f32 = 0.25;
 /// Lines that were moved together lay at most this much further apart than they do now.
 const SLACK_LINES: u32 = 10;
 
@@ -39,6 +41,11 @@ impl Past<'_> {
             let (commit, path, lines) = &from;
             let logged = self.log(&[most, &format!("-L{},{}:{path}", lines.first, lines.last), commit]);
             let mut steps: Vec<_> = logged.into_iter().map(|logged| Candidate::new(logged, true, site)).collect();
+            // A merge has no patch, and is never shown.
+            steps.retain(|step| step.logged.parents.len() < 2);
+            if lines.first == lines.last {
+                keep_to_one_line(&mut steps);
+            }
             let brings_most = |step: &Candidate| step.patch.as_ref().is_some_and(Patch::brings_most);
             let mut arrivals = Vec::from_iter(steps.iter().position(brings_most));
             arrivals.extend(steps.iter().rposition(brings_most).filter(|last| !arrivals.contains(last)));
@@ -67,6 +74,40 @@ impl Past<'_> {
         let arguments = ["-r", "--patch", "--unified=0", "--no-renames", "--diff-filter=MD", parent, &step.logged.id];
         origin_in(&self.text("diff-tree", &arguments)?, &patch.added)
     }
+}
+
+/// Git widens one line to all that a commit replaced around it. This narrows each patch back to the line's ancestor.
+fn keep_to_one_line(steps: &mut Vec<Candidate>) {
+    /// A rewrite of so few lines is of this one, however unlike they are.
+    const REWRITTEN_LINES: usize = 2;
+    let (mut followed, mut is_born) = (None::<Vec<String>>, false);
+    steps.retain_mut(|step| {
+        let Some(patch) = step.patch.as_mut().filter(|_| !is_born) else { return false };
+        let is_ours = |line: &&str| followed.as_ref().is_none_or(|followed| followed.contains(&squeezed(line)));
+        let added: Vec<&str> = patch.added.lines().filter(is_ours).collect();
+        if added.is_empty() {
+            return false;
+        }
+        let ours = added.join("\n") + "\n";
+        let mut before: Vec<&str> = patch.removed.lines().filter(|line| !squeezed(line).is_empty()).collect();
+        // Lines that were joined into it, or else the one that is most like it.
+        let is_part = |line: &&str| line.contains(char::is_alphanumeric) && squeezed(&ours).contains(&squeezed(line));
+        let parts: Vec<&str> = before.iter().copied().filter(is_part).collect();
+        if 2 * squeezed(&parts.concat()).len() > squeezed(&ours).len() {
+            before = parts;
+        } else if before.len() > REWRITTEN_LINES {
+            let alike = before.iter().map(|line| (likeness(line, &ours), *line));
+            let best = alike.filter(|(likeness, _)| *likeness >= FAINT_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0));
+            before = Vec::from_iter(best.map(|(_, line)| line));
+        }
+        let mut next = followed.take().unwrap_or_default();
+        next.retain(|line| added.iter().all(|it| squeezed(it) != *line));
+        let unchanged = next.len();
+        next.extend(before.iter().map(|line| squeezed(line)));
+        (is_born, followed) = (next.is_empty(), Some(next));
+        *patch = Patch { removed: before.iter().flat_map(|line| [*line, "\n"]).collect(), added: ours, unchanged };
+        true
+    });
 }
 
 fn cuts(diff: &str) -> Vec<Cut<'_>> {

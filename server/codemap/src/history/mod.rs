@@ -198,6 +198,29 @@ impl Past<'_> {
         })
     }
 
+    /// One commit, by its hash or any other name that git has for it.
+    pub fn commit(&self, name: &str) -> Option<Commit> {
+        let logged = self.commits(&["--no-walk", &self.commit_named(name)?, "--"]).pop()?;
+        let site = self.forge_page();
+        shown(Candidate::new(logged, false, site.as_deref()), site.as_deref())
+    }
+
+    /// The commits that last wrote these lines of `text`, which is the file as it is now.
+    pub fn last_writers(&self, path: &RelPath, text: &str, lines: Lines) -> Vec<Commit> {
+        let Some(lines) = self.file("HEAD", path).and_then(|committed| corresponding(text, lines, &committed)) else {
+            return Vec::new();
+        };
+        let blamed = self.blame_with(path, &[&format!("-L{},{}", lines.first, lines.last)]);
+        let mut ids: Vec<&str> = blamed.iter().map(|line| line.commit.as_str()).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids.truncate(MOST_ELSEWHERE);
+        let logged =
+            if ids.is_empty() { Vec::new() } else { self.commits(&[&["--no-walk"], &ids[..], &["--"]].concat()) };
+        let candidates = logged.into_iter().map(|logged| Candidate::new(logged, false, None));
+        candidates.filter(|it| !it.is_formatting() && !it.is_reshuffling()).filter_map(|it| shown(it, None)).collect()
+    }
+
     /// `choose` gets the newest commit first, and the repository's web page.
     fn told(
         &self,
@@ -210,7 +233,7 @@ impl Past<'_> {
         if self.head().is_none() {
             return failed();
         }
-        let site = self.text("config", &["--get", "remote.origin.url"]).and_then(|url| message::web_page(&url));
+        let site = self.forge_page();
         let site = site.as_deref();
         let listed = self.ignored_revisions();
         let judge = |candidate: &mut Candidate, is_wrapping: bool| {
@@ -273,8 +296,17 @@ impl Past<'_> {
             let is_wrapping = candidate.patch.as_ref().is_some_and(|patch| patch.is_wrapping(&remains.near));
             judge(candidate, is_wrapping && !candidate.message.is_fix());
         }
-        let noise = candidates.iter().filter(|one| one.fate != Fate::Stands).map(|one| one.logged.id.as_str());
-        remains.count_lines(self.blame(&path, lines, &noise.collect::<Vec<_>>()));
+        remains.count_lines(match candidates.iter().find(|one| one.fate == Fate::Stands) {
+            // The trail of one line is its blame, and that is the slower half of the work.
+            Some(last) if lines.first == lines.last && last.patch.as_ref().is_some_and(|it| !it.added.is_empty()) => {
+                let text = committed.lines().nth(lines.first as usize - 1).unwrap_or_default().to_owned();
+                vec![Blamed { commit: last.logged.id.clone(), line: lines.first, text }]
+            }
+            _ => {
+                let noise = candidates.iter().filter(|one| one.fate == Fate::Tidied).map(|one| one.logged.id.as_str());
+                self.blame(&path, lines, &noise.collect::<Vec<_>>())
+            }
+        });
         for index in 0..candidates.len() {
             if let Some(fate) = remains.removal(&candidates, index).filter(|_| candidates[index].fate == Fate::Stands) {
                 candidates[index].fate = fate;

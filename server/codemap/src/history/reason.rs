@@ -10,9 +10,11 @@ use super::message::pattern;
 const FEWEST_IN_A_BODY: usize = 6;
 /// A shorter paragraph is a label, or the subject of a squashed commit.
 const FEWEST_IN_A_PARAGRAPH: usize = 4;
-/// A subject or a list item needs about ten words to say what was done. One that goes on says why.
+/// A subject needs about ten words to say what was done. One that goes on says why.
 const FEWEST_IN_A_LINE: usize = 11;
-/// The same, for a line of two clauses.
+/// The same for a list item, which is often the long subject of a squashed commit.
+const FEWEST_IN_AN_ITEM: usize = 18;
+/// For either, if it has two clauses.
 const FEWEST_IN_TWO_CLAUSES: usize = 9;
 const FEWEST_IN_A_CLAUSE: usize = 4;
 
@@ -40,15 +42,18 @@ fn is_enumeration(text: &str) -> bool {
     parts >= 3 && length(text) <= 5 * parts / 2
 }
 
-/// For a subject or one item of a list.
-pub(super) fn line_gives_reason(line: &str) -> bool {
+pub(super) fn line_gives_reason(subject: &str) -> bool {
+    goes_on(subject, FEWEST_IN_A_LINE)
+}
+
+fn goes_on(line: &str, fewest: usize) -> bool {
     let line = KIND.replace_all(line.trim(), "");
     let breaks = [", ", "; ", ": ", ". ", " - ", " — ", " – ", "，", "；", "："];
     let has_two_clauses = breaks
         .iter()
         .filter_map(|mark| line.split_once(mark))
         .any(|(first, second)| length(first).min(length(second)) >= FEWEST_IN_A_CLAUSE && !second.contains([',', ';']));
-    let fewest = if has_two_clauses { FEWEST_IN_TWO_CLAUSES } else { FEWEST_IN_A_LINE };
+    let fewest = if has_two_clauses { FEWEST_IN_TWO_CLAUSES } else { fewest };
     BECAUSE.is_match(&line) || length(&line) >= fewest && !is_enumeration(&line) && line.matches(", ").count() < 2
 }
 
@@ -69,7 +74,7 @@ pub(super) fn explanation(subject: &str, body: &str) -> String {
             let is_item = text.len() < block.len();
             let explains = bare(&text) != bare(subject)
                 && match is_item {
-                    true => line_gives_reason(&text.replace('\n', " ")),
+                    true => goes_on(&text.replace('\n', " "), FEWEST_IN_AN_ITEM),
                     false => length(&text) >= FEWEST_IN_A_PARAGRAPH && !is_enumeration(&text),
                 };
             let leads = !is_item && text.trim_end().ends_with([':', '：']);
@@ -107,6 +112,7 @@ mod tests {
             "* perf\n\n* format\n\n* fix",
             "- add the model\n- add the view\n- address review comments\n- fix the tests",
             "* Modell ergänzt\n* Tests repariert\n* Anmerkungen aus dem Review eingearbeitet",
+            "* Refactor the multipart parser's logic to support limiting max fields and files\n\n* Add tests",
             "perf, format, fix, lint, more tests, docs, wip",
             "wip\n\nfix tests\n\naddress review comments\n\nlint",
             "This PR has these changes:\n- perf\n- format",

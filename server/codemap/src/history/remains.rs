@@ -9,6 +9,7 @@ use super::{
 
 /// A commit whose lines were all rewritten still stands if this share of its words is left.
 const LEAST_LEFT: f32 = 0.5;
+const MOSTLY_THERE: f32 = 0.8;
 /// Wrapping a statement spreads its words over at most this many lines each way.
 const NEAR_LINES: u32 = 12;
 
@@ -106,6 +107,10 @@ impl<'a> Remains<'a> {
     pub fn removal(&self, trail: &[Candidate], index: usize) -> Option<Fate> {
         let patch = trail[index].patch.as_ref().filter(|_| !self.stands(&trail[index]))?;
         patch.share_left_in(&self.present).filter(|left| *left < LEAST_LEFT)?;
+        // The rest of a statement that was wrapped.
+        if patch.share_left_in(&self.near) >= Some(MOSTLY_THERE) {
+            return None;
+        }
         let written: HashSet<String> = patch.added.lines().filter(|line| is_telling(line)).map(squeezed).collect();
         let kept: HashSet<String> = self.part.text.lines().map(squeezed).filter(|it| written.contains(it)).collect();
         if 2 * kept.len() > written.len() {

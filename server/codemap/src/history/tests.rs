@@ -132,3 +132,14 @@ fn a_shallow_clones_first_commit_explains_nothing() {
     git(clone.path(), &["clone", "-q", "--depth=1", "--no-local", scratch.path().to_str().unwrap(), "."]);
     assert_eq!(history(clone.path(), "a.py", Some("5-6")), History { commits: vec![], gap: Some(Gap::Shallow) });
 }
+
+#[test]
+fn a_line_does_not_inherit_the_reasons_of_its_neighbours() {
+    let scratch = capped();
+    let limits = |lines: &str, message: &str| commit(scratch.path(), &[("b.py", lines)], message);
+    limits("WIDTH = 80\nDEPTH = 3\nHEIGHT = 20\n", "Sizes");
+    limits("WIDTH = 80\nDEPTH = 4\nHEIGHT = 20\n", &format!("Go deeper{REASON}"));
+    limits("WIDTH: int = 80\nDEPTH: int = 4\nHEIGHT: int = 20\n", "Declare them");
+    assert_eq!(subjects(scratch.path(), "b.py", "2")[0], "Go deeper");
+    assert!(!subjects(scratch.path(), "b.py", "1").contains(&"Go deeper".to_owned()));
+}

@@ -1,18 +1,36 @@
 //! Why code is there, what a change touches, what `check` finds, and an ADR's links.
 
 use tacit_engine::{
-    adr,
+    Call, Catalog, adr,
     check::{self, Finding, Fix},
+    memory::{self, Remember},
+    pulls::{self, link_of},
     why::{self, caption},
 };
-use tacit_model::{Anchor, Item, Result};
+use tacit_model::{Anchor, Folder, Item, Result};
 use tacit_text::counted;
 
 use super::{anchor::repair_button, upkeep::is_project};
-use crate::{Block, Card, Link, Outcome, Row, Section, Span, Tone, Values, Weight, action::Action, scene::Scene};
+use crate::{
+    Block, Button, Card, Invocation, Link, Outcome, Row, Section, Span, Target, Tone, Values, Weight, action::Action,
+    scene::Scene,
+};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::code("code.why", "Why Is This Here", why).button("Why", "question").working("Reading the history"),
+    Action::code("code.story", "Show the Whole Story of This Code", |scene, _| {
+        tell(scene, "The story of", why::whole_story)
+    })
+    .button("Whole Story", "history")
+    .weight(Weight::Rare)
+    .working("Reading the history"),
+    Action::item("history.keep", "Keep as a Note", is_from_history, keep)
+        .button("Keep as a Note", "bookmark")
+        .weight(Weight::Primary),
+    Action::anywhere("history.import", "Import Pull Requests from GitHub", import)
+        .on(|item| item.is_folder() && item.address.folder() == Some(Folder::History))
+        .button("Import Pull Requests", "git-pull-request")
+        .working("Fetching pull requests"),
     Action::anywhere("change.why", "Show the Decisions That My Change Touches", touched)
         .on(is_project)
         .button("Decisions Touched", "git-pull-request")
@@ -30,9 +48,16 @@ fn row(item: &Item) -> Row {
     let text = Block::Quote { text: item.snippet.clone().unwrap_or_else(|| item.summary.clone()), from: None };
     let text = (item.snippet.is_some() || item.summary != item.title).then_some(text);
     let row = Row { description: caption(item), blocks: stale.into_iter().chain(text).collect(), ..Row::from(item) };
-    let Some(commit) = item.details.commit() else { return row };
     let web =
         |text: &str, url: Option<&String>| Span { link: url.map(|url| Link::Web { url: url.clone() }), ..text.into() };
+    if let Some(url) = link_of(&item.kind, &item.sources) {
+        return Row {
+            icon: Some("comment-discussion".to_owned()),
+            title: web(&item.title, Some(&url.to_owned())),
+            ..row
+        };
+    }
+    let Some(commit) = item.details.commit() else { return row };
     let issues = item
         .sources
         .iter()
@@ -46,12 +71,41 @@ fn report(title: String, rows: Vec<Row>, if_none: &str) -> Card {
     Card::report(title, vec![Section::new("", vec![block])])
 }
 
+fn is_from_history(item: &Item) -> bool {
+    !item.is_folder() && item.address.folder() == Some(Folder::History)
+}
+
+fn keep(scene: &Scene, _: &Values) -> Result<Outcome> {
+    let (source, place) = (scene.reference()?, scene.code().ok());
+    let written = memory::remember_source(scene.engine, scene.call, &source, place, Remember::default())?;
+    let said = if written.created { "Kept as a note for the team." } else { "That was already kept." };
+    Ok(Outcome::said(said).opening(written.item.address))
+}
+
+fn import(scene: &Scene, _: &Values) -> Result<Outcome> {
+    Ok(Outcome::said(crate::words::fetched(&pulls::import_pull_requests(scene.engine, scene.call)?)).important())
+}
+
 fn why(scene: &Scene, _: &Values) -> Result<Outcome> {
+    tell(scene, "Why", why::why)
+}
+
+fn tell(scene: &Scene, title: &str, ask: fn(&Catalog, &Call, &str) -> Result<why::Why>) -> Result<Outcome> {
     let (path, lines) = scene.code()?;
     let target = format!("{}:{lines}", path.under(&scene.engine.require_project()?.root).display());
-    let why = why::why(scene.engine, scene.call, &target)?;
-    let card =
-        report(format!("Why {}", why.about), why.items.iter().map(row).collect(), "Nothing is known about this yet.");
+    let why = ask(scene.engine, scene.call, &target)?;
+    let row = |item: &Item| {
+        // The note is then about the code that was asked about.
+        let target = Target { file: scene.target.file.clone(), lines: Some(lines), ..item.into() };
+        let keep =
+            is_from_history(item).then(|| Button::new("Keep as a Note", Invocation::new("history.keep", target)));
+        Row { buttons: keep.into_iter().collect(), ..row(item) }
+    };
+    let card = report(
+        format!("{title} {}", why.about),
+        why.items.iter().map(row).collect(),
+        "Nothing is known about this yet.",
+    );
     Ok(Outcome::report(Card {
         icon: "question".to_owned(),
         notices: why.notice.into_iter().map(Span::from).collect(),

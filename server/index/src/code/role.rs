@@ -25,7 +25,7 @@ pub enum Role {
 }
 
 impl Role {
-    pub(super) fn of(path: &RelPath, is_parsed: bool) -> Self {
+    pub fn of(path: &RelPath, is_parsed: bool) -> Self {
         // Java's packages often lie below `com/example`.
         let folders =
             || path.parts().rev().skip(1).collect::<Vec<_>>().into_iter().rev().take_while(|part| *part != "java");

@@ -164,6 +164,14 @@ impl Catalog {
         if found.is_empty() && (is_bare || address.place.parent().as_str() == Folder::History.to_string()) {
             found = self.commit_starting(call, &view, &address, name)?;
         }
+        // Of `history`, only what lies in files has ids of its own.
+        let has_files = |store: &&Arc<Store>| {
+            let readers = store.readers.iter().filter(|reader| reader.serves(store.kind));
+            readers.flat_map(|reader| reader.watched(store)).any(|path| path.under(store.shelf.base()).exists())
+        };
+        if let Some(store) = self.own.history.as_ref().filter(|_| found.is_empty() && is_bare).filter(has_files) {
+            found = self.gather(call, &view, std::slice::from_ref(store), look_up)?;
+        }
         let missing = || withheld(self, call, reference).unwrap_or_else(|| not_found(reference));
         found.iter().find_map(|located| located.reread(&view)).ok_or_else(missing)
     }

@@ -8,7 +8,7 @@ use std::{
 use tacit_codemap::{Symbol, locate::Code};
 use tacit_extract::{
     adr::Reference,
-    mentions::{Form, Named, is_distinctive, is_prose, spellings},
+    mentions::{Form, Mention, Named, is_distinctive, is_prose, spellings},
 };
 use tacit_knowledge::Catalog;
 use tacit_model::{Anchor, Item, Lines, Purpose, RelPath, Result};
@@ -46,6 +46,32 @@ fn cited_in(log: &Log, from: &RelPath, text: &str) -> Vec<(Arc<Decision>, usize,
 }
 
 impl Decision {
+    fn naming(&self) -> Naming<'_> {
+        Naming { path: &self.path, mentions: self.mentions() }
+    }
+
+    pub fn names_file(&self, path: &RelPath) -> bool {
+        self.naming().names_file(path)
+    }
+
+    /// Whether it names this folder or anything in it.
+    pub fn names_within(&self, folder: &RelPath) -> bool {
+        let is_within = |written: &str| written.parse::<RelPath>().is_ok_and(|path| path.is_within(folder));
+        self.mentions().iter().any(|mention| matches!(&mention.named, Named::Path { path, .. } if is_within(path)))
+    }
+
+    pub fn names_symbol(&self, definitions: &Definitions, path: &RelPath, symbol: &Symbol) -> bool {
+        self.naming().names_symbol(definitions, path, symbol)
+    }
+}
+
+/// The names in a document, or in one passage of it.
+pub(crate) struct Naming<'a> {
+    pub path: &'a RelPath,
+    pub mentions: &'a [Mention],
+}
+
+impl Naming<'_> {
     /// The file or folder that a mention means if it is `path` or holds it.
     fn covering(&self, written: &str, path: &RelPath) -> Option<RelPath> {
         // A hover asks this of every path in every ADR, and nearly all end here.
@@ -58,7 +84,7 @@ impl Decision {
     }
 
     fn paths_around(&self, path: &RelPath) -> impl Iterator<Item = (RelPath, Option<&str>)> {
-        self.mentions().iter().filter_map(move |mention| match &mention.named {
+        self.mentions.iter().filter_map(move |mention| match &mention.named {
             Named::Path { path: written, symbol } => Some((self.covering(written, path)?, symbol.as_deref())),
             Named::Symbol(_) => None,
         })
@@ -68,16 +94,10 @@ impl Decision {
         self.paths_around(path).any(|(named, _)| named == *path)
     }
 
-    /// Whether it names this folder or anything in it.
-    pub fn names_within(&self, folder: &RelPath) -> bool {
-        let is_within = |written: &str| written.parse::<RelPath>().is_ok_and(|path| path.is_within(folder));
-        self.mentions().iter().any(|mention| matches!(&mention.named, Named::Path { path, .. } if is_within(path)))
-    }
-
     /// A plain word counts only beside its file's path. Any other name counts if nothing else has it.
     pub fn names_symbol(&self, definitions: &Definitions, path: &RelPath, symbol: &Symbol) -> bool {
         let own = symbol.short_name();
-        self.mentions().iter().any(|mention| match &mention.named {
+        self.mentions.iter().any(|mention| match &mention.named {
             Named::Path { path: written, symbol: Some(name) } => {
                 symbol.answers_to(name) && self.covering(written, path).as_ref() == Some(path)
             }

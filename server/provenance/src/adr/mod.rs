@@ -31,6 +31,7 @@ use tacit_text::{overview, slug};
 use folders::{Folders, LARGEST_ADR};
 
 pub use cited::{Citing, Ties};
+pub(crate) use links::Naming;
 pub use links::{adr_links, citations};
 
 /// An edit in place leaves its folder's time alone, so a hover looks at each file this often.

@@ -27,7 +27,7 @@ pub use sync::{embed_commits, index_commits, search_notice};
 use crate::history::COMMIT;
 
 /// Git's own choice for the largest repositories. With ten, a million commits would hold two that are alike.
-const ID_DIGITS: usize = 12;
+pub(crate) const ID_DIGITS: usize = 12;
 const MOST_AT_HAND: usize = 200;
 
 /// Its files are the commits' hashes.

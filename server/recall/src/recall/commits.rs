@@ -241,12 +241,16 @@ fn at_name(wrote: &Wrote) -> Option<Signals> {
     signals.has(Signal::CommitShare).then_some(signals)
 }
 
-/// What holds of a commit however it was met.
-fn add_own(signals: &mut Signals, said: &Said, wrote: &Wrote) {
+pub(super) fn length_of_reason(reason: &str) -> f32 {
     /// In characters, which count alike in scripts without spaces: a short sentence, and a paragraph.
     const REASON_CHARS: [f32; 2] = [36.0, 360.0];
     let [least, most] = REASON_CHARS;
-    signals.set(Signal::CommitReason, ((said.reason().chars().count() as f32).clamp(least, most) / least).ln());
+    ((reason.chars().count() as f32).clamp(least, most) / least).ln()
+}
+
+/// What holds of a commit however it was met.
+fn add_own(signals: &mut Signals, said: &Said, wrote: &Wrote) {
+    signals.set(Signal::CommitReason, length_of_reason(said.reason()));
     signals.set(Signal::CommitAge, wrote.days.ln_1p());
     signals.set(Signal::CommitGone, wrote.is_gone);
     signals.set(Signal::CommitReverted, wrote.is_reverted);

@@ -166,7 +166,8 @@ pub fn by_id(catalog: &Catalog, call: &Call, stores: &[Arc<Store>], id: &Id) -> 
         catalog.gather(call, &view, stores, |index, filter| Ok(index.by_id(filter, id)?.into_iter().collect()))?.pop();
     let commit =
         || tacit_provenance::commits::by_id(catalog, id).filter(|it| view.sees(it.store.origin, &it.entry.standing));
-    Ok(found.or_else(commit))
+    let review = || tacit_provenance::pulls::Reviews::of(catalog, call, &view)?.by_id(catalog, call, id);
+    Ok(found.or_else(commit).or_else(review))
 }
 
 /// The last day's turns lie in the folder itself, and each earlier day is a folder.

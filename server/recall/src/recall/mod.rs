@@ -15,6 +15,7 @@ mod passage;
 mod prompt;
 mod render;
 mod replay;
+mod reviews;
 mod second_opinion;
 mod signals;
 mod tally;

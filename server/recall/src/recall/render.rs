@@ -54,6 +54,7 @@ impl Text {
 fn block(rank: usize, item: &Item, rule: &str, is_whole: bool) -> String {
     let anchors = item.anchors.iter().take(MOST_ANCHORS).map(ToString::to_string).collect::<Vec<_>>().join(", ");
     let proof = item.details.lesson().and_then(|lesson| lesson.proof.as_ref());
+    let link = tacit_provenance::pulls::link_of(&item.kind, &item.sources);
     let is_commit = item.details.commit().is_some();
     // What is read in place has no author or review that Tacit knows of. Its file says where it stands.
     let source = match (&item.path, item.details.adr().is_some()) {
@@ -61,6 +62,7 @@ fn block(rank: usize, item: &Item, rule: &str, is_whole: bool) -> String {
             let date = item.updated.map(|at| at.strftime(", %Y-%m-%d").to_string()).unwrap_or_default();
             format!("commit {} by {}{date}", item.id, item.author.as_deref().unwrap_or("an unknown author"))
         }
+        _ if link.is_some() => format!("{} {}", item.kind.replace('-', " "), item.byline()),
         (Some(path), true) => {
             format!("ADR {path}{}", item.updated.map(|at| at.strftime(", %Y-%m-%d").to_string()).unwrap_or_default())
         }
@@ -75,7 +77,7 @@ fn block(rank: usize, item: &Item, rule: &str, is_whole: bool) -> String {
         item.details.instructions().and_then(|rule| rule.applies_to()).map(|files| format!("applies to {files}")),
         (!anchors.is_empty()).then(|| format!("about {anchors}")),
         item.stale.as_ref().map(|reason| format!("may be stale: {reason}")),
-        (!is_commit).then(|| format!("id {}", item.id)),
+        link.map(str::to_owned).or_else(|| (!is_commit).then(|| format!("id {}", item.id))),
     ];
     let notes = one_line(&notes.into_iter().flatten().collect::<Vec<_>>().join("; "));
     let title = (!says_title(rule, &item.title)).then(|| clip(&one_line(&item.title), TITLE_CHARS));

@@ -9,13 +9,14 @@ use tacit_provenance::{
 
 use tacit_codemap::{history::History, locate::Location};
 use tacit_knowledge::Catalog;
-use tacit_model::{Folder, Item, Lines, Origin, Purpose, RelPath, Result, Status};
+use tacit_model::{Folder, Item, Lines, Origin, Purpose, RelPath, Result, State, Status};
 use tacit_project::{Call, tracker::Patience};
 use tacit_provenance::{
     adr::{self, citations},
     anchors,
     definitions::{self, Definition, name_at},
     history::{self, COMMIT},
+    pulls::link_of,
     subject::{Nearness, Subject},
 };
 use tacit_text::{markdown_text, one_line};
@@ -102,7 +103,7 @@ pub fn hover(catalog: &Catalog, call: &Call, path: &RelPath, text: &str, offset:
     let mut items: Vec<Item> = found.into_iter().take(MOST_KNOWN).map(shorten).collect();
     let room = if items.is_empty() { MOST_COMMITS } else { 1 };
     for commit in history.commits.iter().filter(|commit| commit.explains).take(room) {
-        items.push(history::commit_item(catalog, project, path, commit)?);
+        items.push(history::commit_item(catalog, commit)?);
     }
     let notice = history.gap.map(|gap| gap.to_string());
     Ok((!items.is_empty() || notice.is_some()).then_some(Hover { range, items, more, notice }))
@@ -155,6 +156,12 @@ pub fn caption(item: &Item) -> String {
             [Some(name.parse::<u32>().map_or("ADR".to_owned(), |number| format!("ADR {number}"))), Some(status), date]
         }
         None if item.kind == COMMIT => [Some(format!("commit {}", item.id)), item.author.clone(), date],
+        None if link_of(&item.kind, &item.sources).is_some() => {
+            let outside = if item.state == Some(State::Draft) { " (not shown to agents)" } else { "" };
+            [Some(item.kind.replace('-', " ")), item.author.as_ref().map(|name| format!("{name}{outside}")), date]
+        }
+        // A passage of a file.
+        None if item.author_kind.is_none() => [None, None, None],
         None => [
             Some(item.kind.clone()),
             (item.status == Some(Status::Draft)).then(|| "draft".to_owned()),

@@ -3,12 +3,14 @@
 mod change;
 mod excerpt;
 mod hover;
+mod question;
+mod story;
 
 use serde::Serialize;
 use std::cmp::Reverse;
-use tacit_codemap::history::Gap;
+use tacit_codemap::history::{Gap, History};
 use tacit_knowledge::Catalog;
-use tacit_model::{Folder, Item, Origin, Purpose, Result, Status, View};
+use tacit_model::{Error, Folder, Item, Origin, Purpose, Result, Status, View};
 use tacit_project::{Call, tracker::Patience};
 use tacit_provenance::{
     adr::Citing,
@@ -18,24 +20,29 @@ use tacit_provenance::{
     adr::{self},
     anchors::{self, Placed},
     definitions::{self},
-    gaps, history, judgement,
+    gaps, judgement,
     subject::{self, Nearness, Subject},
 };
 
 pub use change::{Touched, why_changed};
 pub use excerpt::after_title;
 pub use hover::{Hover, caption, hover};
+use question::Question;
 
 /// An ADR that only names the file says little about one function, and a central file is named by many.
 const MOST_DISTANT_ADRS: usize = 3;
 /// One focused commit of the last four months reaches this.
 const FAINTEST_TIE: f32 = 0.25;
+/// For a question: of its line and of the code around that.
+const MOST_COMMITS: usize = 5;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Why {
-    /// The place that the answer is about: for a use of a name, its definition.
+    /// The place that the answer is about: for a use of a name, its definition. A question that leads to no place
+    /// stands for itself.
     pub about: String,
-    /// Records, then ADRs, then commits. `location` says how one bears on the place, unless it is about just that.
+    /// Records, ADRs, instructions, commits with their pull requests, then documents.
+    /// `location` says how one bears on the place, unless it is about just that.
     pub items: Vec<Item>,
     /// Why the history is short or missing.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,8 +64,17 @@ struct Bearing {
     is_adr: bool,
 }
 
-/// `target` is `PATH`, `PATH#Symbol`, `PATH:LINE`, `PATH:FIRST-LAST`, `PATH:LINE:COLUMN` or a symbol's name.
+/// `target` is `PATH`, `PATH#Symbol`, `PATH:LINE`, `PATH:FIRST-LAST`, `PATH:LINE:COLUMN`, a symbol's name or a question.
 pub fn why(catalog: &Catalog, call: &Call, target: &str) -> Result<Why> {
+    explain(catalog, call, target, false)
+}
+
+/// As `why`, with every commit and review comment, the oldest first.
+pub fn whole_story(catalog: &Catalog, call: &Call, target: &str) -> Result<Why> {
+    explain(catalog, call, target, true)
+}
+
+fn explain(catalog: &Catalog, call: &Call, target: &str, is_whole: bool) -> Result<Why> {
     let (project, stop) = (catalog.require_project()?, call.stopper());
     let (checkout, view) = (project.tracker.checkout(&stop), catalog.view(call, Purpose::Search)?);
     let log = adr::decision_log(call, &catalog.own.team);
@@ -71,10 +87,55 @@ pub fn why(catalog: &Catalog, call: &Call, target: &str) -> Result<Why> {
     let known = Knowledge { call, view, links };
     // Asked first, so that a file outside a sparse checkout can be the subject.
     let sparse = gaps::sparse_gap(&checkout);
-    let subject = subject::typed_subject(catalog, project, &known.links.definitions, target)?;
-    let mut found = known_about(catalog, &known, &subject);
+    let is_question = question::is_question(catalog, project, target);
+    let question = is_question.then(|| Question::new(catalog, &known, target)).transpose()?;
+    let subject = match &question {
+        Some(question) => question.place(catalog, project, &known)?,
+        None => Some(subject::typed_subject(catalog, project, &known.links.definitions, target)?),
+    };
+    let (mut items, mut history) = (Vec::new(), History::default());
+    if let Some(subject) = &subject {
+        if known.view.enters(Origin::Own, Folder::Code) && known.view.enters(Origin::Own, Folder::History) {
+            let of =
+                |it: &Subject| if is_whole { it.story(&checkout) } else { it.history(&project.tracker, &checkout) };
+            history = of(subject);
+            if let Some(around) = subject.enclosing().filter(|_| history.commits.is_empty()) {
+                history = of(&around);
+            }
+            if let Some(line) = question.as_ref().filter(|_| !is_whole).and_then(|it| it.line_in(subject)) {
+                let closer = of(&line).commits;
+                history.commits.retain(|commit| closer.iter().all(|other| other.id != commit.id));
+                history.commits.splice(..0, closer);
+                history.commits.sort_by_key(|commit| !commit.explains);
+                history.commits.truncate(MOST_COMMITS);
+            }
+        }
+        let [instructions, documents] = story::written(catalog, &known, subject)?;
+        let told = story::told(catalog, &known, subject, &history.commits, is_whole)?;
+        items = [recorded(catalog, &known, subject), instructions, told, documents].concat();
+    }
+    if let Some(question) = question.as_ref().filter(|_| !is_whole || subject.is_none()) {
+        question.answer(catalog, &known, &mut items)?;
+    }
+    call.cancel.check()?;
+    let notice = match project.git.is_none().then(|| gaps::damage(&project.root)) {
+        Some(None) => Some("This folder is not a git repository, so it has no history.".to_owned()),
+        damage => {
+            let late = checkout.is_stopped().then_some(Gap::OutOfTime);
+            let all = [damage.flatten(), history.gap, checkout.gap().cloned(), project.tracker.search_gap(), late];
+            gaps::notice(all.into_iter().chain([sparse]).flatten())
+        }
+    };
+    let by_words = |cause: Error| format!("Searched by words only: {}. {}", cause.message, cause.hint);
+    let notice = notice.or_else(|| question?.fallback.map(by_words));
+    Ok(Why { about: subject.map_or(target.to_owned(), |subject| subject.to_string()), items, notice })
+}
+
+/// The records and ADRs on a place, and on the names that it uses.
+fn recorded(catalog: &Catalog, known: &Knowledge, subject: &Subject) -> Vec<Item> {
+    let mut found = known_about(catalog, known, subject);
     for used in subject.used(&known.links.definitions) {
-        let about = known_about(catalog, &known, &used).into_iter().filter(|it| it.nearness == Nearness::Here);
+        let about = known_about(catalog, known, &used).into_iter().filter(|it| it.nearness == Nearness::Here);
         let location = used.symbol().map(|symbol| format!("on {}, which is used here", symbol.name));
         let new: Vec<_> = about.filter(|it| found.iter().all(|known| known.item.id != it.item.id)).collect();
         let as_used = |it: Bearing| Bearing {
@@ -85,28 +146,7 @@ pub fn why(catalog: &Catalog, call: &Call, target: &str) -> Result<Why> {
         found.extend(new.into_iter().map(as_used));
     }
     found.sort_by_key(|it| (it.is_adr, it.nearness));
-    let mut items: Vec<Item> = found.into_iter().map(|it| it.item).collect();
-
-    let mut history = Default::default();
-    if known.view.enters(Origin::Own, Folder::Code) {
-        history = subject.history(&project.tracker, &checkout);
-        if let Some(around) = subject.enclosing().filter(|_| history.commits.is_empty()) {
-            history = around.history(&project.tracker, &checkout);
-        }
-    }
-    call.cancel.check()?;
-    for commit in &history.commits {
-        items.push(history::commit_item(catalog, project, &subject.path, commit)?);
-    }
-    let notice = match project.git.is_none().then(|| gaps::damage(&project.root)) {
-        Some(None) => Some("This folder is not a git repository, so it has no history.".to_owned()),
-        damage => {
-            let late = checkout.is_stopped().then_some(Gap::OutOfTime);
-            let all = [damage.flatten(), history.gap, checkout.gap().cloned(), project.tracker.search_gap(), late];
-            gaps::notice(all.into_iter().chain([sparse]).flatten())
-        }
-    };
-    Ok(Why { about: subject.to_string(), items, notice })
+    found.into_iter().map(|it| it.item).collect()
 }
 
 /// The records and then the ADRs that bear on a place, the nearest of each first.

@@ -18,8 +18,11 @@ use super::{
 #[derive(clap::Args)]
 pub struct Import {
     /// A document, a folder of them, an https:// address, or resources/PATH
-    #[arg(value_name = "FILE-OR-URL")]
-    source: String,
+    #[arg(value_name = "FILE-OR-URL", required_unless_present = "pull_requests")]
+    source: Option<String>,
+    /// Fetch the descriptions and review threads of this repository's merged pull requests, through gh
+    #[arg(long, conflicts_with_all = ["source", "title", "team", "shared", "model", "allow_secret"])]
+    pull_requests: bool,
     /// By default, taken from the document
     #[arg(long)]
     title: Option<String>,
@@ -39,7 +42,11 @@ pub struct Import {
 
 impl Import {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        let Self { source, title, team, shared, model, allow_secret } = self;
+        let Self { source: Some(source), pull_requests: false, title, team, shared, model, allow_secret } = self else {
+            return shell.show(&tacit_engine::pulls::import_pull_requests(&shell.engine, &shell.call)?, |fetched| {
+                safe(tacit_editor::words::fetched(fetched))
+            });
+        };
         let request = tacit_engine::library::Import { source, title, team, shared, model, allow_secret, at: None };
         let imports = library::import(&shell.engine, &shell.call, request)?;
         shell.show(&imports, |imports| match imports {

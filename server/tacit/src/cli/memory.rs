@@ -15,8 +15,9 @@ pub fn kinds() -> impl TypedValueParser<Value = Kind> {
 
 #[derive(clap::Args)]
 pub struct Remember {
-    /// One point, with its reason; or - for standard input
-    text: String,
+    /// One point, with its reason; or - for standard input. Without it, the source's own text is kept
+    #[arg(required_unless_present = "sources")]
+    text: Option<String>,
     /// By default, fact
     #[arg(long, value_parser = kinds(), ignore_case = true)]
     kind: Option<Kind>,
@@ -32,7 +33,7 @@ pub struct Remember {
     /// main is the team's; personal, shared and any other name are private
     #[arg(long, default_value = "main")]
     scope: Scope,
-    /// Where it comes from, such as a URL
+    /// Where it comes from, such as a URL. Without TEXT: a commit, a pull request or a review comment
     #[arg(long = "source", value_name = "SOURCE")]
     sources: Vec<String>,
     /// Leave it out of recall from a date or time on, or after 6h, 30d, 6mo, ...
@@ -54,9 +55,10 @@ fn sources(resources: Vec<String>) -> Vec<Source> {
 }
 
 impl Remember {
-    pub fn run(self, shell: &Shell) -> Result<Outcome> {
+    pub fn run(mut self, shell: &Shell) -> Result<Outcome> {
+        let drawn_from = self.text.is_none().then(|| self.sources.remove(0));
         let request = tacit_engine::memory::Remember {
-            text: input::text(self.text)?,
+            text: self.text.map(input::text).transpose()?.unwrap_or_default(),
             kind: self.kind,
             title: self.title,
             tags: self.tags,
@@ -69,7 +71,11 @@ impl Remember {
             allow_secret: self.allow_secret,
             at: None,
         };
-        shell.show(&memory::remember(&shell.engine, &shell.call, request)?, |written| {
+        let written = match &drawn_from {
+            Some(source) => memory::remember_source(&shell.engine, &shell.call, source, None, request)?,
+            None => memory::remember(&shell.engine, &shell.call, request)?,
+        };
+        shell.show(&written, |written| {
             let done = match (written.created, written.updated) {
                 (true, _) => "Kept",
                 (false, true) => "Already kept, and now updated:",
@@ -86,6 +92,9 @@ impl Remember {
             }
             if let Some(path) = written.item.path.as_ref().filter(|_| !written.is_held()) {
                 text += &format!("    {}\n", output::dim(path));
+            }
+            for anchor in written.item.anchors.iter().filter(|_| drawn_from.is_some()) {
+                text += &format!("    {}\n", output::dim(format!("on {anchor}")));
             }
             for other in &written.contradicts {
                 let says = output::safe(tacit_text::one_line(other.snippet.as_deref().unwrap_or_default()));

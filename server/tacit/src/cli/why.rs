@@ -1,7 +1,10 @@
 //! `tacit why`.
 
 use console::style;
-use tacit_engine::why::{self, after_title, caption};
+use tacit_engine::{
+    pulls::link_of,
+    why::{self, after_title, caption},
+};
 use tacit_model::{Item, Result};
 use tacit_text::{clip, one_line};
 
@@ -16,9 +19,12 @@ const TEXT_CHARS: usize = 600;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("question").required(true))]
 pub struct Why {
-    /// PATH, PATH#Symbol, PATH:LINE, PATH:FIRST-LAST, PATH:LINE:COLUMN or a symbol's name
+    /// PATH, PATH#Symbol, PATH:LINE, PATH:FIRST-LAST, PATH:LINE:COLUMN, a symbol's name, or a plain question
     #[arg(group = "question")]
-    target: Option<String>,
+    target: Vec<String>,
+    /// Tell the whole story: every commit and review comment, the oldest first
+    #[arg(long, conflicts_with = "diff")]
+    all: bool,
     /// List, as Markdown, the decisions touched by the changes since BASE (by default, the main branch)
     #[arg(long, value_name = "BASE", group = "question")]
     diff: Option<Option<String>>,
@@ -26,7 +32,7 @@ pub struct Why {
 
 impl Why {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        let Some(target) = self.target else {
+        if self.target.is_empty() {
             return shell.show(
                 &why::why_changed(&shell.engine, &shell.call, self.diff.flatten().as_deref())?,
                 |touched| {
@@ -37,12 +43,16 @@ impl Why {
                     touched.markdown()
                 },
             );
-        };
-        shell.show(&why::why(&shell.engine, &shell.call, &target)?, |why| {
+        }
+        let (ask, target) = (if self.all { why::whole_story } else { why::why }, self.target.join(" "));
+        shell.show(&ask(&shell.engine, &shell.call, &target)?, |why| {
             why.notice.iter().for_each(output::note);
             if why.items.is_empty() {
                 let known = if why.notice.is_some() { "was found" } else { "is known" };
-                let advice = format!("To record why it is there: tacit remember --anchor {} TEXT", why.about);
+                let advice = match why.about == target && target.contains(' ') {
+                    true => "Name a file or a symbol in the question, or try `tacit search`.".to_owned(),
+                    false => format!("To record why it is there: tacit remember --anchor {} TEXT", why.about),
+                };
                 return format!("Nothing {known} about {}.\n{}", safe(&why.about), dim(advice));
             }
             [dim(&why.about)].into_iter().chain(why.items.iter().map(block)).collect::<Vec<_>>().join("\n\n")
@@ -51,10 +61,12 @@ impl Why {
 }
 
 fn block(item: &Item) -> String {
+    let link = link_of(&item.kind, &item.sources);
     let handle = match (item.details.adr().is_some(), item.scope.is_some()) {
+        _ if link.is_some() => link.map(str::to_owned),
         (true, _) => item.path.as_ref().map(ToString::to_string),
-        (false, true) => Some(item.id.to_string()),
-        (false, false) => item.details.commit().map(|commit| commit.links.join(", ")).filter(|links| !links.is_empty()),
+        (false, true) if item.details.commit().is_none() => Some(item.id.to_string()),
+        (false, _) => item.details.commit().map(|commit| commit.links.join(", ")).filter(|links| !links.is_empty()),
     };
     let mut lines = vec![dim([caption(item)].into_iter().chain(handle).collect::<Vec<_>>().join(" · "))];
     if let Some(reason) = &item.stale {

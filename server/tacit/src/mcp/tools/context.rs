@@ -151,7 +151,7 @@ impl Tool for Ingest {
 /// odd. With an edit, command or error, gives the team's rules that it runs into.
 #[derive(Deserialize, JsonSchema)]
 pub struct Why {
-    /// `path`, `path#Class.method`, `path:line` or a symbol's name.
+    /// `path`, `path#Class.method`, `path:line`, a symbol's name or a question.
     #[serde(default)]
     target: String,
     /// An edit of `target`: `new` replaces `old`.
