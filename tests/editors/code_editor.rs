@@ -29,8 +29,8 @@ fn call() -> Call {
 
 /// Indexes the changes at `paths`, and gives every symbol that the index then has.
 fn symbols_after(engine: &Engine, paths: &[&str]) -> String {
-    code::refresh_code(&engine, &call(), &paths.iter().map(|path| path.parse().unwrap()).collect::<Vec<_>>()).unwrap();
-    let snapshot = code::code_as_indexed(&engine).unwrap();
+    code::refresh_code(engine, &call(), &paths.iter().map(|path| path.parse().unwrap()).collect::<Vec<_>>()).unwrap();
+    let snapshot = code::code_as_indexed(engine).unwrap();
     let symbols = snapshot.files().flat_map(|file| snapshot.symbols(file).unwrap());
     symbols.map(|symbol| symbol.name).collect::<Vec<_>>().join(" ")
 }

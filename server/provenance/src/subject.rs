@@ -180,7 +180,7 @@ impl Subject {
                 (None, Some(_)) => file(Nearness::File).filter(|_| !all().any(|symbol| names(&symbol))),
                 (None, None) => file(Nearness::Here)
                     .or_else(|| all().find(names).map(|symbol| named(Nearness::Inside, symbol)))
-                    .or_else(|| decision.names_within(&self.path).then(|| (Nearness::Inside, Basis::NamesFolder))),
+                    .or_else(|| decision.names_within(&self.path).then_some((Nearness::Inside, Basis::NamesFolder))),
             };
             found.extend(link.map(|(nearness, reason)| (nearness, decision.clone(), reason)));
         }

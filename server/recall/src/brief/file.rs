@@ -155,7 +155,7 @@ fn scrub_brief_files_of(catalog: &Catalog, members: impl Iterator<Item = Members
     };
     let is_other = |root: &PathBuf| catalog.project().is_none_or(|own| own.root != *root);
     for root in members.flat_map(work_trees).filter(|root| is_other(root) && root.join(FILE).exists()) {
-        catalog.reopen(catalog.environment.clone(), &root).iter().for_each(|catalog| scrub_brief_file(catalog));
+        catalog.reopen(catalog.environment.clone(), &root).iter().for_each(scrub_brief_file);
     }
 }
 

@@ -88,6 +88,6 @@ fn has_backing(entry: &Entry) -> bool {
 fn line(item: &Item, text: &str) -> (Group, String) {
     let group = Group::Notes(Item { updated: None, ..item.clone() }.byline());
     let day = item.updated.map(|at| at.strftime("%Y-%m-%d, ").to_string()).unwrap_or_default();
-    let title = (!says_title(text, &item.title)).then(|| format!("{}\n", one_line(&item.title))).unwrap_or_default();
+    let title = if says_title(text, &item.title) { String::new() } else { format!("{}\n", one_line(&item.title)) };
     (group, format!("- {} ({day}id {})\n", indented(&format!("{title}{text}")).trim(), item.id))
 }

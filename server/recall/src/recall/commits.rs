@@ -271,7 +271,7 @@ fn reason_of(said: &Said, words: &HashSet<&str>) -> String {
     let reason = said.reason();
     match reason.chars().count() {
         0 => said.subject.clone(),
-        ..=WHOLE_CHARS => reason.to_owned(),
+        1..=WHOLE_CHARS => reason.to_owned(),
         _ => excerpt(&reason.split("\n\n").collect::<Vec<_>>(), words),
     }
 }
