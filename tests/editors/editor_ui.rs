@@ -116,3 +116,14 @@ fn each_declared_tool_answers_with_an_agents_view() {
     let hidden = editor.attempt("tacit/ui/tool", json!({"name": "tacit_open", "input": {"address": "hidden"}}));
     assert_eq!(hidden["error"]["data"]["code"], "not-found");
 }
+
+#[test]
+fn a_commit_is_kept_as_a_note_in_one_step() {
+    let checkout = Checkout::lexical(&[("src/billing.rs", BILLING)]);
+    checkout.write("src/billing.rs", BILLING.replace("\"shop\"", "\"store\""));
+    checkout.commit("Say store\n\nA rival holds the trade mark on the other word.");
+    let address = checkout.ask(&["why", "src/billing.rs#banner"])["items"][0]["address"].clone();
+    let kept = run(&mut start(&checkout), "history.keep", json!({"address": address}), json!({}));
+    let note = &checkout.ask(&["list", "memories/decisions"])["items"][0];
+    assert_eq!((&note["title"], &note["anchors"][0]["symbol"]), (&json!("Say store"), &json!("banner")), "{kept}");
+}

@@ -168,9 +168,8 @@ fn a_description_and_a_thread_explain_their_lines_and_only_the_teams_words_reach
     assert_eq!(column(&why, "kind")[..2], ["git-commit", "pull-request"]);
     assert_eq!(column(&shop.ask(&["why", "jobs.py#label"]), "title"), ["Start"]);
 
-    let edit = json!({"file_path": shop.root.join("jobs.py"), "old_string": "IDLE_SECONDS - 5", "new_string": "99"});
-    let event = json!({"hook_event_name": "PreToolUse", "session_id": "one", "cwd": shop.root, "tool_name": "Edit", "tool_input": edit});
-    let told = String::from_utf8(shop.run(&["hook", "claude"], event.to_string()).stdout).unwrap();
+    let recalled = shop.ask(&["recall", "--edit", "jobs.py", "--old", "IDLE_SECONDS - 5", "--new", "99"]);
+    let told = field(&recalled, "text");
     assert!([DESCRIBED, REVIEWED, &link].iter().all(|part| told.contains(part)) && !told.contains("walrus"), "{told}");
 
     let found = agent.ask(&["search", "--in", "history", "clock drifts"]);
@@ -203,6 +202,7 @@ fn an_import_waits_out_a_short_limit_goes_on_after_a_long_one_and_then_fetches_o
         (Value::Null, Reply::new(502, "")),
         (json!("2"), spent.header("X-RateLimit-Remaining", "0").header("X-RateLimit-Reset", "4102444800")),
         (json!("4"), Reply::json(200, &json!({"data": {"node": null}})).cut_off()),
+        (json!("4"), Reply::json(500, &json!({"message": "Server Error"}))),
     ];
     let hub = Arc::new(Mutex::new(Hub { pulls: (1..=7).rev().map(described).collect(), faults }));
     let (shop, server) = shop(&hub);

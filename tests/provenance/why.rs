@@ -282,7 +282,7 @@ fn a_removed_reason_is_marked_and_the_whole_story_is_in_order() {
 #[test]
 fn a_plain_question_finds_its_place_and_its_answer() {
     let shop = shop();
-    for question in [&["why", "does retry_delay stop at 30?"][..], &["why", "is", "the", "retry", "delay", "30"]] {
+    for question in [&["why", "is retry_delay capped?"][..], &["why", "is", "the", "retry", "delay", "capped"]] {
         let answer = shop.ask(question);
         assert_eq!((field(&answer, "about"), column(&answer, "title")[0]), ("pay/retry.py#retry_delay", CAP));
     }

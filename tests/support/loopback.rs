@@ -134,6 +134,14 @@ fn receive(stream: &TcpStream) -> Option<Request> {
         .collect();
     let mut body = vec![0; headers.get("content-length").map_or(Some(0), |length| length.parse().ok())?];
     reader.read_exact(&mut body).ok()?;
+    while headers.contains_key("transfer-encoding") {
+        let size = u64::from_str_radix(reader.by_ref().lines().next()?.ok()?.trim(), 16).ok()?;
+        reader.by_ref().take(size).read_to_end(&mut body).ok()?;
+        reader.read_exact(&mut [0; 2]).ok()?;
+        if size == 0 {
+            break;
+        }
+    }
     Some(Request { path, headers, body })
 }
 

@@ -21,7 +21,7 @@ use tacit_model::{Anchor, AnchorState, Digest, OrLog, RelPath};
 use crate::{locked, slots::Slots};
 
 /// Raise its number when fingerprints or the weighing of commits change.
-const FOLDER: &str = "provenance-5";
+const FOLDER: &str = "provenance-6";
 
 /// Code that is gone may come back in any file, which no stamp would show.
 const GONE_SECONDS: i64 = 60;

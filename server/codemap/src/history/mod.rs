@@ -380,7 +380,9 @@ impl Past<'_> {
         let share = |candidate: &Candidate| remains.map_or(0.0, |remains| remains.line_share(candidate));
         let is_author = |candidate: &Candidate| !candidate.fate.is_undone() && share(candidate) >= AUTHORS_SHARE;
         let is_co_author = |candidate: &Candidate| {
-            remains.is_some_and(|it| it.lines_of(candidate) >= CO_AUTHORS_LINES) && share(candidate) >= CO_AUTHORS_SHARE
+            remains.is_some_and(|it| it.is_originator(candidate))
+                || remains.is_some_and(|it| it.lines_of(candidate) >= CO_AUTHORS_LINES)
+                    && share(candidate) >= CO_AUTHORS_SHARE
         };
         let authors = weighed.iter().filter(|(_, candidate)| is_author(candidate)).count();
         let (mut room, mut chosen) = (MOST_SHOWN.saturating_sub(authors), Vec::<Candidate>::new());

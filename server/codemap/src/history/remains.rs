@@ -68,6 +68,11 @@ impl<'a> Remains<'a> {
         self.lines_of(candidate) as f32 / self.lines.values().sum::<usize>().max(1) as f32
     }
 
+    /// Whether it first brought most of today's words, whoever has retyped them since.
+    pub fn is_originator(&self, candidate: &Candidate) -> bool {
+        self.words.get(&candidate.logged.id).is_some_and(|own| 2 * own.len() > self.code.len())
+    }
+
     /// Its part in today's code, half by lines and half by words.
     pub fn share(&self, candidate: &Candidate) -> f32 {
         let by_words = self.words.get(&candidate.logged.id).map(|own| own.len() as f32 / self.code.len().max(1) as f32);
