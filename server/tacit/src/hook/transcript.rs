@@ -4,6 +4,8 @@ use std::{
     fs::File,
     io::{Read, Seek, SeekFrom},
     path::Path,
+    thread,
+    time::{Duration, Instant},
 };
 
 use serde_json::Value;
@@ -13,6 +15,8 @@ const COMMAND_TAIL: u64 = 1 << 20;
 /// Longer than a context window, so the last summary is in it.
 const SUMMARY_TAIL: u64 = 8 << 20;
 const SUMMARY_TAG: &str = "<state_snapshot>";
+/// Copilot CLI writes its log about a tenth of a second late.
+const LOG_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Codex gives a hook a command's output but not its exit code, which it has logged by then.
 pub fn codex_exit_code(transcript: &Path, call: &str) -> Option<i64> {
@@ -26,8 +30,22 @@ pub fn codex_exit_code(transcript: &Path, call: &str) -> Option<i64> {
 
 /// Copilot CLI tells a hook that a turn is over, but not what it answered.
 pub fn copilot_last_answer(transcript: &Path) -> Option<String> {
-    let (_, tail) = tail(transcript, COMMAND_TAIL)?;
-    let lines = tail.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Value>(line).ok());
+    let end = Instant::now() + LOG_PATIENCE;
+    loop {
+        let (_, tail) = tail(transcript, COMMAND_TAIL)?;
+        let lines = || tail.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Value>(line).ok());
+        // Its log is whole once it has the start of the hook that is now running.
+        let hook = lines().find(|line| line["type"] == "hook.start" || line["type"] == "hook.end");
+        let is_whole = hook.is_none_or(|it| it["type"] == "hook.start" && it["data"]["hookType"] == "agentStop");
+        if is_whole || Instant::now() > end {
+            return last_answer(lines());
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// `lines` has the newest first.
+fn last_answer(lines: impl Iterator<Item = Value>) -> Option<String> {
     let mut answers =
         lines.take_while(|line| line["type"] != "user.message").filter(|line| line["type"] == "assistant.message");
     answers.find_map(|line| line["data"]["content"].as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned))
