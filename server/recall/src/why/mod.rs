@@ -115,7 +115,7 @@ fn explain(catalog: &Catalog, call: &Call, target: &str, is_whole: bool) -> Resu
         items = [recorded(catalog, &known, subject), instructions, told, documents].concat();
     }
     if let Some(question) = question.as_ref().filter(|_| !is_whole || subject.is_none()) {
-        question.answer(catalog, &known, &mut items)?;
+        question.answer(catalog, &known, subject.as_ref(), &mut items)?;
     }
     call.cancel.check()?;
     let notice = match project.git.is_none().then(|| gaps::damage(&project.root)) {

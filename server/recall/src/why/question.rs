@@ -42,17 +42,22 @@ pub(super) fn is_question(catalog: &Catalog, project: &Project, typed: &str) -> 
     (count > 2 || count == 2 && !has_extension(path) || is_unspaced) && !is_there()
 }
 
+/// How many of these words a text has, from 0 to 1.
+fn share_in(wanted: &[String], text: &str) -> f32 {
+    let held: HashSet<String> = words(text).into_iter().collect();
+    wanted.iter().filter(|word| held.contains(*word)).count() as f32 / wanted.len().max(1) as f32
+}
+
 impl Question {
     pub fn new(catalog: &Catalog, known: &Knowledge, text: &str) -> Result<Self> {
         let (mut probes, fallback) = matching::probes(catalog, known.call, &catalog.own_stores(), &[text], &[])?;
         Ok(Self { probe: probes.swap_remove(0), fallback })
     }
 
-    /// How much of it a text has.
-    fn share_in(&self, text: &str) -> f32 {
-        let held: HashSet<String> = words(text).into_iter().collect();
-        self.probe.words.iter().filter(|word| held.contains(*word)).count() as f32
-            / self.probe.words.len().max(1) as f32
+    /// Its words beside those that only name the place, which all that is tied there has.
+    fn words_beyond(&self, subject: Option<&Subject>) -> Vec<String> {
+        let named = subject.map(|subject| key_words(&subject.to_string())).unwrap_or_default();
+        self.probe.words.iter().filter(|word| !named.contains(word)).cloned().collect()
     }
 
     /// The code that it names, or else the code that has most of its words.
@@ -79,20 +84,19 @@ impl Question {
             let subject = Subject::of_lines(&code, Lines { first: line, last: line });
             let subject = subject.enclosing().unwrap_or(subject);
             let text = format!("{subject} {}", code.text_of(subject.lines?));
-            (self.share_in(&text) >= LEAST_SHARE).then_some(subject)
+            (share_in(&self.probe.words, &text) >= LEAST_SHARE).then_some(subject)
         });
         Ok(places.into_iter().next())
     }
 
     /// The one line of a place that has most of its other words, with the code below it if it is a comment.
     pub fn line_in(&self, subject: &Subject) -> Option<Subject> {
-        let (code, named) = (subject.code.as_ref()?, key_words(&subject.to_string()));
+        let (code, wanted) = (subject.code.as_ref()?, self.words_beyond(Some(subject)));
         let all = subject.lines.unwrap_or_else(|| code.all_lines());
         let text = code.text_of(all);
         let lines: Vec<HashSet<String>> = text.lines().map(|line| words(line).into_iter().collect()).collect();
-        let wanted = self.probe.words.iter().filter(|word| !named.contains(word));
         let rarity = |word: &String| 1.0 / lines.iter().filter(|line| line.contains(word)).count().max(1) as f32;
-        let wanted: Vec<(&String, f32)> = wanted.map(|word| (word, rarity(word))).collect();
+        let wanted: Vec<(&String, f32)> = wanted.iter().map(|word| (word, rarity(word))).collect();
         let score =
             |line: &HashSet<String>| wanted.iter().filter(|(it, _)| line.contains(*it)).map(|it| it.1).sum::<f32>();
         let scored = (all.first..).zip(&lines).map(|(number, line)| (score(line), number));
@@ -104,7 +108,13 @@ impl Question {
     }
 
     /// Adds the notes, commits and comments that speak to it wherever they are, and puts the likeliest answer first.
-    pub fn answer(&self, catalog: &Catalog, known: &Knowledge, items: &mut Vec<Item>) -> Result<()> {
+    pub fn answer(
+        &self,
+        catalog: &Catalog,
+        known: &Knowledge,
+        subject: Option<&Subject>,
+        items: &mut Vec<Item>,
+    ) -> Result<()> {
         let speaks = |Hit { evidence, .. }: &Hit| {
             evidence.coverage >= LEAST_SHARE && evidence.words >= self.probe.words.len().min(2)
                 || evidence.cosine.is_some_and(|cosine| cosine >= LEAST_COSINE)
@@ -124,8 +134,9 @@ impl Question {
             let item = judgement::item(catalog, known.call, &hit.located);
             (0.0, Item { snippet: Some(hit.passage.text), location: Some("found by search".to_owned()), ..item })
         }));
+        let wanted = self.words_beyond(subject);
         for (rank, item) in &mut ranked {
-            *rank += self.share_in(&format!("{} {}", item.title, item.snippet.as_deref().unwrap_or("")));
+            *rank += share_in(&wanted, &format!("{} {}", item.title, item.snippet.as_deref().unwrap_or("")));
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         items.extend(ranked.into_iter().map(|(_, item)| item));
