@@ -40,8 +40,8 @@ mod tests {
 
     use super::{super::Cli, *};
 
-    /// Aider's, in the advice on the brief's file, and cargo's.
-    const OTHER_PROGRAMS: [&str; 2] = ["read", "features"];
+    /// Aider's, in the advice on the brief's file; cargo's; and git's and fd's, in the reading of agents' commands.
+    const OTHER_PROGRAMS: [&str; 7] = ["read", "features", "git", "all", "show-current", "exec", "exec-batch"];
 
     /// Each line of the product's source that users may get to read, with its place.
     fn lines_below(path: &Path) -> Vec<(String, String)> {
