@@ -33,7 +33,7 @@ export default {
 
       await code.press("Accept");
       await code.card.locator(".status", { hasText: "Team" }).waitFor();
-      assert.match(project.run(["recall", QUESTION]), /6\/6 runs passed with it[^]*make otter/);
+      assert.match(project.run(["recall", QUESTION]), /make otter[^]*6\/6 runs passed with it/);
     } finally {
       editor.configureTacit();
     }
