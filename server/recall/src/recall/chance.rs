@@ -32,8 +32,6 @@ pub enum Signal {
     Paraphrase,
     /// The best chance match among n passages grows as the root of ln n. This is that root, less its value at 1,000.
     StoreSize,
-    /// From 0 at 1,000 passages to 1 at 10,000, where a store comes to hold every common word by chance.
-    Crowding,
     Identifier,
     FileInPlay,
     /// A question is judged by words alone.

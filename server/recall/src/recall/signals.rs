@@ -56,7 +56,6 @@ pub(super) fn asked(evidence: &Evidence) -> Signals {
     signals.set(Signal::Words, evidence.words.min(MOST_WORDS) as f32);
     signals.set(Signal::Paraphrase, evidence.words == 0);
     signals.set(Signal::StoreSize, store_size(evidence.among));
-    signals.set(Signal::Crowding, (evidence.among as f32 / 1000.0).log10().clamp(0.0, 1.0));
     signals.set(Signal::Identifier, evidence.identifier);
     signals.set(Signal::FileInPlay, evidence.file_in_play);
     signals
