@@ -41,6 +41,10 @@ class RealAgents(unittest.TestCase):
             "TACIT_MODELS": str(MODELS),
             "TACIT_OFFLINE": "1",
         }
+        # A debug build beside a busy agent can miss the deadline, which the benchmarks hold a release build to.
+        settings = self.home / ".local/share/tacit/config.toml"
+        settings.parent.mkdir(parents=True)
+        settings.write_text("[recall]\ndeadline_ms = 8000\n")
         (self.project / "mailer.py").write_text("def send(message):\n    pass\n")
         self.call("git", "init", "--quiet")
         (self.project / "app.py").write_text(f"{OLD}\n")
