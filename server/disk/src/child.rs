@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Read, Write},
-    process::{Child, Command, ExitStatus, Stdio},
+    process::{Command, ExitStatus, Stdio},
     sync::mpsc::{self, Receiver},
     thread,
     time::{Duration, Instant},
@@ -10,7 +10,7 @@ use std::{
 
 use tacit_model::{Cancel, Code, Error, Result};
 
-use crate::Tether;
+use crate::Running;
 
 const POLL: Duration = Duration::from_millis(2);
 /// How long pipes may stay open after the program ended, held by something that it left running.
@@ -27,7 +27,7 @@ pub struct Finished {
 
 /// Fails with `unavailable`, `timeout`, `too-large` or `cancelled`. Any exit status is `Ok`.
 pub fn run_bounded(
-    command: &mut Command,
+    mut command: Command,
     input: Vec<u8>,
     time: Duration,
     output_limit: u64,
@@ -36,20 +36,11 @@ pub fn run_bounded(
     let name = command.get_program().to_string_lossy().into_owned();
     command.env("TACIT_DISABLE", "1").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // A group of its own lets us end all that it starts. On a terminal it stays in ours, where Ctrl-C reaches it.
-    let has_group = !io::IsTerminal::is_terminal(&io::stderr());
-    #[cfg(unix)]
-    if has_group {
-        std::os::unix::process::CommandExt::process_group(command, 0);
-    }
-    let child = command.spawn().map_err(|cause| {
+    let own_group = !io::IsTerminal::is_terminal(&io::stderr());
+    let mut child = Running::start(command, own_group).map_err(|cause| {
         Error::new(Code::Unavailable, format!("cannot run {name}: {cause}"), "Check that it is on your PATH.")
     })?;
-    let tether = if has_group { Tether::to_group_of(&child) } else { Tether::to(&child) };
-    let mut family = Family { child, _tether: tether };
-    let child = &mut family.child;
-    let (Some(mut stdin), Some(stdout), Some(mut stderr)) =
-        (child.stdin.take(), child.stdout.take(), child.stderr.take())
-    else {
+    let (Some(mut stdin), Some(stdout), Some(mut stderr)) = child.take_pipes() else {
         return Err(Error::internal("a child process has no pipes"));
     };
     // A program may answer without reading all of its input.
@@ -75,7 +66,7 @@ pub fn run_bounded(
             None => thread::sleep(POLL),
         }
     };
-    drop(family);
+    drop(child);
     let stdout = output.map_or_else(|| within_limit(stdout.recv_timeout(DRAIN).map_err(|_| late())?), Ok)?;
     Ok(Finished { status, stdout, stderr: stderr.recv_timeout(DRAIN).unwrap_or_default() })
 }
@@ -105,26 +96,6 @@ fn collect<T>(read: impl FnOnce(&mut Vec<u8>) -> io::Result<T> + Send + 'static)
     receiver
 }
 
-/// Ends a child when dropped, and the processes that it started.
-struct Family {
-    child: Child,
-    /// Let go only once the child has ended, since this process may exit at any moment in between.
-    _tether: Tether,
-}
-
-impl Drop for Family {
-    fn drop(&mut self) {
-        #[cfg(unix)]
-        #[expect(unsafe_code, reason = "std cannot signal a process group")]
-        // SAFETY: the call touches no memory. A group with the child's id can only be the child's own.
-        unsafe {
-            libc::killpg(self.child.id().cast_signed(), libc::SIGKILL);
-        }
-        crate::end(&mut self.child);
-        self.child.wait().ok();
-    }
-}
-
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
@@ -132,7 +103,9 @@ mod tests {
     const AMPLE: Duration = Duration::from_secs(60);
 
     fn shell(script: &str, time: Duration) -> Result<Finished> {
-        run_bounded(Command::new("sh").args(["-c", script]), vec![b'x'; 200_000], time, 300_000, &Cancel::default())
+        let mut command = Command::new("sh");
+        command.args(["-c", script]);
+        run_bounded(command, vec![b'x'; 200_000], time, 300_000, &Cancel::default())
     }
 
     #[test]

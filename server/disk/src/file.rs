@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, OpenOptions},
-    io::{self, Read, Seek, SeekFrom, Write},
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write},
     path::Path,
 };
 
@@ -162,12 +162,21 @@ fn sync_folder(folder: &Path) -> io::Result<()> {
     }
 }
 
-/// As `append_line`, for a log that may forget: past `most_bytes`, its older half is dropped first.
+/// As `append_line`, for a log that may forget: past `most_bytes`, it is first cut to its newest lines that fill half
+/// of that. A reader sees it whole or cut. Nothing is synced, since a hook that logs a failure ends within moments.
 pub fn append_bounded(path: &Path, line: &str, most_bytes: u64) -> Result<()> {
-    if path.metadata().is_ok_and(|log| log.len() > most_bytes) {
-        let log = fs::read(path).unwrap_or_default();
-        let lines: Vec<&[u8]> = log.split_inclusive(|byte| *byte == b'\n').collect();
-        fs::write(path, lines[lines.len() / 2..].concat()).map_err(|cause| Error::io("shorten", path, &cause))?;
+    let shorten = |length: u64| -> io::Result<()> {
+        let mut log = BufReader::new(File::open(path)?);
+        log.seek(SeekFrom::Start(length - most_bytes / 2))?;
+        log.skip_until(b'\n')?;
+        let mut staged = staged_file(path.parent().unwrap_or(Path::new(".")))?;
+        io::copy(&mut log, &mut staged)?;
+        crate::rename(staged.path(), path)?;
+        staged.disable_cleanup(true);
+        Ok(())
+    };
+    if let Some(length) = path.metadata().ok().map(|log| log.len()).filter(|length| *length > most_bytes) {
+        shorten(length).map_err(|cause| Error::io("shorten", path, &cause))?;
     }
     append_line(path, line)
 }
@@ -194,5 +203,17 @@ mod tests {
         fs::write(&log, "one\ntw").unwrap();
         ["three", "four"].into_iter().for_each(|line| append_line(&log, line).unwrap());
         assert_eq!(fs::read_to_string(log).unwrap(), "one\ntw\nthree\nfour\n");
+    }
+
+    #[test]
+    fn a_bounded_log_keeps_its_newest_lines_whole_and_an_open_reader_sees_no_cut() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (log, full) = (scratch.path().join("log"), "first\nsecond\nthird\nfourth\n");
+        fs::write(&log, full).unwrap();
+        let reader = File::open(&log).unwrap();
+        append_bounded(&log, "fifth", 20).unwrap();
+        assert_eq!(fs::read_to_string(&log).unwrap(), "fourth\nfifth\n");
+        assert_eq!(io::read_to_string(reader).unwrap(), full);
+        assert_eq!(fs::read_dir(scratch.path()).unwrap().count(), 1);
     }
 }

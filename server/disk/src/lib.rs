@@ -24,9 +24,8 @@ pub use git::Git;
 pub use in_use::rename;
 pub use lock::Lock;
 pub use memory::{keep_little_memory, return_memory};
-pub use program::{command, end, on_path};
+pub use program::{Running, command, on_path};
 pub use staging::{StagedFolder, clear_abandoned};
 pub use stamp::Stamp;
-pub use tether::Tether;
 #[cfg(unix)]
 pub use tether::await_end;

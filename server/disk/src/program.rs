@@ -3,9 +3,14 @@
 use std::{
     env,
     ffi::OsStr,
+    io,
     path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
+    process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus},
 };
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+use crate::tether::Tether;
 
 pub fn on_path(name: &str) -> Option<PathBuf> {
     search(&env::var_os("PATH")?, name)
@@ -18,14 +23,56 @@ pub fn command(program: &str) -> Command {
     Command::new(found.unwrap_or_else(|| program.into()))
 }
 
-/// On Windows also ends what the child started, since a `.cmd` file's process is only its interpreter.
-pub fn end(child: &mut Child) {
-    if cfg!(windows) && matches!(child.try_wait(), Ok(None)) {
-        let mut taskkill = Command::new("taskkill");
-        taskkill.args(["/T", "/F", "/PID", &child.id().to_string()]);
-        taskkill.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status().ok();
+/// A program that ends when this is dropped, or when this process is killed.
+pub struct Running {
+    child: Box<dyn ChildWrapper>,
+    /// Whether what it starts ends with it.
+    has_family: bool,
+    /// Let go only once the child has ended, since this process may exit at any moment in between.
+    _tether: Tether,
+}
+
+impl Running {
+    /// On Unix, `own_group` has all that the program starts end with it, and keeps the terminal's signals from it. On
+    /// Windows all always ends with it, since a `.cmd` file's process is only its interpreter.
+    pub fn start(command: Command, own_group: bool) -> io::Result<Self> {
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        if own_group {
+            command.wrap(process_wrap::std::ProcessGroup::leader());
+        }
+        #[cfg(windows)]
+        command.wrap(process_wrap::std::JobObject);
+        let child = command.spawn()?;
+        Ok(Self { _tether: Tether::to(child.id(), own_group), child, has_family: own_group || cfg!(windows) })
     }
-    child.kill().ok();
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn take_pipes(&mut self) -> (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>) {
+        (self.child.stdin().take(), self.child.stdout().take(), self.child.stderr().take())
+    }
+
+    /// Of the program itself, whatever it left running.
+    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
+        self.child.inner_mut().try_wait()
+    }
+
+    pub fn end(&mut self) {
+        // The id of a lone process that was waited for may be another's by now.
+        if self.has_family || matches!(self.try_wait(), Ok(None)) {
+            self.child.start_kill().ok();
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.end();
+        self.child.inner_mut().wait().ok();
+    }
 }
 
 fn search(folders: &OsStr, name: &str) -> Option<PathBuf> {

@@ -6,21 +6,13 @@ use std::process::{Child, Command, Stdio};
 const GUARD: &str = r#"read -r line; kill -s TERM -- "$1" && sleep 1 && kill -s KILL -- "$1""#;
 
 /// Dropping it lets go of the child. Without a Unix shell it does nothing, and the child only sees its pipes close.
-pub struct Tether(Option<Child>);
+pub(crate) struct Tether(Option<Child>);
 
 impl Tether {
-    pub fn to(child: &Child) -> Self {
-        Self::guard(&child.id().to_string())
-    }
-
-    /// For a child that leads a process group.
-    pub(crate) fn to_group_of(child: &Child) -> Self {
-        Self::guard(&format!("-{}", child.id()))
-    }
-
-    fn guard(target: &str) -> Self {
+    pub(crate) fn to(child: u32, leads_group: bool) -> Self {
+        let target = format!("{}{child}", if leads_group { "-" } else { "" });
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", GUARD, "tacit-tether", target]).current_dir("/");
+        shell.args(["-c", GUARD, "tacit-tether", &target]).current_dir("/");
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         // A signal to our whole group must not take the guard too.
         #[cfg(unix)]

@@ -1,14 +1,12 @@
 //! Sends `tracing`'s events to standard error or to the hooks' file, at the level that `TACIT_LOG` names.
 
 use std::{
-    fs,
     io::{self, Write},
     path::PathBuf,
     sync::Arc,
 };
 
 use tacit_engine::Environment;
-use tacit_model::Error;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, fmt::MakeWriter, prelude::*};
 
@@ -56,12 +54,7 @@ impl Write for &HookFile {
         let line = format!("{} pid={}", String::from_utf8_lossy(event).trim_end(), std::process::id());
         let written = environment::read(None).and_then(|environment| {
             tacit_disk::create_private_folder(&environment.cache)?;
-            let file = hook_file(&environment);
-            // A failed hook ends within moments, which is too soon to rewrite a full file.
-            if file.metadata().is_ok_and(|log| log.len() > MOST_FILE_BYTES) {
-                fs::rename(&file, file.with_extension("old.log")).map_err(|cause| Error::io("move", &file, &cause))?;
-            }
-            tacit_disk::append_line(&file, &line)
+            tacit_disk::append_bounded(&hook_file(&environment), &line, MOST_FILE_BYTES)
         });
         written.map(|()| event.len()).map_err(io::Error::other)
     }

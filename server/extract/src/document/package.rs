@@ -3,7 +3,7 @@
 use std::io::{Cursor, Read, Write};
 
 use tacit_model::Result;
-use tacit_text::decode;
+use tacit_text::decode_utf8;
 use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use super::{MAX_UNPACKED_BYTES, damaged, locked, too_large};
@@ -49,7 +49,7 @@ fn text_of(package: &mut ZipArchive<Cursor<&[u8]>>, name: &str) -> Result<String
     // The size in the table of contents was checked, and it is all that we believe.
     let size = part.size();
     part.take(size).read_to_end(&mut content).map_err(damaged)?;
-    Ok(decode(&content))
+    Ok(decode_utf8(&content))
 }
 
 /// A copy in which each part that `wanted` picks by name has passed through `edit`, with that name.

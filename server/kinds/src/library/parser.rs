@@ -60,7 +60,7 @@ pub(super) fn run_parser(
     command.args([PARSER_COMMAND, "--", name]).args(charset);
     let hint = "Save it again or in another format, or split it.";
     let finished = call
-        .at_low_priority(|| tacit_disk::run_bounded(&mut command, bytes.to_vec(), time, ANSWER_BYTES, &call.cancel))
+        .at_low_priority(|| tacit_disk::run_bounded(command, bytes.to_vec(), time, ANSWER_BYTES, &call.cancel))
         .map_err(|error| match error.code {
             Code::Timeout => {
                 Error::new(error.code, format!("{name} took longer than {} s to read", time.as_secs()), hint)

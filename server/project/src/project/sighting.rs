@@ -135,7 +135,7 @@ fn stamp(git: Option<&Git>, has_commit: bool) -> String {
 fn first_commit_of(git: &Git, patience: Duration) -> Result<Option<String>> {
     let mut command = git.command("rev-list");
     command.args(["--first-parent", "--max-parents=0", "--ignore-missing", "HEAD", "--"]);
-    let found = tacit_disk::run_bounded(&mut command, Vec::new(), patience, MOST_OUTPUT_BYTES, &Cancel::default())?;
+    let found = tacit_disk::run_bounded(command, Vec::new(), patience, MOST_OUTPUT_BYTES, &Cancel::default())?;
     if !found.status.success() {
         return Err(tacit_model::Error::new(
             Code::Io,

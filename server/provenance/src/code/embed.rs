@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use starship_battery::{Manager, State};
 use tacit_index::code::{Key, Snapshot};
 use tacit_knowledge::{
     Catalog,
@@ -10,7 +11,7 @@ use tacit_knowledge::{
 use tacit_model::{Item, Result};
 use tacit_project::{Call, Freshness, Project, Workdir};
 
-use super::{KIND, ask_code, code_as_indexed, power::on_battery, with_code_vectors};
+use super::{KIND, ask_code, code_as_indexed, with_code_vectors};
 
 /// About a quarter of an hour of one core. More than that is the user's decision.
 const MOST_UNASKED: usize = 20_000;
@@ -26,14 +27,11 @@ const THOROUGH_CATCH_UP: Duration = Duration::from_secs(2);
 /// Vectors are saved this often, so a kill loses little.
 const CHUNKS_A_BATCH: usize = 64;
 
-/// Asking about the battery may start a program, so it is done about once a minute.
-const CHUNKS_A_POWER_CHECK: usize = 16 * CHUNKS_A_BATCH;
-
 struct Pace<'a> {
     threads: usize,
     stop: Option<Instant>,
-    /// Asked before each batch, with how many chunks are done.
-    goes_on: &'a dyn Fn(usize) -> bool,
+    /// Asked before each batch.
+    goes_on: &'a dyn Fn() -> bool,
 }
 
 /// Embeds code in the background: files before their chunks, up to a cap, and nothing on battery.
@@ -41,8 +39,13 @@ pub fn embed_code_unasked(catalog: &Catalog, call: &Call, threads: usize) -> Res
     let (Some(project), Some(snapshot)) = (catalog.project(), code_as_indexed(catalog)) else { return Ok(()) };
     let (have, mut missing) = missing_vectors(catalog, project, &snapshot)?;
     missing.truncate(unasked_share(have, missing.len()));
-    let plugged_in = |done: usize| !done.is_multiple_of(CHUNKS_A_POWER_CHECK) || !on_battery();
-    embed_keys(catalog, call, project, &snapshot, &missing, Pace { threads, stop: None, goes_on: &plugged_in })
+    embed_keys(catalog, call, project, &snapshot, &missing, Pace { threads, stop: None, goes_on: &|| !on_battery() })
+}
+
+/// False where the system does not say.
+fn on_battery() -> bool {
+    let batteries = Manager::new().and_then(|manager| manager.batteries());
+    batteries.into_iter().flatten().flatten().any(|battery| battery.state() == State::Discharging)
 }
 
 /// Embeds all code that has no vector yet.
@@ -56,7 +59,7 @@ pub fn embed_code(catalog: &Catalog, call: &Call) -> Result<()> {
             project,
             snapshot,
             &missing,
-            Pace { threads: all_cores(), stop: None, goes_on: &|_| true },
+            Pace { threads: all_cores(), stop: None, goes_on: &|| true },
         )
     })
 }
@@ -69,7 +72,7 @@ pub(super) fn catch_up_code(catalog: &Catalog, call: &Call, project: &Project, s
     }
     let stop =
         call.optional_deadline(if call.freshness == Freshness::Quick { QUICK_CATCH_UP } else { THOROUGH_CATCH_UP });
-    let pace = Pace { threads: all_cores(), stop: Some(stop), goes_on: &|_| Instant::now() < stop };
+    let pace = Pace { threads: all_cores(), stop: Some(stop), goes_on: &|| Instant::now() < stop };
     embed_keys(catalog, call, project, snapshot, &missing, pace)?;
     with_code_vectors(catalog, project, |vectors| vectors.prune(snapshot))
 }
@@ -102,7 +105,7 @@ fn embed_keys(
         }
     };
     let batches = (0..).step_by(CHUNKS_A_BATCH).zip(keys.chunks(CHUNKS_A_BATCH));
-    let outcome = batches.take_while(|(done, _)| (pace.goes_on)(*done)).try_for_each(|(done, batch)| {
+    let outcome = batches.take_while(|_| (pace.goes_on)()).try_for_each(|(done, batch)| {
         report(done);
         let _turn = pace.stop.is_none().then(|| meaning::embedding_turn(catalog));
         let waiting = snapshot.embedded_texts(batch)?;

@@ -5,7 +5,6 @@ mod embed;
 mod folder;
 mod map;
 mod outline;
-mod power;
 mod refresh;
 mod search;
 mod settings;

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tacit_disk::Finished;
 use tacit_model::{Code, Error, Result};
 use tacit_project::Call;
-use tacit_text::{clip, decode, one_line, secrets::redact};
+use tacit_text::{clip, decode_utf8, one_line, secrets::redact};
 
 /// GitHub itself gives up on a query after ten seconds.
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -108,7 +108,7 @@ impl<'a> Gh<'a> {
         for styling in ["GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG"] {
             command.env_remove(styling);
         }
-        let finished = tacit_disk::run_bounded(&mut command, input, PATIENCE, MOST_OUTPUT, &self.call.cancel)?;
+        let finished = tacit_disk::run_bounded(command, input, PATIENCE, MOST_OUTPUT, &self.call.cancel)?;
         if finished.status.code() == Some(LOGGED_OUT) { Err(logged_out()) } else { Ok(finished) }
     }
 
@@ -116,7 +116,7 @@ impl<'a> Gh<'a> {
     pub fn repository(&self) -> Result<Repository> {
         let Finished { status, stdout, stderr } =
             self.run(&["repo", "view", "--json", "id,nameWithOwner,url"], vec![])?;
-        let said = reason(&decode(&stderr));
+        let said = reason(&decode_utf8(&stderr));
         match status.success() {
             true => serde_json::from_slice(&stdout).map_err(unexpected),
             false if said.contains("HTTP 401") => Err(logged_out()),
@@ -140,8 +140,8 @@ impl<'a> Gh<'a> {
         loop {
             let Finished { stdout, stderr, .. } = self.run(&arguments, input.clone())?;
             let failed = |code, said: &str| Error::new(code, format!("GitHub did not answer: {}", reason(said)), GO_ON);
-            let mut response =
-                Response::read(&decode(&stdout)).ok_or_else(|| failed(Code::Unavailable, &decode(&stderr)))?;
+            let mut response = Response::read(&decode_utf8(&stdout))
+                .ok_or_else(|| failed(Code::Unavailable, &decode_utf8(&stderr)))?;
             let now = Timestamp::now().as_second();
             if let Some(end) = response.limited_until(now) {
                 waits += 1;

@@ -52,7 +52,7 @@ impl Backend for Program {
             written_out(prompt, attachments.as_ref().map_or(&self.folder, |folder| folder.path()))?.into_bytes();
         let mut command = tacit_disk::command(program);
         command.args(arguments).current_dir(&self.folder);
-        let finished = run_bounded(&mut command, input, self.timeout, ANSWER_LIMIT, cancel)?;
+        let finished = run_bounded(command, input, self.timeout, ANSWER_LIMIT, cancel)?;
         if !finished.status.success() {
             let said =
                 decode_utf8(if finished.stderr.trim_ascii().is_empty() { &finished.stdout } else { &finished.stderr });

@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, BufRead, BufReader, Read, Write},
-    process::{Child, ChildStdin, ExitStatus, Stdio},
+    process::{ChildStdin, ExitStatus, Stdio},
     sync::{
         Arc,
         mpsc::{self, RecvTimeoutError},
@@ -11,6 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use tacit_disk::Running;
 use tacit_model::{Code, Error, Result};
 
 use crate::incoming::MOST_BYTES;
@@ -36,14 +37,15 @@ pub fn tell_editor(line: &[u8]) -> io::Result<()> {
 
 pub fn run(program: &str, arguments: &[String], listener: impl Listener) -> Result<ExitStatus> {
     let mut command = tacit_disk::command(program);
-    let mut agent = command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(|cause| {
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut agent = Running::start(command, false).map_err(|cause| {
         let hint = "Give the command that starts the agent's ACP server, as in `tacit acp -- gemini --acp`.";
         Error::new(Code::Unavailable, format!("cannot start {program}: {cause}"), hint)
     })?;
-    let (Some(input), Some(output)) = (agent.stdin.take(), agent.stdout.take()) else {
+    let (Some(input), Some(output), _) = agent.take_pipes() else {
         return Err(Error::internal("the agent has no pipes"));
     };
-    let (_tether, listener, (tell, ended)) = (tacit_disk::Tether::to(&agent), Arc::new(listener), mpsc::channel());
+    let (listener, (tell, ended)) = (Arc::new(listener), mpsc::channel());
     #[cfg(unix)]
     {
         let (id, tell) = (agent.id(), tell.clone());
@@ -83,7 +85,7 @@ fn each_line(mut from: impl BufRead, mut visit: impl FnMut(&[u8]) -> io::Result<
 }
 
 /// Ends an agent that outlives its editor, so that no process is left behind. `ended` hears when either has gone.
-fn wait(agent: &mut Child, ended: &mpsc::Receiver<()>) -> io::Result<ExitStatus> {
+fn wait(agent: &mut Running, ended: &mpsc::Receiver<()>) -> io::Result<ExitStatus> {
     let mut alone_since: Option<Instant> = None;
     loop {
         if let Some(status) = agent.try_wait()? {
@@ -91,7 +93,7 @@ fn wait(agent: &mut Child, ended: &mpsc::Receiver<()>) -> io::Result<ExitStatus>
         }
         if let Some(since) = alone_since {
             if since.elapsed() > GRACE {
-                tacit_disk::end(agent);
+                agent.end();
             }
             thread::sleep(POLL);
         } else if ended.recv_timeout(if cfg!(unix) { Duration::MAX } else { POLL }) != Err(RecvTimeoutError::Timeout) {

@@ -75,7 +75,7 @@ impl Setup<'_> {
         let mut command = Command::new(shell);
         command.args(flags).arg(line).current_dir(self.root);
         let event = hook::probe(self.agent, self.root).to_string().into_bytes();
-        let finished = tacit_disk::run_bounded(&mut command, event, PATIENCE, MOST_OUTPUT_BYTES, &Cancel::default());
+        let finished = tacit_disk::run_bounded(command, event, PATIENCE, MOST_OUTPUT_BYTES, &Cancel::default());
         let answer: Value =
             serde_json::from_slice(&finished.map_err(|cause| cause.message)?.stdout).unwrap_or_default();
         if answer["hookSpecificOutput"]["additionalContext"].is_string() || answer["additional_context"].is_string() {
