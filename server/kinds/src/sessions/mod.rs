@@ -4,6 +4,7 @@ mod cues;
 mod files;
 mod folder;
 mod given;
+pub mod outcome;
 mod reader;
 mod recall_log;
 mod remove;

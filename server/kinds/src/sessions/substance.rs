@@ -78,6 +78,17 @@ pub fn may_be_ignorance(reply: &str, prompt: &str) -> bool {
     is_bare(reply, prompt) && (!is_english(reply) || denies())
 }
 
+/// Whether a sentence of a longer reply only says that nothing is remembered.
+pub(super) fn is_plea(sentence: &str) -> bool {
+    // The pattern is slow to compile, and few sentences could match it.
+    const SUBJECTS: [&str; 6] = ["record", "memory", "recall", "remember", "previous conversation", "earlier decision"];
+    let lower = sentence.to_lowercase();
+    SUBJECTS.iter().any(|subject| lower.contains(subject))
+        && ["i ", "there is no ", "there's no "].iter().any(|speaker| lower.starts_with(speaker))
+        && is_bare(sentence, "")
+        && pleads_ignorance(sentence)
+}
+
 fn pleads_ignorance(reply: &str) -> bool {
     static PLEA: LazyLock<Regex> = LazyLock::new(|| Regex::new(IGNORANCE).expect("a tested pattern"));
     let reply = reply.to_lowercase().replace('’', "'");

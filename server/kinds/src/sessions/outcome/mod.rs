@@ -1,0 +1,15 @@
+//! What a chat came to. People decide at the end of a topic, and its middle is full of ideas that they turned down.
+//!
+//! All here is a function of the turns alone, and needs no model.
+
+mod conclusion;
+mod gist;
+mod speech;
+mod stretch;
+#[cfg(test)]
+mod tests;
+mod topic;
+
+pub use conclusion::{Conclusion, Quote, Voice};
+pub use stretch::Outline;
+pub use topic::Topic;

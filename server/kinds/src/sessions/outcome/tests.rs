@@ -1,0 +1,103 @@
+use std::collections::HashSet;
+
+use serde_json::json;
+
+use super::*;
+use crate::sessions::Turn;
+
+/// A line that starts with `>` is the person's.
+pub(super) fn chat(lines: &[&str]) -> Vec<Turn> {
+    let turn = |line: &&str| match line.strip_prefix("> ") {
+        Some(text) => json!({"role": "user", "text": text}),
+        None => json!({"role": "assistant", "text": line}),
+    };
+    lines.iter().map(|line| serde_json::from_value(turn(line)).unwrap()).collect()
+}
+
+fn told(lines: &[&str], turn: usize) -> String {
+    Outline::of(&chat(lines)).conclusion(turn, &HashSet::new()).map(|it| it.to_string()).unwrap_or_default()
+}
+
+const THUMBNAILS: [&str; 6] = [
+    "> Thumbnails of uploaded photos look blurry on the gallery page.",
+    "The resizer scales each thumbnail with nearest neighbour. I suggest storing thumbnails as PNG at double size.",
+    "> No, PNG triples our storage bill. Keep JPEG and change the filter.",
+    "Lanczos is the sharpest filter for a thumbnail. Which JPEG quality should the resizer write?",
+    "> 82, since the CDN recompresses anything above.",
+    "Settled: the resizer writes JPEG thumbnails at quality 82 with the Lanczos filter, and never PNG.",
+];
+
+const LOGINS: [&str; 2] = [
+    "> Why do customers get logged out whenever the cluster restarts?",
+    "Login cookies are signed with a key that each pod generates at boot, so a restart voids every cookie.",
+];
+
+#[test]
+fn a_chat_is_cut_where_its_topic_changes() {
+    let turns = chat(&[&LOGINS[..], &THUMBNAILS, &["> Yes, good."], &LOGINS].concat());
+    assert_eq!(Outline::of(&turns).stretches(), [0..2, 2..9, 9..11]);
+    assert!(Outline::of(&[]).stretches().is_empty());
+}
+
+#[test]
+fn every_turn_of_a_thread_leads_to_its_recap() {
+    let lines = [&LOGINS[..], &THUMBNAILS, &LOGINS].concat();
+    for turn in 2..8 {
+        let told = told(&lines, turn);
+        assert!(told.starts_with("User asked: Thumbnails of") && told.ends_with(THUMBNAILS[5]), "{turn}: {told}");
+        assert!(!told.contains("double size") && !told.contains("cookie"), "{turn}: {told}");
+    }
+}
+
+#[test]
+fn a_proposal_never_comes_without_its_rejection() {
+    let rejections = [
+        THUMBNAILS[2],
+        "> PNG thumbnails would triple the storage bill.",
+        "> Finance would have my head.",
+        "> Нет, это втрое дороже.",
+        "> 不行，存储太贵了。",
+    ];
+    for rejection in rejections {
+        for rest in [&[][..], &["Done."], &LOGINS] {
+            let lines = [&THUMBNAILS[..2], &[rejection], rest].concat();
+            for turn in 0..3 {
+                let told = told(&lines, turn);
+                assert!(!told.contains("as PNG") || told.contains(&rejection[2..]), "{told}");
+            }
+            assert!(told(&lines, 1).contains(&rejection[2..]), "{rejection}");
+        }
+    }
+}
+
+#[test]
+fn an_objection_after_the_recap_is_the_last_word() {
+    let lines = [&THUMBNAILS[..], &["> Wait, make that quality 78.", "Done."]].concat();
+    assert!(told(&lines, 0).ends_with("User: Wait, make that quality 78."));
+}
+
+#[test]
+fn neither_ignorance_nor_a_receipt_is_a_conclusion() {
+    let asked = "> What did we decide about the numbering of invoices?";
+    assert_eq!(told(&[asked, "I have no record of that decision."], 0), "");
+    assert_eq!(told(&["> Bump the version and update the changelog.", "Done."], 0), "");
+    let guess = "I have no record of that. In billing.rs, next_number restarts the counter each January, by country.";
+    assert!(
+        told(&[asked, guess], 1)
+            .ends_with("Agent: In billing.rs, next_number restarts the counter each January, by country.")
+    );
+    let ruled = told(&[asked, "I have no record of that.", "> Invoice numbers must restart each year.", "Done."], 0);
+    assert!(
+        ruled.ends_with("User: Invoice numbers must restart each year.") && !ruled.contains("no record"),
+        "{ruled}"
+    );
+}
+
+#[test]
+fn of_a_long_reply_the_finding_is_quoted_and_not_the_work() {
+    let work = "Let me read the next module.\n\n```rust\nfn cookie() {}\n```\n\nThat module only parses headers.\n\n"
+        .repeat(30);
+    let told = told(&[LOGINS[0], &format!("{work}{}", LOGINS[1])], 0);
+    assert!(told.ends_with(LOGINS[1]) && !told.contains("Let me") && !told.contains("fn cookie"), "{told}");
+    assert!(told.len() < 1000);
+}
