@@ -109,7 +109,9 @@ fn each_declared_tool_answers_with_an_agents_view() {
         "target": "src/billing.rs#Invoice.total", "text": CENTS,
     });
     let manifest: Value = serde_json::from_str(include_str!("../../extensions/vscode/package.json")).unwrap();
-    for name in each(&manifest["contributes"]["languageModelTools"], "name") {
+    for tool in manifest["contributes"]["languageModelTools"].as_array().unwrap() {
+        let (name, mut input) = (field(tool, "name"), input.as_object().unwrap().clone());
+        input.retain(|argument, _| tool["inputSchema"]["properties"].get(argument).is_some());
         let answer = editor.ask("tacit/ui/tool", json!({"name": name, "input": input})).to_string();
         assert!(answer.contains(field(&note, "id")) && !answer.contains("secretly"), "{name}: {answer}");
     }

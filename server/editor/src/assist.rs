@@ -1,13 +1,14 @@
-//! Recall for an editor's chat, and what its status bar says.
+//! Recall and tools for an editor's chat, and what its status bar says.
 
 use tacit_engine::{
-    Call, Catalog, meaning,
+    Call, Catalog, Engine, meaning,
     recall::{self, Recall},
     sync,
 };
-use tacit_model::Result;
+use tacit_model::{Code, Error, Result};
+use tacit_tools::TOOLS;
 
-use crate::{LastRecall, Node, RecallParams, Recalled, Status};
+use crate::{LastRecall, Node, RecallParams, Recalled, Status, ToolParams};
 
 pub fn ui_recall(catalog: &Catalog, call: &Call, params: &RecallParams) -> Result<Recalled> {
     let files = params.files.iter().filter_map(|file| catalog.project()?.relative(file));
@@ -15,6 +16,11 @@ pub fn ui_recall(catalog: &Catalog, call: &Call, params: &RecallParams) -> Resul
     // No chat id: an editor's chat keeps none of our text between turns, so each needs its own.
     let recalled = recall::recall(catalog, call, Recall { prompt: params.prompt.clone(), files, ..Recall::default() })?;
     Ok(Recalled { nodes: recalled.items.iter().map(Node::from).collect(), text: recalled.text })
+}
+
+pub fn ui_tool(engine: &Engine, call: &Call, ToolParams { name, input, .. }: ToolParams) -> Result<String> {
+    let unknown = || Error::new(Code::NotFound, format!("there is no tool {name}"), "Update Tacit and its extension.");
+    TOOLS.iter().find(|tool| tool.editor_name == Some(&name)).ok_or_else(unknown)?.call(engine, call, input)
 }
 
 /// Asked every few seconds, so it touches no index.

@@ -1,13 +1,15 @@
 //! The rows of the tree, and of a search.
 
+use std::path::PathBuf;
+
 use tacit_engine::{
-    Call, Catalog,
+    Call, Catalog, arrange,
     search::{self, Search},
     tree::{self, List},
 };
 use tacit_model::{Address, Item, RelPath, Result, Root};
 
-use crate::{Children, ChildrenParams, Empty, Found, Node, SearchParams, Weight, look, perform};
+use crate::{Children, ChildrenParams, Empty, Found, Node, SearchParams, Weight, features::is_project, look, perform};
 
 /// About a side bar's height.
 const RESULTS: usize = 30;
@@ -23,7 +25,12 @@ pub fn ui_children(catalog: &Catalog, call: &Call, params: &ChildrenParams) -> R
         call,
         List { address: Some(address.clone()), cursor: params.cursor.clone(), ..List::default() },
     )?;
-    let is_current = |item: &Item| item.address == *catalog.root() || item.address.root == Root::Projects;
+    let folders = params.folders.iter().flatten().filter(|_| page.items.iter().any(is_project));
+    let open =
+        projects_of(catalog, call, &folders.flat_map(|folder| tacit_disk::canonical(folder)).collect::<Vec<_>>())?;
+    let is_current = |item: &Item| {
+        item.address == *catalog.root() || item.address.root == Root::Projects || open.contains(&item.address)
+    };
     let nodes: Vec<_> = page.items.iter().map(|item| Node { current: is_current(item), ..item.into() }).collect();
     let mut empty = None;
     if nodes.is_empty() && params.cursor.is_none() {
@@ -33,6 +40,13 @@ pub fn ui_children(catalog: &Catalog, call: &Call, params: &ChildrenParams) -> R
         empty = Some(Empty { text, button });
     }
     Ok(Children { nodes, cursor: page.cursor, empty })
+}
+
+fn projects_of(catalog: &Catalog, call: &Call, folders: &[PathBuf]) -> Result<Vec<Address>> {
+    let workspaces = if folders.is_empty() { Vec::new() } else { arrange::workspaces(catalog, call)? };
+    let projects = workspaces.into_iter().flat_map(|workspace| workspace.projects);
+    let is_open = |top: &PathBuf| folders.iter().any(|folder| folder.starts_with(top) || top.starts_with(folder));
+    Ok(projects.filter(|project| is_open(&project.path)).map(|project| project.address).collect())
 }
 
 pub fn ui_search(catalog: &Catalog, call: &Call, params: &SearchParams) -> Result<Found> {

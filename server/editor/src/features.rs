@@ -27,6 +27,7 @@ use contexts::card_part;
 use review::reviews;
 
 pub use anchor::repair_button;
+pub(crate) use upkeep::is_project;
 
 /// Buttons of equal weight come in this order.
 const ACTIONS: &[&[Action]] = &[

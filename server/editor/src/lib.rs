@@ -9,6 +9,7 @@ mod features;
 #[cfg(test)]
 mod generated;
 mod look;
+mod methods;
 mod perform;
 mod preview;
 mod request;
@@ -16,19 +17,17 @@ mod requests;
 mod scene;
 #[cfg(test)]
 mod tests;
-mod tools;
 mod wire;
 pub mod words;
 
 pub use action::{Action, Applies, Asks, Needs, Runs};
-pub use assist::{ui_recall, ui_status};
-pub use browse::{ui_children, ui_search};
+pub use browse::ui_children;
 pub use card::ui_card;
 pub use drift::{code_at, following_code};
 pub use features::{actions, repair_button};
+pub use methods::METHODS;
 pub use perform::{ui_actions, ui_form, ui_run};
 pub use request::{Manner, Request, Work};
 pub use requests::REQUESTS;
 pub use scene::Scene;
-pub use tools::ui_tool;
 pub use wire::*;

@@ -7,7 +7,7 @@ use tacit_engine::{Call, Engine, Environment};
 use tacit_model::{Code, Result, Viewer};
 use tempfile::TempDir;
 
-use crate::{Invocation, REQUESTS, Target, ToolParams, ui_actions, ui_run, ui_tool};
+use crate::{Invocation, REQUESTS, Target, assist::ui_tool, ui_actions, ui_run};
 
 const CENTS: &str = "Amounts are whole cents.";
 
@@ -32,7 +32,7 @@ fn agent() -> Call {
 
 fn ask(engine: &Engine, name: &str, given: Value) -> Result<Value> {
     let request = REQUESTS.iter().find(|request| request.name == name).unwrap();
-    request.prepare(serde_json::from_value(given).unwrap())?(engine, &person())
+    request.prepare(given)?(engine, &person())
 }
 
 fn remembered(engine: &Engine) -> Target {
@@ -84,13 +84,35 @@ fn nothing_is_forgotten_without_a_confirmation() {
     assert!(ui_run(&engine, &person(), &forget.clone().with("confirm", true)).is_ok() && !is_kept());
 }
 
+fn tool(engine: &Engine, name: &str, input: Value) -> Result<String> {
+    ui_tool(engine, &agent(), serde_json::from_value(json!({ "name": name, "input": input })).unwrap())
+}
+
 #[test]
 fn a_models_tool_says_what_it_did_and_refuses_what_its_schema_lacks() {
     let (_top, engine) = scratch();
-    let tool = |name: &str, input| ui_tool(&engine, &agent(), &ToolParams { name: name.to_owned(), input, file: None });
+    let tool = |name, input| tool(&engine, name, input);
     let remember = || tool("tacit_remember", json!({ "text": CENTS, "kind": "decision" })).unwrap();
-    assert!(remember().starts_with("Remembered: decision") && remember().starts_with("Already known: "));
+    assert!(remember().contains(r#""outcome":"written""#) && remember().contains("already kept"));
     assert_eq!(tool("tacit_remember", json!({ "text": CENTS, "kind": "rumour" })).unwrap_err().code, Code::Invalid);
     assert_eq!(tool("tacit_open", json!({})).unwrap_err().code, Code::Invalid);
-    assert_eq!(tool("tacit_purge", json!({})).unwrap_err().code, Code::NotFound);
+    assert_eq!(tool("forget", json!({ "ids": [] })).unwrap_err().code, Code::NotFound);
+}
+
+#[test]
+fn a_models_recall_takes_the_edit_or_the_command_that_is_about_to_happen() {
+    let (top, engine) = scratch();
+    std::fs::write(top.path().join("shop/billing.py"), "def total(lines):\n    return sum(lines)\n").unwrap();
+    let (floats, reset) =
+        ("Never use `float` in `total`: it lost a cent.", "Never run `make db-reset`: it wipes staging.");
+    ask(&engine, "tacit/memory/add", json!({ "text": floats, "anchors": ["billing.py#total"] })).unwrap();
+    ask(&engine, "tacit/memory/add", json!({ "text": reset })).unwrap();
+    let recalled = |input| {
+        let text = tool(&engine, "tacit_recall", input).unwrap();
+        ["lost a cent", "wipes staging"].map(|rule| text.contains(rule))
+    };
+    let (prompt, edit) = ("go on", json!({ "path": "billing.py", "old": "sum(lines)", "new": "float(sum(lines))" }));
+    assert_eq!(recalled(json!({ "prompt": prompt })), [false, false]);
+    assert_eq!(recalled(json!({ "prompt": prompt, "edits": [edit] })), [true, false]);
+    assert_eq!(recalled(json!({ "prompt": prompt, "command": "make db-reset" })), [false, true]);
 }

@@ -17,6 +17,7 @@ pub mod status;
 pub mod switching;
 #[cfg(test)]
 mod tests;
+pub mod times;
 pub mod tree;
 
 pub use tacit_kinds::{contexts, guidance, learning, library, memory, proposals, purge, sessions};

@@ -21,7 +21,6 @@ mod server;
 mod switches;
 mod symbols;
 mod sync;
-mod ui;
 mod updates;
 mod uri;
 
@@ -57,7 +56,7 @@ pub fn serve(options: &Options) -> Result<()> {
     let refusal = incoming::Refusal::default();
     runtime.block_on(async {
         let service = LspService::build(|client| Server::new(client, environment, folder));
-        let (service, socket) = ui::register(methods::register(service)).finish();
+        let (service, socket) = methods::register(service).finish();
         let (ended, end) = oneshot::channel();
         let input = Input { reader: incoming::framed(&refusal), ended: Some(ended) };
         let transport = tower_lsp_server::Server::new(input, tokio::io::stdout(), socket);

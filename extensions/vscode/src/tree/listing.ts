@@ -1,5 +1,6 @@
 // The loaded pages of one folder. They stay as they are until a reload has fully arrived.
 
+import * as vscode from "vscode";
 import { describe, failure } from "../failure";
 import type { Children, Node } from "../protocol";
 import type { Server } from "../server";
@@ -78,7 +79,8 @@ export class Listing {
   }
 
   private page(cursor?: string): Promise<Children> {
-    return this.server.ask("tacit/ui/children", { address: this.parent?.node.address, cursor });
+    const folders = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath);
+    return this.server.ask("tacit/ui/children", { address: this.parent?.node.address, cursor, folders });
   }
 
   private arrange(): Row[] {

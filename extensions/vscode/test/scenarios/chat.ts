@@ -25,7 +25,7 @@ export default {
   async "agent mode's tools search, and write as an agent"({ code }) {
     await code.command("Chat: Open Chat");
     await say(code, 'tacit_remember {"text": "Receipts are rendered by the mailer."}');
-    await code.page.locator(".interactive-response").last().getByText("The tool answered: Remembered").waitFor();
+    await code.page.locator(".interactive-response").last().getByText(/The tool answered: ."outcome":"written"/).waitFor();
     await say(code, 'tacit_search {"query": "receipts mailer"}');
     await code.page
       .locator(".interactive-response")

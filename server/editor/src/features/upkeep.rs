@@ -30,7 +30,7 @@ pub(super) const ACTIONS: &[Action] = &[
         .working("Rebuilding the index"),
 ];
 
-pub(super) fn is_project(item: &Item) -> bool {
+pub(crate) fn is_project(item: &Item) -> bool {
     matches!(item.address.root, Root::Project(_)) && item.address.place.is_empty()
 }
 

@@ -1,13 +1,12 @@
 //! Writes the tables of actions and tools into the extension's manifest, around the entries that are written by hand.
 
-use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
+use tacit_tools::{Listed, PROJECT, TOOLS};
 
 use crate::{
     Pick, Weight,
     action::{Action, Needs},
     features::actions,
-    tools::{Listed, TOOLS},
 };
 
 const VIEW: &str = "view == tacit.context";
@@ -20,7 +19,7 @@ const PREFIXES: [&str; 3] = ["tacit.do.", "tacit.code.", "tacit.file."];
 
 pub(super) fn fill(manifest: &mut Value) {
     let contributes = &mut manifest["contributes"];
-    contributes["languageModelTools"] = TOOLS.iter().map(tool).collect();
+    contributes["languageModelTools"] = TOOLS.iter().filter_map(tool).collect();
     let by_hand = |entry: &Value| !PREFIXES.iter().any(|prefix| entry["command"].as_str().unwrap().starts_with(prefix));
     contributes["commands"].as_array_mut().unwrap().retain(by_hand);
     for menu in contributes["menus"].as_object_mut().unwrap().values_mut() {
@@ -38,36 +37,19 @@ pub(super) fn fill(manifest: &mut Value) {
     }
 }
 
-fn tool(Listed { name, title, schema, .. }: &Listed) -> Value {
-    let mut generator = SchemaSettings::default().with(|settings| settings.inline_subschemas = true).into_generator();
-    let mut input = plain(schema(&mut generator).as_value());
-    let description = input.as_object_mut().unwrap().shift_remove("description");
-    json!({
+fn tool(tool: &Listed) -> Option<Value> {
+    let (name, (description, mut input)) = (tool.editor_name?, tool.describe());
+    // The file in focus picks it.
+    input["properties"].as_object_mut().unwrap().shift_remove(PROJECT);
+    Some(json!({
         "name": name,
-        "displayName": title,
+        "displayName": tool.title,
         "toolReferenceName": name,
         "canBeReferencedInPrompt": true,
         "icon": "$(bookmark)",
         "modelDescription": description,
         "inputSchema": input,
-    })
-}
-
-/// Only what every model's host accepts: one type for each value, and no format or default.
-fn plain(schema: &Value) -> Value {
-    let kept = |key: &'static str| {
-        let value = match (key, schema.get(key)?) {
-            ("type", Value::Array(with_null)) => with_null[0].clone(),
-            ("description", Value::String(text)) => tacit_text::one_line(text).into(),
-            ("properties", Value::Object(fields)) => {
-                fields.iter().map(|(name, field)| (name.clone(), plain(field))).collect()
-            }
-            ("items", item) => plain(item),
-            (_, value) => value.clone(),
-        };
-        Some((key, value))
-    };
-    ["type", "description", "enum", "items", "properties", "required"].into_iter().filter_map(kept).collect()
+    }))
 }
 
 /// Each with the name of the list or menu that it goes in.

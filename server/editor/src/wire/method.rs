@@ -1,4 +1,4 @@
-//! The `tacit/ui/*` methods, with their parameters and results.
+//! The parameters and results of the `tacit/ui/*` methods.
 
 use std::path::PathBuf;
 
@@ -7,9 +7,8 @@ use tacit_model::Address;
 use ts_rs::TS;
 
 use super::{
-    card::Card,
-    form::{Button, Form, Invocation, Outcome, Target},
-    node::{Children, Node},
+    form::{Invocation, Target},
+    node::Node,
 };
 
 /// Raised when an extension built for the last version would misread this one. An extension sends its own as
@@ -19,52 +18,6 @@ pub const VERSION: u32 = 1;
 /// The notification, without parameters, that what the editor shows may be out of date.
 pub const CHANGED: &str = "tacit/ui/changed";
 
-pub trait Method {
-    const NAME: &str;
-    type Params;
-    type Answer;
-}
-
-macro_rules! methods {
-    ($($(#[$doc:meta])* $method:ident = $name:literal, $params:ty => $answer:ty;)*) => {
-        /// One type for each request.
-        pub mod methods {
-            use super::*;
-
-            $($(#[$doc])* pub struct $method;
-
-            impl Method for $method {
-                const NAME: &str = $name;
-                type Params = $params;
-                type Answer = $answer;
-            })*
-
-            /// Each method's name with the TypeScript names of its parameters and answer.
-            #[cfg(test)]
-            pub(crate) fn visit(visitor: &mut impl ts_rs::TypeVisitor) -> Vec<(&'static str, String, String)> {
-                $(visitor.visit::<$params>(); visitor.visit::<$answer>();)*
-                vec![$(($name, <$params>::name(), <$answer>::name())),*]
-            }
-        }
-    };
-}
-
-methods! {
-    ListChildren = "tacit/ui/children", ChildrenParams => Children;
-    ShowCard = "tacit/ui/card", CardParams => Card;
-    Search = "tacit/ui/search", SearchParams => Found;
-    /// The actions that can run on a target.
-    ListActions = "tacit/ui/actions", Target => Vec<Button>;
-    Ask = "tacit/ui/form", Invocation => Form;
-    /// Cancelled by `$/cancelRequest`.
-    Run = "tacit/ui/run", RunParams => Outcome;
-    ShowStatus = "tacit/ui/status", Target => Status;
-    /// Recall for the editor's chat, with an agent's view.
-    Recall = "tacit/ui/recall", RecallParams => Recalled;
-    /// A tool that the editor's model calls, with an agent's rights.
-    UseTool = "tacit/ui/tool", ToolParams => String;
-}
-
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(default)]
 #[ts(optional_fields)]
@@ -72,6 +25,8 @@ pub struct ChildrenParams {
     /// None gives the roots.
     pub address: Option<Address>,
     pub cursor: Option<String>,
+    /// The editor's folders, whose projects are the current ones.
+    pub folders: Option<Vec<PathBuf>>,
 }
 
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -149,7 +104,7 @@ pub struct Recalled {
 pub struct ToolParams {
     pub name: String,
     #[ts(type = "object")]
-    pub input: serde_json::Value,
+    pub input: serde_json::Map<String, serde_json::Value>,
     /// The file in focus, which picks the project.
     pub file: Option<PathBuf>,
 }

@@ -1,10 +1,8 @@
-//! Serves the table of public `tacit/*` requests, and `tacit/idle`.
-
-use std::path::Path;
+//! Serves the tables of `tacit/*` requests, and `tacit/idle`.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tacit_editor::{Manner, REQUESTS, Request};
+use tacit_editor::{METHODS, Manner, REQUESTS, Request};
 use tower_lsp_server::{
     LspServiceBuilder,
     jsonrpc::{Error, Result},
@@ -12,6 +10,9 @@ use tower_lsp_server::{
 };
 
 use super::{Route, Server, failure, uri};
+
+/// The author that notes name when the editor's model wrote them.
+const EDITORS_MODEL: &str = "vscode/chat";
 
 /// A command's arguments, and what every method takes beside them.
 #[derive(Deserialize)]
@@ -34,29 +35,30 @@ impl Notification for Flush {
 }
 
 pub fn register(service: LspServiceBuilder<Server>) -> LspServiceBuilder<Server> {
-    REQUESTS.iter().fold(service.custom_method("tacit/idle", idle), |service, request| {
+    REQUESTS.iter().chain(METHODS).fold(service.custom_method("tacit/idle", idle), |service, request| {
         service.custom_method(request.name, move |server: &Server, params| answer(server.clone(), request, params))
     })
 }
 
 async fn answer(server: Server, request: &Request, params: Params) -> Result<Value> {
-    let is_query = matches!(request.manner, Manner::Query | Manner::QuickQuery);
-    let argument = |name: &str| params.arguments.get(name).filter(|_| is_query);
-    let address = ["address", "in"].into_iter().find_map(|name| argument(name)?.as_str()?.parse().ok());
-    let in_play = || {
-        let files = argument("files")?.as_array()?.iter().filter_map(Value::as_str);
-        files.map(Path::new).find(|file| file.is_absolute()).map(Path::to_owned)
-    };
+    let (manner, given) = (request.manner, Value::Object(params.arguments));
+    let (address, file) = request.place(&given);
     let route = Route {
         is_exact: params.uri.is_some(),
-        is_quick: request.manner == Manner::QuickQuery,
-        ..Route::new(address, params.uri.as_ref().map_or_else(in_play, uri::to_path).as_deref())
+        is_quick: matches!(manner, Manner::QuickQuery | Manner::ChatPrompt),
+        ..Route::new(address, params.uri.as_ref().map_or(file, uri::to_path).as_deref())
     };
-    let route = route.for_agent(params.agent.as_deref()).with_progress(params.work_done_token);
+    let model = matches!(manner, Manner::ChatTool | Manner::ChatPrompt).then_some(EDITORS_MODEL);
+    let route = route.for_agent(model.or(params.agent.as_deref())).with_progress(params.work_done_token);
+    let is_query = matches!(manner, Manner::Query | Manner::QuickQuery);
     let work = request
-        .prepare(params.arguments)
+        .prepare(given)
         .map_err(|cause| if is_query { Error::invalid_params(cause.message) } else { failure(cause) })?;
-    server.run(route, |project, call| work(project, call)).await.map_err(failure)
+    let answer = server.run(route, |project, call| work(project, call)).await;
+    if manner == Manner::Action {
+        server.changed();
+    }
+    answer.map_err(failure)
 }
 
 /// Answers once every message and every change on disk before it has been dealt with, and the results are sent.

@@ -7,7 +7,6 @@ use std::{
 };
 
 use tacit_disk::Git;
-use tacit_editor::Target;
 use tacit_engine::{
     Engine,
     pages::{drafts_folder, pages_folder},
@@ -52,12 +51,6 @@ impl Route {
     /// Shows the call's steps, under the client's token if it gave one.
     pub fn with_progress(self, token: Option<ProgressToken>) -> Self {
         Self { progress: Some(token), ..self }
-    }
-}
-
-impl From<&Target> for Route {
-    fn from(target: &Target) -> Self {
-        Self::new(target.address.clone(), target.file.as_deref())
     }
 }
 

@@ -1,11 +1,7 @@
 //! `tacit mcp`: the Model Context Protocol server, on standard input and output. Every call has an agent's rights.
 
-mod arguments;
 mod project;
 mod server;
-mod shown;
-mod tool;
-mod tools;
 
 use std::path::Path;
 

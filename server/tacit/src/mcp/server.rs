@@ -6,7 +6,8 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-        ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,
+        ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig, Tool,
+        ToolAnnotations,
     },
     service::RequestContext,
 };
@@ -14,8 +15,9 @@ use serde_json::json;
 use tacit_engine::Call;
 use tacit_model::{Cancel, Error, Viewer};
 use tacit_text::{clip, one_line, printable, secrets::redact};
+use tacit_tools::{Effect, Listed, TOOLS};
 
-use super::{project::Project, tools::TOOLS};
+use super::project::Project;
 
 const INSTRUCTIONS: &str = "Tacit keeps what this team knows about its code: decisions, traps, house rules, documents and \
     earlier chats. Look before you change or explain unfamiliar code (`context_why`, `context_search`, `select`), and say \
@@ -53,7 +55,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.project.iter().flat_map(|_| TOOLS).map(|tool| tool.describe());
+        let tools = self.project.iter().flat_map(|_| TOOLS).filter_map(described);
         let listed = ListToolsResult::with_all_items(tools.collect());
         let has_cache_hints = context.protocol_version().is_some_and(|version| !version.has_initialize());
         Ok(if has_cache_hints { listed.with_ttl_ms(0).with_cache_scope(CacheScope::Private) } else { listed })
@@ -64,7 +66,8 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some((project, tool)) = self.project.clone().zip(TOOLS.iter().find(|tool| tool.name == request.name))
+        let Some((project, tool)) =
+            self.project.clone().zip(TOOLS.iter().find(|tool| tool.mcp_name == Some(&*request.name)))
         else {
             let why = if self.project.is_some() { "" } else { ": TACIT_DISABLE is set" };
             return Err(ErrorData::invalid_params(
@@ -94,6 +97,15 @@ impl ServerHandler for Server {
         };
         Ok(result.into())
     }
+}
+
+fn described(tool: &Listed) -> Option<Tool> {
+    let (name, (description, schema)) = (tool.mcp_name?, tool.describe());
+    let annotations = ToolAnnotations::with_title(tool.title)
+        .read_only(tool.effect == Effect::Reads)
+        .destructive(tool.effect == Effect::Removes)
+        .open_world(tool.effect == Effect::Fetches);
+    Some(Tool::new(name, description, schema).with_annotations(annotations))
 }
 
 fn viewer(client: Option<Implementation>) -> Viewer {

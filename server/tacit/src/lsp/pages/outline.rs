@@ -72,7 +72,7 @@ fn expand(engine: &Engine, call: &Call, contents: &mut Contents) -> Result<()> {
 }
 
 fn listed(engine: &Engine, call: &Call, address: Option<&Address>, most: usize) -> Result<Contents> {
-    let mut params = ChildrenParams { address: address.cloned(), cursor: None };
+    let mut params = ChildrenParams { address: address.cloned(), cursor: None, folders: None };
     let mut contents = Contents::default();
     loop {
         let Children { nodes, cursor, .. } = tacit_editor::ui_children(engine, call, &params)?;

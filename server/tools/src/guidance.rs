@@ -1,13 +1,14 @@
 //! The tools for the brief, skills and journals.
 
-use rmcp::schemars::{self, JsonSchema};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tacit_engine::{Call, Engine, brief, contexts, guidance};
 use tacit_model::Result;
 
-use super::{context::page, given};
-use crate::mcp::{
+use crate::{
+    context::page,
+    given,
     shown::{Shown, answer},
     tool::{Effect, Tool},
 };
@@ -28,7 +29,6 @@ pub struct Brief {
 }
 
 impl Tool for Brief {
-    const NAME: &str = "context_brief";
     const TITLE: &str = "Get the brief";
     const EFFECT: Effect = Effect::Writes;
 
@@ -62,7 +62,6 @@ pub struct ReadSkill {
 }
 
 impl Tool for ReadSkill {
-    const NAME: &str = "skill_read";
     const TITLE: &str = "Read a skill";
     const EFFECT: Effect = Effect::Reads;
 
@@ -96,7 +95,6 @@ pub struct AppendToJournal {
 }
 
 impl Tool for AppendToJournal {
-    const NAME: &str = "journal_append";
     const TITLE: &str = "Append to a journal";
     const EFFECT: Effect = Effect::Writes;
 

@@ -1,6 +1,6 @@
 //! The tools that browse, search and add to the context tree.
 
-use rmcp::schemars::{self, JsonSchema};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tacit_engine::{
@@ -13,8 +13,8 @@ use tacit_engine::{
 };
 use tacit_model::{Anchor, Error, FileEdit, Result, Step};
 
-use super::{MOST_RESULTS, default_count, given, noting_cap};
-use crate::mcp::{
+use crate::{
+    MOST_RESULTS, default_count, given, noting_cap,
     shown::{Shown, answer},
     tool::{Effect, Tool},
 };
@@ -34,7 +34,6 @@ pub struct List {
 }
 
 impl Tool for List {
-    const NAME: &str = "context_list";
     const TITLE: &str = "List a folder";
     const EFFECT: Effect = Effect::Reads;
 
@@ -63,7 +62,6 @@ pub struct Open {
 }
 
 impl Tool for Open {
-    const NAME: &str = "context_open";
     const TITLE: &str = "Read an item";
     const EFFECT: Effect = Effect::Reads;
 
@@ -98,7 +96,6 @@ pub struct Search {
 }
 
 impl Tool for Search {
-    const NAME: &str = "context_search";
     const TITLE: &str = "Search everything";
     const EFFECT: Effect = Effect::Reads;
 
@@ -124,7 +121,6 @@ pub struct Ingest {
 }
 
 impl Tool for Ingest {
-    const NAME: &str = "context_ingest";
     const TITLE: &str = "Import a document";
     const EFFECT: Effect = Effect::Fetches;
 
@@ -170,7 +166,6 @@ pub struct Why {
 }
 
 impl Tool for Why {
-    const NAME: &str = "context_why";
     const TITLE: &str = "Explain code";
     const EFFECT: Effect = Effect::Reads;
 

@@ -1,6 +1,6 @@
 //! The tool through which an agent drafts a lesson.
 
-use rmcp::schemars::{self, JsonSchema};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tacit_engine::{
@@ -9,7 +9,7 @@ use tacit_engine::{
 };
 use tacit_model::Result;
 
-use crate::mcp::{
+use crate::{
     shown::answer,
     tool::{Effect, Tool},
 };
@@ -35,7 +35,6 @@ pub struct Propose {
 }
 
 impl Tool for Propose {
-    const NAME: &str = "lesson_propose";
     const TITLE: &str = "Propose a lesson";
     const EFFECT: Effect = Effect::Writes;
 

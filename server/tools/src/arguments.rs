@@ -1,12 +1,11 @@
 //! A tool's input schema, in the plain form that every host accepts, and a model's arguments brought in line with it.
 
-use rmcp::{
-    model::JsonObject,
-    schemars::{JsonSchema, SchemaGenerator},
-};
+use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 use tacit_model::{Error, Result};
 use tacit_text::one_line;
+
+pub type JsonObject = serde_json::Map<String, Value>;
 
 /// Every tool takes it.
 pub const PROJECT: &str = "project";

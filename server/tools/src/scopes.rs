@@ -1,13 +1,13 @@
 //! The tools that list scopes and open a private one.
 
-use rmcp::schemars::{self, JsonSchema};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tacit_engine::{Call, Engine, repositories, scopes};
 use tacit_model::Result;
 
-use super::{MOST_RESULTS, default_count, given, noting_cap};
-use crate::mcp::{
+use crate::{
+    MOST_RESULTS, default_count, given, noting_cap,
     shown::{Shown, answer},
     tool::{Effect, Tool},
 };
@@ -29,7 +29,6 @@ pub struct Isolate {
 }
 
 impl Tool for Isolate {
-    const NAME: &str = "isolate";
     const TITLE: &str = "Open a private scope";
     const EFFECT: Effect = Effect::Writes;
 
@@ -52,7 +51,6 @@ impl Tool for Isolate {
 pub struct Scopes {}
 
 impl Tool for Scopes {
-    const NAME: &str = "scopes";
     const TITLE: &str = "List scopes";
     const EFFECT: Effect = Effect::Reads;
 

@@ -1,15 +1,12 @@
 //! What a tool is. Its type holds its arguments, and that type's doc comments are what the model reads.
 
-use rmcp::{
-    model::{JsonObject, ToolAnnotations},
-    schemars::JsonSchema,
-};
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tacit_engine::{Call, Engine, routing};
 use tacit_model::{Error, Result};
 
-use super::arguments::{self, PROJECT};
+use crate::arguments::{self, JsonObject, PROJECT};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
@@ -23,7 +20,6 @@ pub enum Effect {
 }
 
 pub trait Tool: DeserializeOwned + JsonSchema {
-    const NAME: &str;
     /// For people.
     const TITLE: &str;
     const EFFECT: Effect;
@@ -38,27 +34,33 @@ pub trait Tool: DeserializeOwned + JsonSchema {
 
 /// A tool in the table.
 pub struct Listed {
-    pub name: &'static str,
-    title: &'static str,
-    effect: Effect,
+    /// Its names, in the hosts that offer it.
+    pub mcp_name: Option<&'static str>,
+    pub editor_name: Option<&'static str>,
+    pub title: &'static str,
+    pub effect: Effect,
     schema: fn() -> JsonObject,
     run: fn(&Engine, &Call, Option<&str>, JsonObject) -> Result<String>,
 }
 
 impl Listed {
-    pub const fn of<T: Tool>() -> Self {
-        Self { name: T::NAME, title: T::TITLE, effect: T::EFFECT, schema: arguments::schema::<T>, run: routed::<T> }
+    pub(crate) const fn of<T: Tool>() -> Self {
+        let schema = arguments::schema::<T>;
+        Self { mcp_name: None, editor_name: None, title: T::TITLE, effect: T::EFFECT, schema, run: routed::<T> }
     }
 
-    pub fn describe(&self) -> rmcp::model::Tool {
+    pub(crate) const fn over_mcp(self, name: &'static str) -> Self {
+        Self { mcp_name: Some(name), ..self }
+    }
+
+    pub(crate) const fn in_editor(self, name: &'static str) -> Self {
+        Self { editor_name: Some(name), ..self }
+    }
+
+    /// What it does, and the schema of its arguments.
+    pub fn describe(&self) -> (String, JsonObject) {
         let mut schema = (self.schema)();
-        let description =
-            schema.shift_remove("description").as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
-        let annotations = ToolAnnotations::with_title(self.title)
-            .read_only(self.effect == Effect::Reads)
-            .destructive(self.effect == Effect::Removes)
-            .open_world(self.effect == Effect::Fetches);
-        rmcp::model::Tool::new(self.name, description, schema).with_annotations(annotations)
+        (schema.shift_remove("description").as_ref().and_then(Value::as_str).unwrap_or_default().to_owned(), schema)
     }
 
     pub fn call(&self, engine: &Engine, call: &Call, given: JsonObject) -> Result<String> {

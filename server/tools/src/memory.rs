@@ -1,6 +1,6 @@
 //! The tools that read, write, merge and forget memories.
 
-use rmcp::schemars::{self, JsonSchema};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tacit_engine::{
@@ -12,8 +12,8 @@ use tacit_engine::{
 use tacit_model::{Error, Folder, Item, Kind, Result, Scope, Source, State};
 use tacit_text::clip;
 
-use super::{MOST_RESULTS, default_count, given, main_scope, noting_cap, scope};
-use crate::mcp::{
+use crate::{
+    MOST_RESULTS, default_count, given, main_scope, noting_cap, scope,
     shown::{Shown, answer},
     tool::{Effect, Tool},
 };
@@ -24,11 +24,11 @@ const PROPOSED: &str =
     "A person wrote, reviewed or trusted this, so nothing has changed yet: it is a proposal that waits for the user.";
 const HELD: &str = "This may contradict what a person wrote or reviewed, which stays in force. Yours waits for the user as a \
     proposal: tell them of both.";
-const CONTRADICTS: &str = "It may contradict an earlier memory. If only one holds, correct or `forget` the other.";
+const CONTRADICTS: &str = "It may contradict an earlier memory. If only one holds, correct or forget the other.";
 const DRAFTED: &str = "Kept as a draft: agents do not see it until the user trusts it.";
 const PRIVATE: &str = "This scope is private, and is never recalled.";
 const NEAR_DUPLICATE: &str =
-    "An earlier memory says nearly the same. If this corrects it, `write` with that id and `forget` this one.";
+    "An earlier memory says nearly the same. If this corrects it, write again with that `id` and forget this one.";
 
 /// Find memories (decisions, facts, preferences, handoffs) by meaning and words, best first, with scores. An empty
 /// query gives the newest.
@@ -51,12 +51,11 @@ pub struct Select {
 }
 
 impl Tool for Select {
-    const NAME: &str = "select";
     const TITLE: &str = "Find memories";
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
-        let since = given(&self.since).map(|since| crate::cli::input::past(&since)).transpose();
+        let since = given(&self.since).map(|since| tacit_engine::times::past(&since)).transpose();
         let search = Search {
             query: self.query,
             within: Some(Folder::Memories.to_string()),
@@ -108,8 +107,7 @@ pub struct Write {
 }
 
 impl Tool for Write {
-    const NAME: &str = "write";
-    const TITLE: &str = "Keep a memory";
+    const TITLE: &str = "Keep a note";
     const EFFECT: Effect = Effect::Writes;
 
     fn paths(&mut self) -> &mut [String] {
@@ -199,7 +197,6 @@ fn default_threshold() -> f64 {
 }
 
 impl Tool for Compress {
-    const NAME: &str = "compress";
     const TITLE: &str = "Merge memories";
     const EFFECT: Effect = Effect::Removes;
 
@@ -235,7 +232,6 @@ pub struct Forget {
 }
 
 impl Tool for Forget {
-    const NAME: &str = "forget";
     const TITLE: &str = "Forget memories";
     const EFFECT: Effect = Effect::Removes;
 
