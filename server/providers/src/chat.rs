@@ -6,6 +6,7 @@ mod media;
 mod openai;
 mod prompt;
 mod settings;
+mod window;
 
 use std::path::Path;
 
@@ -23,6 +24,8 @@ use crate::{
 pub struct ChatModel {
     name: String,
     max_tokens: u32,
+    /// The vendors' own servers refuse a prompt that is too long.
+    may_cut: bool,
     backend: Box<dyn Backend>,
     ledger: Ledger,
 }
@@ -47,7 +50,8 @@ impl ChatModel {
             Provider::Anthropic => Box::new(anthropic::Anthropic::new(settings, key)?),
             Provider::Command => Box::new(command::Program::new(settings, folder)),
         };
-        Ok(Self { name: settings.name(), max_tokens: settings.max_tokens, backend, ledger })
+        let may_cut = settings.base_url.is_some();
+        Ok(Self { name: settings.name(), max_tokens: settings.max_tokens, may_cut, backend, ledger })
     }
 
     /// Such as `openai/llama3.2`: for cache keys, and for saying which model wrote something.
@@ -56,12 +60,22 @@ impl ChatModel {
     }
 
     /// A whole answer or an error. One that is cut off, empty or withheld is `malformed`; a model that cannot be
-    /// reached is `unavailable`. `purpose`, such as "summary", names the call in the ledger.
+    /// reached is `unavailable`, and a prompt that the server cut is `too-large`. `purpose`, such as "summary", names
+    /// the call in the ledger.
     pub fn ask(&self, purpose: &str, prompt: &Prompt, cancel: &Cancel) -> Result<Reply> {
         cancel.check()?;
         self.ledger.metered(&self.name, purpose, |tokens: &mut Option<Tokens>| {
             let (mut reply, ending) = self.backend.ask(prompt, self.max_tokens, cancel)?;
             *tokens = reply.tokens;
+            if let Some((counted, read)) = tokens.as_mut().zip(reply.tokens).filter(|_| self.may_cut)
+                && window::was_cut(&*self.backend, prompt, counted, cancel)?
+            {
+                let message =
+                    format!("{} read only {} tokens of the text, as its context is full", self.name, read.input);
+                let hint =
+                    "Raise the server's context size to 8,192 tokens or more. For Ollama, set OLLAMA_CONTEXT_LENGTH.";
+                return Err(Error::new(Code::TooLarge, message, hint));
+            }
             reply.text = without_reasoning(&reply.text).to_owned();
             let unusable = |fault: &str, hint| Err(Error::new(Code::Malformed, format!("{} {fault}", self.name), hint));
             match ending {

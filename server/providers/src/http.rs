@@ -12,7 +12,7 @@ use std::{
 
 use tacit_model::{Cancel, Code, Error, Result};
 use ureq::{
-    Agent,
+    Agent, Proxy, ProxyProtocol,
     config::ConfigBuilder,
     http::{HeaderMap, Request},
     tls::{RootCerts, TlsConfig},
@@ -25,8 +25,12 @@ pub(crate) const POLL: Duration = Duration::from_millis(20);
 const CONNECT: Duration = Duration::from_secs(15);
 const READ_BUFFER: usize = 64 * 1024;
 
-/// Settings that every client starts from: the platform's certificates, and the proxy that the environment names.
-pub(crate) fn settings() -> ConfigBuilder<AgentScope> {
+/// For `https:`. ureq's own order starts with `ALL_PROXY`, even if that is SOCKS, which it then goes round.
+const SECURE_PROXIES: [&str; 6] = ["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy", "HTTP_PROXY", "http_proxy"];
+const PLAIN_PROXIES: [&str; 2] = ["HTTP_PROXY", "http_proxy"];
+
+/// Settings that every client starts from: the platform's certificates.
+fn settings() -> ConfigBuilder<AgentScope> {
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is far lighter to build than aws-lc")]
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
@@ -157,13 +161,58 @@ pub fn is_local(url: &str) -> bool {
     })
 }
 
-/// As `settings`, for a client that talks to `url` alone.
+/// For a client that talks to `url` alone, through the proxy that the environment names for it.
 pub(crate) fn settings_for(url: &str) -> ConfigBuilder<AgentScope> {
-    if is_local(url) { settings().proxy(None) } else { settings() }
+    settings().proxy(proxy_for(url, |name| std::env::var(name).ok()))
+}
+
+fn proxy_for(url: &str, variable: impl Fn(&str) -> Option<String>) -> Option<Proxy> {
+    let first = if url.starts_with("http:") { &PLAIN_PROXIES[..] } else { &[] };
+    let mut named = first.iter().chain(&SECURE_PROXIES).filter_map(|name| Proxy::new(&variable(name)?).ok());
+    let is_spoken = |proxy: &Proxy| matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https);
+    let named = named.find(is_spoken).filter(|_| !is_local(url))?;
+    // Only the builder takes the hosts to leave out.
+    let proxy = Proxy::builder(named.protocol()).host(named.host()).port(named.port());
+    let proxy = named.username().into_iter().fold(proxy, |proxy, name| proxy.username(name));
+    let proxy = named.password().into_iter().fold(proxy, |proxy, password| proxy.password(password));
+    let direct = variable("NO_PROXY").or_else(|| variable("no_proxy")).unwrap_or_default();
+    let direct = direct.split(',').map(str::trim).filter(|host| !host.is_empty());
+    direct.fold(proxy, |proxy, host| proxy.no_proxy(host)).build().ok()
 }
 
 pub(crate) fn get(url: &str) -> Result<Request<Vec<u8>>> {
     Request::get(url).body(Vec::new()).map_err(|cause| {
         Error::invalid(format!("{url:?} is not a usable address: {cause}"), "Give a whole address, with https://.")
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chosen(url: &str, variables: &[(&str, &str)]) -> Option<Proxy> {
+        proxy_for(url, |name| variables.iter().find(|(known, _)| *known == name).map(|(_, value)| (*value).to_owned()))
+    }
+
+    #[test]
+    fn the_proxy_for_a_scheme_comes_before_the_one_for_all() {
+        let port = |url, variables: &[(&str, &str)]| chosen(url, variables).map(|proxy| proxy.port());
+        let (socks, all) = (("all_proxy", "socks5://gate.test:1"), ("ALL_PROXY", "http://gate.test:2"));
+        let (secure, plain) = (("HTTPS_PROXY", "gate.test:3"), ("http_proxy", "http://gate.test:4"));
+        assert_eq!(port("https://a.test", &[socks, secure]), Some(3));
+        assert_eq!(port("https://a.test", &[all, plain, secure]), Some(3));
+        assert_eq!(port("http://a.test", &[all, plain, secure]), Some(4));
+        assert_eq!(port("https://a.test", &[all, plain, ("HTTPS_PROXY", "")]), Some(2));
+        assert_eq!(port("https://a.test", &[socks]), None);
+        assert_eq!(port("http://localhost:8080", &[all, plain, secure]), None);
+    }
+
+    #[test]
+    fn a_proxy_keeps_its_password_and_the_hosts_that_go_round_it() {
+        let variables = [("https_proxy", "http://me:p%40ss@gate.test:3"), ("no_proxy", "a.test, .inner.test")];
+        let proxy = chosen("https://a.test", &variables).unwrap();
+        assert_eq!((proxy.username(), proxy.password()), (Some("me"), Some("p@ss")));
+        let goes_round = |url: &str| proxy.is_no_proxy(&url.parse().unwrap());
+        assert_eq!(["https://a.test", "https://b.inner.test", "https://b.test"].map(goes_round), [true, true, false]);
+    }
 }

@@ -24,7 +24,7 @@ pub use memories::{Drafts, find_memories};
 pub use summary::{kept_summary, summarize};
 
 /// About 3,000 tokens, which leaves room for the answer in the 4,096 that local servers often start with.
-const PIECE_CHARS: usize = 10_000;
+const PIECE_BYTES: usize = 10_000;
 
 /// The most pieces of one text that a command pays for.
 const PIECES: usize = 8;
@@ -47,8 +47,11 @@ fn ask<T: DeserializeOwned>(
 fn packed(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
     let mut pieces: Vec<String> = Vec::new();
     for text in texts {
-        for part in tacit_text::chunks(text.as_ref(), PIECE_CHARS) {
-            match pieces.last_mut().filter(|last| last.chars().count() + part.chars().count() < PIECE_CHARS) {
+        // Tokens go by bytes: a Russian letter counts twice, and a Chinese one three times.
+        let text = text.as_ref();
+        let most_chars = PIECE_BYTES * text.chars().count().max(1) / text.len().max(1);
+        for part in tacit_text::chunks(text, most_chars) {
+            match pieces.last_mut().filter(|last| last.len() + part.len() < PIECE_BYTES) {
                 Some(last) => last.extend(["\n\n", part]),
                 None => pieces.push(part.to_owned()),
             }

@@ -226,3 +226,20 @@ fn a_command_gets_the_prompt_files_and_tools() {
     let error = shell("echo 'Please log in' >&2; exit 1").ask(&question()).unwrap_err();
     assert!(error.code == Code::Unavailable && error.message.ends_with("Please log in"), "{error:?}");
 }
+
+#[test]
+fn a_prompt_that_the_server_cut_is_an_error_and_one_that_only_looks_so_is_not() {
+    // Like Ollama, it reads a word as a token and drops what its context cannot hold.
+    let ask = |context: usize, words: usize| {
+        let server = Server::start(move |request| {
+            let sent = request.json()["messages"][0]["content"].as_str().unwrap().split_whitespace().count();
+            let usage = json!({"prompt_tokens": sent.min(context), "completion_tokens": 1});
+            Reply::json(200, &json!({"choices": [{"message": {"content": "Done."}}], "usage": usage}))
+        });
+        let reply = Rig::on(&server, Provider::Openai).ask(&Prompt::new("", "cent ".repeat(words)));
+        (reply.map(|reply| reply.text).map_err(|cause| cause.code), server.requests().len())
+    };
+    let whole = || Ok("Done.".to_owned());
+    assert_eq!([ask(2050, 2100), ask(700, 2000)], [(Err(Code::TooLarge), 2), (Err(Code::TooLarge), 2)]);
+    assert_eq!([ask(4096, 2048), ask(4096, 2100)], [(whole(), 2), (whole(), 1)]);
+}
