@@ -35,6 +35,9 @@ const FILES_A_MILLISECOND: u128 = 100;
 /// Small enough that other processes barely wait for a transaction, and that a hook can stop between two.
 const FILES_A_TRANSACTION: usize = 250;
 
+/// A hook starts with so few, to see how long one takes. An ADR takes as long as fifty notes.
+const FILES_TO_TRY: usize = 8;
+
 /// Fewer changes than this are read on the calling thread, and show no progress.
 const MANY_FILES: usize = 32;
 
@@ -229,11 +232,16 @@ impl Catalog {
 
     /// False if the call's time ran short first. The next call goes on from there.
     pub fn catch_up(&self, call: &Call, store: &Store, changed: &[(&dyn Reader, RelPath, Stamp)]) -> Result<bool> {
-        let stop = call.optional_time().map(|time| Instant::now() + time);
+        let started = Instant::now();
+        let stop = call.optional_time().map(|time| started + time);
         let many = changed.len() >= MANY_FILES;
         let read = |(reader, path, stamp): &(&dyn Reader, RelPath, Stamp)| store.change(*reader, path.clone(), *stamp);
         let mut done = 0;
-        for batch in changed.chunks(FILES_A_TRANSACTION) {
+        while done < changed.len() {
+            let size = stop.map_or(FILES_A_TRANSACTION, |stop| {
+                batch_size(done, started.elapsed(), stop.saturating_duration_since(Instant::now()))
+            });
+            let batch = &changed[done..changed.len().min(done + size)];
             let changes: Vec<FileChange> =
                 if many { batch.par_iter().map(read).collect() } else { batch.iter().map(read).collect() };
             self.with_index(store, |index| index.apply(&changes))?;
@@ -248,6 +256,12 @@ impl Catalog {
         }
         call.cancel.check().map(|()| done == changed.len())
     }
+}
+
+/// As many files as fit into the time `left` at the pace so far. It at most doubles, as the next may be larger.
+fn batch_size(done: usize, spent: Duration, left: Duration) -> usize {
+    let fitting = done as u128 * left.as_micros() / spent.as_micros().max(1);
+    (fitting.min(done as u128) as usize).clamp(FILES_TO_TRY, FILES_A_TRANSACTION)
 }
 
 /// Whether so many files can be checked in the time to spare.
@@ -277,6 +291,12 @@ pub fn children(folder: &Path) -> Vec<std::path::PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_hook_reads_in_batches_that_end_in_time() {
+        let size = |done, spent, left| batch_size(done, Duration::from_millis(spent), Duration::from_millis(left));
+        assert_eq!([size(0, 0, 300), size(32, 4, 300), size(64, 200, 100), size(2000, 100, 200)], [8, 32, 32, 250]);
+    }
 
     #[test]
     fn a_hook_sweeps_only_what_it_has_time_for() {

@@ -37,6 +37,9 @@ pub use links::{adr_links, citations};
 /// An edit in place leaves its folder's time alone, so a hover looks at each file this often.
 const RECHECK: Duration = Duration::from_secs(2);
 
+/// So many new ADRs are read whatever the time.
+const FEW: usize = 16;
+
 const LOG: &str = "adr-log";
 
 /// An ADR that was replaced often has more of a query's words than its successor, which is the better answer.
@@ -247,12 +250,16 @@ pub fn decision_log(call: &Call, store: &Store) -> Arc<Log> {
     let earlier: HashMap<&RelPath, &Arc<Decision>> = earlier.iter().map(|known| (&known.path, known)).collect();
     let unchanged =
         |(path, stamp): &(RelPath, Stamp)| earlier.get(path).filter(|known| stamp.vouches_for(Stamp(known.stamp)));
+    let files = Adrs.files(store);
+    let unread = files.iter().filter(|file| unchanged(file).is_none()).count();
+    // The first hook in a checkout keeps what it had time for, and the next goes on.
+    let end = call.optional_time().filter(|_| unread > FEW).map(|time| Instant::now() + time);
     let current = |file: &(RelPath, Stamp)| {
         let read = || Some(Arc::new(Decision::read(store, &file.0, file.1).ok()??.for_the_log()));
-        unchanged(file).map(|known| Arc::clone(known)).or_else(read)
+        let in_time = || end.is_none_or(|end| Instant::now() < end);
+        unchanged(file).map(|known| Arc::clone(known)).or_else(|| in_time().then(read)?)
     };
-    let files = Adrs.files(store);
-    let is_same = files.iter().all(|file| unchanged(file).is_some());
+    let is_same = unread == 0;
     let all: Vec<_> = if is_same {
         files.iter().filter_map(current).collect()
     } else {
