@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::harness::{Checkout, field, files_below};
 
-const AGENTS: [&str; 6] = ["claude", "codex", "gemini", "cursor", "copilot", "zed"];
+const AGENTS: [&str; 7] = ["claude", "codex", "gemini", "cursor", "copilot", "opencode", "zed"];
 const TACIT: &str = env!("CARGO_BIN_EXE_tacit");
 const LOCAL: &str = ".claude/settings.local.json";
 const THEIRS: &str =
@@ -181,7 +181,7 @@ fn doctor_runs_each_hook_and_names_what_is_wrong() {
         health["hooks"].as_array().unwrap().iter().map(|hook| hook["problem"].clone()).collect()
     };
     let health = shop.ask(&["doctor"]);
-    assert_eq!(problems(&health), vec![Value::Null; 5]);
+    assert_eq!(problems(&health), vec![Value::Null; 6]);
     assert!(health["last_recall"]["items"] == 1 && health["last_write"]["at"].is_string(), "{health}");
 
     shop.settings("[recall]\nmax_items = 'many'");

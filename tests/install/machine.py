@@ -129,4 +129,4 @@ class Wine(Machine):
         return ["wine", self.native(self.binary), *arguments]
 
     def hook_line(self, command: str) -> list[str]:
-        return ["sh", "-c", f"wine {command}"]
+        return ["sh", "-c", f"wine {command.removeprefix('& ')}"]

@@ -1,4 +1,4 @@
-"""A scripted model on loopback, speaking Gemini's and OpenAI's streaming APIs."""
+"""A scripted model on loopback, speaking Gemini's, OpenAI's and Anthropic's streaming APIs."""
 
 import json
 import threading
@@ -41,22 +41,51 @@ def openai_events(call: Call | None, number: int) -> list[dict]:
     ]
 
 
+def anthropic_events(call: Call | None, number: int) -> list[dict]:
+    if call:
+        block = {"type": "tool_use", "id": f"toolu_{number}", "name": call[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": ANSWER}
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": "scripted", "content": []}
+    return [
+        {"type": "message_start", "message": message | {"usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
 class Handler(BaseHTTPRequestHandler):
     server: Model
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        is_gemini = "streamGenerateContent" in self.path
-        if not (is_gemini or self.path.endswith("/responses")):
+        path = self.path.partition("?")[0]
+        if path.endswith(":streamGenerateContent"):
+            stream = [f"data: {json.dumps(event)}" for event in gemini_events(self.next_call(body))]
+        elif path.endswith("/responses"):
+            events = openai_events(self.next_call(body), len(self.server.requests))
+            stream = [f"data: {json.dumps(event)}" for event in events]
+        elif path.endswith("/messages"):
+            # A request without tools is on the side, as for a chat's title.
+            call = self.next_call(body) if json.loads(body).get("tools") else None
+            events = anthropic_events(call, len(self.server.requests))
+            stream = [f"event: {event['type']}\ndata: {json.dumps(event)}" for event in events]
+        else:
             self.send_error(404)
             return
-        self.server.requests.append(body)
-        call = self.server.calls.pop(0) if self.server.calls else None
-        events = gemini_events(call) if is_gemini else openai_events(call, len(self.server.requests))
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        self.wfile.write("".join(f"data: {json.dumps(event)}\n\n" for event in events).encode())
+        self.wfile.write("".join(f"{event}\n\n" for event in stream).encode())
+
+    def next_call(self, body: str) -> Call | None:
+        self.server.requests.append(body)
+        return self.server.calls.pop(0) if self.server.calls else None
 
     def log_message(self, *_: object) -> None:
         pass

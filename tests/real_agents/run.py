@@ -14,6 +14,8 @@ from model import ANSWER, Call, Model
 
 TACIT, AGENTS, MODELS = (Path(argument).resolve() for argument in sys.argv[1:4])
 PATIENCE = 180
+# The options of each set-up that an agent gets. With two, no text may come twice.
+SETUPS = {"project": [[]], "team": [["--team"]], "user": [["--user"]], "both": [[], ["--user"]], "mixed": [["--team"], ["--user"]]}
 
 PROMPT = "should invoice amounts be floats or integers?"
 ON_PROMPT = "Invoice amounts are integer cents, never floats."
@@ -24,6 +26,11 @@ REMINDER = "one fact a write"
 ON_EDIT = "Never add orjson or ujson: responses are serialised with the standard json module."
 ON_COMMAND = "Never run git tag by hand: releases are tagged by the release workflow."
 OLD, NEW, TAGGING = "import json", "import orjson", "git tag v0.48"
+
+
+def program(pattern: str) -> Path:
+    """One that only its package's install script would link, and those are not run."""
+    return min(AGENTS.parent.glob(pattern))
 
 
 class RealAgents(unittest.TestCase):
@@ -37,7 +44,7 @@ class RealAgents(unittest.TestCase):
         shutil.copy(TACIT, self.tacit)
         self.env = {
             "HOME": str(self.home),
-            "PATH": os.environ["PATH"],
+            "PATH": f"{self.tacit.parent}:{os.environ['PATH']}",
             "TACIT_MODELS": str(MODELS),
             "TACIT_OFFLINE": "1",
         }
@@ -68,6 +75,10 @@ class RealAgents(unittest.TestCase):
         )
         self.assertEqual(done.returncode, 0, f"{command}\n{done.stdout}\n{done.stderr}")
         return done.stdout
+
+    def set_up(self, agent: str, way: str) -> None:
+        for options in SETUPS[os.environ.get("SETUP", way)]:
+            self.call(self.tacit, "setup", agent, "--yes", *options)
 
     def model(self, calls: list[Call]) -> Model:
         model = self.enterContext(Model(calls))
@@ -115,12 +126,22 @@ class RealAgents(unittest.TestCase):
             ]
         )
         self.point_gemini_at(model)
-        self.call(self.tacit, "setup", "gemini", "--yes")
+        self.set_up("gemini", "team")
         self.assertIn(ANSWER, self.call(AGENTS / "gemini", "--yolo", "--prompt", PROMPT))
         self.check_each_text_arrives_at_its_moment(model)
         self.check_a_replay_has_the_steps(".gemini/tmp/*/chats/*.jsonl")
 
-    def run_codex(self, model: Model) -> None:
+    def test_gemini_in_a_subfolder(self) -> None:
+        model = self.model([])
+        self.point_gemini_at(model)
+        self.set_up("gemini", "both")
+        self.project = self.project / "billing"
+        self.project.mkdir()
+        self.call(AGENTS / "gemini", "--prompt", PROMPT)
+        self.assertEqual(model.requests[0].count(ON_PROMPT), 1)
+        self.check_the_chat_is_saved_without_our_text()
+
+    def run_codex(self, model: Model, way: str) -> None:
         # Codex offers `apply_patch` only to a model that it knows.
         (self.home / ".codex/config.toml").write_text(f"""
             model = "gpt-5.5"
@@ -130,7 +151,7 @@ class RealAgents(unittest.TestCase):
             model_providers.scripted = {{ name = "scripted", base_url = "{model.url}/v1", wire_api = "responses" }}
             projects."{self.home.parent / "my shop"}".trust_level = "trusted"
         """)
-        self.call(self.tacit, "setup", "codex", "--yes")
+        self.set_up("codex", way)
         # Nobody is here to trust the hooks in /hooks, and Codex's own sandbox cannot start inside this one.
         unattended = ["--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"]
         self.assertIn(ANSWER, self.call(AGENTS / "codex", "exec", *unattended, PROMPT))
@@ -144,7 +165,7 @@ class RealAgents(unittest.TestCase):
                 ("exec_command", {"cmd": TAGGING}),
             ]
         )
-        self.run_codex(model)
+        self.run_codex(model, "both")
         self.check_each_text_arrives_at_its_moment(model)
         self.check_a_replay_has_the_steps(".codex/sessions/*/*/*/*.jsonl")
 
@@ -154,7 +175,7 @@ class RealAgents(unittest.TestCase):
         runbook = "Сначала останови очередь. " * 250
         self.call(self.tacit, "context", "add", "runbook", runbook, "--tier", "1", "--approve")
         model = self.model([])
-        self.run_codex(model)
+        self.run_codex(model, "project")
         self.assertIn(runbook.strip(), model.requests[0])
 
     def test_copilot(self) -> None:
@@ -174,10 +195,70 @@ class RealAgents(unittest.TestCase):
             "COPILOT_PROVIDER_BASE_URL": f"{model.url}/v1",
             "COPILOT_PROVIDER_WIRE_API": "responses",
         }
-        self.call(self.tacit, "setup", "copilot", "--yes")
+        self.set_up("copilot", "both")
         self.assertIn("tacit", self.call(AGENTS / "copilot", "mcp", "list"))
         self.assertIn(ANSWER, self.call(AGENTS / "copilot", "--allow-all-tools", "--prompt", PROMPT))
         self.check_each_text_arrives_at_its_moment(model)
+
+    def test_claude(self) -> None:
+        model = self.model(
+            [
+                ("Read", {"file_path": str(self.project / "mailer.py")}),
+                ("Bash", {"command": FAILING}),
+                ("Edit", {"file_path": str(self.project / "app.py"), "old_string": OLD, "new_string": NEW}),
+                ("Bash", {"command": TAGGING}),
+            ]
+        )
+        self.env |= {
+            "ANTHROPIC_BASE_URL": model.url,
+            "ANTHROPIC_API_KEY": "scripted",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+        self.set_up("claude", "mixed")
+        claude = program("@anthropic-ai/claude-code-linux-*/claude")
+        allowed = ["--permission-mode", "default", "--allowedTools", "Read,Edit,Bash"]
+        self.assertIn(ANSWER, self.call(claude, *allowed, "--print", PROMPT))
+        self.check_each_text_arrives_at_its_moment(model)
+        self.assertIn("mcp__tacit__", model.requests[-1])
+        self.check_a_replay_has_the_steps(".claude/projects/*/*.jsonl")
+
+    def run_opencode(self, model: Model, *command: str | Path) -> None:
+        provider = {"options": {"baseURL": f"{model.url}/v1", "apiKey": "scripted"}, "models": {"scripted": {}}}
+        settings = {"model": "anthropic/scripted", "provider": {"anthropic": provider}, "autoupdate": False}
+        folder = self.home / ".config/opencode"
+        folder.mkdir(parents=True)
+        (folder / "opencode.json").write_text(json.dumps(settings))
+        self.env |= {"OPENCODE_DISABLE_MODELS_FETCH": "1", "PWD": str(self.project)}
+        # It tries to fetch its package for plugins, which ours does not use.
+        self.env |= {"npm_config_offline": "true"}
+        self.set_up("opencode", "both")
+        # It would put quotes round an argument with a space.
+        self.assertIn(ANSWER, self.call(*command, *PROMPT.split()))
+        self.check_each_text_arrives_at_its_moment(model)
+        self.assertIn("context_search", model.requests[-1])
+
+    def test_opencode(self) -> None:
+        model = self.model(
+            [
+                ("read", {"filePath": str(self.project / "mailer.py")}),
+                ("bash", {"command": FAILING, "description": "Link"}),
+                ("edit", {"filePath": str(self.project / "app.py"), "oldString": OLD, "newString": NEW}),
+                ("bash", {"command": TAGGING, "description": "Tag"}),
+            ]
+        )
+        self.run_opencode(model, program("opencode-linux-*/bin/opencode"), "run")
+
+    def test_opencode_2(self) -> None:
+        model = self.model(
+            [
+                ("read", {"path": "mailer.py"}),
+                ("shell", {"command": FAILING}),
+                ("edit", {"path": "app.py", "oldString": OLD, "newString": NEW}),
+                ("shell", {"command": TAGGING}),
+            ]
+        )
+        # Without this it leaves a service running.
+        self.run_opencode(model, program("@opencode/cli-linux-*/bin/opencode"), "run", "--standalone", "--auto")
 
     def test_gemini_behind_the_proxy(self) -> None:
         model = self.model([])

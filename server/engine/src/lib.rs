@@ -5,6 +5,7 @@ pub mod arrange;
 pub mod check;
 pub mod distill;
 mod facade;
+pub mod findings;
 pub mod inbox;
 pub mod indexing;
 pub mod migrate;

@@ -36,6 +36,8 @@ pub struct ChatState {
     pub prompts: u32,
     /// To know the same event when a second hook brings it.
     pub last_event: Option<(Digest, Timestamp)>,
+    /// The same for the latest steps, which may run side by side.
+    pub last_steps: Vec<Digest>,
     /// The projects whose brief the context holds. None if its start was not seen, when it gets none.
     pub briefed: Option<Vec<String>>,
     pub reminder_due: bool,

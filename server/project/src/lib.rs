@@ -22,6 +22,7 @@ pub mod workspace;
 
 pub use call::{Call, Freshness};
 pub use environment::Environment;
+pub use listing::walk_only_projects;
 pub use mode::SyncMode;
 pub use mutex::locked;
 pub use project::Project;

@@ -1,6 +1,11 @@
 //! The files of a checkout that are read in place, listed once for all readers and not again for every command.
 
-use std::{collections::BTreeSet, fs, path::PathBuf};
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::PathBuf,
+    sync::atomic::{AtomicBool, Ordering},
+};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -29,7 +34,23 @@ fn is_read_in_place(path: &&RelPath) -> bool {
     is_adr(path) || hosts_of(path).is_some()
 }
 
+static SERVES_AN_AGENT: AtomicBool = AtomicBool::new(false);
+
+/// For a process that an agent started. One that is connected for every project starts anywhere, also in `Downloads`.
+pub fn walk_only_projects() {
+    SERVES_AN_AGENT.store(true, Ordering::Relaxed);
+}
+
 impl Project {
+    /// Whether this is only a folder that an agent was started in, which is not walked. Git makes a project of it, as
+    /// do a `.tacit/` and a person's command that read it.
+    pub fn is_only_a_folder(&self) -> bool {
+        self.git.is_none()
+            && SERVES_AN_AGENT.load(Ordering::Relaxed)
+            && !self.root.join(".tacit").is_dir()
+            && !self.listing_file().exists()
+    }
+
     /// ADRs and files of instructions. Some may be gone, and a new one that git does not track may be missing.
     pub fn files_read_in_place(&self) -> BTreeSet<RelPath> {
         let listed = self.listed_now();
@@ -48,7 +69,7 @@ impl Project {
             Some(git) => Stamp::at(&git.git_dir.join("index")).0,
             None => period,
         };
-        if !Stamp(version).vouches_for(Stamp(listed.version)) {
+        if !Stamp(version).vouches_for(Stamp(listed.version)) && !self.is_only_a_folder() {
             let checkout = self.tracker.checkout(&|| false);
             // While git fails it is asked each time, and a walk stands in as it does without git.
             let (version, files) = match checkout.past().and_then(|past| past.tracked_files()) {

@@ -32,6 +32,9 @@ const NOISE_FOR_ONE_WORD: f32 = 0.13;
 const FAINT: f32 = 0.3;
 const WORDS_WEIGHT: f32 = 0.3;
 
+const NO_PROJECT: &str =
+    "This folder is no project, so its files were not searched. The user can run `tacit index` in it.";
+
 const UNREAD: &str = "Searched by words only: the embedding model cannot read this language. Try other words, or choose a \
     multilingual model with `tacit model embedder`.";
 
@@ -130,6 +133,9 @@ pub fn search(catalog: &Catalog, call: &Call, request: Search) -> Result<Found> 
     let notice = fallback.map(|cause| format!("Searched by words only: {}. {}", cause.message, cause.hint));
     let mut of_history = reach.stores.iter().filter(|_| folder == Some(Folder::History));
     let notice = notice.or_else(|| of_history.find_map(|store| commits::search_notice(catalog, store)));
+    let is_unread = matches!(folder, None | Some(Folder::Code | Folder::Resources))
+        && catalog.project().is_some_and(|project| project.is_only_a_folder());
+    let notice = is_unread.then(|| NO_PROJECT.to_owned()).or(notice);
     let notice = notice.or_else(|| code::unembedded_code_notice(catalog, &items));
     let notice = notice.or_else(|| (probe.vector.is_none() && items.is_empty()).then(|| UNREAD.to_owned()));
     Ok(Found { mode, items, notice })

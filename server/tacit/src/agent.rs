@@ -13,11 +13,13 @@ pub enum Agent {
     Gemini,
     Cursor,
     Copilot,
+    Opencode,
     Zed,
 }
 
 impl Agent {
-    pub const ALL: [Self; 6] = [Self::Claude, Self::Codex, Self::Gemini, Self::Cursor, Self::Copilot, Self::Zed];
+    pub const ALL: [Self; 7] =
+        [Self::Claude, Self::Codex, Self::Gemini, Self::Cursor, Self::Copilot, Self::Opencode, Self::Zed];
 
     /// The name that its makers give it.
     pub fn title(self) -> &'static str {
@@ -27,6 +29,7 @@ impl Agent {
             Self::Gemini => "Gemini CLI",
             Self::Cursor => "Cursor",
             Self::Copilot => "Copilot",
+            Self::Opencode => "OpenCode",
             Self::Zed => "Zed",
         }
     }

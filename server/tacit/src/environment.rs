@@ -10,13 +10,14 @@ use tacit_engine::Environment;
 use tacit_model::{Error, Result, Viewer};
 
 /// Variables that agents' hosts set for the commands that they run.
-const AGENT_HOSTS: [(&str, &str); 6] = [
+const AGENT_HOSTS: [(&str, &str); 7] = [
     ("CLAUDECODE", "claude"),
     ("CODEX_SANDBOX", "codex"),
     ("CODEX_THREAD_ID", "codex"),
     ("GEMINI_CLI", "gemini"),
     ("CURSOR_AGENT", "cursor"),
     ("COPILOT_CLI", "copilot"),
+    ("OPENCODE", "opencode"),
 ];
 
 /// `profile` is the one named on the command line.

@@ -137,6 +137,8 @@ struct EventLoop {
     /// Whether the holder has written that file since it was last read.
     has_unread_change: bool,
     holding: Option<(Workers, Option<Lock>)>,
+    /// Whether it holds the lease, and watches what there is of a checkout.
+    has_checkout: bool,
     /// Files that we wrote to see their events arrive, after all earlier ones.
     markers: HashMap<PathBuf, Busy>,
     warned: bool,
@@ -168,6 +170,7 @@ impl EventLoop {
             change_file,
             has_unread_change: false,
             holding: None,
+            has_checkout: false,
             markers,
             warned: false,
         }
@@ -180,7 +183,7 @@ impl EventLoop {
             if let Some(Burst { change, busy, .. }) = burst.take_if(|burst| burst.wait().is_zero()) {
                 self.act(change, busy);
                 watched.stores.store(self.watch.gap.is_none(), Ordering::Relaxed);
-                watched.checkout.store(self.watch.gap.is_none() && self.holding.is_some(), Ordering::Relaxed);
+                watched.checkout.store(self.watch.gap.is_none() && self.has_checkout, Ordering::Relaxed);
             }
             let poll = self.watch.gap.as_ref().map(|_| POLL.saturating_sub(compared.elapsed()));
             let (change, busy) = if poll.is_some_and(|poll| poll.is_zero()) {
@@ -228,7 +231,8 @@ impl EventLoop {
             Hint::Saved(path) => self.watch.sort_path(&path),
             Hint::Lease(lease) => {
                 self.holding = Some((Workers::start(&self.engine, &self.listener, &self.stop), lease));
-                if let Some(project) = self.engine.project() {
+                self.has_checkout = self.engine.project().is_none_or(|project| !project.is_only_a_folder());
+                if let Some(project) = self.engine.project().filter(|_| self.has_checkout) {
                     self.watch.add_checkout(&project.root);
                 }
                 Change::everything()

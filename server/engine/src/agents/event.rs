@@ -8,6 +8,8 @@ pub struct ChatEvent {
     pub chat: Option<String>,
     /// A subagent has its own context, so it is sent things apart from its chat.
     pub subagent: Option<String>,
+    /// What tells this event from another that says the same, such as the id of a tool's call.
+    pub id: Option<String>,
     /// Where the agent is at work.
     pub folder: PathBuf,
     /// Where the host says that it was started.
@@ -89,6 +91,7 @@ impl ChatEvent {
         Self {
             chat: Some(chat.to_owned()),
             subagent: None,
+            id: None,
             folder,
             began_in: None,
             team_hooks: None,

@@ -2,6 +2,7 @@
 
 mod deadline;
 mod event;
+mod health;
 mod mentions;
 mod notices;
 mod opening;
@@ -15,7 +16,9 @@ pub use tacit_extract::{
     tools,
     transcript::{injected, typed},
 };
+pub use tacit_project::walk_only_projects;
 
 pub use deadline::{answer_event, record_unheard};
 pub use event::{ChatEvent, Moment, Reply, Start, Timing};
+pub use health::{Unsaved, last_call, unsaved_chats};
 pub use notices::tell_of_saved_chats;

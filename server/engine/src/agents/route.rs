@@ -21,6 +21,7 @@ use tacit_recall::search::{self, Search};
 
 use super::{
     event::{ChatEvent, Moment, Reply, Timing},
+    health,
     mentions::{self, names, repository},
     turn::Turn,
 };
@@ -28,6 +29,9 @@ use crate::Engine;
 
 /// Two hooks for one event start together. The same words any later than this were typed again.
 const SAME_EVENT: SignedDuration = SignedDuration::from_secs(5);
+
+/// More than an agent runs side by side.
+const MOST_STEPS: usize = 32;
 
 /// Marks a chat whose host tells of steps before they run.
 const ANNOUNCES: &str = "announces steps";
@@ -42,11 +46,15 @@ pub(super) fn was_announced(environment: &Environment, event: &ChatEvent) -> boo
 }
 
 pub(super) fn take_turn(engine: &Engine, call: &Call, event: &ChatEvent) -> Result<Reply> {
+    tacit_project::walk_only_projects();
     let prompt = match &event.moment {
         Moment::Probed => return probe(engine, call),
         Moment::Prompted { text, .. } | Moment::Woken { text } => typed(text),
         _ => String::new(),
     };
+    if matches!(event.moment, Moment::Started(_) | Moment::Prompted { .. }) {
+        health::note_call(engine, call);
+    }
     if prompt.is_empty() && matches!(event.moment, Moment::Prompted { .. } | Moment::Woken { .. }) {
         return Ok(Reply::default());
     }
@@ -55,7 +63,7 @@ pub(super) fn take_turn(engine: &Engine, call: &Call, event: &ChatEvent) -> Resu
     let files = event.context().map(|context| ChatFiles::of(&engine.environment, &context));
     let _held = files.as_ref().map(|files| files.lock(patience)).transpose()?.flatten();
     let mut state = files.as_ref().map(ChatFiles::state).unwrap_or_default();
-    if is_repeat(&mut state, &event.moment, &prompt) {
+    if is_repeat(&mut state, event, &prompt) {
         return Ok(Reply::default());
     }
 
@@ -153,16 +161,27 @@ fn probe(catalog: &Catalog, call: &Call) -> Result<Reply> {
 }
 
 /// Notes the event, and says whether another hook has just brought the same one.
-fn is_repeat(state: &mut ChatState, moment: &Moment, prompt: &str) -> bool {
+fn is_repeat(state: &mut ChatState, event: &ChatEvent, prompt: &str) -> bool {
+    let moment = &event.moment;
     let digest = Digest::of(match moment {
         Moment::Prompted { .. } => format!("prompt {prompt}"),
         Moment::Started(start) => format!("start {start:?}"),
         Moment::Answered { .. } | Moment::Compacting | Moment::Woken { .. } => String::new(),
-        // What these send is sent once in any case.
-        Moment::Stepped(_) | Moment::Failed { .. } | Moment::Probed => return false,
+        // Without an id it is judged again, and still sends no item twice.
+        Moment::Stepped(_) | Moment::Failed { .. } | Moment::Probed => {
+            return event.id.as_ref().is_some_and(|id| is_known_step(state, Digest::of(format!("{id} {moment:?}"))));
+        }
     });
+    state.last_steps.clear();
     let now = Timestamp::now();
     let is_same = |(last, at): (Digest, Timestamp)| last == digest && now.duration_since(at).abs() < SAME_EVENT;
     state.last_event.replace((digest, now)).is_some_and(is_same)
         && matches!(moment, Moment::Prompted { .. } | Moment::Started(_))
+}
+
+fn is_known_step(state: &mut ChatState, step: Digest) -> bool {
+    let is_known = state.last_steps.contains(&step);
+    state.last_steps.insert(0, step);
+    state.last_steps.truncate(MOST_STEPS);
+    is_known
 }

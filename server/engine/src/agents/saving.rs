@@ -12,7 +12,7 @@ use tacit_project::{
 use tacit_recall::recall;
 use tacit_text::secrets::redact;
 
-use super::{event::Moment, turn::Turn};
+use super::{event::Moment, health, turn::Turn};
 use crate::Engine;
 
 /// More than a saved turn holds, so the cut that saving makes comes before this one, which could halve a secret.
@@ -130,11 +130,10 @@ impl Turn<'_> {
             return Ok(());
         }
         let transcript = self.event.transcript.clone().filter(|_| !self.state.is_piecemeal);
-        sessions::save_chat(
-            self.engine,
-            self.call,
-            SaveChat { chat, transcript, prompt, answer: answer.map(str::to_owned) },
-        )
+        let has_news = prompt.is_some() || answer.is_some();
+        let request = SaveChat { chat: chat.clone(), transcript, prompt, answer: answer.map(str::to_owned) };
+        let save = || sessions::save_chat(self.engine, self.call, request);
+        if has_news { health::watch_save(self.engine, self.call, &chat, save) } else { save() }
     }
 
     /// Above several repositories, a turn that is about none of them has no mode that could allow it.

@@ -72,6 +72,9 @@ pub(super) fn update_code(workdir: &Workdir, call: &Call, project: &Project, nee
     let own: Vec<RelPath> =
         own.iter().filter_map(|folder| project.relative(folder)).filter(|it| !it.is_empty()).collect();
     let walk = |places: &[RelPath]| {
+        if project.is_only_a_folder() {
+            return Ok(Vec::new());
+        }
         let mut found = walk_within(&project.root, places, &settings, &call.cancel)?;
         found.retain(|found| !own.iter().any(|folder| found.path.is_within(folder)));
         project.note_walk(places, &found);

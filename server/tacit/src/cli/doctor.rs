@@ -4,7 +4,9 @@ use console::style;
 use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
 use tacit_engine::{
-    SyncMode, check, meaning, recall, settings_faults,
+    SyncMode,
+    agents::{self, Unsaved},
+    check, meaning, recall, settings_faults,
     sync::{self, Save},
 };
 use tacit_model::{Error, Result};
@@ -14,7 +16,7 @@ use super::{Outcome, Shell, output};
 use crate::{
     agent::Agent,
     environment,
-    setup::{self, Setup, Trial},
+    setup::{self, Reach, Setup, Trial},
 };
 
 #[derive(clap::Args)]
@@ -27,6 +29,8 @@ struct Health {
     hooks: Vec<Trial>,
     last_recall: Option<GoodRecall>,
     last_write: Option<Save>,
+    /// The newest first.
+    unsaved_chats: Vec<Unsaved>,
     /// The latest recall's, if it failed or fell back.
     last_fallback: Option<String>,
     /// What this kind of checkout lacks. A git that fails is among the problems.
@@ -47,17 +51,23 @@ impl Doctor {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         let engine = &shell.engine;
         let (mut hooks, mut problems) = (Vec::<Trial>::new(), Vec::new());
-        for (agent, team) in Agent::ALL.into_iter().flat_map(|agent| [(agent, false), (agent, true)]) {
-            match Setup::of(engine, agent, team)?.try_hooks() {
+        for (agent, reach) in Agent::ALL.into_iter().flat_map(|agent| Reach::ALL.map(|reach| (agent, reach))) {
+            // Outside a project there is only the user's.
+            let Ok(setup) = Setup::of(engine, agent, reach) else { continue };
+            match setup.try_hooks(engine) {
                 // An agent with no personal file has the same one for both.
                 Ok(tried) if hooks.iter().any(|known| tried.iter().any(|trial| trial.file == known.file)) => {}
                 Ok(tried) => hooks.extend(tried),
+                // Among the faults, if Tacit has a part in that file.
+                Err(_) if reach == Reach::User => {}
                 Err(Error { message, .. }) => problems.push(message),
             }
         }
         for agent in Agent::ALL {
             problems.extend(setup::faults(engine, agent).unwrap_or_else(|cause| vec![cause.message]));
         }
+        let unsaved_chats = agents::unsaved_chats(engine);
+        problems.extend(unsaved_chats.iter().find(|chat| !chat.is_past).map(unsaved));
         // A profile that does not exist is no fault of the file.
         problems.extend(
             settings_faults::settings_faults(engine)
@@ -81,6 +91,7 @@ impl Doctor {
                 agent: trace.agent,
             }),
             last_write: sync::last_save(engine),
+            unsaved_chats,
             last_fallback: recall::last_recall(engine).and_then(|trace| trace.fallback),
             git_limits: git.limits,
             problems,
@@ -92,9 +103,16 @@ impl Doctor {
     }
 }
 
+fn when(at: Timestamp) -> String {
+    at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+fn unsaved(chat: &Unsaved) -> String {
+    format!("A chat with {} was not saved at {}: {}", chat.agent, when(chat.at), chat.cause)
+}
+
 fn report(health: &Health) -> String {
     let bad = |text: &String| style(output::safe(text)).red().to_string();
-    let when = |at: Timestamp| at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string();
     let who =
         |agent: &Option<String>| output::safe(agent.as_deref().map_or("you", |name| name.trim_end_matches("/unknown")));
     let model =
@@ -104,9 +122,14 @@ fn report(health: &Health) -> String {
         let answers = || style(format!("answers in {} ms", trial.millis)).green().to_string();
         let place = output::dim(format!("({}, {})", trial.file, counted(trial.events.len(), "event")));
         rows.push((trial.agent.title(), format!("{} {place}", trial.problem.as_ref().map_or_else(answers, bad))));
+        let called = trial.last_called.map_or_else(
+            || style(format!("has never called. {}", setup::next_step(trial.agent, trial.user))).yellow().to_string(),
+            |at| output::dim(format!("last called at {}", when(at))),
+        );
+        rows.push(("", called));
     }
     if health.hooks.is_empty() {
-        rows.push(("Hooks", "none in this project: `tacit setup` lists the agents".to_owned()));
+        rows.push(("Hooks", "none: `tacit setup --user` connects your agents".to_owned()));
     }
     let recall = health
         .last_recall
@@ -117,6 +140,8 @@ fn report(health: &Health) -> String {
         [("Last good recall", recall), ("Last good write", write)]
             .map(|(label, last)| (label, last.unwrap_or_else(|| "none yet".to_owned()))),
     );
+    let past = health.unsaved_chats.iter().filter(|chat| chat.is_past);
+    rows.extend(past.take(1).map(|chat| ("Earlier", output::safe(unsaved(chat)))));
     rows.push(("Hooks' log", output::safe(&health.log)));
     rows.extend(health.last_fallback.iter().map(|cause| ("Latest recall", output::safe(cause))));
     rows.extend(health.git_limits.iter().map(|limit| ("Git", limit.clone())));

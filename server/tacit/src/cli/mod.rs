@@ -28,6 +28,7 @@ mod shell;
 mod skill;
 mod status;
 mod sync;
+mod welcome;
 mod why;
 
 use std::{ffi::OsString, path::PathBuf, process::ExitCode};

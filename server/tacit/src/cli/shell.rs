@@ -21,6 +21,7 @@ impl Shell {
         let call = Call::new(environment::viewer(&environment)).downloading().reporting_to(Arc::new(Bars::default()));
         let engine = Engine::open(environment, options.folder.as_deref().unwrap_or(Path::new(".")))?;
         engine.note_checkout();
+        crate::setup::renew_copy(&engine.environment.home);
         tacit_engine::brief::mend_brief_file(&engine);
         Ok(Self { engine, call, json: options.json })
     }

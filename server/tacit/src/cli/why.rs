@@ -60,7 +60,7 @@ impl Why {
     }
 }
 
-fn block(item: &Item) -> String {
+pub(super) fn block(item: &Item) -> String {
     let link = link_of(&item.kind, &item.sources);
     let handle = match (item.details.adr().is_some(), item.scope.is_some()) {
         _ if link.is_some() => link.map(str::to_owned),

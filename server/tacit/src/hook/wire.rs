@@ -82,6 +82,7 @@ impl Message {
             moment,
             chat: self.text(&["conversation_id", "session_id"]).map(str::to_owned),
             subagent: self.text(&["agent_id"]).map(str::to_owned),
+            id: self.text(&["tool_use_id", "timestamp"]).map(str::to_owned),
             transcript: self.transcript(),
             folder,
             began_in: None,

@@ -19,6 +19,7 @@ pub struct Project {
 
 impl Project {
     pub fn open(environment: Environment, folder: &Path) -> Result<Self> {
+        tacit_engine::agents::walk_only_projects();
         let open = Mutex::new(kept(with_announced_home(environment.clone(), folder), folder)?);
         Ok(Self { environment, open, folder: folder.to_owned() })
     }

@@ -8,12 +8,14 @@ use std::{
 use serde::{Deserialize, Serialize};
 use tacit_model::{Code, Digest, Error, Result};
 
-use super::edit::{Edit, Unfit};
+use super::{
+    edit::{Edit, Unfit},
+    machine::CLAUDE_STATE,
+};
 
-/// Far above any real settings file.
+/// Far above any real settings file, but for the one in which Claude Code also keeps its history.
 const LARGEST: u64 = 4 << 20;
-/// The most folders that set-up makes for a file, as in `.github/hooks`.
-const DEEPEST: usize = 2;
+const LARGEST_STATE: u64 = 64 << 20;
 
 /// A file to edit.
 pub struct Target {
@@ -21,6 +23,8 @@ pub struct Target {
     pub name: String,
     pub path: PathBuf,
     pub edit: Edit,
+    /// How many folders above it go with it once they are empty. None for just those that set-up made.
+    pub folders: Option<usize>,
     /// Where this set-up keeps its receipt.
     pub receipt: PathBuf,
     /// Where the other one does. The personal and the team set-up can edit the same file, and the later takes it over.
@@ -33,6 +37,9 @@ struct Receipt {
     before: Option<String>,
     /// The file as we left it.
     after: Digest,
+    /// How many of the folders above it were missing.
+    #[serde(default)]
+    folders: usize,
 }
 
 impl Receipt {
@@ -47,6 +54,7 @@ pub struct Change {
     path: PathBuf,
     before: Option<String>,
     after: Option<String>,
+    folders: usize,
     receipt_path: PathBuf,
     other_receipt: PathBuf,
     receipt: Option<Receipt>,
@@ -74,7 +82,8 @@ impl Target {
             // Whatever is there was written by someone else, even under our name.
             None => now.clone(),
         };
-        let receipt = Receipt { before, after: Digest::of(&after) };
+        let missing = self.path.ancestors().skip(1).take_while(|folder| !folder.exists()).count();
+        let receipt = Receipt { before, after: Digest::of(&after), folders: missing.max(self.folders_made()) };
         Ok(Some(self.change(now, Some(after), Some(receipt))))
     }
 
@@ -111,8 +120,13 @@ impl Target {
         Ok((left == text || !left.is_empty()).then_some(left))
     }
 
+    fn folders_made(&self) -> usize {
+        Receipt::at(&self.receipt).map_or(0, |receipt| receipt.folders)
+    }
+
     fn change(self, before: Option<String>, after: Option<String>, receipt: Option<Receipt>) -> Change {
         Change {
+            folders: self.folders.unwrap_or_else(|| self.folders_made()),
             name: self.name,
             path: self.path,
             before,
@@ -152,8 +166,7 @@ impl Change {
             Some(text) => tacit_disk::write_in_work_tree(&self.path, text.as_bytes())?,
             None => {
                 tacit_disk::remove(&self.path)?;
-                // Only the folders in the file's own name, and only those that are now empty.
-                let folders = self.path.ancestors().skip(1).take(self.name.matches('/').count().min(DEEPEST));
+                let folders = self.path.ancestors().skip(1).take(self.folders);
                 folders.take_while(|folder| fs::remove_dir(folder).is_ok()).for_each(drop);
             }
         }
@@ -163,7 +176,7 @@ impl Change {
 
 /// Strict UTF-8: the agents read nothing else, and the bytes must be written back as they were.
 fn read(path: &Path, name: &str) -> Result<Option<String>> {
-    match tacit_disk::read_bounded(path, LARGEST) {
+    match tacit_disk::read_bounded(path, if name.ends_with(CLAUDE_STATE) { LARGEST_STATE } else { LARGEST }) {
         Err(error) if error.code == Code::NotFound => Ok(None),
         bytes => String::from_utf8(bytes?).ok().filter(|text| !text.contains('\0')).map(Some).ok_or_else(|| {
             let hint = "Save it as UTF-8, which the agent needs too, and run the command again.";

@@ -5,6 +5,7 @@ use toml_edit::{Array, DocumentMut, Item, Table};
 use super::{
     entries::NAME,
     json::{self, Entry},
+    opencode,
     program::Program,
 };
 
@@ -31,6 +32,8 @@ pub struct Unfit(pub String);
 pub enum Edit {
     Json(Vec<Entry>),
     CodexServer(Program),
+    /// The whole file.
+    OpencodePlugin(Program),
     /// Lines of git's private ignore file: the paths to hide, and those to show again as they are to be committed.
     Exclude {
         hide: Vec<&'static str>,
@@ -44,6 +47,7 @@ impl Edit {
         keeping_form(text, |text| match self {
             Self::Json(entries) => json::add(text, entries),
             Self::CodexServer(program) => add_codex_server(text, program),
+            Self::OpencodePlugin(program) => opencode::plugin(text, program),
             Self::Exclude { hide, show } => {
                 let mut text = show.iter().fold(text.to_owned(), |text, path| text.replace(&excluded(path), ""));
                 for path in hide {
@@ -63,7 +67,7 @@ impl Edit {
         keeping_form(text, |text| match self {
             Self::Json(entries) => json::put_back(text, earlier, entries),
             Self::CodexServer(_) => put_back_codex_server(text, earlier),
-            Self::Exclude { .. } => Ok(text.to_owned()),
+            Self::OpencodePlugin(_) | Self::Exclude { .. } => Ok(text.to_owned()),
         })
     }
 
@@ -72,7 +76,7 @@ impl Edit {
         match self {
             Self::Json(entries) => entries.iter().any(|entry| matches!(entry, Entry::Server { .. })),
             Self::CodexServer(_) => true,
-            Self::Exclude { .. } => false,
+            Self::OpencodePlugin(_) | Self::Exclude { .. } => false,
         }
     }
 
@@ -85,7 +89,11 @@ impl Edit {
         };
         let settings = json::value_of(text)?;
         Ok(entries.iter().find_map(|entry| match entry {
-            Entry::Server { under, .. } => settings[*under][NAME]["command"].as_str().map(str::to_owned),
+            Entry::Server { under, .. } => {
+                // OpenCode has the arguments in the same list.
+                let command = &settings[*under][NAME]["command"];
+                command.as_str().or(command[0].as_str()).map(str::to_owned)
+            }
             _ => None,
         }))
     }
@@ -95,6 +103,7 @@ impl Edit {
         keeping_form(text, |text| match self {
             Self::Json(entries) => json::remove(text, entries),
             Self::CodexServer(_) => remove_codex_server(text),
+            Self::OpencodePlugin(_) => Ok(if opencode::is_ours(text) { "" } else { text }.to_owned()),
             Self::Exclude { hide, .. } => {
                 Ok(hide.iter().fold(text.to_owned(), |text, path| text.replace(&excluded(path), "")))
             }

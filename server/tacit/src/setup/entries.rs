@@ -2,7 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{edit::Edit, json::Entry, program::Program};
+use super::{
+    edit::Edit,
+    json::Entry,
+    machine::CLAUDE_STATE,
+    program::{Program, in_powershell},
+};
 use crate::agent::Agent;
 
 /// The key of our MCP server, and the name of our hooks.
@@ -14,7 +19,7 @@ const TIMEOUT_SECONDS: u32 = 5;
 /// Codex cuts the middle from a text of more tokens, which it takes to be four bytes each. Ours is capped in characters.
 const CODEX_TOKENS: u32 = 10_000;
 
-/// One of an agent's files in a project.
+/// One of an agent's files, in a project or in the agent's own folder.
 #[derive(Clone, Copy)]
 pub struct SettingsFile {
     pub path: &'static str,
@@ -23,35 +28,44 @@ pub struct SettingsFile {
     pub edit: fn(&Program) -> Edit,
 }
 
+/// The first has the hooks, or Zed's server.
 pub fn files(agent: Agent) -> Vec<SettingsFile> {
     let file = |path, personal, edit: fn(&Program) -> Edit| SettingsFile { path, personal, edit };
     match agent {
         Agent::Claude => vec![
             file(".claude/settings.json", Some(".claude/settings.local.json"), claude_hooks),
-            file(".mcp.json", None, |program| Edit::Json(vec![server("mcpServers", program, &[])])),
+            file(".mcp.json", None, mcp_server),
         ],
-        Agent::Codex => vec![
-            file(CODEX_HOOKS, None, codex_hooks),
-            file(".codex/config.toml", None, |program| Edit::CodexServer(program.clone())),
-        ],
+        Agent::Codex => vec![file(CODEX_HOOKS, None, codex_hooks), file(".codex/config.toml", None, codex_server)],
         Agent::Gemini => vec![file(".gemini/settings.json", None, gemini_settings)],
-        Agent::Cursor => vec![
-            file(".cursor/hooks.json", None, cursor_hooks),
-            // Cursor does not start a server in the project's folder.
-            file(".cursor/mcp.json", None, |program| {
-                Edit::Json(vec![server("mcpServers", program, &["-C", "${workspaceFolder}"])])
-            }),
-        ],
+        Agent::Cursor => {
+            vec![file(".cursor/hooks.json", None, cursor_hooks), file(".cursor/mcp.json", None, cursor_server)]
+        }
         Agent::Copilot => vec![
             file(".github/hooks/tacit.json", Some(".github/hooks/tacit.local.json"), copilot_hooks),
             file(".vscode/mcp.json", None, |program| Edit::Json(vec![server("servers", program, &[])])),
             // For Copilot CLI. Its other choice, `.mcp.json`, is Claude Code's to set up and to undo.
-            file(COPILOT_SERVERS, None, |program| Edit::Json(vec![server("mcpServers", program, &[])])),
+            file(COPILOT_SERVERS, None, mcp_server),
         ],
-        Agent::Zed => vec![
-            file(".zed/settings.json", None, |program| Edit::Json(vec![server("context_servers", program, &[])])),
-            file(".zed/tasks.json", None, zed_tasks),
+        Agent::Opencode => vec![
+            file(".opencode/plugins/tacit.js", None, opencode_plugin),
+            file(".opencode/opencode.json", None, opencode_server),
         ],
+        Agent::Zed => vec![file(".zed/settings.json", None, zed_server), file(".zed/tasks.json", None, zed_tasks)],
+    }
+}
+
+/// As `files`, for every project.
+pub fn user_files(agent: Agent) -> Vec<SettingsFile> {
+    let file = |path, edit: fn(&Program) -> Edit| SettingsFile { path, personal: None, edit };
+    match agent {
+        Agent::Claude => vec![file("settings.json", claude_hooks), file(CLAUDE_STATE, mcp_server)],
+        Agent::Codex => vec![file("hooks.json", codex_hooks), file("config.toml", codex_server)],
+        Agent::Gemini => vec![file("settings.json", gemini_settings)],
+        Agent::Cursor => vec![file("hooks.json", cursor_hooks), file("mcp.json", cursor_server)],
+        Agent::Copilot => vec![file("hooks/tacit.json", copilot_hooks), file("mcp-config.json", mcp_server)],
+        Agent::Opencode => vec![file("plugins/tacit.js", opencode_plugin), file("opencode.json", opencode_server)],
+        Agent::Zed => vec![file("settings.json", zed_server), file("tasks.json", zed_tasks)],
     }
 }
 
@@ -61,13 +75,21 @@ pub fn team_hooks(agent: Agent) -> Option<&'static str> {
 }
 
 /// What the person still has to do in the agent.
-pub fn next_step(agent: Agent) -> &'static str {
+pub fn next_step(agent: Agent, for_user: bool) -> &'static str {
     match agent {
+        Agent::Claude if for_user => "Start a new chat in Claude Code.",
+        Agent::Codex if for_user => "Start Codex, and trust the new hooks in /hooks: it skips them until then.",
+        Agent::Gemini if for_user => "Start a new chat in Gemini CLI.",
+        Agent::Copilot if for_user => "Start a new chat in VS Code or Copilot CLI.",
+        Agent::Opencode => "Start OpenCode again.",
         Agent::Claude => "Start Claude Code here, and approve the `tacit` MCP server when it asks.",
         Agent::Codex => {
             "Start Codex here, trust the folder, and trust the new hooks in /hooks: it skips them until then."
         }
-        Agent::Gemini => "Start Gemini CLI here, and trust the folder when it asks.",
+        Agent::Gemini => {
+            "Start Gemini CLI in the top folder, and trust it when it asks. \
+             In a subfolder it reads only your own settings, which `tacit setup gemini --user` connects."
+        }
         Agent::Cursor => "Enable the `tacit` server in Cursor's MCP settings.",
         Agent::Copilot => {
             "Start a new chat in VS Code or Copilot CLI, and trust the folder and the `tacit` MCP server when it asks."
@@ -91,6 +113,36 @@ pub fn zed_agent(program: &Program, command: &[String]) -> Edit {
 fn server(under: &'static str, program: &Program, options: &[&str]) -> Entry {
     let arguments = program.arguments(&[options, &["mcp"]].concat());
     Entry::Server { under, value: json!({"command": program.path(), "args": arguments}) }
+}
+
+fn mcp_server(program: &Program) -> Edit {
+    Edit::Json(vec![server("mcpServers", program, &[])])
+}
+
+fn codex_server(program: &Program) -> Edit {
+    Edit::CodexServer(program.clone())
+}
+
+/// Cursor does not start a server in the project's folder.
+fn cursor_server(program: &Program) -> Edit {
+    Edit::Json(vec![server("mcpServers", program, &["-C", "${workspaceFolder}"])])
+}
+
+fn zed_server(program: &Program) -> Edit {
+    Edit::Json(vec![server("context_servers", program, &[])])
+}
+
+fn opencode_server(program: &Program) -> Edit {
+    let command: Vec<&str> = [program.path()].into_iter().chain(program.arguments(&["mcp"])).collect();
+    Edit::Json(vec![
+        // OpenCode would write it in, and the file could then not be put back to the byte.
+        Entry::Required { key: "$schema", value: "https://opencode.ai/config.json".into() },
+        Entry::Server { under: "mcp", value: json!({"type": "local", "command": command}) },
+    ])
+}
+
+fn opencode_plugin(program: &Program) -> Edit {
+    Edit::OpencodePlugin(program.clone())
 }
 
 /// Each event with the tools that it is for, or "" for all, in the form where handlers sit in a group.
@@ -185,7 +237,8 @@ fn copilot_hooks(program: &Program) -> Edit {
         ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "Stop"];
     let hook = |event| Entry::Hook { agent: Agent::Copilot, event, value: value.clone() };
     // Copilot CLI refuses a tool whose hook fails, and a personal hook in PowerShell fails once the binary is gone.
-    let is_safe = |event: &&str| *event != "PreToolUse" || !program.in_powershell(Agent::Copilot);
+    let is_safe =
+        |event: &&str| *event != "PreToolUse" || *program == Program::OnPath || !in_powershell(Agent::Copilot);
     Edit::Json(events.into_iter().filter(is_safe).map(hook).collect())
 }
 

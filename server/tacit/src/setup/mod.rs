@@ -8,13 +8,16 @@ mod faults;
 #[cfg(test)]
 mod fuzz;
 mod json;
+mod lasting;
 mod machine;
+mod opencode;
 mod plan;
 mod program;
 mod trial;
 
 pub use entries::{next_step, team_hooks};
 pub use faults::faults;
+pub use lasting::renew_copy;
 pub use machine::is_installed;
-pub use plan::{Plan, Setup};
+pub use plan::{Plan, Reach, Setup};
 pub use trial::Trial;

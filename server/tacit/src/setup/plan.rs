@@ -11,18 +11,47 @@ use super::{
     edit::Edit,
     entries::{self, SettingsFile},
     faults::hidden_server,
-    json, machine,
+    json,
+    lasting::{self, Spare},
+    machine, opencode,
     program::Program,
 };
 use crate::agent::Agent;
 
-/// One agent's set-up in one project, for one person or for the team.
+/// The most folders that set-up makes for a file in a project, as in `.github/hooks`.
+const DEEPEST: usize = 2;
+
+/// Whom a set-up serves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// One person in one project.
+    Personal,
+    Team,
+    /// One person in every project.
+    User,
+}
+
+impl Reach {
+    pub const ALL: [Self; 3] = [Self::Personal, Self::Team, Self::User];
+
+    /// What follows the agent's name on the command line.
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Personal => "",
+            Self::Team => " --team",
+            Self::User => " --user",
+        }
+    }
+}
+
+/// One agent's set-up.
 pub struct Setup<'a> {
     pub agent: Agent,
-    pub team: bool,
+    pub reach: Reach,
+    /// The project's top folder. The user's set-up needs none, and then has the current folder.
     pub root: &'a Path,
-    /// A private folder.
-    receipts: PathBuf,
+    /// `TACIT_HOME`
+    home: &'a Path,
     /// What receipts are named after: where the checkout was at its first set-up.
     first_root: PathBuf,
     profile: Option<String>,
@@ -37,6 +66,7 @@ pub struct Plan {
     mark: Option<(PathBuf, String)>,
     /// Receipts that an undo leaves nothing to do for, also where their files need no change.
     spent: Vec<PathBuf>,
+    spare: Option<Spare>,
 }
 
 /// In a work tree's git folder, which moves with it.
@@ -60,24 +90,49 @@ pub(super) struct InstalledHook {
 }
 
 impl<'a> Setup<'a> {
-    pub fn of(engine: &'a Engine, agent: Agent, team: bool) -> Result<Self> {
-        let hint = "Run it in a checkout, or name one with -C. The home folder is never one.";
-        let project = engine.project().ok_or_else(|| Error::invalid("an agent is connected to a project", hint))?;
-        let (receipts, profile) = (engine.environment.home.join("setup"), engine.environment.profile.clone());
-        Ok(Self { agent, team, root: &project.root, receipts, first_root: first_root(&project.root), profile })
+    pub fn of(engine: &'a Engine, agent: Agent, reach: Reach) -> Result<Self> {
+        let hint = "Add --user to connect it for every project. Or run it in a checkout, or name one with -C.";
+        let root = engine.project().map(|project| &project.root).or((reach == Reach::User).then_some(&engine.folder));
+        let root = root.ok_or_else(|| Error::invalid("this folder is no project", hint))?;
+        let first_root = if reach == Reach::User { PathBuf::new() } else { first_root(root) };
+        let (home, profile) = (&engine.environment.home, engine.environment.profile.clone());
+        Ok(Self { agent, reach, root, home, first_root, profile })
+    }
+
+    fn is_team(&self) -> bool {
+        self.reach == Reach::Team
+    }
+
+    pub(super) fn files(&self) -> Vec<SettingsFile> {
+        if self.reach == Reach::User { entries::user_files(self.agent) } else { entries::files(self.agent) }
     }
 
     /// `zed_agent` is the command of an agent for Zed to run behind `tacit acp`, or empty.
     pub fn install(&self, zed_agent: &[String]) -> Result<Plan> {
-        let (mut plan, mut private, mut portable) = (Plan::default(), Vec::new(), Vec::new());
-        let here = machine::this_program(self.profile.clone())?;
+        let (here, spare) = lasting::this_program(self.home, self.profile.clone())?;
+        let mut plan = Plan { spare: spare.filter(|_| !self.is_team()), ..Plan::default() };
+        if plan.spare.is_some() {
+            plan.notes
+                .push(format!("This program's folder may go with an upgrade, so hooks run a copy: {}.", here.path()));
+        }
+        if self.reach != Reach::User {
+            return self.install_in_project(plan, &here, zed_agent);
+        }
+        for file in self.files() {
+            plan.changes.extend(self.target(&file, &here)?.install()?);
+        }
+        Ok(plan)
+    }
+
+    fn install_in_project(&self, mut plan: Plan, here: &Program, zed_agent: &[String]) -> Result<Plan> {
+        let (mut private, mut portable) = (Vec::new(), Vec::new());
         for file in entries::files(self.agent) {
             let mut is_shared = self.is_shared(&file);
             // Staged after our own set-up: running that again changes nothing, and says what a commit would share.
             if is_shared
-                && !self.team
+                && !self.is_team()
                 && !self.git_has(&file, "ls-tree", &["HEAD"])
-                && self.target(&file, &here)?.install()?.is_none()
+                && self.target(&file, here)?.install()?.is_none()
             {
                 is_shared = false;
                 let name = self.name(&file);
@@ -85,12 +140,12 @@ impl<'a> Setup<'a> {
                     "{name} is staged, and is set up for this machine alone. Unstage it, or use --team."
                 ));
             }
-            let target = self.target(&file, if is_shared { &Program::OnPath } else { &here })?;
-            if let Some(main) = self.hooks_elsewhere(&file).filter(|_| self.team) {
+            let target = self.target(&file, if is_shared { &Program::OnPath } else { here })?;
+            if let Some(main) = self.hooks_elsewhere(&file).filter(|_| self.is_team()) {
                 plan.notes
                     .push(format!("Codex runs these hooks once they are in the main checkout, {}.", main.display()));
             }
-            if is_shared && !self.team {
+            if is_shared && !self.is_team() {
                 plan.notes.push(format!("{} is in git, so it runs `tacit` from the PATH.", target.name));
             }
             if let Some(profile) = self.profile.as_ref().filter(|_| is_shared) {
@@ -102,7 +157,10 @@ impl<'a> Setup<'a> {
             plan.changes.extend(target.install()?);
         }
         if !portable.is_empty() && tacit_disk::on_path(Program::OnPath.path()).is_none() {
-            plan.notes.push(format!("`tacit` is not on your PATH. Link {} into a folder that is.", here.path()));
+            plan.notes.push(format!(
+                "`tacit` is not on your PATH. Link {} into a folder that is.",
+                std::env::current_exe().unwrap_or_default().display()
+            ));
         }
         plan.notes.extend(hidden_server(self.root, self.agent));
         if let Some(exclude) = self.exclude(private, portable) {
@@ -110,7 +168,7 @@ impl<'a> Setup<'a> {
             plan.changes.splice(0..0, exclude.install()?);
         }
         if !zed_agent.is_empty() {
-            plan.changes.extend(self.zed_settings(&here, zed_agent)?.install()?);
+            plan.changes.extend(self.zed_settings(here, zed_agent)?.install()?);
         }
         let git = Git::at(self.root).filter(|_| !plan.changes.is_empty());
         plan.mark = git.map(|git| (git.git_dir.join(FIRST_ROOT), self.first_root.display().to_string()));
@@ -119,10 +177,13 @@ impl<'a> Setup<'a> {
 
     pub fn undo(&self) -> Result<Plan> {
         let (mut plan, mut private, has_receipt) = (Plan::default(), Vec::new(), self.has_receipt());
-        for file in entries::files(self.agent) {
+        for file in self.files() {
             let target = self.target(&file, &Program::OnPath)?;
             let (is_ours, is_others) = (target.receipt.exists(), target.other_receipt.exists());
-            let is_teams = !self.team && !is_ours && file.personal.is_none() && (self.is_shared(&file) || is_others);
+            let is_teams = self.reach == Reach::Personal
+                && !is_ours
+                && file.personal.is_none()
+                && (self.is_shared(&file) || is_others);
             if !is_teams {
                 private.push(self.name(&file));
                 // Where only other files have receipts, this one had its entries before set-up.
@@ -134,7 +195,10 @@ impl<'a> Setup<'a> {
                 plan.notes.push(format!("The team's entries stay in {}. Add --team to remove them.", target.name));
             }
         }
-        if let Some(exclude) = self.exclude(private, Vec::new()).filter(|_| !self.team) {
+        if self.reach == Reach::User {
+            return Ok(plan);
+        }
+        if let Some(exclude) = self.exclude(private, Vec::new()).filter(|_| !self.is_team()) {
             plan.spent.push(exclude.receipt.clone());
             // Work trees share one exclude file.
             if !self.is_in_another_work_tree() {
@@ -155,38 +219,47 @@ impl<'a> Setup<'a> {
     /// Whether this set-up was made on this machine, and not undone.
     pub(super) fn has_receipt(&self) -> bool {
         let has = |file: &SettingsFile| self.target(file, &Program::OnPath).is_ok_and(|target| target.receipt.exists());
-        entries::files(self.agent).iter().any(has)
+        self.files().iter().any(has)
     }
 
     fn is_in_another_work_tree(&self) -> bool {
         let Some(git) = Git::at(self.root) else { return false };
         let others = git.git_dirs().into_iter().filter(|git_dir| *git_dir != git.git_dir);
-        others.filter_map(|git_dir| marked_root(&git_dir)).any(|first_root| {
-            Setup { receipts: self.receipts.clone(), first_root, profile: None, ..*self }.has_receipt()
-        })
+        others
+            .filter_map(|git_dir| marked_root(&git_dir))
+            .any(|first_root| Setup { first_root, profile: None, ..*self }.has_receipt())
+    }
+
+    /// Also by hand, or with its entries lost since.
+    pub fn was_made(&self) -> bool {
+        self.has_receipt() || self.is_connected().unwrap_or(false)
     }
 
     pub fn is_connected(&self) -> Result<bool> {
-        // The first file has the hooks, or Zed's server.
-        entries::files(self.agent).first().map_or(Ok(false), |file| self.target(file, &Program::OnPath)?.has_entries())
+        self.files().first().map_or(Ok(false), |file| self.target(file, &Program::OnPath)?.has_entries())
     }
 
     pub(super) fn hooks(&self) -> Result<Vec<InstalledHook>> {
-        let Some(file) = entries::files(self.agent).into_iter().next() else { return Ok(Vec::new()) };
+        let Some(file) = self.files().into_iter().next() else { return Ok(Vec::new()) };
         let target = self.target(&file, &Program::OnPath)?;
         let text = target.read()?.unwrap_or_default();
-        let commands = json::hook_commands(text.trim_start_matches('\u{feff}'), self.agent);
+        let text = text.trim_start_matches('\u{feff}');
+        let as_hooks = |program: Program| opencode::EVENTS.map(|event| (event.to_owned(), program.hook(self.agent)));
+        let commands = match target.edit {
+            Edit::OpencodePlugin(_) => Ok(opencode::program_in(text).into_iter().flat_map(as_hooks).collect()),
+            _ => json::hook_commands(text, self.agent),
+        };
         let hook = |(event, command)| InstalledHook { file: target.name.clone(), event, command };
         Ok(commands.map_err(|unfit| target.refused(unfit))?.into_iter().map(hook).collect())
     }
 
     fn name(&self, file: &SettingsFile) -> &'static str {
-        file.personal.filter(|_| !self.team).unwrap_or(file.path)
+        file.personal.filter(|_| !self.is_team()).unwrap_or(file.path)
     }
 
     /// Whether teammates get this file: git has it, or the file that it links to, committed or staged.
     fn is_shared(&self, file: &SettingsFile) -> bool {
-        self.team || self.git_has(file, "ls-files", &[]) || self.git_has(file, "ls-tree", &["HEAD"])
+        self.is_team() || self.git_has(file, "ls-files", &[]) || self.git_has(file, "ls-tree", &["HEAD"])
     }
 
     fn git_has(&self, file: &SettingsFile, listing: &str, arguments: &[&str]) -> bool {
@@ -201,7 +274,10 @@ impl<'a> Setup<'a> {
 
     pub(super) fn target(&self, file: &SettingsFile, program: &Program) -> Result<Target> {
         let name = self.name(file);
-        if let Some(main) = self.hooks_elsewhere(file).filter(|_| !self.team) {
+        if self.reach == Reach::User {
+            return Ok(Target { folders: None, ..self.user_target(name, (file.edit)(program))? });
+        }
+        if let Some(main) = self.hooks_elsewhere(file).filter(|_| !self.is_team()) {
             let path = tacit_disk::confined(&main, &name.parse()?)?;
             return Ok(self.target_at(path.display().to_string(), path, (file.edit)(program)));
         }
@@ -221,24 +297,41 @@ impl<'a> Setup<'a> {
     }
 
     fn zed_settings(&self, program: &Program, command: &[String]) -> Result<Target> {
-        let no_home = || Error::new(Code::NotFound, "cannot find Zed's settings", "Set HOME to your home folder.");
-        let path = machine::zed_folder().ok_or_else(no_home)?.join("settings.json");
-        Ok(self.target_at(path.display().to_string(), path, entries::zed_agent(program, command)))
+        self.user_target("settings.json", entries::zed_agent(program, command))
+    }
+
+    fn user_target(&self, name: &str, edit: Edit) -> Result<Target> {
+        let message = format!("cannot find {}'s settings", self.agent.title());
+        let path = machine::user_file(self.agent, name)
+            .ok_or_else(|| Error::new(Code::NotFound, message, "Set HOME to your home folder."))?;
+        Ok(self.target_at(path.display().to_string(), path, edit))
     }
 
     fn target_at(&self, name: String, path: PathBuf, edit: Edit) -> Target {
         let key = Digest::of(format!("{}\n{name}", self.first_root.display())).short();
-        let receipt =
-            |team| self.receipts.join(format!("{}{}-{key}.json", self.agent, if team { "-team" } else { "" }));
+        let receipt = |team| {
+            self.home.join("setup").join(format!("{}{}-{key}.json", self.agent, if team { "-team" } else { "" }))
+        };
         // Writing to a link's own path would replace the link.
         let path = tacit_disk::canonical(&path).unwrap_or(path);
-        Target { name, path, edit, receipt: receipt(self.team), other_receipt: receipt(!self.team) }
+        let folders = Some(name.matches('/').count().min(DEEPEST));
+        Target { name, path, edit, folders, receipt: receipt(self.is_team()), other_receipt: receipt(!self.is_team()) }
     }
 }
 
 impl Plan {
+    /// Adds another agent's set-up.
+    pub fn and(mut self, other: Self) -> Self {
+        self.changes.extend(other.changes);
+        self.notes.extend(other.notes);
+        self.notes.dedup();
+        self.spent.extend(other.spent);
+        Self { spare: self.spare.or(other.spare), mark: self.mark.or(other.mark), ..self }
+    }
+
     pub fn apply(&self) -> Result<()> {
         self.changes.iter().try_for_each(Change::check)?;
+        self.spare.iter().try_for_each(Spare::make)?;
         self.mark.iter().try_for_each(|(file, root)| tacit_disk::write_atomic(file, root.as_bytes()))?;
         self.changes.iter().try_for_each(Change::apply)?;
         self.spent.iter().try_for_each(|receipt| tacit_disk::remove(receipt))

@@ -6,11 +6,16 @@ use std::{
     time::{Duration, Instant},
 };
 
+use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
+use tacit_engine::{Engine, agents};
 use tacit_model::{Cancel, Result};
 
-use super::{Setup, machine, program::Program};
+use super::{
+    Reach, Setup, machine,
+    program::{Program, in_powershell},
+};
 use crate::{agent::Agent, hook};
 
 /// Far past the hook's own deadline, so that it is the hook that says what is slow.
@@ -27,11 +32,16 @@ pub struct Trial {
     pub millis: u128,
     /// None if it answered.
     pub problem: Option<String>,
+    /// Whether it serves every project.
+    pub user: bool,
+    /// When the agent itself last ran a hook where this one serves.
+    pub last_called: Option<Timestamp>,
 }
 
 impl Setup<'_> {
-    pub fn try_hooks(&self) -> Result<Vec<Trial>> {
+    pub fn try_hooks(&self, engine: &Engine) -> Result<Vec<Trial>> {
         let mut trials: Vec<Trial> = Vec::new();
+        let user = self.reach == Reach::User;
         for hook in self.hooks()? {
             if let Some(tried) = trials.iter_mut().find(|tried| tried.command == hook.command) {
                 tried.events.push(hook.event);
@@ -47,13 +57,15 @@ impl Setup<'_> {
                 command: hook.command,
                 millis,
                 problem,
+                user,
+                last_called: agents::last_call(engine, &agent.to_string(), user),
             });
         }
         Ok(trials)
     }
 
     fn try_command(&self, line: &str) -> Result<(), String> {
-        let again = format!("Run `tacit setup {}{}` again.", self.agent, if self.team { " --team" } else { "" });
+        let again = format!("Run `tacit setup {}{}` again.", self.agent, self.reach.flag());
         let program = match Program::of_hook(line, self.agent) {
             Some(Program::At { path, .. }) if !Path::new(&path).is_file() => {
                 return Err(format!("{path} is gone. {again}"));
@@ -68,9 +80,10 @@ impl Setup<'_> {
             }
             program => program.unwrap_or(Program::OnPath),
         };
-        let (shell, flags): (_, &[&str]) = match program.in_powershell(self.agent) {
-            true => ("powershell".into(), &["-NoProfile", "-Command"]),
-            false => (machine::posix_shell(), &["-c"]),
+        let (shell, flags, line): (_, &[&str], _) = match machine::posix_shell().filter(|_| !in_powershell(self.agent))
+        {
+            Some(shell) => (shell, &["-c"], line.to_owned()),
+            None => ("powershell".into(), &["-NoProfile", "-Command"], program.as_windows_runs(line, self.agent)),
         };
         let mut command = Command::new(shell);
         command.args(flags).arg(line).current_dir(self.root);
@@ -90,6 +103,6 @@ impl Setup<'_> {
         let is_this =
             std::env::current_exe().is_ok_and(|this| tacit_disk::canonical(&this).is_ok_and(|this| this == real));
         let is_named = real.file_stem().is_some_and(|name| name == Program::OnPath.path());
-        program.is_absolute() && (is_this || is_named && !real.starts_with(self.root))
+        program.is_absolute() && (is_this || is_named && (self.reach == Reach::User || !real.starts_with(self.root)))
     }
 }
