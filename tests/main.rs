@@ -11,5 +11,6 @@ mod provenance;
 mod questions;
 mod storage;
 mod support;
+mod terminal;
 
 use support::{harness, loopback, lsp_client, mcp_client, scripted_model, struck};

@@ -100,7 +100,7 @@ fn a_typed_stop_leaves_one_last_save_and_reports_the_count() {
     agent.refused("unavailable", &["remember", "Too late."]);
 
     let started = chat.prompt(&format!("context-start-sync-readonly\n{CENTS_PROMPT}"));
-    assert!(started.text.contains(CENTS) && started.line.contains("the store answers with 3 records"), "{started:?}");
+    assert!(started.text.contains(CENTS) && started.line.contains("the store answers with 3 notes"), "{started:?}");
     assert!(!chat.prompt("context-stop-sync").text.contains("last save"));
     agent.refused("unavailable", &["remember", "Still refused."]);
     assert!(chat.prompt("context-start-sync").text.contains(REMINDER));

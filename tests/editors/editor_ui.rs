@@ -26,7 +26,7 @@ fn every_node_has_a_card_and_every_button_a_form() {
     checkout.ask(&["index", "--lexical"]);
     let mut editor = start(&checkout);
     let mut nodes = editor.ask("tacit/ui/children", json!({}))["nodes"].as_array().unwrap().clone();
-    assert_eq!(each(&json!(nodes), "title"), ["Shared", "Chats", "Projects"]);
+    assert_eq!(each(&json!(nodes), "title"), ["Shared", "Outside Projects", "Projects"]);
 
     let mut seen = Vec::new();
     while let Some(node) = nodes.pop() {

@@ -15,13 +15,16 @@ const ACTING: &str = "\u{1b}[31mQ\u{1b}[8m\u{1b}]0;t\u{7}\u{9b}2J\u{8}\u{7f}\u{2
 /// Windows allows no C0 code in a file's name.
 const IN_A_NAME: &str = if cfg!(windows) { "\u{9b}\u{202e}" } else { ACTING };
 /// These speak to programs.
-const NOT_FOR_PEOPLE: [&str; 6] = ["lsp", "mcp", "acp", "hook", "completions", "help"];
+const NOT_FOR_PEOPLE: [&str; 7] = ["markdown-help", "lsp", "mcp", "acp", "hook", "completions", "help"];
 
 /// A command a line. `!` marks one that fails, `¤` is `ACTING` and `§` is `IN_A_NAME`. `> NAME` keeps the id that the
 /// command gives, `$NAME` is that id, and `@NAME` is that id with its revision.
 const COMMANDS: &str = "
     index --lexical
     status
+    init
+    ! edit ¤ x --revision ¤
+    ! forget ¤ --revision ¤
     index settings --exclude x¤
     ! check
     ! check --format sarif
@@ -47,22 +50,22 @@ const COMMANDS: &str = "
     list resources
     read typed
     read memories/decisions
-    memory edit @NOTE Otters¤float.
-    memory review @NOTE --reason ¤
-    memory dispute @typed --reason ¤
-    memory undo @typed --reason ¤
-    memory pin @typed
-    memory unpin @typed
-    memory trust @typed
-    memory history typed
-    memory merge --dry-run
+    note edit @NOTE Otters¤float.
+    note review @NOTE --reason ¤
+    note dispute @typed --reason ¤
+    note undo @typed --reason ¤
+    note pin @typed
+    note unpin @typed
+    note trust @typed
+    note history typed
+    note merge --dry-run
     anchor show typed
     anchor add @NOTE src/§.rs
     anchor confirm @NOTE
     anchor remove @NOTE src/§.rs
     anchor move @NOTE src/§.rs:1
-    memory replace @typed --with $NOTE --reason ¤
-    ! memory restore @typed
+    note replace @typed --with $NOTE --reason ¤
+    ! note restore @typed
     context add rules R¤ --title T¤ --description D¤ --taxonomy X¤ > RULES
     context edit @RULES S¤
     context approve @RULES
@@ -87,12 +90,12 @@ const COMMANDS: &str = "
     summarize $BOOK
     extract $BOOK
     library remove @BOOK
-    session import ../user/c.jsonl > CHAT
+    chat import ../user/c.jsonl > CHAT
     read $CHAT
     recall --replay ../user/c.jsonl
-    session commit $CHAT
+    chat commit $CHAT
     ! learning draft $CHAT
-    session delete @CHAT
+    chat delete @CHAT
     inbox
     read $PROPOSAL
     proposal apply @PROPOSAL
@@ -131,7 +134,7 @@ const COMMANDS: &str = "
     setup gemini --yes
     ! doctor
     sync
-    memory forget @NOTE
+    note forget @NOTE
 ";
 
 /// A project with `ACTING` in every field, name and text that Tacit shows.

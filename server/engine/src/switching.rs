@@ -28,8 +28,8 @@ impl fmt::Display for Synced {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "sync is {}", self.mode.label())?;
         match (self.records, self.saved) {
-            (Some(1), _) => f.write_str("; the store answers with 1 record"),
-            (Some(records), _) => write!(f, "; the store answers with {records} records"),
+            (Some(1), _) => f.write_str("; the store answers with 1 note"),
+            (Some(records), _) => write!(f, "; the store answers with {records} notes"),
             (_, Some(saved)) => write!(f, "; agents saved {saved} since it started"),
             _ => Ok(()),
         }

@@ -28,7 +28,7 @@ pub struct Forgotten {
 
 /// Removes a record of any kind, with its history and every trace in the cache.
 pub(crate) fn purge_record(catalog: &Catalog, call: &Call, open: &OpenRecord) -> Result<Forgotten> {
-    call.require_person("purge a record")?;
+    call.require_person("purge a note")?;
     let item = judgement::item(catalog, call, &open.located);
     let Located { store, file, entry, .. } = &open.located;
     // Nothing goes unless the file looks sure to follow.
@@ -60,7 +60,7 @@ pub(crate) fn purge(
         .map(Digest::of)
         .collect();
     // Now, while history still tells which they are, and again below for one that a server made meanwhile.
-    meaning::with_vector_cache(catalog, |cache| cache.purge(&digests)).or_log("purge the vectors of a record");
+    meaning::with_vector_cache(catalog, |cache| cache.purge(&digests)).or_log("purge the vectors of a note");
     catalog.wiring.readers.iter().try_for_each(|reader| reader.purge_quotes(catalog, &entry.id))?;
     summaries::forget_summaries(catalog, &entry.id);
     store.history.purge(&entry.id)?;
@@ -98,7 +98,7 @@ pub(crate) fn purge(
     }
     let sessions = store.history.0.with_file_name(Folder::Sessions.to_string());
     if fs::read_dir(sessions).is_ok_and(|mut chats| chats.next().is_some()) {
-        remains.push("any saved chat that quoted it: search `sessions`".to_owned());
+        remains.push("any saved chat that quoted it: search `chats`".to_owned());
     }
     Ok(remains)
 }

@@ -43,8 +43,7 @@ pub fn citable(catalog: &Catalog, call: &Call, reference: &str) -> Result<(Item,
             vec![(text, cite(path.to_string(), file_digest(&catalog.own.team, path)?))]
         }
         _ => {
-            let hint =
-                "Choose a library item or one of this project's resources. For a chat, run `tacit session commit`.";
+            let hint = "Choose a library item or one of this project's resources. For a chat, run `tacit chat commit`.";
             return Err(Error::invalid(format!("{reference} is not a document"), hint));
         }
     };

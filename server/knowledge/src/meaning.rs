@@ -262,7 +262,7 @@ fn embed_batches(
 ) -> Result<()> {
     let report = |done: usize| {
         if total > PASSAGES_A_BATCH {
-            call.progress.count("Embedding records", done.min(total), total);
+            call.progress.count("Embedding notes", done.min(total), total);
         }
     };
     let mut done = 0;

@@ -144,7 +144,7 @@ pub fn refuse_redactions(before: &str, after: &str) -> Result<()> {
     if secrets::redactions(after) <= secrets::redactions(before) || FrontMatter::parse(before).redacted().is_none() {
         return Ok(());
     }
-    let message = "the record holds a secret, and this change would save its redaction in its place";
+    let message = "the note holds a secret, and this change would save its redaction in its place";
     let hint = "Leave out the `[redacted ...]` mark and say where the secret is kept, or have a person edit the file.";
     Err(Error::new(Code::Secret, message, hint))
 }
@@ -212,8 +212,8 @@ pub fn body_of(text: &str) -> Result<String> {
 }
 
 fn too_large(bytes: usize) -> Error {
-    let message = format!("a record holds 256 KiB at most, and this is {} KiB", bytes.div_ceil(1024));
-    Error::new(Code::TooLarge, message, "Keep one point in each record, and put long documents in the library.")
+    let message = format!("a note holds 256 KiB at most, and this is {} KiB", bytes.div_ceil(1024));
+    Error::new(Code::TooLarge, message, "Keep one point in each note, and put long documents in the library.")
 }
 
 /// The part of `[agents]` that bears on writing.
@@ -233,7 +233,7 @@ pub fn writes_drafts(workdir: &Workdir, call: &Call) -> Result<bool> {
 pub fn permit_write(workdir: &Workdir, call: &Call, store: &Store, scope: &Scope) -> Result<()> {
     sync::require_sync_to_write(workdir, call, scope)?;
     if store.kind == StoreKind::Checkout && store.origin == Origin::Own {
-        repositories::require_one_repository(workdir, "keeps its own records")?;
+        repositories::require_one_repository(workdir, "keeps its own notes")?;
     }
     match (&store.project, store.kind) {
         (Some(project), StoreKind::Checkout) => project.settings()?.require_known_format(),
@@ -306,7 +306,7 @@ fn write_record(catalog: &Catalog, call: &Call, target: Target<'_>, text: &str, 
     permit_write(catalog, call, store, scope)?;
     // Use cases propose instead. This holds for one that forgets to.
     if before.is_some_and(|old| old.record.status != Status::Draft) && writes_drafts(catalog, call)? {
-        call.require_person("change a trusted record")?;
+        call.require_person("change a trusted note")?;
     }
     if text.len() > MOST_RECORD_BYTES {
         return Err(too_large(text.len()));
@@ -314,7 +314,7 @@ fn write_record(catalog: &Catalog, call: &Call, target: Target<'_>, text: &str, 
     before.map_or(Ok(()), |old| refuse_redactions(&old.text, text))?;
     let record = RecordFile::parse(&file, text).map(|parsed| parsed.record).map_err(|flaw| {
         Error::invalid(
-            format!("the record would be withheld: it {}", flaw.message),
+            format!("the note would be withheld: it {}", flaw.message),
             "If the text quotes conflict markers, indent them.",
         )
     })?;

@@ -33,7 +33,7 @@ pub fn with_summary(workdir: &Workdir, mut item: Item) -> Item {
 
 pub fn forget_summaries(workdir: &Workdir, id: &Id) {
     for place in [id.as_str(), FOLDERS] {
-        fs::remove_dir_all(summaries(workdir).join(place)).or_log("remove a record's summaries");
+        fs::remove_dir_all(summaries(workdir).join(place)).or_log("remove a note's summaries");
     }
 }
 

@@ -71,14 +71,14 @@ pub fn search(catalog: &Catalog, call: &Call, request: Search) -> Result<Found> 
         View { scope: request.scope.clone(), deprecated: request.deprecated, ..catalog.view(call, Purpose::Search)? };
     let limit = request.limit.unwrap_or(DEFAULT_LIMIT).min(MOST_RESULTS);
     let within = request.within.as_deref().unwrap_or("");
-    let address = catalog.address(within)?;
+    let address = tacit_knowledge::catalog::typed_address(catalog, within)?;
     let sites = match within.trim_start().starts_with("tacit:") {
         true => catalog.sites_within(&view, &address),
         false => vec![catalog.own.clone(), catalog.shared.clone()],
     };
     let folder = address.folder();
     if !address.place.is_empty() && folder.is_none() {
-        let folders = Folder::ALL.map(|folder| folder.to_string()).join(", ");
+        let folders = Folder::ALL.map(|folder| tacit_knowledge::catalog::typed_name(&folder.to_string())).join(", ");
         return Err(Error { hint: format!("Search in one of: {folders}."), ..not_found(within) });
     }
     if sites.is_empty() && address.root != tacit_model::Root::Projects {

@@ -44,11 +44,8 @@ impl RecordFile {
     }
 
     fn read(path: &RelPath, front: FrontMatter, revision: Revision) -> Result<Self, Flaw> {
-        let broken = |line, message| Flaw {
-            line,
-            message,
-            hint: "Correct the front matter. Until then the record is withheld.",
-        };
+        let broken =
+            |line, message| Flaw { line, message, hint: "Correct the front matter. Until then the note is withheld." };
         if let Some(fault) = front.faults.first() {
             return Err(broken(Some(fault.line), fault.message.clone()));
         }
@@ -72,7 +69,7 @@ impl RecordFile {
         let mut warnings = Vec::new();
         let mut warn = |key, message| {
             if warnings.len() < MOST_WARNINGS {
-                let hint = "Correct it; the rest of the record serves.";
+                let hint = "Correct it; the rest of the note serves.";
                 warnings.push(Flaw { line: front.line_of(key), message, hint });
             }
         };

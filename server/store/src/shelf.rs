@@ -186,7 +186,7 @@ fn record_text(bytes: &[u8]) -> Result<String> {
 fn too_large() -> Error {
     Error::new(
         Code::TooLarge,
-        "is larger than the 256 KiB that a record may hold",
+        "is larger than the 256 KiB that a note may hold",
         "Split it, or import it into the library.",
     )
 }

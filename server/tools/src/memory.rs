@@ -24,11 +24,11 @@ const PROPOSED: &str =
     "A person wrote, reviewed or trusted this, so nothing has changed yet: it is a proposal that waits for the user.";
 const HELD: &str = "This may contradict what a person wrote or reviewed, which stays in force. Yours waits for the user as a \
     proposal: tell them of both.";
-const CONTRADICTS: &str = "It may contradict an earlier memory. If only one holds, correct or forget the other.";
+const CONTRADICTS: &str = "It may contradict an earlier note. If only one holds, correct or forget the other.";
 const DRAFTED: &str = "Kept as a draft: agents do not see it until the user trusts it.";
 const PRIVATE: &str = "This scope is private, and is never recalled.";
 const NEAR_DUPLICATE: &str =
-    "An earlier memory says nearly the same. If this corrects it, write again with that `id` and forget this one.";
+    "An earlier note says nearly the same. If this corrects it, write again with that `id` and forget this one.";
 
 /// Find memories (decisions, facts, preferences, handoffs) by meaning and words, best first, with scores. An empty
 /// query gives the newest.
@@ -51,7 +51,7 @@ pub struct Select {
 }
 
 impl Tool for Select {
-    const TITLE: &str = "Find memories";
+    const TITLE: &str = "Find notes";
     const EFFECT: Effect = Effect::Reads;
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
@@ -197,7 +197,7 @@ fn default_threshold() -> f64 {
 }
 
 impl Tool for Compress {
-    const TITLE: &str = "Merge memories";
+    const TITLE: &str = "Merge notes";
     const EFFECT: Effect = Effect::Removes;
 
     fn run(self, engine: &Engine, call: &Call) -> Result<String> {
@@ -232,7 +232,7 @@ pub struct Forget {
 }
 
 impl Tool for Forget {
-    const TITLE: &str = "Forget memories";
+    const TITLE: &str = "Forget notes";
     const EFFECT: Effect = Effect::Removes;
 
     /// Each id stands alone. The call fails if any does, and then names those that were done.

@@ -21,7 +21,7 @@ export default {
       "src/shipping.ts#freeAbove",
     );
     project.write("src/shipping.ts", "export function freeAbove(): number {\n  return 3000;\n}\n");
-    await code.expand("Memories", "Decisions");
+    await code.expand("Notes", "Decisions");
     await code.row("Shipping is free above 50").and(code.page.locator('[aria-label*="Stale"]')).click();
     await code.card.locator(".badge", { hasText: "Stale" }).waitFor();
     await code.card.locator(".added", { hasText: "return 3000" }).waitFor();

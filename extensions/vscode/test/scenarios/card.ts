@@ -22,8 +22,8 @@ export default {
 
     await code.card.getByRole("link", { name: "src/billing.ts#Invoice.total" }).click();
     await code.statusBar.getByText("Ln 10, Col 1").waitFor();
-    await code.card.getByRole("link", { name: "Memories", exact: true }).click();
-    await code.cardTitled("Memories");
+    await code.card.getByRole("link", { name: "Notes", exact: true }).click();
+    await code.cardTitled("Notes");
   },
 
   async "edits a record, shows a conflict as a diff, and forgets it"({ code, project }) {
@@ -56,12 +56,12 @@ export default {
   },
 
   async "Go to Address stays open while the focus is elsewhere"({ code }) {
-    await code.goTo("memories", "Memories");
+    await code.goTo("memories", "Notes");
     await code.set("workbench.quickOpen.closeOnFocusLost", true);
     try {
       await code.card.getByRole("button", { name: "Go to Address" }).click();
       await code.input.fill("memories/facts");
-      await code.expand("Memories");
+      await code.expand("Notes");
       await code.row("Facts").waitFor();
       await code.input.press("Enter");
       await code.cardTitled("Facts");

@@ -3,7 +3,7 @@ import type { Scenarios } from "../workbench";
 
 export default {
   async "a hover and a lens show the decision, and each has a switch"({ code }) {
-    await code.expand("Memories", "Decisions");
+    await code.expand("Notes", "Decisions");
     await code.openFile("src/billing.ts");
     const lens = code.page.locator(".codelens-decoration a").first();
     await lens.click();

@@ -3,7 +3,7 @@ import type { Scenarios } from "../workbench";
 
 export default {
   async "searches the selected folder as you type, and goes back to the tree"({ code }) {
-    await code.expand("Memories");
+    await code.expand("Notes");
     await code.row("Decisions").click();
     await code.cardTitled("Decisions");
     await code.command("Tacit: Search…");

@@ -3,7 +3,7 @@ import type { Scenarios } from "../workbench";
 
 export default {
   async "rows and cards stay, marked, while it is slow; it restarts after a crash"({ code, editor, project }) {
-    await code.expand("Memories", "Facts");
+    await code.expand("Notes", "Facts");
     await code.row("Staging resets on Mondays").click();
     await code.cardTitled("Staging resets on Mondays");
     const [server] = editor.servers();
@@ -30,7 +30,7 @@ export default {
     try {
       await code.command("Tacit: Refresh");
       await code.sidebar.getByText("cannot be read").first().waitFor();
-      await code.row("Memories").waitFor();
+      await code.row("Notes").waitFor();
       await code.screenshot("retry");
       await code.row("Retry").click();
     } finally {
@@ -47,7 +47,7 @@ export default {
       const cancel = code.page.locator(".notification-toast").getByRole("button", { name: "Cancel" });
       await cancel.click();
       await cancel.waitFor({ state: "detached" });
-      await code.goTo("memories", "Memories");
+      await code.goTo("memories", "Notes");
       assert.equal(await code.page.locator(".notification-toast .codicon-error").count(), 0);
     } finally {
       editor.configureTacit();

@@ -3,20 +3,20 @@ import type { Scenarios } from "../workbench";
 
 export default {
   async "expanding and opening are separate clicks"({ code }) {
-    for (const root of ["Shared", "Chats", "Projects"]) await code.row(root).waitFor();
-    await code.row("Memories").click();
-    await code.cardTitled("Memories");
-    assert.equal(await code.row("Memories").getAttribute("aria-expanded"), "false");
+    for (const root of ["Shared", "Outside Projects", "Projects"]) await code.row(root).waitFor();
+    await code.row("Notes").click();
+    await code.cardTitled("Notes");
+    assert.equal(await code.row("Notes").getAttribute("aria-expanded"), "false");
 
-    await code.expand("Memories", "Decisions");
+    await code.expand("Notes", "Decisions");
     await code.row("Amounts are integer cents").waitFor();
-    await code.cardTitled("Memories");
+    await code.cardTitled("Notes");
     await code.row("Amounts are integer cents").click();
     await code.cardTitled("Amounts are integer cents");
   },
 
   async "follows the disk, and shows badges"({ code, project }) {
-    await code.expand("Memories", "Facts");
+    await code.expand("Notes", "Facts");
     const front =
       "---\ntitle: The old importer needs Java\nstatus: draft\npinned: true\nstale_after: 2020-01-01\n---\n";
     project.write(".tacit/memories/facts/importer.md", `${front}It has not been ported.\n`);
@@ -27,7 +27,7 @@ export default {
   },
 
   async "an empty folder offers the action that fills it"({ code, project }) {
-    await code.expand("Memories", "Handoffs");
+    await code.expand("Notes", "Handoffs");
     await code.sidebar.getByText("Remember…").first().waitFor();
     await code.screenshot("empty-folder");
     await code.row("Remember…").click();
@@ -43,7 +43,7 @@ export default {
     );
     for (let n = 1; n <= 103; n++) project.write(`.tacit/memories/events/release-${n}.md`, `# Release ${n}\n`);
     await progress;
-    await code.expand("Memories");
+    await code.expand("Notes");
     await code.row("Events").getByText("103").waitFor();
     await code.expand("Events");
     const rows = (count: number) => code.sidebar.locator(`[aria-setsize="${count}"]`).first();

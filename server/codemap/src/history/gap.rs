@@ -43,7 +43,7 @@ impl fmt::Display for Gap {
             Self::OutOfTime => f.write_str("Git ran out of time, so older commits may be missing."),
             Self::Shallow => f.write_str("This clone is shallow. `git fetch --unshallow` brings the older history."),
             Self::Sparse => f.write_str(
-                "This checkout is sparse, and the records, ADRs or instructions that it leaves out are not read. \
+                "This checkout is sparse, and the notes, ADRs or instructions that it leaves out are not read. \
                  `git sparse-checkout add FOLDER` brings them.",
             ),
         }

@@ -40,9 +40,9 @@ impl Rule {
 
     pub fn description(self) -> &'static str {
         match self {
-            Self::BrokenRecord => "A record or a settings file cannot be read in full",
-            Self::AnchorGone => "The code that a record is anchored to is gone",
-            Self::AnchorChanged => "The code that a record is anchored to has changed",
+            Self::BrokenRecord => "A note or a settings file cannot be read in full",
+            Self::AnchorGone => "The code that a note is anchored to is gone",
+            Self::AnchorChanged => "The code that a note is anchored to has changed",
             Self::MissingPath => "A file that agents obey names a path that no longer exists",
             Self::MissingSymbol => "A file that agents obey names a symbol that no longer exists",
             Self::UnknownStatus => "An ADR's status is not understood, so agents do not get it",
@@ -155,7 +155,7 @@ impl Finding {
                     place.symbol.clone().unwrap_or_else(|| place.to_string())
                 );
                 let hint = format!(
-                    "`tacit anchor show {id}` gives the diff. If the record still holds: `tacit anchor confirm {id}`."
+                    "`tacit anchor show {id}` gives the diff. If the note still holds: `tacit anchor confirm {id}`."
                 );
                 let line = name_line.or(now.lines.map(|lines| lines.first));
                 let fixes = [Repair::Confirm, Repair::ShowDiff, Repair::Reanchor(anchor.clone())].map(fix).into();
@@ -168,7 +168,7 @@ impl Finding {
             AnchorState::Gone => {
                 let twins: Vec<String> = now.twins.iter().map(ToString::to_string).collect();
                 let advice = if twins.is_empty() {
-                    "Forget the record, or tie".to_owned()
+                    "Forget the note, or tie".to_owned()
                 } else {
                     format!("The same code is at {}. Tie", twins.join(" and "))
                 };

@@ -1,5 +1,6 @@
 //! Names what needs a person: broken records, anchors whose code changed or is gone, and rot in what agents obey.
 
+mod change;
 mod finding;
 mod grounds;
 mod rot;
@@ -19,6 +20,7 @@ use tacit_provenance::{
     gaps::{gaps, notice},
 };
 
+use change::Change;
 use rot::{Document, rot};
 
 pub use finding::{Finding, Fix, Repair, Rule, Severity};
@@ -50,6 +52,9 @@ pub struct Checked {
     /// Why the check may have missed something, or taken moved code for gone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
+    /// The commit that the work tree was compared with, if only a change was checked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
     #[serde(skip)]
     pub grounds: Grounds,
 }
@@ -85,8 +90,24 @@ pub fn git_health(workdir: &Workdir) -> GitHealth {
 }
 
 pub fn check(catalog: &Catalog, call: &Call) -> Result<Checked> {
+    check_within(catalog, call, None)
+}
+
+/// Only what was broken since the work tree parted from `base`, by default the main branch.
+pub fn check_change(catalog: &Catalog, call: &Call, base: Option<&str>) -> Result<Checked> {
+    let stop = call.stopper();
+    let checkout = catalog.require_project()?.tracker.checkout(&stop);
+    // Asked first, so that a file outside a sparse checkout is not taken for deleted.
+    checkout.left_out();
+    let checked = check_within(catalog, call, Some(&Change::since(&checkout, base)?))?;
+    // What git could not read at the base would pass as an old fault.
+    checkout.gap().map_or(Ok(checked), |gap| Err(change::unread(gap)))
+}
+
+fn check_within(catalog: &Catalog, call: &Call, change: Option<&Change>) -> Result<Checked> {
     let broken =
         catalog::file_problems(catalog, call)?.into_iter().map(|problem| Finding::new(Rule::BrokenRecord, problem));
+    let broken = broken.filter(|finding| change.is_none_or(|change| change.has_file(&finding.problem.path)));
     let (mut anchors, mut findings) = (Vec::new(), broken.collect::<Vec<_>>());
     let (mut grounds, mut found_gaps) = (Grounds::default(), Vec::new());
     if let Some(project) = catalog.project() {
@@ -103,11 +124,11 @@ pub fn check(catalog: &Catalog, call: &Call) -> Result<Checked> {
                 anchor: anchor.clone(),
             }));
         }
-        findings.extend(anchor_findings(&checkout, &records));
-        findings.extend(status_findings(&view, &log));
+        findings.extend(anchor_findings(&checkout, &records, change));
+        findings.extend(status_findings(&view, &log, change));
         let documents: Vec<Document> =
             checkout.files().iter().filter_map(|path| obeyed(&checkout, &view, &log, path)).collect();
-        let (rotten, mut witnesses) = rot(&checkout, &documents);
+        let (rotten, mut witnesses) = rot(&checkout, &documents, change);
         witnesses.extend(anchors.iter().flat_map(|it| [it.path.clone(), it.anchor.path.clone()]));
         found_gaps = project.tracker.search_gap().into_iter().chain(gaps(&checkout, &project.root)).collect();
         let has_failed = found_gaps.iter().any(|gap| !matches!(gap, Gap::Shallow | Gap::Sparse));
@@ -119,7 +140,8 @@ pub fn check(catalog: &Catalog, call: &Call) -> Result<Checked> {
     anchors.sort_by(|a, b| a.id.as_str().cmp(b.id.as_str()));
     findings.sort_by(|a, b| (&a.problem.path, a.problem.line).cmp(&(&b.problem.path, b.problem.line)));
     let (hints, problems) = findings.into_iter().partition(|finding| finding.severity == Severity::Hint);
-    call.check().map(|()| Checked { anchors, problems, hints, notice: notice(found_gaps), grounds })
+    let base = change.map(|change| change.base.clone());
+    call.check().map(|()| Checked { anchors, problems, hints, notice: notice(found_gaps), base, grounds })
 }
 
 /// What `check` says of one file, with `text` as the editor has it. It may run git.
@@ -134,24 +156,30 @@ pub fn check_file(catalog: &Catalog, call: &Call, path: &RelPath, text: &str) ->
     findings.extend(anchor_findings(
         &checkout,
         &anchors::place_in_buffer(catalog, call, &view, &checkout, path, call.patience())?,
+        None,
     ));
     let log = adr::decision_log(call, &catalog.own.team);
-    findings.extend(status_findings(&view, &log));
+    findings.extend(status_findings(&view, &log, None));
     findings.retain(|finding| finding.problem.path == path.as_str());
     let document = obeyed(&checkout, &view, &log, path);
-    findings.extend(rot(&checkout, document.as_slice()).0.into_iter().map(Finding::of_rot));
+    findings.extend(rot(&checkout, document.as_slice(), None).0.into_iter().map(Finding::of_rot));
     call.check().map(|()| findings)
 }
 
-fn status_findings(view: &View, log: &Log) -> Vec<Finding> {
+fn status_findings(view: &View, log: &Log, change: Option<&Change>) -> Vec<Finding> {
     let in_doubt = log.all.iter().filter(|decision| log.successors(&decision.path).next().is_none());
+    let in_doubt =
+        in_doubt.filter(|it| it.adr.unknown_status.is_some() && change.is_none_or(|change| change.wrote_status(it)));
     in_doubt.filter(|_| view.enters(Origin::Own, Folder::Memories)).filter_map(|it| Finding::of_status(it)).collect()
 }
 
-fn anchor_findings(checkout: &Checkout, records: &[Placed]) -> Vec<Finding> {
+fn anchor_findings(checkout: &Checkout, records: &[Placed], change: Option<&Change>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for placed in records {
         for (anchor, now) in placed.pairs().filter(|(_, now)| now.state >= AnchorState::Changed) {
+            if change.is_some_and(|change| !change.broke_anchor(&placed.located, anchor, now)) {
+                continue;
+            }
             let name_line = now.symbol.as_ref().and_then(|name| {
                 checkout
                     .code(&now.path)?

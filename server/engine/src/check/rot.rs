@@ -20,6 +20,8 @@ use tacit_extract::mentions::{
 };
 use tacit_model::{Anchor, AnchorState, RelPath};
 
+use super::change::Change;
+
 /// Each file that had a lost name is parsed until one defines it, those that are named after it first.
 const MOST_DEFINING_FILES: usize = 200;
 
@@ -64,28 +66,11 @@ pub(super) struct Rot {
 }
 
 /// With it come the files whose text showed that a name still exists.
-pub(super) fn rot(checkout: &Checkout, documents: &[Document]) -> (Vec<Rot>, BTreeSet<RelPath>) {
-    let claims = |document: &Document| {
-        let is_claim = |mention: &Mention| match document.is_adr {
-            true => mention.hedge == Hedge::None && DECIDING_SECTIONS.iter().any(|name| mention.section.contains(name)),
-            false => mention.hedge != Hedge::Past,
-        };
-        let lines: Vec<&str> = document.markdown.lines().collect();
-        let is_excused =
-            |mention: &Mention| lines.get(mention.line as usize - 1).is_some_and(|line| line.contains(EXCUSE));
-        // An ADR is amended with a note, and its first text is left standing. The sentence may wrap.
-        let tells_of_removal = |mention: &&Mention| {
-            let near = lines.iter().skip((mention.line as usize).saturating_sub(2)).take(3);
-            mention.hedge == Hedge::Past
-                && DONE_AWAY.is_match(&near.map(|line| line.trim()).collect::<Vec<_>>().join(" "))
-        };
-        let all = mentions(&document.markdown);
-        let removed: Vec<&Named> =
-            all.iter().filter(|_| document.is_adr).filter(tells_of_removal).map(|mention| &mention.named).collect();
-        let stands =
-            |mention: &&Mention| is_claim(mention) && !is_excused(mention) && !removed.contains(&&mention.named);
-        all.iter().filter(stands).cloned().collect::<Vec<_>>()
-    };
+pub(super) fn rot(
+    checkout: &Checkout,
+    documents: &[Document],
+    change: Option<&Change>,
+) -> (Vec<Rot>, BTreeSet<RelPath>) {
     let claims: Vec<Vec<Mention>> = documents.iter().map(claims).collect();
     let named_file = |mention: &Mention| match &mention.named {
         Named::Path { path, symbol: Some(_) } => path.parse().ok(),
@@ -93,6 +78,7 @@ pub(super) fn rot(checkout: &Checkout, documents: &[Document]) -> (Vec<Rot>, BTr
     };
     let mut witnesses = claims.iter().flatten().filter_map(named_file).collect();
     let lost = lost_words(checkout, claims.iter().flatten().filter_map(symbol_of).collect(), &mut witnesses);
+    let taken = change.map(|change| taken_by(change, &lost)).unwrap_or_default();
     let of_document = |(document, claims): (&Document, &Vec<Mention>)| {
         let is_missing = |mention: &&Mention| match &mention.named {
             Named::Path { path, symbol: None } => !exists(checkout, &document.path, path),
@@ -101,9 +87,74 @@ pub(super) fn rot(checkout: &Checkout, documents: &[Document]) -> (Vec<Rot>, BTr
             }
             Named::Symbol(_) => symbol_of(mention).is_some_and(|word| lost.contains(word)),
         };
-        judge(checkout, document, claims.iter().filter(is_missing).collect())
+        let missing = claims.iter().filter(is_missing).collect();
+        // Judging takes git's blame, so old faults are dropped first.
+        judge(
+            checkout,
+            document,
+            match change {
+                Some(change) => broken_by(change, document, missing, &taken),
+                None => missing,
+            },
+        )
     };
     (documents.par_iter().zip(&claims).flat_map_iter(of_document).collect(), witnesses)
+}
+
+/// The names that a document says exist.
+fn claims(document: &Document) -> Vec<Mention> {
+    let is_claim = |mention: &Mention| match document.is_adr {
+        true => mention.hedge == Hedge::None && DECIDING_SECTIONS.iter().any(|name| mention.section.contains(name)),
+        false => mention.hedge != Hedge::Past,
+    };
+    let lines: Vec<&str> = document.markdown.lines().collect();
+    let is_excused = |mention: &Mention| lines.get(mention.line as usize - 1).is_some_and(|line| line.contains(EXCUSE));
+    // An ADR is amended with a note, and its first text is left standing. The sentence may wrap.
+    let tells_of_removal = |mention: &&Mention| {
+        let near = lines.iter().skip((mention.line as usize).saturating_sub(2)).take(3);
+        mention.hedge == Hedge::Past && DONE_AWAY.is_match(&near.map(|line| line.trim()).collect::<Vec<_>>().join(" "))
+    };
+    let all = mentions(&document.markdown);
+    let removed: Vec<&Named> =
+        all.iter().filter(|_| document.is_adr).filter(tells_of_removal).map(|mention| &mention.named).collect();
+    let stands = |mention: &&Mention| is_claim(mention) && !is_excused(mention) && !removed.contains(&&mention.named);
+    all.iter().filter(stands).cloned().collect()
+}
+
+/// Those of the `missing` names that the document did not claim before a change, or that existed then.
+fn broken_by<'a>(
+    change: &Change,
+    document: &Document,
+    missing: Vec<&'a Mention>,
+    taken: &HashSet<&str>,
+) -> Vec<&'a Mention> {
+    let Some(before) = (!missing.is_empty()).then(|| change.document_before(document)).flatten() else {
+        return missing;
+    };
+    let (claimed, files) = (claims(&before), change.checkout.files_in(&change.base));
+    let existed = |mention: &Mention| match &mention.named {
+        Named::Path { path, symbol: Some(symbol) } if exists(change.checkout, &document.path, path) => {
+            let code = path.parse().ok().and_then(|path| change.checkout.committed(&change.base, &path));
+            code.is_some_and(|code| spellings(symbol).any(|name| code.line_with(name).is_some()))
+        }
+        Named::Path { path, .. } => {
+            let readings = readings(&before.path, path);
+            is_among(&files, &readings, path) || files.iter().any(|file| readings.iter().any(|it| file.is_within(it)))
+        }
+        Named::Symbol(_) => symbol_of(mention).is_some_and(|word| taken.contains(word)),
+    };
+    missing.into_iter().filter(|it| existed(it) || claimed.iter().all(|old| old.named != it.named)).collect()
+}
+
+/// Those of the `lost` words that a change took out of the code.
+fn taken_by<'a>(change: &Change, lost: &HashSet<&'a str>) -> HashSet<&'a str> {
+    let (mut taken, past) = (HashSet::new(), change.checkout.past().filter(|_| !lost.is_empty()));
+    for text in change.files.iter().filter(|path| !is_prose(path)).filter_map(|path| past?.file(&change.base, path)) {
+        let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        taken
+            .extend(words.filter(|_| text.len() as u64 <= LARGEST_SEARCHED).filter_map(|word| lost.get(word).copied()));
+    }
+    taken
 }
 
 fn judge(checkout: &Checkout, document: &Document, missing: Vec<&Mention>) -> Vec<Rot> {
@@ -247,14 +298,18 @@ fn meant(files: &[RelPath], written: &str) -> Vec<RelPath> {
 }
 
 fn exists(checkout: &Checkout, document: &RelPath, written: &str) -> bool {
-    let (readings, files) = (readings(document, written), checkout.all_files());
+    let readings = readings(document, written);
+    readings.iter().any(|path| checkout.has(path)) || is_among(&checkout.all_files(), &readings, written)
+}
+
+fn is_among(files: &[RelPath], readings: &[RelPath], written: &str) -> bool {
     // Git lists a submodule as it does a file, and what is in it may not be checked out.
     let in_submodule = |path: &RelPath| files.iter().any(|file| path.is_within(file));
     // TypeScript imports name the file that it compiles to.
     let source = written.strip_suffix(".js").map(|stem| format!("{stem}.ts"));
     readings.is_empty()
-        || readings.iter().any(|path| checkout.has(path) || in_submodule(path))
-        || [Some(written), source.as_deref()].into_iter().flatten().any(|path| !meant(&files, path).is_empty())
+        || readings.iter().any(in_submodule)
+        || [Some(written), source.as_deref()].into_iter().flatten().any(|path| !meant(files, path).is_empty())
 }
 
 /// `Some` if a missing path is rot, with its new path if it was only renamed.

@@ -108,7 +108,7 @@ pub fn commit_chat(engine: &Engine, call: &Call, reference: &str) -> Result<Comm
     let document = tree::read(engine, call, reference)?;
     let is_here = document.item.address.at(RelPath::default()) == *engine.root();
     let Some(Structure::Chat(chat)) = document.structure.filter(|_| is_here) else {
-        return Err(Error::invalid(format!("{reference} is not a chat of this project"), "See `tacit list sessions`."));
+        return Err(Error::invalid(format!("{reference} is not a chat of this project"), "See `tacit list chats`."));
     };
     let (store, session) = (&engine.own.private, document.item.id);
     let is_committed =

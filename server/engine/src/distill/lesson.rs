@@ -42,7 +42,7 @@ pub fn draft_lesson(catalog: &Catalog, call: &Call, chat: &str, about: Option<&s
     if chat.item.address.folder() != Some(Folder::Sessions) || chat.item.is_folder() {
         return Err(Error::invalid(
             format!("{} is not a saved chat", chat.item.title),
-            "`tacit list sessions` shows them.",
+            "`tacit list chats` shows them.",
         ));
     }
     let ending = &chat.text[chat.text.ceil_char_boundary(chat.text.len().saturating_sub(CHAT_BYTES))..];

@@ -44,13 +44,13 @@ struct Found {
 
 /// `reference` names a library item or a resource.
 pub fn find_memories(catalog: &Catalog, call: &Call, reference: &str) -> Result<Drafts> {
-    call.require_person("have the chat model look for memories")?;
+    call.require_person("have the chat model look for notes")?;
     let (model, (item, passages)) = (models::chat_model(catalog)?, quotations::citable(catalog, call, reference)?);
     let (pieces, partial) = sampled(packed(passages.iter().map(|(text, _)| text)));
     let author = Signature { by: Actor::Extraction(model.name().to_owned()), ..catalog.signature(call) };
     let mut drafts = Drafts { partial, ..Drafts::default() };
     for (done, piece) in pieces.iter().enumerate() {
-        call.progress.count("Looking for memories", done, pieces.len());
+        call.progress.count("Looking for notes", done, pieces.len());
         let memory = object([("quote", text_of(300)), ("kind", kinds()), ("text", text_of(500))]);
         let answer: Answer =
             ask(&model, call, "memories", TASK, piece, object([("memories", list_of(PER_PIECE, memory))]))?;
@@ -78,6 +78,6 @@ pub fn find_memories(catalog: &Catalog, call: &Call, reference: &str) -> Result<
             }
         }
     }
-    call.progress.count("Looking for memories", pieces.len(), pieces.len());
+    call.progress.count("Looking for notes", pieces.len(), pieces.len());
     Ok(drafts)
 }

@@ -114,7 +114,7 @@ fn record(json: &Json, warn: &mut dyn FnMut(&Error)) -> Result<(Kind, FrontMatte
     }
     let at = time(&json["ts"]);
     if at.is_none() && !json["ts"].is_null() {
-        warn(&malformed("has a `ts` that is no time, so its record has no date"));
+        warn(&malformed("has a `ts` that is no time, so its note has no date"));
     }
     // Only agents write to fornix.
     front.set("generated", signature_value(&Signature { by: Actor::Agent("fornix".to_owned()), at }));

@@ -322,13 +322,13 @@ fn update_migrated(
         () if is_as_migrated => {}
         () if sameness(&open.record.body) == sameness(&new.body) => return Ok(Change::None),
         () => {
-            let message = format!("differs from the record {id}, which was changed here and is kept");
-            return Err(Error::new(Code::Conflict, message, "Bring the change over with `tacit memory edit`."));
+            let message = format!("differs from the note {id}, which was changed here and is kept");
+            return Err(Error::new(Code::Conflict, message, "Bring the change over with `tacit edit`."));
         }
     }
     if would_publish {
-        let message = format!("is private, so its change was not made to the team's record {id}");
-        let hint = "To share it, migrate with --scope main, or use `tacit memory edit`.";
+        let message = format!("is private, so its change was not made to the team's note {id}");
+        let hint = "To share it, migrate with --scope main, or use `tacit edit`.";
         return Err(Error::new(Code::Conflict, message, hint));
     }
     if !request.dry_run {
@@ -358,7 +358,7 @@ fn record_of(note: &Note, id: &Id, is_draft: bool) -> Result<(FrontMatter, Strin
     if text.len() > MOST_RECORD_BYTES {
         return Err(Error::new(
             Code::TooLarge,
-            "is larger than the 256 KiB that a record may hold",
+            "is larger than the 256 KiB that a note may hold",
             "Put it in the library with `tacit import`.",
         ));
     }

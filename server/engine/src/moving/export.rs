@@ -87,7 +87,7 @@ pub fn export(catalog: &Catalog, call: &Call, request: &Export) -> Result<Export
             staged.problems.push(problem(
                 project.root.display(),
                 "is gone, so only its private data is exported",
-                "Its team's records are in git.",
+                "Its team's notes are in git.",
             ));
         }
         for (number, tree) in trees.iter().enumerate() {

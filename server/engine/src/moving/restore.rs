@@ -143,7 +143,7 @@ fn restore_all(workdir: &Workdir, call: &Call, manifest: &Manifest, restoring: &
         let Some(project) = project else {
             let Membership { alias, path, .. } = &exported.member;
             let hint = format!(
-                "In a clone of it, restore again with `--project {alias}`, for records that were never committed."
+                "In a clone of it, restore again with `--project {alias}`, for notes that were never committed."
             );
             let why = failure.map_or("is not here".to_owned(), |cause| format!("was not found ({})", cause.message));
             restoring.report.problems.push(problem(
@@ -154,7 +154,7 @@ fn restore_all(workdir: &Workdir, call: &Call, manifest: &Manifest, restoring: &
             continue;
         };
         let committed = Committed::of(project.git.as_ref()).unwrap_or_else(|cause| {
-            let message = format!("may get back records that its team deleted: {}", cause.message);
+            let message = format!("may get back notes that its team deleted: {}", cause.message);
             restoring.report.problems.push(problem(project.root.display(), message, cause.hint));
             Committed::default()
         });

@@ -7,9 +7,9 @@ use tacit_model::{Address, Folder, Item, RelPath, Root, View};
 
 /// A folder's place, its title and what belongs in it. A top folder is shown once it has a row here.
 const FOLDERS: &[(&str, &str, &str)] = &[
-    ("sessions", "Sessions", "Your chats with agents: what was typed and what was answered. Only you have them."),
+    ("sessions", "Chats", "Your chats with agents: what was typed and what was answered. Only you have them."),
     ("recall", "Recall", "What each prompt recalled, what it left out, and why. Only you see it."),
-    ("memories", "Memories", "Short notes that people and agents keep for later."),
+    ("memories", "Notes", "Short notes that people and agents keep for later."),
     ("memories/decisions", "Decisions", "What was chosen, why, and what was rejected."),
     ("memories/facts", "Facts", "Limits, traps and other things that the code does not show."),
     ("memories/preferences", "Preferences", "House rules, and how people like things done."),
@@ -21,24 +21,22 @@ const FOLDERS: &[(&str, &str, &str)] = &[
     ("instructions", "Instructions", "AGENTS.md, CLAUDE.md and the other rule files that agents follow."),
     ("resources", "Resources", "The checkout's text and document files."),
     ("learning", "Learning", "Lessons: advice with test cases, which guides agents once it has been seen to help."),
-    ("learning/proposals", "Proposals", "Lessons that wait to be run, and then accepted or turned down."),
+    ("learning/proposals", "Candidates", "Lessons that wait to be run, and then accepted or turned down."),
     ("learning/accepted", "Accepted", "Lessons that helped in their cases. Recall offers them."),
     ("learning/history", "History", "Lessons that were rejected or replaced."),
     ("library", "Library", "Documents and web pages that were imported, to be searched and cited by page."),
     ("history", "History", "The commits of the current branch, with the reasons that they give."),
     ("code", "Code", "Every indexed file of the checkout, with its outline."),
-    (
-        "commits",
-        "Proposals",
-        "Changes to memories that an agent or a model suggested, for a person to apply or dismiss.",
-    ),
+    ("commits", "Proposals", "Changes to notes that an agent or a model suggested, for a person to apply or dismiss."),
 ];
 
 pub(super) fn root_item(address: &Address, site: Option<&Site>) -> Item {
     let (title, summary) = match (&address.root, site.and_then(|site| site.project.as_ref())) {
         (Root::Workspace, _) => (address.workspace.as_str(), "A private set of projects.".to_owned()),
         (Root::Shared, _) => ("Shared", "What every project and chat of this workspace inherits.".to_owned()),
-        (Root::Chats, _) => ("Chats", "Memory and lessons for chats outside any project.".to_owned()),
+        (Root::Chats, _) => {
+            ("Outside Projects", "The notes, chats and lessons of work outside any project.".to_owned())
+        }
         (Root::Projects, _) => ("Projects", "A folder for each project that Tacit has been used in.".to_owned()),
         (Root::Project(alias), Some(project)) if project.root.is_dir() => {
             (alias.as_str(), format!("The project at {}.", project.root.display()))

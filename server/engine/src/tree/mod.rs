@@ -14,7 +14,7 @@ use tacit_kinds::{
 };
 use tacit_knowledge::{
     Catalog, Content,
-    catalog::{Located, Site, not_found, shows},
+    catalog::{Located, Site, not_found, shows, typed_address},
     records,
 };
 use tacit_model::{Address, Code, Folder, Item, Purpose, RelPath, Result, Root, Scope, View};
@@ -71,7 +71,7 @@ pub fn list(catalog: &Catalog, call: &Call, request: List) -> Result<Page> {
     let view =
         View { scope: request.scope.clone(), deprecated: request.deprecated, ..catalog.view(call, Purpose::List)? };
     let reference = request.address.as_deref().unwrap_or("");
-    let mut address = catalog.address(reference)?;
+    let mut address = typed_address(catalog, reference)?;
     let cursor = request.cursor.as_deref();
     if matches!(address.root, Root::Workspace | Root::Projects) {
         return Page::of(roots(catalog, &view, &address).ok_or_else(|| not_found(reference))?, cursor);
@@ -107,7 +107,7 @@ pub fn list(catalog: &Catalog, call: &Call, request: List) -> Result<Page> {
 
 pub fn read(catalog: &Catalog, call: &Call, reference: &str) -> Result<Document> {
     let view = catalog.view(call, Purpose::Open)?;
-    let address = catalog.address(reference)?;
+    let address = typed_address(catalog, reference)?;
     let described = |item: Item| Document::of(Content::new(item.clone(), item.summary), None);
     if matches!(address.root, Root::Workspace | Root::Projects) {
         let count = roots(catalog, &view, &address).ok_or_else(|| not_found(reference))?.len();

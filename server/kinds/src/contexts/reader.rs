@@ -139,7 +139,7 @@ pub(crate) fn missing_journal(store: &Store, file: &RelPath, text: &str) -> Resu
         None => !Contexts::files_in(store, &file.parent().join(file.stem())?).is_empty(),
     };
     if is_taken {
-        let hint = "Delete that one first, or copy the text from `tacit memory history`.";
+        let hint = "Delete that one first, or copy the text from `tacit note history`.";
         return Err(Error::new(Code::Conflict, "another context has taken its name", hint));
     }
     Ok(head.filter(|head| head != file && !exists(head) && names_journal(text)))

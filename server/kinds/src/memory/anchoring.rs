@@ -93,7 +93,7 @@ fn meant(workdir: &Workdir, placed: &Placed, from: Option<&str>) -> Result<usize
     };
     match (0..anchors.len()).filter(is_meant).collect::<Vec<_>>()[..] {
         [index] => Ok(index),
-        _ if anchors.is_empty() => Err(Error::invalid("the record has no anchor", "Add one with `tacit anchor add`.")),
+        _ if anchors.is_empty() => Err(Error::invalid("the note has no anchor", "Add one with `tacit anchor add`.")),
         _ => {
             let all: Vec<String> = anchors.iter().map(ToString::to_string).collect();
             Err(Error::invalid("it is not clear which anchor is meant", format!("Name one of: {}.", all.join(", "))))

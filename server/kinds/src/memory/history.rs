@@ -45,7 +45,7 @@ pub struct PastVersion {
 
 /// What was written on this machine, and what git has.
 pub fn record_history(catalog: &Catalog, call: &Call, reference: &str) -> Result<RecordHistory> {
-    call.require_person("read a record's history")?;
+    call.require_person("read a note's history")?;
     let located = catalog.locate(call, reference).or_else(|missing| lost(catalog, call, reference)?.ok_or(missing))?;
     let (all, failure) = versions(&located);
     let earlier = std::iter::once("").chain(all.iter().map(|version| version.text.as_str()));
@@ -70,7 +70,7 @@ pub fn restore_memory(
     revision: Option<&Revision>,
     version: Option<&Revision>,
 ) -> Result<Item> {
-    call.require_person("restore a record")?;
+    call.require_person("restore a note")?;
     let mut open = match open_memory(catalog, call, reference, revision) {
         Err(missing) if missing.code == Code::NotFound => {
             let lost = self::lost(catalog, call, reference)?.ok_or(missing)?;
@@ -102,8 +102,8 @@ pub fn restore_memory(
         }
     } else {
         let hint = match open.record.state() {
-            State::Live | State::Draft => "Name an earlier text with --version; `tacit memory history` lists them.",
-            _ => "A review took it out of use: `tacit memory undo` takes that back.",
+            State::Live | State::Draft => "Name an earlier text with --version; `tacit note history` lists them.",
+            _ => "A review took it out of use: `tacit note undo` takes that back.",
         };
         return Err(Error::invalid("it is not hidden, deprecated or lost", hint));
     }
@@ -167,7 +167,7 @@ fn version_of(located: &Located, wanted: &Revision) -> Result<RecordFile> {
     let old = all.into_iter().find(|version| version.revision == *wanted);
     old.and_then(|old| RecordFile::parse(&old.path, &old.text).ok()).ok_or_else(|| {
         failure.unwrap_or_else(|| {
-            Error::new(Code::NotFound, format!("it has no revision {wanted}"), "`tacit memory history` lists them.")
+            Error::new(Code::NotFound, format!("it has no revision {wanted}"), "`tacit note history` lists them.")
         })
     })
 }
@@ -195,7 +195,7 @@ fn git_of(store: &Store) -> Option<&Git> {
 fn ever_committed(store: &Store) -> HashSet<String> {
     let paths = git_of(store).and_then(|git| {
         git.text("log", ["--all", "--format=", "--name-only", "--no-renames", "--", ".tacit"])
-            .or_log("list the committed records")
+            .or_log("list the committed notes")
     });
     paths.unwrap_or_default().lines().map(str::to_owned).collect()
 }

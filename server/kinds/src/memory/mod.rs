@@ -46,7 +46,7 @@ pub fn open_memory(catalog: &Catalog, call: &Call, reference: &str, expected: Op
             Some(path) => format!("Tacit reads it in place: change {path} instead."),
             None => format!("Use the commands for `{}`.", located.entry.standing.folder),
         };
-        return Err(Error::invalid(format!("{reference} is not a memory record"), hint));
+        return Err(Error::invalid(format!("{reference} is not a note"), hint));
     }
     records::open_record(located, expected)
 }

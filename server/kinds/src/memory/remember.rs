@@ -116,7 +116,7 @@ pub(crate) fn check_texts(call: &Call, new: &Remember) -> Result<()> {
 /// If the text is already kept, that record takes on all else that the request says.
 pub fn remember(catalog: &Catalog, call: &Call, request: Remember) -> Result<Written> {
     if request.pinned {
-        call.require_person("pin a record")?;
+        call.require_person("pin a note")?;
     }
     keep_once(catalog, call, &request, &catalog.signature(call), Id::random()?, |_, _| Ok(()), &request)
 }

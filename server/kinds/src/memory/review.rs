@@ -31,7 +31,7 @@ pub struct AddReview {
 
 /// Appends one entry to a memory's reviews. It names its person, and is no verdict of the team.
 pub fn review_memory(catalog: &Catalog, call: &Call, request: AddReview) -> Result<Item> {
-    call.require_person("review a record")?;
+    call.require_person("review a note")?;
     let reason = one_line(&request.reason);
     if reason.is_empty() || reason.chars().count() > REASON_CHARS {
         let message = format!("a review needs a reason of 1 to {REASON_CHARS} characters");
@@ -45,7 +45,7 @@ pub fn review_memory(catalog: &Catalog, call: &Call, request: AddReview) -> Resu
         ReviewAction::Replace => (Some(successor(catalog, call, &open, request.successor.as_deref())?), "replaced"),
         ReviewAction::Undo => {
             let latest = open.record.standing_reviews().into_iter().max_by_key(|review| review.at);
-            let nothing = || Error::invalid("it has no review to undo", "`tacit memory history` shows what was done.");
+            let nothing = || Error::invalid("it has no review to undo", "`tacit note history` shows what was done.");
             (Some(latest.ok_or_else(nothing)?.key()), "review undone")
         }
     };
@@ -67,16 +67,16 @@ pub fn review_memory(catalog: &Catalog, call: &Call, request: AddReview) -> Resu
 
 fn successor(catalog: &Catalog, call: &Call, open: &OpenRecord, reference: Option<&str>) -> Result<String> {
     let reference =
-        reference.ok_or_else(|| Error::invalid("no record was named to replace it", "Name one with --with."))?;
+        reference.ok_or_else(|| Error::invalid("no note was named to replace it", "Name one with --with."))?;
     let (old, new) = (&open.located, catalog.locate(call, reference)?);
     let (fault, hint) = match () {
-        () if new.entry.id == old.entry.id => ("is the same record", "Name the record that says what holds now."),
-        () if new.store.root != old.store.root => ("belongs to another project", "Write the new record in this one."),
+        () if new.entry.id == old.entry.id => ("is the same note", "Name the note that says what holds now."),
+        () if new.store.root != old.store.root => ("belongs to another project", "Write the new note in this one."),
         () if old.store.kind == StoreKind::Checkout && new.store.kind != StoreKind::Checkout => {
-            ("is private, so teammates would be left with nothing", "Write the new record in the main scope.")
+            ("is private, so teammates would be left with nothing", "Write the new note in the main scope.")
         }
         () if new.entry.standing.state != State::Live || new.entry.reviewers.is_empty() => {
-            ("is not a reviewed record in force", "Check it, then run `tacit memory review` on it.")
+            ("is not a reviewed note in force", "Check it, then run `tacit note review` on it.")
         }
         () => return Ok(new.entry.id.to_string()),
     };
@@ -90,7 +90,7 @@ pub fn trust_memory(catalog: &Catalog, call: &Call, reference: &str, revision: O
     match open.record.status {
         Status::Stable => return Ok(judgement::item(catalog, call, &open.located)),
         Status::Deprecated => {
-            return Err(Error::invalid("it is deprecated, not a draft", "`tacit memory restore` brings it back."));
+            return Err(Error::invalid("it is deprecated, not a draft", "`tacit note restore` brings it back."));
         }
         Status::Draft => open.front.set("status", Value::text(Status::Stable)),
     }
@@ -104,7 +104,7 @@ pub fn pin_memory(
     revision: Option<&Revision>,
     pinned: bool,
 ) -> Result<Item> {
-    call.require_person("pin or unpin a record")?;
+    call.require_person("pin or unpin a note")?;
     let mut open = open_memory(catalog, call, reference, revision)?;
     match (open.record.pinned, pinned) {
         (false, true) => open.front.set("pinned", Value::literal(true)),

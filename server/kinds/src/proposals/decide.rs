@@ -216,7 +216,7 @@ fn take_back(catalog: &Catalog, call: &Call, operation: &mut Operation) -> Resul
     match (open_applied(catalog, call, operation)?, operation.change.target(), &operation.fate) {
         (Some(open), Some(target), _) => {
             let missing =
-                || Error::new(Code::NotFound, "the earlier text is no longer in history", "Edit the record by hand.");
+                || Error::new(Code::NotFound, "the earlier text is no longer in history", "Edit the note by hand.");
             records::save_exactly(catalog, call, &open, &earlier_text(&open, target).ok_or_else(missing)?, "reverted")?;
         }
         (Some(open), None, Fate::Applied { created: true, .. }) => {

@@ -171,7 +171,7 @@ pub(crate) fn propose_changes(
     }
     let title = match changes.as_slice() {
         [only] => only.title(),
-        _ => format!("Merge {} records into one", records.len()),
+        _ => format!("Merge {} notes into one", records.len()),
     };
     propose_as(catalog, call, title, String::new(), changes)
 }

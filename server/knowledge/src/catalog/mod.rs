@@ -1,6 +1,7 @@
 //! The stores that a folder reaches: its own site, and the way to every other.
 
 mod lookup;
+mod names;
 mod reader;
 mod site;
 mod store;
@@ -19,6 +20,7 @@ use tacit_project::{Environment, Project, Workdir, locked, workspace};
 use crate::meaning::Meaning;
 
 pub use lookup::Located;
+pub use names::{is_folder_name, typed_address, typed_name};
 pub use reader::{Reader, Readers, Reading, passages_by_heading};
 pub use site::{Site, shows};
 pub use store::{Store, StoreKind, children, knowledge_files, refresh};

@@ -97,5 +97,5 @@ pub(super) fn warning(settings: &ChatSettings) -> Option<String> {
         Some(url) => Some(url).filter(|url| !is_local(url))?,
         None => settings.command.first()?,
     };
-    Some(format!("What you have the chat model read (documents, chats, records) is sent to {receiver}."))
+    Some(format!("What you have the chat model read (documents, chats, notes) is sent to {receiver}."))
 }

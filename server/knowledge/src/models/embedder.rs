@@ -67,7 +67,7 @@ impl EmbeddingSettings {
     pub fn warning(&self) -> Option<String> {
         (self.provider == EmbedderKind::Openai).then(|| {
             format!(
-                "Your records, documents and code, and every search and agent prompt, are sent to {} to be embedded.",
+                "Your notes, documents and code, and every search and agent prompt, are sent to {} to be embedded.",
                 self.base_url
             )
         })

@@ -84,9 +84,8 @@ impl Placed {
 pub fn make_anchors(workdir: &Workdir, store: &Store, typed: &[String]) -> Result<Vec<Anchor>> {
     let mut anchors: Vec<Anchor> = Vec::new();
     for typed in typed {
-        let no_project = || {
-            Error::invalid("only a project's records can have anchors", "Leave the anchor out, or use another scope.")
-        };
+        let no_project =
+            || Error::invalid("only a project's notes can have anchors", "Leave the anchor out, or use another scope.");
         let project = store.project.as_ref().ok_or_else(no_project)?;
         let anchor = project.tracker.checkout(&|| false).pin(&project.typed_anchor(&workdir.folder, typed)?)?;
         anchors.extend((!anchors.contains(&anchor)).then_some(anchor));

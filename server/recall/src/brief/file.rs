@@ -28,7 +28,7 @@ const MARK_END: &str = " -->";
 
 const MOST_BYTES: u64 = 16 << 20;
 
-const ADVICE: &str = "It holds only the team's records; `tacit brief` gives your private ones too.\n\
+const ADVICE: &str = "It holds only the team's notes; `tacit brief` gives your private ones too.\n\
     Point an agent at it with this line in its instructions, such as AGENTS.md:\n  \
     If .tacit-context.md exists, read it before you start.\n\
     Claude Code and Gemini CLI load it from the line @.tacit-context.md in CLAUDE.md or GEMINI.md, and Aider with \
@@ -177,7 +177,7 @@ fn existing(project: &Project) -> Result<(PathBuf, Option<String>)> {
 
 fn exclude(git: &Git) -> Result<()> {
     if !git.text("ls-files", ["--", FILE])?.is_empty() {
-        let message = format!("{FILE} is tracked by git, and a brief is rewritten whenever a record changes");
+        let message = format!("{FILE} is tracked by git, and a brief is rewritten whenever a note changes");
         return Err(Error::new(Code::Conflict, message, format!("Run `git rm --cached {FILE}` first.")));
     }
     let file = git.common_dir.join("info").join("exclude");

@@ -178,7 +178,8 @@ impl Edited {
     }
 }
 
-fn base_of(past: Past, named: Option<&str>) -> Result<String> {
+/// The commit where the work tree parted from `named`, by default the main branch.
+pub fn base_of(past: Past, named: Option<&str>) -> Result<String> {
     let found =
         named.map_or_else(|| USUAL_BASES.iter().find_map(|name| past.fork_point(name)), |name| past.fork_point(name));
     found.ok_or_else(|| {

@@ -24,7 +24,7 @@ use tacit_provenance::{
     subject::{self, Nearness, Subject},
 };
 
-pub use change::{Touched, why_changed};
+pub use change::{Touched, base_of, why_changed};
 pub use excerpt::after_title;
 pub use hover::{Hover, caption, hover};
 use question::Question;

@@ -16,14 +16,14 @@ use super::{
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Show where a record's code is now, and what changed in it
+    /// Show where a note's code is now, and what changed in it
     Show {
-        /// The record's id or address
+        /// The note's id or address
         id: String,
     },
-    /// Say that a record still holds for its code as it is now
+    /// Say that a note still holds for its code as it is now
     Confirm(Target),
-    /// Tie a record to other code
+    /// Tie a note to other code
     Move {
         #[command(flatten)]
         target: Target,
@@ -33,14 +33,14 @@ pub enum Command {
         #[arg(long, value_name = "ANCHOR")]
         from: Option<String>,
     },
-    /// Tie a record to more code
+    /// Tie a note to more code
     Add {
         #[command(flatten)]
         target: Target,
         /// PATH, PATH#Symbol, PATH:FIRST-LAST, or PATH#Symbol:LINE for one overload
         to: String,
     },
-    /// Take an anchor off a record
+    /// Take an anchor off a note
     Remove {
         #[command(flatten)]
         target: Target,

@@ -126,12 +126,12 @@ impl Profile {
 
 #[derive(clap::Subcommand)]
 pub enum Scopes {
-    /// Show each scope with its memories and tags
+    /// Show each scope with its notes and tags
     List,
     /// Open a private scope, which is read only when it is named
     Create {
         name: Scope,
-        /// Copy memories from this scope
+        /// Copy notes from this scope
         #[arg(long, value_name = "SCOPE")]
         seed_from: Option<Scope>,
         /// Those that match this best; by default the newest
@@ -156,7 +156,7 @@ impl Scopes {
                     format!(
                         "{} {}  {}\n",
                         bold(format!("{:<12}", count.scope)),
-                        counted(count.memories, "record"),
+                        counted(count.memories, "note"),
                         dim(tags.join(", "))
                     )
                 });

@@ -9,7 +9,7 @@ use super::{Outcome, Shell, output};
 
 #[derive(clap::Args)]
 pub struct Brief {
-    /// What the work is about. Without it, the newest records of each kind
+    /// What the work is about. Without it, the newest notes of each kind
     topic: Vec<String>,
     /// A file or folder that the work is about
     #[arg(long = "file", value_name = "PATH")]
@@ -60,7 +60,7 @@ impl Brief {
             return shell.show(&brief::brief(engine, call, &request)?, |briefed| {
                 briefed.notices.iter().for_each(output::note);
                 match (briefed.text.is_empty(), briefed.more.is_empty()) {
-                    (true, true) => output::note("Nothing to brief on: no approved context, and no record that fits."),
+                    (true, true) => output::note("Nothing to brief on: no approved context, and no note that fits."),
                     (true, false) => output::note("Nothing fits in so few characters."),
                     (false, _) => {}
                 }

@@ -1,31 +1,47 @@
 //! `tacit list` and `tacit read`.
 
 use jiff::Timestamp;
-use tacit_engine::tree;
-use tacit_model::{Result, Scope};
+use tacit_engine::{catalog::typed_address, tree};
+use tacit_model::{Code, Error, Folder, Kind, Result, Scope};
 
 use super::{Outcome, Shell, input, items, output};
 
 /// Which records a listing or search takes in.
 #[derive(clap::Args)]
 pub struct Narrowing {
+    /// Only notes of this kind
+    #[arg(long, value_parser = super::memory::kinds(), ignore_case = true, hide_possible_values = true)]
+    pub kind: Option<Kind>,
     /// Only this scope. `main` also reads `personal` and `shared`
     #[arg(long, default_value = "main")]
     pub scope: Scope,
-    /// Only records with this tag; repeat it to ask for several
+    /// Only notes with this tag; repeat it to ask for several
     #[arg(long = "tag", value_name = "TAG")]
     pub tags: Vec<String>,
     /// Only records written or corrected since a date, or in the last 7d, 12h, ...
     #[arg(long, value_name = "WHEN", value_parser = input::past)]
     pub since: Option<Timestamp>,
-    /// Also deprecated records, and those that an agent hid
+    /// Also deprecated notes, and those that an agent hid
     #[arg(long)]
     pub deprecated: bool,
 }
 
+/// The folder that `typed` and `--kind` name together.
+pub fn folder(shell: &Shell, typed: Option<String>, kind: Option<Kind>) -> Result<Option<String>> {
+    let Some(kind) = kind else { return Ok(typed) };
+    let (typed, place) = (typed.unwrap_or_default(), format!("{}/{}", Folder::Memories, kind.plural()).parse()?);
+    let address = typed_address(&shell.engine, &typed)?;
+    let narrowed = address.at(place);
+    if !address.place.is_empty() && !narrowed.place.is_within(&address.place) {
+        return Err(Error::new(Code::Usage, format!("no {kind} is in {typed}"), "Leave out the folder or --kind."));
+    }
+    // A search of a path also takes in Shared, which one of an address does not.
+    Ok(Some(if typed.starts_with("tacit:") { narrowed.to_string() } else { narrowed.place.to_string() }))
+}
+
 #[derive(clap::Args)]
 pub struct List {
-    /// An address, or a path in this project such as memories/decisions
+    /// An address, or a folder such as notes, decisions, chats or proposals
     address: Option<String>,
     /// Go on from an earlier page
     #[arg(long)]
@@ -36,9 +52,15 @@ pub struct List {
 
 impl List {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        let Narrowing { scope, tags, since, deprecated } = self.narrowing;
-        let request =
-            tacit_engine::tree::List { address: self.address, cursor: self.cursor, scope, tags, since, deprecated };
+        let Narrowing { kind, scope, tags, since, deprecated } = self.narrowing;
+        let request = tacit_engine::tree::List {
+            address: folder(shell, self.address, kind)?,
+            cursor: self.cursor,
+            scope,
+            tags,
+            since,
+            deprecated,
+        };
         shell.show(&tree::list(&shell.engine, &shell.call, request)?, |page| match &page.cursor {
             _ if page.items.is_empty() => "Nothing here yet.".to_owned(),
             Some(cursor) => items::rows(&page.items) + &output::dim(format!("More: add --cursor {cursor}")),

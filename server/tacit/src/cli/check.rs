@@ -22,7 +22,10 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// First join the merge conflicts that lie only in a record's reviews
+    /// Only what the changes since BASE broke (by default, since the main branch)
+    #[arg(long, value_name = "BASE")]
+    diff: Option<Option<String>>,
+    /// First join the merge conflicts that lie only in a note's reviews
     #[arg(long)]
     fix: bool,
     /// Fail also for an anchor whose code has changed
@@ -39,7 +42,10 @@ impl Check {
                 output::note(format!("Joined the reviews in {file}. Stage it to finish the merge."));
             }
         }
-        let checked = check::check(&shell.engine, &shell.call)?;
+        let checked = match &self.diff {
+            Some(base) => check::check_change(&shell.engine, &shell.call, base.as_deref())?,
+            None => check::check(&shell.engine, &shell.call)?,
+        };
         let checked = if self.strict { checked.strict() } else { checked };
         match self.format {
             Format::Text => shell.show(&checked, report).map(drop)?,
@@ -64,7 +70,10 @@ fn report(checked: &Checked) -> String {
     let findings: String = checked.problems.iter().chain(&checked.hints).map(finding).collect();
     let notices = checked.notice.iter().flat_map(|notice| notice.lines());
     let notices: String = notices.map(|line| format!("{}: {}\n", style("incomplete").yellow(), safe(line))).collect();
-    format!("{findings}{notices}{verdict}.{anchors}")
+    match &checked.base {
+        Some(base) => format!("{findings}{notices}{verdict} in the changes since {base:.10}."),
+        None => format!("{findings}{notices}{verdict}.{anchors}"),
+    }
 }
 
 fn finding(Finding { problem, severity, .. }: &Finding) -> String {

@@ -148,7 +148,7 @@ pub struct Append {
 #[derive(clap::Args)]
 #[group(multiple = false)]
 pub struct Holders {
-    /// A chat, by its id in `tacit list sessions` or its agent's id for it
+    /// A chat, by its id in `tacit list chats` or its agent's id for it
     #[arg(long, value_name = "ID")]
     chat: Option<String>,
     /// A scripted run, by the name that it gives in TACIT_AUTOMATION

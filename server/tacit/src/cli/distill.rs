@@ -39,7 +39,7 @@ impl Extract {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         shell.show(&distill::find_memories(&shell.engine, &shell.call, &self.address)?, |drafts| {
             words::left_out_of(drafts).iter().for_each(output::note);
-            let next = if drafts.items.is_empty() { "" } else { " Read each, then run `tacit memory trust ID`." };
+            let next = if drafts.items.is_empty() { "" } else { " Read each, then run `tacit note trust ID`." };
             format!("{}Found {}.{next}", items::rows(&drafts.items), counted(drafts.items.len(), "draft"))
         })
     }

@@ -125,6 +125,6 @@ mod tests {
         let hint = "Run `tacit index --rebuild`. If this is no secret, add --allow-secret.";
         assert_eq!(given(hint, "tacit --json memory edit ID text"), hint);
         assert_eq!(given(hint, "tacit memory review ID --reason text"), "Run `tacit index --rebuild`.");
-        assert_eq!(given("Add --yes.", "tacit memory pin ID"), "See `tacit memory pin --help`.");
+        assert_eq!(given("Add --yes.", "tacit memory pin ID"), "See `tacit note pin --help`.");
     }
 }

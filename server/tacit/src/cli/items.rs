@@ -13,7 +13,8 @@ pub fn handle(item: &Item) -> String {
     match (&item.path, item.line) {
         (Some(path), Some(line)) => format!("{path}:{line}"),
         _ if item.is_folder() && item.address.place.is_empty() => item.address.to_string(),
-        _ if item.is_folder() || item.scope.is_none() => item.address.place.to_string(),
+        _ if item.is_folder() => tacit_engine::catalog::typed_name(item.address.place.as_str()),
+        _ if item.scope.is_none() => item.address.place.to_string(),
         _ => item.id.to_string(),
     }
 }

@@ -7,10 +7,25 @@ use tacit_model::{Item, Kind, Result, Revision, Scope, Source};
 
 use super::{Outcome, Shell, input, items, output};
 
-/// Lists the kinds in help and completions, and takes a folder's name for its kind.
+/// What people call a kind who have not seen the list.
+fn other_names(kind: Kind) -> &'static [&'static str] {
+    match kind {
+        Kind::Fact => &["gotcha", "gotchas", "trap", "pitfall", "warning", "limit", "note"],
+        Kind::Preference => &["rule", "rules", "convention", "style"],
+        Kind::Decision => &["adr", "choice"],
+        Kind::Handoff => &["todo", "handover"],
+        Kind::Entity => &["term", "service"],
+        Kind::Event => &["incident", "postmortem"],
+    }
+}
+
+/// Lists the kinds in help and completions, and takes a folder's name or an everyday word for its kind.
 pub fn kinds() -> impl TypedValueParser<Value = Kind> {
-    let kinds = Kind::ALL.map(|kind| PossibleValue::new(kind.name()).alias(kind.plural()));
-    PossibleValuesParser::new(kinds).try_map(|name| name.parse::<Kind>())
+    let kinds = Kind::ALL.map(|kind| PossibleValue::new(kind.name()).alias(kind.plural()).aliases(other_names(kind)));
+    PossibleValuesParser::new(kinds).try_map(|name| {
+        let is_meant = |kind: &Kind| other_names(*kind).iter().any(|other| other.eq_ignore_ascii_case(&name));
+        Kind::ALL.into_iter().find(is_meant).map_or_else(|| name.parse(), Ok)
+    })
 }
 
 #[derive(clap::Args)]
@@ -18,7 +33,7 @@ pub struct Remember {
     /// One point, with its reason; or - for standard input. Without it, the source's own text is kept
     #[arg(required_unless_present = "sources")]
     text: Option<String>,
-    /// By default, fact
+    /// By default, fact, which is also the kind for a gotcha
     #[arg(long, value_parser = kinds(), ignore_case = true)]
     kind: Option<Kind>,
     /// By default, taken from the text
@@ -120,7 +135,7 @@ impl Remember {
 /// One record, at the revision that the caller read.
 #[derive(clap::Args)]
 pub struct Target {
-    /// The record's id or address
+    /// The note's id or address
     pub id: String,
     /// The revision that you read; optional on a terminal
     #[arg(long, value_name = "R")]
@@ -129,9 +144,9 @@ pub struct Target {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Replace a memory's text, title, kind, tags or anchors
+    /// Replace a note's text, title, kind, tags or anchors
     Edit(Edit),
-    /// Remove a memory with its history and every trace in the cache
+    /// Remove a note with its history and every trace in the cache
     Forget(Target),
     #[command(flatten)]
     Reviewing(super::review::Command),

@@ -10,6 +10,8 @@ mod context;
 mod distill;
 mod doctor;
 mod feedback;
+mod guesses;
+mod help;
 mod hints;
 pub mod input;
 mod items;
@@ -19,6 +21,7 @@ mod memory;
 mod models;
 mod moving;
 pub mod output;
+mod overview;
 mod progress;
 mod review;
 mod search;
@@ -33,14 +36,17 @@ mod why;
 
 use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 pub use shell::Shell;
 use tacit_model::{Error, Result};
 
 const EXAMPLES: &str = "Examples:
-  tacit remember --kind decision --anchor src/billing.rs#Invoice.total \"Amounts are integer cents because ...\"
-  tacit search \"money rounding\"
-  tacit setup claude";
+  tacit why src/billing.rs:40
+  tacit remember --anchor src/billing.rs#total \"Amounts are cents because ...\"
+  tacit list notes
+  tacit setup claude
+
+`tacit` alone shows this project's state and the next step.";
 
 /// Keeps what a team knows about its code tied to that code, and hands the right piece to a person or an agent.
 #[derive(Parser)]
@@ -49,7 +55,7 @@ struct Cli {
     #[command(flatten)]
     options: Options,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(clap::Args, Clone)]
@@ -71,24 +77,37 @@ enum Command {
     /// Keep a decision, a fact or another note
     Remember(memory::Remember),
     /// Find notes and code by meaning, words and symbol
+    #[command(alias = "find")]
     Search(search::Search),
     /// Show what an agent would be given for a prompt
     Recall(search::Recall),
     /// Show what an agent should know before it starts
     Brief(brief::Brief),
-    /// Show the decisions and commits that explain a file, a line or a symbol
+    /// Show the notes and commits behind a file, a line or a symbol
     Why(why::Why),
     /// Outline the code that matters most, within a budget
     Map(code::Map),
-    /// List a folder of the context tree
+    /// List notes, chats, proposals or any other folder
+    #[command(alias = "ls")]
     List(browse::List),
     /// Print one item whole
+    #[command(aliases = ["show", "cat", "get", "view", "open"])]
     Read(browse::Read),
-    /// Import or delete a chat
-    #[command(subcommand)]
+    /// Change a note's text, title, kind, tags or anchors
+    Edit(memory::Edit),
+    /// Remove a note with its history, for good
+    Forget(memory::Target),
+    /// Tacit needs none: shows this project's state and the next step
+    #[command(hide = true)]
+    Init,
+    /// Print the manual's page of commands
+    #[command(hide = true)]
+    MarkdownHelp,
+    /// Import, summarise or delete chats
+    #[command(subcommand, name = "chat", alias = "session")]
     Session(session::Command),
-    /// Change, review or forget a memory
-    #[command(subcommand)]
+    /// Review, pin, merge or restore notes
+    #[command(subcommand, name = "note", alias = "memory")]
     Memory(memory::Command),
     /// Write, approve and attach named texts for agents
     #[command(subcommand)]
@@ -104,7 +123,7 @@ enum Command {
     /// Have the chat model summarise an item or a folder
     #[command(alias = "summarise")]
     Summarize(distill::Summarize),
-    /// Have the chat model draft durable memories from a document
+    /// Have the chat model draft notes from a document
     Extract(distill::Extract),
     /// Show or choose the models for chat, embedding and deciding
     Model(models::Model),
@@ -114,11 +133,11 @@ enum Command {
     ParseDocument(library::ParseDocument),
     /// Show all that awaits a person
     Inbox(review::Inbox),
-    /// Apply, dismiss or revert the changes that an agent or a model proposed
+    /// Apply, dismiss or revert what an agent or a model proposed
     #[command(subcommand)]
     Proposal(review::Proposal),
     /// Propose lessons, prove that they help, and accept them
-    #[command(subcommand)]
+    #[command(subcommand, alias = "lesson")]
     Learning(learning::Command),
     /// List scopes, or open a private one
     #[command(subcommand)]
@@ -132,16 +151,16 @@ enum Command {
     /// List and choose profiles
     #[command(subcommand)]
     Profile(arrange::Profile),
-    /// Show, confirm or change what a record is anchored to
+    /// Show, confirm or change what a note is anchored to
     #[command(subcommand)]
     Anchor(anchor::Command),
-    /// Bring in notes from fornix, an Open Knowledge Format bundle or a folder of Markdown
+    /// Bring in notes from another tool or a folder of Markdown
     Migrate(moving::Migrate),
-    /// Write all of your data, or a template for a new project, to a folder
+    /// Write all your data, or a template, to a folder
     Export(moving::Export),
     /// Read an export or a template back
     Restore(moving::Restore),
-    /// Name broken records, anchors whose code has changed, and dead paths in agents' instructions
+    /// Find notes and instructions that no longer fit the code
     Check(check::Check),
     /// Index and embed everything now
     Index(status::Index),
@@ -159,9 +178,9 @@ enum Command {
     Sync(sync::Sync),
     /// Run each installed hook, and show the last good recall and write
     Doctor(doctor::Doctor),
-    /// Run an agent behind a proxy that adds recall to each prompt, for Zed and other ACP editors
+    /// Run an agent behind a proxy that adds recall, for ACP editors
     Acp(crate::acp::Acp),
-    /// Serve an agent's tools over the Model Context Protocol, on standard input and output
+    /// Serve an agent's tools over the Model Context Protocol
     Mcp,
     /// Answer an agent's hook: its JSON on standard input
     Hook { agent: Option<String> },
@@ -176,12 +195,13 @@ pub enum Outcome {
 }
 
 pub fn run(arguments: &[OsString]) -> ExitCode {
-    let cli = match Cli::try_parse_from(arguments) {
+    let parsed = help::grouped(Cli::command()).try_get_matches_from(arguments);
+    let cli = match parsed.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
-        Err(usage) => return output::usage(&usage, arguments),
+        Err(usage) => return output::usage(&usage, guesses::meant(&Cli::command(), &usage, arguments), arguments),
     };
     match cli.command {
-        Command::Lsp { .. } | Command::Mcp | Command::Acp(_) => crate::log::for_server(),
+        Some(Command::Lsp { .. } | Command::Mcp | Command::Acp(_)) => crate::log::for_server(),
         _ => crate::log::for_command(),
     }
     match dispatch(cli.command, &cli.options) {
@@ -194,9 +214,17 @@ pub fn run(arguments: &[OsString]) -> ExitCode {
     }
 }
 
-fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
+fn dispatch(command: Option<Command>, options: &Options) -> Result<Outcome> {
     let shell = || Shell::open(options);
+    let Some(command) = command else { return overview::run(&shell()?) };
     match command {
+        Command::Init => {
+            output::note("Tacit needs no init: it works in any repository, and the first note makes .tacit/.");
+            overview::run(&shell()?)
+        }
+        Command::MarkdownHelp => output::print(help::page(Cli::command()).trim_end()).map(|()| Outcome::Success),
+        Command::Edit(edit) => memory::Command::Edit(edit).run(&shell()?),
+        Command::Forget(target) => memory::Command::Forget(target).run(&shell()?),
         Command::Remember(command) => command.run(&shell()?),
         Command::Search(command) => command.run(&shell()?),
         Command::Recall(command) => command.run(&shell()?),

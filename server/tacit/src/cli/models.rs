@@ -73,7 +73,7 @@ struct Chat {
 enum Embedder {
     /// MiniLM, on this machine
     Builtin,
-    /// An OpenAI-compatible server, which is then sent your records and prompts
+    /// An OpenAI-compatible server, which is then sent your notes and prompts
     Openai {
         #[arg(long, value_name = "URL")]
         base_url: String,

@@ -39,7 +39,7 @@ impl Migrate {
             tacit_engine::migrate::Migrate { path, from, scope, draft, dry_run },
         )?;
         shell.show(&migrated, |done| {
-            let (verb, added) = (if dry_run { "Would add" } else { "Added" }, counted(done.added, "record"));
+            let (verb, added) = (if dry_run { "Would add" } else { "Added" }, counted(done.added, "note"));
             let source = format!("{} ({})", done.path.display(), done.from);
             let summary = format!(
                 "{verb} {added} from {source} to {}; {} updated, {} unchanged.",
@@ -74,7 +74,7 @@ impl Export {
             |done| {
                 let next = match template {
                     true => "Apply it in a new project with `tacit restore`.",
-                    false => "It holds your private records and chats. `tacit restore` reads it back.",
+                    false => "It holds your private notes and chats. `tacit restore` reads it back.",
                 };
                 let (files, size) = (counted(done.files, "file"), done.bytes.div_ceil(1024));
                 report(&format!("Wrote {files} ({size} KiB) to {}.\n{next}", done.path.display()), &done.problems)

@@ -78,8 +78,11 @@ pub fn failure(error: &Error, json: bool) -> ExitCode {
 }
 
 /// Help, the version, or what is wrong with the arguments.
-pub fn usage(usage: &clap::Error, arguments: &[OsString]) -> ExitCode {
+pub fn usage(usage: &clap::Error, guess: Option<Error>, arguments: &[OsString]) -> ExitCode {
     let json = arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json");
+    if let Some(guess) = guess {
+        return failure(&guess, json);
+    }
     // The parser quotes arguments between its own styles, and leaves both out of this text.
     let are_plain = arguments.iter().map(|argument| argument.to_string_lossy()).all(|text| printable(&text) == text);
     let text = usage.render().to_string();

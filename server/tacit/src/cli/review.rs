@@ -15,7 +15,7 @@ use super::{Outcome, Shell, input, items, memory::Target, output};
 pub struct Reasoned {
     #[command(flatten)]
     target: Target,
-    /// What you checked, or what is wrong. It goes into the record's file with your name
+    /// What you checked, or what is wrong. It goes into the note's file with your name
     #[arg(long, value_name = "TEXT")]
     reason: String,
 }
@@ -26,7 +26,7 @@ pub enum Command {
     Review(Reasoned),
     /// Say that it is wrong: agents do not see it until that is undone
     Dispute(Reasoned),
-    /// Put a reviewed record of the same project in its place
+    /// Put a reviewed note of the same project in its place
     Replace {
         #[command(flatten)]
         review: Reasoned,
@@ -44,7 +44,7 @@ pub enum Command {
     Unpin(Target),
     /// Show each version with its diff
     History {
-        /// The record's id or address
+        /// The note's id or address
         id: String,
     },
     /// Bring back one that was hidden, deprecated or lost, or an earlier text
@@ -55,14 +55,14 @@ pub enum Command {
         #[arg(long, value_name = "R")]
         version: Option<String>,
     },
-    /// Merge near-duplicates into the newest, or the given records into a summary
+    /// Merge near-duplicates into the newest, or the given notes into a summary
     Merge {
         #[arg(requires = "summary")]
         ids: Vec<String>,
         /// The text that takes their place, or - for standard input
         #[arg(long, value_name = "TEXT", requires = "ids")]
         summary: Option<String>,
-        /// Where to look, by default main; or where the summary goes, by default the records' most private scope
+        /// Where to look, by default main; or where the summary goes, by default the notes' most private scope
         #[arg(long)]
         scope: Option<Scope>,
         /// How alike they must be, from 0.5 to 1
@@ -180,7 +180,7 @@ pub enum Proposal {
     Apply(Chosen),
     /// Turn them down
     Dismiss(Chosen),
-    /// Put the records back as they were before
+    /// Put the notes back as they were before
     Revert(Chosen),
 }
 
@@ -230,11 +230,11 @@ impl Inbox {
 fn next_step(awaits: tacit_engine::inbox::Awaits) -> &'static str {
     use tacit_engine::inbox::Awaits::*;
     match awaits {
-        Lost | Hidden => "tacit memory restore, or forget",
+        Lost | Hidden => "tacit note restore, or forget",
         Proposal => "tacit read, then tacit proposal apply or dismiss",
-        Draft => "tacit memory trust, context approve or learning validate",
-        Dispute => "tacit memory edit and undo, or forget",
-        Stale => "tacit check for its code, tacit memory review for its source",
-        Review => "tacit memory review",
+        Draft => "tacit note trust, context approve or learning validate",
+        Dispute => "tacit edit and undo, or forget",
+        Stale => "tacit check for its code, tacit note review for its source",
+        Review => "tacit note review",
     }
 }

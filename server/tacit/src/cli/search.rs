@@ -11,7 +11,7 @@ pub struct Search {
     /// Plain language, a few words or a symbol's name
     #[arg(required = true)]
     query: Vec<String>,
-    /// Only in this folder or address, such as memories or code
+    /// Only in this folder or address, such as notes, chats, code or history
     #[arg(long = "in", value_name = "FOLDER")]
     within: Option<String>,
     /// At most this many results [default: 10]
@@ -26,10 +26,10 @@ pub struct Search {
 
 impl Search {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
-        let Self { query, within, limit, files, narrowing: Narrowing { scope, tags, since, deprecated } } = self;
+        let Self { query, within, limit, files, narrowing: Narrowing { kind, scope, tags, since, deprecated } } = self;
         let request = tacit_engine::search::Search {
             query: query.join(" "),
-            within,
+            within: super::browse::folder(shell, within, kind)?,
             limit,
             scope,
             tags,

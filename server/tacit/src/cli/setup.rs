@@ -42,11 +42,11 @@ pub struct Setup {
 }
 
 #[derive(Serialize)]
-struct Listed {
-    id: Agent,
-    name: &'static str,
-    found: bool,
-    connected: bool,
+pub struct Listed {
+    pub id: Agent,
+    pub name: &'static str,
+    pub found: bool,
+    pub connected: bool,
     /// Connected for every project.
     user: bool,
 }
@@ -146,7 +146,7 @@ impl Setup {
         shell.show(&answer, |_| {
             let done = match (self.undo, changes.is_empty()) {
                 (true, true) => format!("There is nothing to undo for {names}."),
-                (true, false) => format!("Tacit's entries for {names} are removed. Your records are untouched."),
+                (true, false) => format!("Tacit's entries for {names} are removed. Your notes are untouched."),
                 (false, true) => format!("{names} {are} already connected. `tacit doctor` tries the hooks."),
                 (false, false) if self.user => format!("{names} {are} connected in every project.\n{next}"),
                 (false, false) => format!("{names} {are} connected, and sync is {}.\n{next}", mode.label()),
@@ -156,13 +156,18 @@ impl Setup {
     }
 }
 
-fn list(shell: &Shell) -> Result<Outcome> {
+pub fn agents(shell: &Shell) -> Vec<Listed> {
     let listed = Agent::ALL.map(|id| {
         let has =
             |reach| setup::Setup::of(&shell.engine, id, reach).and_then(|setup| setup.is_connected()).unwrap_or(false);
         let (found, user) = (setup::is_installed(id), has(Reach::User));
         Listed { id, name: id.title(), found, connected: Reach::ALL.into_iter().any(has), user }
     });
+    listed.into()
+}
+
+fn list(shell: &Shell) -> Result<Outcome> {
+    let listed = agents(shell);
     shell.show(&json!({ "agents": listed }), |_| {
         let row = |agent: &Listed| {
             let state = match agent {

@@ -39,7 +39,7 @@ impl Index {
         shell.show(&indexed, |indexed| {
             indexed.notice.iter().for_each(output::note);
             let (files, symbols) = (counted(indexed.files, "file"), counted(indexed.symbols, "symbol"));
-            format!("Indexed {files}, {symbols} and {}.", counted(indexed.records, "record"))
+            format!("Indexed {files}, {symbols} and {}.", counted(indexed.records, "note"))
         })
     }
 }
@@ -62,13 +62,13 @@ fn rows(status: &Overview) -> Vec<(&'static str, String)> {
     let branch = status.branch.as_ref().map(|branch| format!(" on {branch}")).unwrap_or_default();
     let project = status.root.as_ref().map(|root| format!("{}{branch}", root.display()));
     let mut rows = vec![
-        ("Project", project.unwrap_or_else(|| "none: notes go to Chats".to_owned())),
+        ("Project", project.unwrap_or_else(|| "none: notes are kept for work outside any project".to_owned())),
         ("Address", status.address.to_string()),
     ];
     rows.extend(status.profile.clone().map(|profile| ("Profile", profile)));
     let uncommitted = status.uncommitted.filter(|count| *count > 0).map(|count| format!(", {count} not committed"));
     rows.push(("Sync", format!("{}: {}", status.sync, status.sync.meaning())));
-    rows.push(("Records", format!("{}{}", status.records, uncommitted.unwrap_or_default())));
+    rows.push(("Notes", format!("{}{}", status.records, uncommitted.unwrap_or_default())));
     rows.extend(status.git_failure.as_deref().map(|failure| ("Git", tacit_text::one_line(failure))));
     if status.lost > 0 {
         rows.push(("Vanished", format!("{} before a commit: see `tacit inbox`", status.lost)));
