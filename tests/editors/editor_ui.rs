@@ -8,7 +8,7 @@ use crate::{
 };
 
 fn start(checkout: &Checkout) -> Editor {
-    Editor::with(checkout, json!({"initializationOptions": {"ui": {"version": 1}}}))
+    Editor::with(checkout, json!({"initializationOptions": {"ui": {"version": 2}}}))
 }
 
 fn each<'a>(list: &'a Value, name: &str) -> Vec<&'a str> {
@@ -56,7 +56,8 @@ fn a_write_needs_its_confirmation_and_the_revision_that_was_seen() {
     let mut editor = start(&checkout);
     assert_eq!(run(&mut editor, "memory.forget", seen.clone(), json!({}))["error"]["data"]["code"], "invalid");
 
-    assert_eq!(run(&mut editor, "memory.edit", seen.clone(), json!({"text": "Newer."}))["result"]["message"], "Saved.");
+    let saved = run(&mut editor, "memory.edit", seen.clone(), json!({"text": "Newer."}));
+    assert_eq!(saved["result"]["message"], format!("“{}”: Saved.", field(&note, "title")));
     for (action, values) in [("memory.edit", json!({"text": "Older."})), ("memory.forget", json!({"confirm": true}))] {
         assert_eq!(run(&mut editor, action, seen.clone(), values)["error"]["data"]["code"], "conflict");
     }

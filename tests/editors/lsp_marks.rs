@@ -54,7 +54,7 @@ fn a_lens_and_a_hint_mark_the_symbol_and_lead_to_its_page() {
 #[test]
 fn our_own_extension_gets_its_own_commands_and_no_pages() {
     let (checkout, record) = shop();
-    let mut editor = Editor::with(&checkout, json!({"initializationOptions": {"ui": {"version": 1}}}));
+    let mut editor = Editor::with(&checkout, json!({"initializationOptions": {"ui": {"version": 2}}}));
     assert!(editor.capabilities.get("inlayHintProvider").is_none());
     editor.open(FILE, BILLING);
     let command = marks(&mut editor, "textDocument/codeLens")[0]["command"].take();

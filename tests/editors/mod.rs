@@ -3,6 +3,7 @@
 mod code_editor;
 mod editor_ui;
 pub mod keeper;
+mod live;
 pub mod lsp;
 mod lsp_marks;
 mod lsp_pages;

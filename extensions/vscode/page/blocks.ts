@@ -1,6 +1,6 @@
 // Renders the blocks that a card's sections are made of.
 
-import type { Badge, Block, Body, Button, Field, Row, Span } from "../src/protocol";
+import type { Badge, Block, Body, Button, DiffLine, Field, Row, Span } from "../src/protocol";
 import { button, element, host, icon } from "./dom";
 
 export function span({ text, tone, link }: Span): HTMLElement {
@@ -65,7 +65,7 @@ export function block(block: Block): HTMLElement {
     case "code":
       return element("pre", "", block.text);
     case "diff":
-      return element("pre", "diff", ...block.text.trimEnd().split("\n").map(diffLine));
+      return element("pre", "diff", ...block.lines.map(diffLine));
     case "fields":
       return fields(block.fields);
     case "table": {
@@ -75,12 +75,15 @@ export function block(block: Block): HTMLElement {
     }
     case "list":
       return element("ul", "rows", ...block.rows.map(row));
+    case "timeline":
+      return element("ol", "rows timeline", ...block.rows.map(row));
   }
 }
 
-function diffLine(line: string): HTMLElement {
-  const kinds: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
-  return element("div", kinds[line.charAt(0)] ?? "", line || " ");
+function diffLine({ sign, pieces }: DiffLine): HTMLElement {
+  if (sign === "@") return element("div", "muted", "⋯");
+  const [kind, mark] = sign === "+" ? (["added", "ins"] as const) : ([sign === "-" ? "removed" : "", "del"] as const);
+  return element("div", kind, `${sign} `, ...pieces.map((piece, index) => (index % 2 ? element(mark, "", piece) : piece)));
 }
 
 function row(row: Row): HTMLElement {

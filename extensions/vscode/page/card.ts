@@ -5,11 +5,11 @@ import type { Body, Button, Card, Section, Span, Tone } from "../src/protocol";
 import { action, badge, block, fields, preview, span } from "./blocks";
 import { button, choices, disclosure, element, icon } from "./dom";
 
-/** More buttons than this read as a wall. */
-const MOST_BUTTONS = 4;
+/** Beyond this, a text would push its actions out of sight. */
+const SHORT_TEXT = 1000;
 const NOTICE_ICONS: Partial<Record<Tone, string>> = { good: "pass", warning: "warning", bad: "error" };
 
-export function crumbs({ crumbs, address }: Card): HTMLElement {
+export function crumbs({ crumbs, address }: Card, canGoBack: boolean): HTMLElement {
   const steps = crumbs.map(({ title, address }) =>
     element("li", "", span({ text: title, tone: "plain", link: { type: "item", address } })),
   );
@@ -18,6 +18,7 @@ export function crumbs({ crumbs, address }: Card): HTMLElement {
   return element(
     "div",
     "top",
+    canGoBack && tool("arrow-left", "Back", { type: "back" }),
     way,
     element("span", "updating", "Updating…"),
     address && tool("list-tree", "Reveal in the Tree", { type: "reveal" }),
@@ -28,16 +29,16 @@ export function crumbs({ crumbs, address }: Card): HTMLElement {
 
 export function content(card: Card): HTMLElement {
   const status = element("p", "status", element("span", "", card.status.join(" · ")), ...card.badges.map(badge));
+  const [text, buttons] = [card.body && body(card.body), card.buttons.length > 0 && actions(card.buttons)];
   return element(
     "main",
     "",
     element("h1", "", icon(card.icon), element("span", "", card.title)),
     card.status.length + card.badges.length > 0 && status,
-    card.buttons.length > 0 && actions(card.buttons),
     ...card.notices.map(notice),
-    card.body && body(card.body),
+    ...(card.body && card.body.source.length <= SHORT_TEXT ? [text, buttons] : [buttons, text]),
     ...card.sections.map(section),
-    card.details.length > 0 && disclosure("Details & provenance", true, fields(card.details)),
+    card.details.length > 0 && disclosure("Details & provenance", false, fields(card.details)),
   );
 }
 
@@ -53,7 +54,7 @@ function tool(name: string, label: string, message: FromPage): HTMLElement {
 }
 
 function actions(buttons: Button[]): HTMLElement {
-  const first = buttons.filter(({ weight }) => weight === "primary" || weight === "normal").slice(0, MOST_BUTTONS);
+  const first = buttons.filter(({ weight }, index) => weight === "primary" || (weight === "normal" && index === 0));
   const rest = buttons.filter((one) => !first.includes(one));
   // "More" would take the room of the one button that it hides.
   if (rest.length <= 1) return element("div", "actions", ...buttons.map(action));
@@ -89,7 +90,7 @@ function body(text: Body): HTMLElement {
     tabs.find((tab) => tab.tabIndex === 0)?.focus();
   });
   choose(choices.get("source") ?? false);
-  return element("section", "", list, panel);
+  return element("section", "body", list, panel);
 }
 
 function section({ title, blocks, folded }: Section): HTMLElement {

@@ -5,6 +5,7 @@ import * as path from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import type { Binary } from "./binary";
+import { report } from "./failure";
 import { chooseFolder } from "./focus";
 import { inert } from "./text";
 
@@ -33,12 +34,19 @@ export async function installCommand(binary: Binary): Promise<void> {
   void vscode.window.showInformationMessage(inert(`The tacit command is at ${program}.${advice}`), "OK");
 }
 
+/** The walkthrough's step is done when an agent is connected, whatever was run or cancelled. */
+async function agentsIn(cwd: string, binary: Binary): Promise<Agent[]> {
+  const { stdout } = await promisify(execFile)(await binary.find(), ["setup", "--json"], { cwd });
+  const { agents } = JSON.parse(stdout) as { agents: Agent[] };
+  await vscode.commands.executeCommand("setContext", "tacit.connected", agents.some(({ connected }) => connected));
+  return agents;
+}
+
 export async function connect(binary: Binary): Promise<void> {
   if (!vscode.workspace.isTrusted) throw new Error("Trust this workspace before you connect an agent to it.");
   const cwd = await chooseFolder();
   if (!cwd) throw new Error("Open a project's folder first. Agents are connected for each project.");
-  const { stdout } = await promisify(execFile)(await binary.find(), ["setup", "--json"], { cwd });
-  const { agents } = JSON.parse(stdout) as { agents: Agent[] };
+  const agents = await agentsIn(cwd, binary);
   const group = (label: string, found: boolean): (vscode.QuickPickItem & { agent?: Agent })[] => [
     { label, kind: vscode.QuickPickItemKind.Separator },
     ...agents
@@ -51,8 +59,8 @@ export async function connect(binary: Binary): Promise<void> {
       })),
   ];
   const items = [...group("found on this machine", true), ...group("not found", false)];
-  const agent = (await vscode.window.showQuickPick(items, { placeHolder: "You see the change before it is made" }))
-    ?.agent;
+  const options = { placeHolder: "You see the change before it is made", ignoreFocusOut: true };
+  const agent = (await vscode.window.showQuickPick(items, options))?.agent;
   if (!agent) return;
 
   // Set-up writes its own path into the agent's settings, so the stable copy runs it.
@@ -66,5 +74,10 @@ export async function connect(binary: Binary): Promise<void> {
     execution,
   );
   task.presentationOptions = { focus: true, clear: true };
+  const ending = vscode.tasks.onDidEndTask(({ execution }) => {
+    if (execution.task.name !== task.name) return;
+    ending.dispose();
+    agentsIn(cwd, binary).catch(report);
+  });
   await vscode.tasks.executeTask(task);
 }

@@ -56,12 +56,15 @@ export function activate(context: vscode.ExtensionContext): void {
     command("tacit.loadMore", (row: Row) => view.loadMore(row)),
     command("tacit.search", () => search.ask()),
     command("tacit.searchHere", (row: Row) => search.ask(addressOf(row))),
+    command("tacit.searchEverywhere", () => search.widen()),
     command("tacit.backToTree", () => search.leave()),
     command("tacit.reveal", (way: Address[]) => {
       search.leave();
       return view.reveal(way);
     }),
-    command("tacit.preview", (address: Address) => cards.open(address, { preserveFocus: true })),
+    command("tacit.preview", (address: Address, passage?: string) =>
+      cards.open(address, { preserveFocus: true, passage }),
+    ),
     command("tacit.open", async (...addresses: Address[]) => {
       const placement = { beside: vscode.window.activeTextEditor !== undefined };
       if (addresses.length === 1 && addresses[0]) return cards.open(addresses[0], placement);

@@ -26,7 +26,7 @@ export async function chooseFolder(): Promise<string | undefined> {
   const active = vscode.window.activeTextEditor?.document.uri;
   const known = folders.length > 1 ? active && vscode.workspace.getWorkspaceFolder(active) : folders[0];
   if (known || folders.length === 0) return known?.uri.fsPath;
-  const picked = await vscode.window.showWorkspaceFolderPick({ placeHolder: "In which project?" });
+  const picked = await vscode.window.showWorkspaceFolderPick({ placeHolder: "In which project?", ignoreFocusOut: true });
   if (!picked) throw new vscode.CancellationError();
   return picked.uri.fsPath;
 }

@@ -63,9 +63,9 @@ export class StatusItem implements vscode.Disposable {
     item.text = "$(bookmark) Tacit";
     if (recall) {
       const at = new Date(recall.at);
-      lines.unshift(`Last recall: ${counted(recall.count, "item")} for ${recall.by}, ${at.toLocaleString()}`);
+      lines.unshift(`Last recall: ${recall.failed ? "failed" : counted(recall.count, "item")} for ${recall.by}, ${at.toLocaleString()}`);
       if (Date.now() - at.getTime() < RECENT_MS) {
-        item.text = `$(bookmark) ${recall.count} recalled`;
+        item.text = recall.failed ? "$(warning) Recall failed" : `$(bookmark) ${recall.count} recalled`;
         if (recall.address) item.command = { title: "Open", command: "tacit.open", arguments: [recall.address] };
       }
     }

@@ -11,6 +11,8 @@ pub type Asks = fn(&Scene) -> Result<Vec<Input>>;
 
 pub type Runs = fn(&Scene, &Values) -> Result<Outcome>;
 
+pub type Depends = fn(&Scene) -> Result<String>;
+
 /// What an action cannot run without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Needs {
@@ -35,6 +37,9 @@ pub struct Action {
     pub explorer: Option<(&'static str, Pick)>,
     pub working: Option<&'static str>,
     label: Option<&'static str>,
+    pub(super) is_page: bool,
+    pub(super) depends: Option<Depends>,
+    pub(super) must_be_seen: bool,
     pub(super) applies: Applies,
     pub(super) asks: Option<Asks>,
     pub(super) run: Runs,
@@ -52,6 +57,9 @@ impl Action {
             explorer: None,
             working: None,
             label: None,
+            is_page: false,
+            depends: None,
+            must_be_seen: false,
             applies: |_| false,
             asks: None,
             run,
@@ -75,6 +83,21 @@ impl Action {
     /// It is called again before the run, to check the answers, so it changes nothing.
     pub const fn asks(self, asks: Asks) -> Self {
         Self { asks: Some(asks), ..self }
+    }
+
+    /// It only reads and reports. While its page is open, it runs again after every change.
+    pub const fn page(self) -> Self {
+        Self { is_page: true, ..self }
+    }
+
+    /// What it acts on beside its item's file. It is refused if that is no longer as its page or its question had it.
+    pub const fn bound_to(self, depends: Depends) -> Self {
+        Self { depends: Some(depends), ..self }
+    }
+
+    /// It runs only from a page that shows the item. From anywhere else it opens that page.
+    pub const fn once_seen(self) -> Self {
+        Self { must_be_seen: true, ..self.bound_to(|scene| Ok(scene.item()?.revision.to_string())) }
     }
 
     /// Its short name and codicon on a card, where the item is plain to see.

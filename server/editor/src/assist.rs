@@ -8,7 +8,7 @@ use tacit_engine::{
 use tacit_model::{Code, Error, Result};
 use tacit_tools::TOOLS;
 
-use crate::{LastRecall, Node, RecallParams, Recalled, Status, ToolParams};
+use crate::{LastRecall, Node, RecallParams, Recalled, Status, ToolParams, without_terminal};
 
 pub fn ui_recall(catalog: &Catalog, call: &Call, params: &RecallParams) -> Result<Recalled> {
     let files = params.files.iter().filter_map(|file| catalog.project()?.relative(file));
@@ -35,11 +35,12 @@ pub fn ui_status(catalog: &Catalog, call: &Call) -> Result<Status> {
     Ok(Status {
         lines: [mode.to_owned(), format!("Sync with agents is {}", sync::sync_mode(catalog).label())]
             .into_iter()
-            .chain(trouble.map(|cause| format!("In the last recall: {cause}")))
+            .chain(trouble.map(|cause| without_terminal(&format!("In the last recall: {cause}"))))
             .collect(),
         last_recall: last_recall.map(|trace| LastRecall {
             at: trace.at.to_string(),
             count: trace.sent(),
+            failed: trace.stage == recall::Stage::Failed,
             by: trace.agent.as_deref().map_or("you", |agent| agent.trim_end_matches("/unknown")).to_owned(),
             address: recall::last_recall_address(catalog).filter(|_| call.viewer.is_person()),
         }),

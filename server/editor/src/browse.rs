@@ -7,7 +7,7 @@ use tacit_engine::{
     search::{self, Search},
     tree::{self, List},
 };
-use tacit_model::{Address, Item, RelPath, Result, Root};
+use tacit_model::{Address, Item, RelPath, Result, Root, State};
 
 use crate::{Children, ChildrenParams, Empty, Found, Node, SearchParams, Weight, features::is_project, look, perform};
 
@@ -59,11 +59,14 @@ pub fn ui_search(catalog: &Catalog, call: &Call, params: &SearchParams) -> Resul
     // With no address, Shared is searched too.
     let within = params.within.address.as_ref().map(|_| folder.address.to_string());
     let limit = Some(if action.is_some() { CANDIDATES } else { RESULTS });
-    let searched =
-        search::search(catalog, call, Search { query: params.query.clone(), within, limit, ..Search::default() })?;
+    // Some actions are for just those notes that are out of use.
+    let deprecated = action.is_some() && call.viewer.is_person();
+    let request = Search { query: params.query.clone(), within, limit, deprecated, ..Search::default() };
+    let searched = search::search(catalog, call, request)?;
     let mut items = searched.items;
     if let Some(action) = action {
         items.retain(action.applies);
+        items.sort_by_key(|item| matches!(item.state, Some(State::Deprecated | State::Retired | State::Forgotten)));
         if items.is_empty() {
             items = near_the_top(catalog, call, &folder.address);
             items.retain(|item| {

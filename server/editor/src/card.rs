@@ -24,6 +24,7 @@ pub fn ui_card(engine: &Engine, call: &Call, reference: &str) -> Result<Card> {
         let scene = Scene { engine, call, target: &target, document: Some(&document) };
         let mut card = Card {
             address: Some(item.address.clone()),
+            redraw: None,
             crumbs: self::crumbs(engine, call, item.address.parent()),
             icon: look::icon(item).to_owned(),
             title: look::title(item),
@@ -45,6 +46,7 @@ pub fn ui_card(engine: &Engine, call: &Call, reference: &str) -> Result<Card> {
                 Ok(()) => {}
             }
         }
+        perform::finish(&scene, &mut card);
         Ok(card)
     })
 }

@@ -6,6 +6,7 @@ mod chats;
 mod code;
 mod contexts;
 mod distill;
+mod inbox;
 mod learning;
 mod library;
 mod memory;
@@ -39,6 +40,7 @@ const ACTIONS: &[&[Action]] = &[
     distill::ACTIONS,
     models::ACTIONS,
     review::ACTIONS,
+    inbox::ACTIONS,
     proposals::ACTIONS,
     learning::ACTIONS,
     chats::ACTIONS,
@@ -59,10 +61,12 @@ pub(crate) const CARD_PARTS: &[CardPart] = &[
     card_part,
     library::card_part,
     distill::card_part,
+    proposals::card,
     reviews,
     learning::card_part,
     card,
     recall::card,
+    recall::say_over_item,
     code::card_part,
     anchor::card,
     why::card,

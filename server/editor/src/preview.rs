@@ -29,9 +29,11 @@ impl Block {
 }
 
 fn html(markdown: &str) -> String {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS | Options::ENABLE_FOOTNOTES;
     let events = Parser::new_ext(markdown, options).map(|event| match event {
-        // `Vec<String>` in a note is not markup, so no HTML is: it shows as it was typed.
+        Event::InlineHtml(tag) if is_typography(&tag, markdown) => Event::InlineHtml(tag),
+        // `Vec<String>` in a note is not markup, so no other HTML is: it shows as it was typed.
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
         Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
@@ -54,6 +56,12 @@ fn html(markdown: &str) -> String {
         .to_string()
 }
 
+/// What Markdown has no marks for. A `<sub>` that is never closed is a placeholder.
+fn is_typography(tag: &str, markdown: &str) -> bool {
+    let name = tag.trim_matches(['<', '>', '/', ' ']);
+    name == "br" || ["sup", "sub", "kbd"].contains(&name) && markdown.contains(&format!("</{name}>"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -74,6 +82,18 @@ mod tests {
         assert_eq!(html("a Vec<String>"), "<p>a Vec&lt;String&gt;</p>\n");
         assert_eq!(html("<script>go()</script>"), "<p>&lt;script&gt;go()&lt;/script&gt;</p>\n");
         assert!(!Body::verbatim("</pre><img src=x>").html.contains("<img"));
+    }
+
+    #[test]
+    fn footnotes_and_raised_text_are_drawn() {
+        assert_eq!(html("m<sup>2</sup>"), "<p>m<sup>2</sup></p>\n");
+        assert_eq!(html("git <sub> runs"), "<p>git &lt;sub&gt; runs</p>\n");
+        assert!(html("a <sup onclick=go()>b</sup>").contains("&lt;sup onclick"));
+        let noted = html("Fail over.[^fn1]\n\n[^fn1]: Ask first.");
+        assert!(
+            noted.contains("<sup><a>1</a></sup>") && noted.contains("Ask first.") && !noted.contains("fn1"),
+            "{noted}"
+        );
     }
 
     #[test]

@@ -41,7 +41,7 @@ impl Scene<'_> {
 
     /// Another action on the same item, for a button or a next step.
     pub fn invocation(&self, action: &str) -> Invocation {
-        Invocation::new(action, Target { revision: self.revision(), ..self.target.clone() })
+        Invocation::new(action, Target { revision: self.revision(), seen: None, ..self.target.clone() })
     }
 
     /// The file and lines of an action on code.

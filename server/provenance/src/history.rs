@@ -152,6 +152,25 @@ pub fn commit_item(workdir: &Workdir, commit: &Commit) -> Result<Item> {
     })
 }
 
+/// Each file's name and unified diff: only that of `path` if the commit changed it under that name.
+pub fn commit_diffs(workdir: &Workdir, commit: &str, path: Option<&RelPath>) -> Result<Vec<(String, String)>> {
+    const LONGEST_DIFF: usize = 50_000;
+    let Some(git) = &workdir.require_project()?.git else { return Ok(Vec::new()) };
+    let options = ["--format=", "--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix", "-m", "--first-parent"];
+    let only = path.map(|path| format!(":(literal){path}"));
+    let shown =
+        git.text("show", options.into_iter().chain(["--end-of-options", commit, "--"]).chain(only.as_deref()))?;
+    if shown.trim().is_empty() && path.is_some() {
+        return commit_diffs(workdir, commit, None);
+    }
+    let file = |diff: &str| {
+        let named = |mark| diff.lines().take_while(|line| !line.starts_with("@@")).find_map(|it| it.strip_prefix(mark));
+        let name = named("+++ ").filter(|name| *name != "/dev/null").or(named("--- "))?;
+        Some((name.trim_end().to_owned(), clip(&redact(diff), LONGEST_DIFF)))
+    };
+    Ok(shown.split("\ndiff --git ").filter_map(file).collect())
+}
+
 fn histories(tracker: &Tracker) -> Arc<Kept<Explained>> {
     tracker.slots.get(|| Kept::new(tracker.folder.join("history")))
 }

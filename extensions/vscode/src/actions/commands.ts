@@ -41,12 +41,17 @@ export class ActionCommands {
 
   /** What an action could mean, likeliest first. */
   private candidates(): Target[] {
-    const [card, editor, node] = [this.cards.target, editorTarget(), this.view.selected];
+    const [card, editor] = [this.cards.target, editorTarget()];
+    // A selected row may be left over from before the open page.
+    const node = this.cards.isVisible ? undefined : this.view.selected;
     const inOrder = this.cards.isActive ? [card, editor] : [editor, card];
     return [...inOrder, node && { address: node.address }].filter((target) => target !== undefined);
   }
 
   private async onItem(action: string, title: string, row: Row | undefined): Promise<void> {
+    // The page of another project must not draw an action away from the file in focus.
+    const offered = row?.type === "node" ? undefined : this.cards.offered(action);
+    if (offered && (this.cards.isActive || offered.target.revision)) return this.runner.invoke(offered);
     const target = row?.type === "node" ? nodeTarget(row.node) : await this.targetFor(action, title);
     if (target) await this.runner.invoke({ action, target, values: {} });
   }
@@ -81,13 +86,15 @@ export class ActionCommands {
 
   /** Also reaches the actions of a server that is newer than this extension's manifest. */
   private async choose(): Promise<void> {
-    const buttons = await this.server.ask("tacit/ui/actions", this.candidates()[0] ?? { file: await chooseFolder() });
+    const [target = { file: await chooseFolder() }] = this.candidates();
+    const buttons = await this.server.ask("tacit/ui/actions", target);
+    const isOnCard = target.address !== undefined && this.cards.isVisible;
     const items = buttons.map(({ label, icon, invocation }) => ({
-      invocation,
+      invocation: (isOnCard ? this.cards.offered(invocation.action) : undefined) ?? invocation,
       label: inert(label),
       iconPath: new vscode.ThemeIcon(icon ?? "blank"),
     }));
-    const picked = await vscode.window.showQuickPick(items, { placeHolder: "What should Tacit do?" });
+    const picked = await vscode.window.showQuickPick(items, { placeHolder: "What should Tacit do?", ignoreFocusOut: true });
     if (picked) await this.runner.invoke(picked.invocation);
   }
 }

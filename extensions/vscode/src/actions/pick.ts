@@ -62,5 +62,5 @@ export async function pickCard(server: Server, addresses: string[]): Promise<Car
     detail: inert(card.status.join(" · ")),
     iconPath: new vscode.ThemeIcon(card.icon),
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: "Open a card" }))?.card;
+  return (await vscode.window.showQuickPick(items, { placeHolder: "Open a card", ignoreFocusOut: true }))?.card;
 }

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { CardPanel } from "../card/panel";
-import { report } from "../failure";
+import { failure, report } from "../failure";
 import type { Button, Form, Invocation, Outcome } from "../protocol";
 import type { Server, Step } from "../server";
 import { inert } from "../text";
@@ -90,12 +90,15 @@ export class Runner {
       outcome = await this.run(form, { ...invocation, values: { ...invocation.values, ...answers } });
     } catch (thrown) {
       this.server.refresh();
-      if (!(await report(thrown, "Try Again"))) return this.rescue(attempt);
+      // With no question to show what is new, another try would act on what the person has not seen.
+      const isBlind = failure(thrown).code === "conflict" && form.inputs.length === 0;
+      if (!(await report(thrown, ...(isBlind ? [] : ["Try Again"])))) return this.rescue(attempt);
       // The new form has the item's newest revision, and shows what that says beside each answer.
-      return this.again(attempt, { ...invocation, target: { ...invocation.target, revision: null } });
+      return this.again(attempt, { ...invocation, target: { ...invocation.target, revision: null, seen: null } });
     }
     this.unsent.drop(attempt);
-    this.server.refresh();
+    // The walkthrough ticks a step by this, since a command that was cancelled counts as run.
+    void vscode.commands.executeCommand("setContext", `tacit.done.${invocation.action}`, true);
     this.tell(outcome);
     if (outcome.report) this.cards.present(outcome.report, { beside });
     if (outcome.open) await this.cards.follow(outcome.open, { beside });

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { describe, failure, report } from "../failure";
 import { fileInFocus } from "../focus";
-import type { Address, Card, Link, Target } from "../protocol";
+import type { Address, Block, Button, Card, Invocation, Link, Target } from "../protocol";
 import type { Server } from "../server";
 import { inert } from "../text";
 import type { FromPage, Kept, ToPage } from "./messages";
@@ -18,14 +18,24 @@ export interface Placement {
   /** Next to the code, rather than over it. */
   beside?: boolean;
   preserveFocus?: boolean;
+  /** What a search matched in it. */
+  passage?: string;
+}
+
+/** What the tab is on: an item, or a report that the server can draw again, or else one that stays as it is. */
+interface Subject extends Kept {
+  card?: Card;
+  passage?: string;
 }
 
 export class CardPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
-  private address: Address | undefined;
+  private subject: Subject = {};
+  private readonly earlier: Subject[] = [];
   private shown: ToPage = { updating: false };
   private readonly kept = new Map<Address, Card>();
-  private loads = 0;
+  private loading: Subject | undefined;
+  private outdated = false;
   private readonly subscriptions: vscode.Disposable[];
 
   constructor(
@@ -36,8 +46,8 @@ export class CardPanel implements vscode.Disposable {
       server.onChange(() => void this.reload()),
       vscode.window.registerWebviewPanelSerializer(TYPE, {
         deserializeWebviewPanel: (panel, state: Kept | undefined) => {
-          if (state?.address && !this.panel) {
-            this.address = state.address;
+          if ((state?.address ?? state?.redraw) && !this.panel) {
+            this.subject = { ...state };
             this.adopt(panel);
           } else {
             panel.dispose();
@@ -56,29 +66,51 @@ export class CardPanel implements vscode.Disposable {
     return this.panel?.active ?? false;
   }
 
+  get isVisible(): boolean {
+    return this.panel?.visible ?? false;
+  }
+
   /** The item on show. */
   get target(): Target | undefined {
-    return this.panel?.visible && this.address ? { address: this.address } : undefined;
+    const { address } = this.subject;
+    return this.isVisible && address ? { address } : undefined;
+  }
+
+  /** What pressing the page's one button for `action` would run, which is bound to what the page shows. */
+  offered(action: string): Invocation | undefined {
+    const card = this.isVisible && !this.shown.problem?.gone ? this.shown.card : undefined;
+    const fitting = (buttons: Button[]) => buttons.filter(({ invocation }) => invocation.action === action);
+    const inRows = fitting(buttonsIn(card?.sections.flatMap(({ blocks }) => blocks) ?? []));
+    return (fitting(card?.buttons ?? [])[0] ?? (inRows.length === 1 ? inRows[0] : undefined))?.invocation;
   }
 
   async open(address: Address, placement: Placement = {}): Promise<void> {
-    this.address = address;
-    this.shown = { card: this.kept.get(address), updating: true };
-    this.reveal(placement);
-    await this.reload();
+    await this.visit({ address, card: this.kept.get(address), passage: placement.passage }, placement);
   }
 
   /** Shows a card that is at hand, such as an action's report. */
   present(card: Card, placement: Placement = {}): void {
-    this.address = card.address ?? undefined;
-    this.loads += 1;
+    void this.visit({ address: card.address ?? undefined, redraw: card.redraw ?? undefined, card }, placement);
+  }
+
+  private visit(subject: Subject, placement: Placement): Promise<void> {
+    const left = { ...this.subject, card: this.shown.card };
+    const isSame = subject.address !== undefined && subject.address === left.address;
+    if (this.panel && left.card && !isSame) this.earlier.push(left);
+    this.earlier.splice(0, this.earlier.length - CARDS_KEPT);
     this.reveal(placement);
-    this.post({ card, updating: false });
+    return this.turnTo(subject);
+  }
+
+  private turnTo(subject: Subject): Promise<void> {
+    this.subject = subject;
+    this.post({ card: subject.card, updating: subject.card === undefined });
+    return this.reload();
   }
 
   async goToAddress(): Promise<void> {
     let prompt = "An address, a record's id, or a path such as memories/decisions.";
-    let typed = this.address;
+    let typed = this.subject.address;
     // An address is often copied from another window.
     const box = { title: "Go to Address", ignoreFocusOut: true };
     while ((typed = await vscode.window.showInputBox({ ...box, prompt, value: typed }))) {
@@ -111,24 +143,34 @@ export class CardPanel implements vscode.Disposable {
     }
   }
 
+  /** One load of a page runs at a time, and all changes that come meanwhile share the next. */
   private async reload(): Promise<void> {
-    const address = this.address;
-    if (!address || !this.panel?.visible) return;
-    const load = ++this.loads;
-    this.post({ card: this.shown.card, updating: true });
+    const { subject } = this;
+    const { address, redraw } = subject;
+    if (!this.isVisible) return;
+    this.outdated = this.loading === subject;
+    if (this.outdated) return;
+    const asked = redraw ? this.server.ask("tacit/ui/page", redraw) : address && this.server.ask("tacit/ui/card", { address });
+    if (!asked) return;
+    this.loading = subject;
+    this.post({ ...this.shown, updating: true });
+    let shown: ToPage;
     try {
-      const card = await this.server.ask("tacit/ui/card", { address });
-      this.keep(address, card);
-      if (load !== this.loads) return;
-      // An edit can change the address.
-      this.address = card.address ?? address;
-      this.post({ card, updating: false });
+      const card = await asked;
+      if (address) this.keep(address, card);
+      // An edit can change the address, or move the lines that a report is about.
+      [subject.address, subject.redraw] = [card.address ?? address, card.redraw ?? undefined];
+      shown = { card, updating: false };
     } catch (thrown) {
       const gone = failure(thrown).code === "not-found";
-      if (gone) this.kept.delete(address);
+      if (gone && address) this.kept.delete(address);
       const problem = { gone, text: gone ? "This item is no longer there." : describe(thrown) };
-      if (load === this.loads) this.post({ card: this.shown.card, updating: false, problem });
+      shown = { card: this.shown.card, updating: false, problem };
     }
+    if (this.loading === subject) this.loading = undefined;
+    if (this.subject !== subject) return;
+    this.post(shown);
+    if (this.outdated) await this.reload();
   }
 
   private keep(address: Address, card: Card): void {
@@ -142,7 +184,7 @@ export class CardPanel implements vscode.Disposable {
     if (!this.panel) return;
     const title = shown.card?.title ?? "Tacit";
     this.panel.title = title.length > LONGEST_TAB_TITLE ? `${title.slice(0, LONGEST_TAB_TITLE - 1).trimEnd()}…` : title;
-    void this.panel.webview.postMessage(shown);
+    void this.panel.webview.postMessage({ ...shown, passage: this.subject.passage, canGoBack: this.earlier.length > 0 });
   }
 
   private reveal({ beside, preserveFocus }: Placement): void {
@@ -178,7 +220,8 @@ export class CardPanel implements vscode.Disposable {
       <body><script nonce="${nonce}" src="${asset("card.js")}"></script></body></html>`;
     webview.onDidReceiveMessage((message: FromPage) => this.hear(message).catch(report));
     panel.onDidDispose(() => {
-      if (this.panel === panel) this.panel = undefined;
+      if (this.panel !== panel) return;
+      [this.panel, this.subject, this.earlier.length] = [undefined, {}, 0];
     });
   }
 
@@ -192,6 +235,8 @@ export class CardPanel implements vscode.Disposable {
         return this.reload();
       case "open":
         return this.follow(message.link);
+      case "back":
+        return this.turnTo(this.earlier.pop() ?? this.subject);
       case "go":
         return this.goToAddress();
       case "run":
@@ -201,8 +246,13 @@ export class CardPanel implements vscode.Disposable {
       case "reveal":
         return execute("tacit.reveal", [
           ...(this.shown.card?.crumbs ?? []).map((crumb) => crumb.address),
-          this.address,
+          this.subject.address,
         ]);
     }
   }
+}
+
+function buttonsIn(blocks: Block[]): Button[] {
+  const rows = blocks.flatMap((block) => ("rows" in block && block.type !== "table" ? block.rows : []));
+  return rows.flatMap((row) => [...row.buttons, ...buttonsIn(row.blocks)]);
 }

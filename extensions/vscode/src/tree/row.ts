@@ -10,6 +10,7 @@ export type Row = { parent: (Row & { type: "node" }) | undefined } & (
   | { type: "button"; button: Button }
   | { type: "failure"; text: string }
   | { type: "back" }
+  | { type: "widen" }
 );
 
 const BADGE_SCHEME = "tacit-badge";
@@ -40,6 +41,8 @@ export function treeItem(row: Row): vscode.TreeItem {
       return clickable(row.button.label, row.button.icon ?? "add", "tacit.invoke", row.button.invocation);
     case "back":
       return clickable("Back to the tree", "arrow-left", "tacit.backToTree");
+    case "widen":
+      return clickable("Search the whole project", "search", "tacit.searchEverywhere");
     case "failure":
       return Object.assign(clickable("Retry", "refresh", "tacit.refresh"), { tooltip: row.text });
     case "note":
@@ -68,7 +71,7 @@ function nodeItem(node: Node, found: boolean): vscode.TreeItem {
     contextValue: `${node.expandable ? "folder" : "item"} ${node.actions.join(" ")} `,
     resourceUri: node.badges.length > 0 ? badgeUri(node.badges) : undefined,
     // With a command, only the arrow expands.
-    command: { title: "Open", command: "tacit.preview", arguments: [node.address] },
+    command: { title: "Open", command: "tacit.preview", arguments: found ? [node.address, node.summary] : [node.address] },
   };
 }
 

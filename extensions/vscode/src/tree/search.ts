@@ -12,6 +12,8 @@ import type { ContextView } from "./view";
 /** Long enough to skip the letters of a quickly typed word. */
 export const TYPING_PAUSE_MS = 120;
 
+const WIDEN = { iconPath: new vscode.ThemeIcon("repo"), tooltip: "Search the Whole Project" };
+
 export class Search implements vscode.Disposable {
   private current: SearchParams | undefined;
   private readonly following: vscode.Disposable;
@@ -30,7 +32,7 @@ export class Search implements vscode.Disposable {
   /** Searches in `address`, else where the last search did, else in what is selected, else in the project. */
   async ask(address?: Address): Promise<void> {
     const selected = this.view.selected?.address;
-    const within = address ? { address } : (this.current?.within ?? { address: selected, file: fileInFocus() });
+    let within = address ? { address } : (this.current?.within ?? { address: selected, file: fileInFocus() });
     const { within: name } = await this.server.ask("tacit/ui/search", { query: "", within });
     await this.view.focus();
 
@@ -39,11 +41,17 @@ export class Search implements vscode.Disposable {
     box.placeholder = "Words, a symbol or a question";
     box.prompt = "Results show in the Context view.";
     box.value = this.current?.query ?? "";
+    box.buttons = within.address ? [WIDEN] : [];
     let pause: NodeJS.Timeout | undefined;
     const find = () => this.find(box.value.trim() ? { query: box.value, within } : undefined);
     box.onDidChangeValue(() => {
       clearTimeout(pause);
       pause = setTimeout(() => void find(), TYPING_PAUSE_MS);
+    });
+    box.onDidTriggerButton(() => {
+      within = { file: fileInFocus() };
+      [box.title, box.buttons] = ["Search in the whole project", []];
+      void find();
     });
     box.onDidAccept(() => {
       void find();
@@ -56,6 +64,10 @@ export class Search implements vscode.Disposable {
       box.dispose();
     });
     box.show();
+  }
+
+  widen(): Promise<void> {
+    return this.find(this.current && { ...this.current, within: { file: fileInFocus() } });
   }
 
   leave(): void {
@@ -74,6 +86,7 @@ export class Search implements vscode.Disposable {
     try {
       const { nodes, within, note } = await this.view.updating(this.server.ask("tacit/ui/search", params));
       rows = nodes.map((node) => ({ type: "node", node, found: true, parent: undefined }));
+      if (params.within.address) rows.unshift({ type: "widen", parent: undefined });
       const count = nodes.length > 0 ? counted(nodes.length, "result") : "No results";
       message = `${count} for “${params.query.trim()}” in ${within}. ${note ?? ""}`;
     } catch (thrown) {

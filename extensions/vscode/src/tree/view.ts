@@ -82,7 +82,11 @@ export class ContextView implements vscode.TreeDataProvider<Row>, vscode.Disposa
 
   /** Shows rows in the tree's place, or with none the tree again. */
   show(results?: { rows: Row[]; message: string }): void {
-    this.results = results && [{ type: "back", parent: undefined }, ...results.rows];
+    const before = JSON.stringify([this.results, this.view.message]);
+    const rows: Row[] | undefined = results && [{ type: "back", parent: undefined }, ...results.rows];
+    // After each redraw VS Code hands the focus back to a tree that had it a moment ago, so none is made in vain.
+    if (JSON.stringify([rows, results?.message]) === before) return;
+    this.results = rows;
     this.view.message = results?.message;
     void vscode.commands.executeCommand("setContext", "tacit.searching", results !== undefined);
     this.changed.fire(undefined);

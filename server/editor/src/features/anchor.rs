@@ -10,13 +10,17 @@ use tacit_model::{Anchor, AnchorState, Item, Result};
 
 use super::memory::is_memory;
 use crate::{
-    Block, Button, Card, Choice, Input, Invocation, Link, Outcome, Row, Section, Span, Target, Tone, Values, Weight,
-    action::Action, scene::Scene, words,
+    Block, Button, Card, Choice, Field, Input, Invocation, Link, Outcome, Row, Section, Span, Target, Tone, Values,
+    Weight, action::Action, card::source_text, scene::Scene, words,
 };
 
 pub(super) const ACTIONS: &[Action] = &[
-    Action::item("anchor.confirm", "Confirm That It Still Holds", is_doubted, confirm).button("Still Holds", "check"),
+    Action::item("anchor.confirm", "Confirm That It Still Holds", is_doubted, confirm)
+        .bound_to(code_now)
+        .button("Still Holds", "check")
+        .weight(Weight::Primary),
     Action::item("anchor.diff", "Show What Changed in Its Code", is_doubted, diff)
+        .page()
         .button("What Changed", "diff")
         .weight(Weight::Rare),
     Action::item("anchor.move", "Re-anchor", is_anchored, reanchor)
@@ -45,6 +49,27 @@ fn details(scene: &Scene) -> Result<Vec<AnchorDetail>> {
     anchors::anchor_details(scene.engine, scene.call, &scene.reference()?)
 }
 
+/// The code that the note would be confirmed for.
+fn code_now(scene: &Scene) -> Result<String> {
+    let code = |AnchorDetail { now, diff, .. }: AnchorDetail| {
+        let text = scene.engine.project().and_then(|project| source_text(project, &now.path));
+        let Some(text) = text else { return format!("{} {diff:?}", now.state) };
+        let lines = (1..).zip(text.lines()).filter(|(number, _)| now.lines.is_none_or(|lines| lines.contains(*number)));
+        lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n")
+    };
+    Ok(details(scene)?.into_iter().map(code).collect::<Vec<_>>().join("\0"))
+}
+
+/// The anchors that need a person, with their diffs.
+pub(super) fn changes(scene: &Scene) -> Result<Vec<Row>> {
+    Ok(needing_a_person(scene, &details(scene)?))
+}
+
+fn needing_a_person(scene: &Scene, details: &[AnchorDetail]) -> Vec<Row> {
+    let changed = details.iter().filter(|detail| detail.now.state >= AnchorState::Changed);
+    changed.map(|detail| row(scene, detail, false)).collect()
+}
+
 /// Leads to the code where it is now.
 fn link(scene: &Scene, text: String, now: &Location) -> Span {
     match scene.file(&now.path).filter(|_| now.state != AnchorState::Gone) {
@@ -68,32 +93,24 @@ fn row(scene: &Scene, detail: &AnchorDetail, confirms: bool) -> Row {
     let unknown = || Block::text(Span::toned("No commit in this clone has the code as it was.", Tone::Muted));
     Row {
         description: words::anchor_verdict(detail),
-        blocks: detail
-            .diff
-            .clone()
-            .map(|text| Block::Diff { text })
-            .or(needs_person.then(unknown))
-            .into_iter()
-            .collect(),
+        blocks: detail.diff.clone().map(Block::unified).or(needs_person.then(unknown)).into_iter().collect(),
         buttons: detail.now.twins.iter().map(to_twin).chain(own).chain(reanchor).collect(),
         ..Row::new(link(scene, detail.anchor.to_string(), &detail.now))
     }
 }
 
-/// Each anchor's state among the details, and above them those that need a person, with their diffs.
+/// Each anchor's state below the text, and then those that need a person, with their diffs.
 pub(super) fn card(scene: &Scene, card: &mut Card) -> Result<()> {
     let details = if is_anchored(scene.item()?) { details(scene)? } else { return Ok(()) };
-    if let Some(field) = card.details.iter_mut().find(|field| field.name == "Anchors" && !details.is_empty()) {
+    if !details.is_empty() {
         let shown = |detail: &AnchorDetail| {
             link(scene, format!("{} ({})", detail.anchor, words::anchor_verdict(detail)), &detail.now)
         };
-        field.values = details.iter().map(shown).collect();
+        let fields = vec![Field { name: "Anchors".to_owned(), values: details.iter().map(shown).collect() }];
+        card.details.retain(|field| field.name != "Anchors");
+        card.sections.insert(0, Section::new("", vec![Block::Fields { fields }]));
     }
-    let rows: Vec<Row> = details
-        .iter()
-        .filter(|detail| detail.now.state >= AnchorState::Changed)
-        .map(|detail| row(scene, detail, false))
-        .collect();
+    let rows = needing_a_person(scene, &details);
     card.sections
         .extend((!rows.is_empty()).then(|| Section::new("What changed in its code", vec![Block::List { rows }])));
     Ok(())

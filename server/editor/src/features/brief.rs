@@ -12,12 +12,13 @@ use crate::{
 };
 
 pub(super) const ACTIONS: &[Action] = &[
-    Action::anywhere("brief.show", "Show the Brief", show).asks(ask_topic).working("Writing the brief"),
+    Action::anywhere("brief.show", "Show the Brief", show).page().asks(ask_topic).working("Writing the brief"),
     Action::anywhere("brief.write", "Write the Brief to a File", write).asks(ask_topic).working("Writing the brief"),
     Action::anywhere("brief.install-hook", "Refresh the Brief's File After Every Checkout", install_hook)
         .asks(ask_hook),
     Action::anywhere("brief.remove-hook", "Stop Refreshing the Brief's File", remove_hook),
     Action::anywhere("skill.list", "Show Skills and Their Precedence", skills)
+        .page()
         .on(|item| item.is_folder() && item.address.folder() == Some(Folder::Skills))
         .button("Precedence", "list-ordered")
         .weight(Weight::Normal),
@@ -45,7 +46,7 @@ fn show(scene: &Scene, values: &Values) -> Result<Outcome> {
     let request = if request.topic.is_empty() { Brief::default() } else { request };
     let briefed = brief::brief(scene.engine, scene.call, &request)?;
     if briefed.text.is_empty() {
-        return Ok(Outcome::said("Nothing to brief on: no approved context, and no record that fits.").important());
+        return Ok(Outcome::said("Nothing to brief on: no approved context, and no note that fits.").important());
     }
     let sections = vec![
         Section::new("What an agent is given", vec![Block::code(briefed.text.as_str())]),

@@ -41,8 +41,11 @@ pub(super) fn is_chat(item: &Item) -> bool {
 }
 
 fn import(scene: &Scene, values: &Values) -> Result<Outcome> {
-    let ImportedChat { chat, notice } =
-        sessions::import_chat(scene.engine, scene.call, Path::new(values.text("file")?))?;
+    import_file(scene, values.text("file")?)
+}
+
+pub(super) fn import_file(scene: &Scene, file: &str) -> Result<Outcome> {
+    let ImportedChat { chat, notice } = sessions::import_chat(scene.engine, scene.call, Path::new(file))?;
     let outcome = match notice {
         Some(notice) => Outcome::said(format!("Imported “{}”. {notice}", chat.title)).important(),
         None => Outcome::said(format!("Imported “{}”.", chat.title)),

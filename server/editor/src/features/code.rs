@@ -14,6 +14,7 @@ const MAP_CHARS: usize = 12_000;
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::anywhere("code.map", "Show the Code Map", map)
+        .page()
         .on(|item| is_code(item) && item.symbol.is_none())
         .button("Map", "type-hierarchy")
         .working("Mapping the code"),

@@ -11,9 +11,9 @@ pub(super) const ACTIONS: &[Action] = &[
         .button("Commit", "git-commit")
         .weight(Weight::Primary)
         .working("Reading the chat"),
-    Action::item("item.find-memories", "Find Durable Memories", is_document, find_memories)
-        .button("Find Memories", "sparkle")
-        .working("Looking for memories"),
+    Action::item("item.find-memories", "Find Notes Worth Keeping", is_document, find_memories)
+        .button("Find Notes", "sparkle")
+        .working("Looking for notes"),
     Action::item("item.summarize", "Summarise with the Model", can_be_summarised, summarize)
         .button("Summarise", "sparkle")
         .weight(Weight::Rare)

@@ -15,8 +15,8 @@ use tacit_text::counted;
 
 use super::{memory::forgotten, review::history};
 use crate::{
-    Block, Button, Card, Choice, Input, Link, Outcome, Pick, Row, Section, Span, Tone, Values, Weight, action::Action,
-    look, scene::Scene, words,
+    Block, Button, Card, Choice, Input, Invocation, Link, Outcome, Pick, Row, Section, Span, Tone, Values, Weight,
+    action::Action, look, scene::Scene, words,
 };
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -75,7 +75,9 @@ pub(super) const ACTIONS: &[Action] = &[
         "lesson.rerun",
         "Run a Lesson's Cases Again",
         |item| is_at(item, &[Stage::Proven, Stage::Accepted]),
-        validate,
+        |scene, values| {
+            if is_at(scene.item()?, &[Stage::Accepted]) { retest(scene, values) } else { validate(scene, values) }
+        },
     )
     .asks(ask_validate)
     .button("Run Again", "debug-restart")
@@ -95,6 +97,7 @@ pub(super) const ACTIONS: &[Action] = &[
         .button("Export as Skill", "export")
         .weight(Weight::Rare),
     Action::item("lesson.history", "Show a Lesson's History", is_lesson, history)
+        .page()
         .button("History", "history")
         .weight(Weight::Rare),
     Action::item("lesson.forget", "Forget Lesson", is_lesson, forget)
@@ -114,6 +117,10 @@ pub(super) const ACTIONS: &[Action] = &[
                     &learning::plan_retest(scene.engine, scene.call, &Validate::default())?,
                 )),
             ])
+        })
+        .bound_to(|scene| {
+            let lessons = learning::lessons(scene.engine, scene.call, &ListLessons::default())?;
+            Ok(lessons.iter().map(|lesson| lesson.revision.as_str()).collect())
         })
         .button("Retest", "beaker")
         .working("Retesting lessons"),
@@ -370,17 +377,28 @@ fn export(scene: &Scene, values: &Values) -> Result<Outcome> {
 }
 
 fn retest(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let retested =
-        learning::retest_lessons(scene.engine, scene.call, &Validate { confirmed: true, ..Validate::default() })?;
+    let one = scene.focus().filter(|item| is_lesson(item)).map(|_| validation(scene)).transpose()?;
+    let request = Validate { confirmed: true, ..one.unwrap_or_default() };
+    let retested = learning::retest_lessons(scene.engine, scene.call, &request)?;
     let row = |lesson: &Retested| Row {
         description: lesson.verdict.meaning().to_owned(),
         blocks: vec![table(&lesson.validation)],
+        buttons: (lesson.verdict != Verdict::Helps)
+            .then(|| Button::new("Reject…", Invocation::new("lesson.reject", (&lesson.item).into())))
+            .into_iter()
+            .collect(),
         ..Row::from(&lesson.item)
     };
     let title = format!("Retested {}", counted(retested.len(), "lesson"));
     Ok(Outcome::report(Card::report(
         title,
-        vec![Section::new("", vec![Block::List { rows: retested.iter().map(row).collect() }])],
+        vec![Section::new(
+            "",
+            vec![
+                Block::text("Each stays accepted, whatever its result."),
+                Block::List { rows: retested.iter().map(row).collect() },
+            ],
+        )],
     )))
 }
 

@@ -1,12 +1,16 @@
 //! Importing into the library, and looking after what is in it.
 
-use tacit_engine::library::{self, Change, Import, Imported, ImportedFolder, Imports};
+use std::path::Path;
+
+use tacit_engine::{library::{self, Change, Import, Imported, ImportedFolder, Imports}, sessions};
 use tacit_extract::document::is_document_name;
 use tacit_model::{Code, Error, Folder, Item, Result, Root};
 use tacit_text::counted;
 
+use super::chats;
 use crate::{
     Block, Card, Input, Link, Outcome, Pick, Section, Span, Tone, Values, Weight, action::Action, look, scene::Scene,
+    without_terminal,
 };
 
 const MEDIA: [&str; 8] = ["png", "jpg", "jpeg", "gif", "webp", "wav", "mp3", "pdf"];
@@ -86,7 +90,12 @@ fn is_resource(item: &Item) -> bool {
 }
 
 fn import(scene: &Scene, values: &Values) -> Result<Outcome> {
-    import_from(scene, values.text("source")?.to_owned(), false)
+    let source = values.text("source")?;
+    let is_json = [".json", ".jsonl"].iter().any(|end| source.ends_with(end));
+    if is_json && sessions::read_transcript(Path::new(source)).is_ok() {
+        return chats::import_file(scene, source);
+    }
+    import_from(scene, source.to_owned(), false)
 }
 
 fn keep(scene: &Scene, _: &Values) -> Result<Outcome> {
@@ -133,7 +142,10 @@ fn imported(Imported { item, change, notices }: Imported) -> Outcome {
 
 fn report(folder: ImportedFolder) -> Card {
     let refused = folder.refused.into_iter().map(|refusal| {
-        vec![refusal.path.into(), Span::toned(format!("{}. {}", refusal.error.message, refusal.error.hint), Tone::Bad)]
+        vec![
+            refusal.path.into(),
+            Span::toned(format!("{}. {}", refusal.error.message, without_terminal(&refusal.error.hint)), Tone::Bad),
+        ]
     });
     let refused: Vec<_> = refused.collect();
     let refused = (!refused.is_empty()).then(|| Section::new("Refused", vec![Block::table(&["File", "Why"], refused)]));

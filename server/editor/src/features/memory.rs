@@ -17,12 +17,12 @@ pub(super) const ACTIONS: &[Action] = &[
     Action::code("memory.remember-this", "Remember This", remember)
         .asks(ask_remember_this)
         .button("Remember This", "bookmark"),
-    Action::item("memory.edit", "Edit Memory", is_memory, edit).asks(ask_text).button("Edit", "edit"),
+    Action::item("memory.edit", "Edit Note", is_memory, edit).asks(ask_text).button("Edit", "edit"),
     Action::item("memory.describe", "Change Title, Kind or Tags", is_memory, describe)
         .asks(ask_description)
         .button("Title and Tags", "tag")
         .weight(Weight::Rare),
-    Action::item("memory.forget", "Forget Memory", is_memory, forget)
+    Action::item("memory.forget", "Forget Note", is_memory, forget)
         .asks(ask_forget)
         .button("Forget", "trash")
         .weight(Weight::Destructive),

@@ -6,7 +6,8 @@ use tacit_model::Result;
 use tacit_providers::chat::{ChatSettings, Provider};
 
 use crate::{
-    Block, Button, Card, Choice, Input, Outcome, Section, Span, Tone, Values, action::Action, scene::Scene, words,
+    Block, Button, Card, Choice, Input, Outcome, Section, Span, Tone, Values, action::Action, scene::Scene,
+    without_terminal, words,
 };
 
 const USAGE_DAYS: i64 = 30;
@@ -14,7 +15,7 @@ const USAGE_DAYS: i64 = 30;
 const LOCAL_SERVER: &str = "http://127.0.0.1:11434/v1";
 
 pub(super) const ACTIONS: &[Action] = &[
-    Action::anywhere("model.show", "Show Models and Usage", show),
+    Action::anywhere("model.show", "Show Models and Usage", show).page(),
     Action::anywhere("model.server", "Use a Server as the Chat Model", use_server).asks(ask_server),
     Action::anywhere("model.command", "Use a Command as the Chat Model", use_command).asks(ask_command),
     Action::anywhere("model.test", "Test the Chat Model", test).working("Asking the model"),
@@ -23,7 +24,7 @@ pub(super) const ACTIONS: &[Action] = &[
 fn show(scene: &Scene, _: &Values) -> Result<Outcome> {
     let models = models::models(scene.engine)?;
     let usage = models::usage(scene.engine, Timestamp::now() - SignedDuration::from_hours(24 * USAGE_DAYS))?.table();
-    let chosen = words::model_roles(&models).map(|(role, model)| vec![role.into(), model.into()]);
+    let chosen = words::model_roles(&models).map(|(role, model)| vec![role.into(), without_terminal(&model).into()]);
     let used = match &usage[..] {
         [heading, rows @ ..] if !rows.is_empty() => {
             let rows = rows.iter().map(|row| row.iter().map(|cell| cell.as_str().into()).collect());

@@ -10,7 +10,8 @@ use tacit_model::{Problem, Result};
 use tacit_text::counted;
 
 use crate::{
-    Block, Card, Choice, Input, Outcome, Pick, Section, Span, Tone, Values, action::Action, scene::Scene, words,
+    Block, Card, Choice, Input, Outcome, Pick, Section, Span, Tone, Values, action::Action, scene::Scene,
+    without_terminal, words,
 };
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -61,7 +62,7 @@ fn done(summary: String, problems: &[Problem]) -> Outcome {
     }
     let row = |problem: &Problem| {
         let place = problem.line.map_or_else(|| problem.path.clone(), |line| format!("{}:{line}", problem.path));
-        vec![place.into(), problem.message.as_str().into(), Span::toned(&problem.hint, Tone::Muted)]
+        vec![place.into(), problem.message.as_str().into(), Span::toned(without_terminal(&problem.hint), Tone::Muted)]
     };
     let table = Block::table(&["Where", "What", "What to do"], problems.iter().map(row).collect());
     Outcome::report(Card::report(summary, vec![Section::new(counted(problems.len(), "problem"), vec![table])]))
@@ -70,7 +71,7 @@ fn done(summary: String, problems: &[Problem]) -> Outcome {
 fn migrate(scene: &Scene, values: &Values) -> Result<Outcome> {
     let migrated =
         migrate::migrate(scene.engine, scene.call, Migrate { path: Some(path(values)?), ..Migrate::default() })?;
-    let (added, scope) = (counted(migrated.added, "record"), words::destination(&migrated));
+    let (added, scope) = (counted(migrated.added, "note"), words::destination(&migrated));
     Ok(done(
         format!("Added {added} to {scope}; {} updated, {} unchanged.", migrated.updated, migrated.unchanged),
         &migrated.problems,

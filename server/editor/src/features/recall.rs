@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tacit_engine::{
-    recall::{self, Considered, Feedback, Outcome as Fate, RECALL},
+    recall::{self, Considered, Feedback, Outcome as Fate, RECALL, Say},
     tree::Structure,
 };
 use tacit_model::{Folder, Item, Result};
@@ -133,15 +133,41 @@ pub(super) fn card(scene: &Scene, card: &mut Card) -> Result<()> {
     Ok(())
 }
 
+fn feedback(scene: &Scene, item: &Item, say: &Say) -> Vec<Button> {
+    let on_turn = |label, action| {
+        let turn = Target { address: Some(say.turn.clone()?), ..Target::default() };
+        Some(Button::new(label, Invocation::new(action, turn).with("item", item.address.to_string())))
+    };
+    let first =
+        if say.is_held_back { Some(unmuting(scene, "Recall Again", item)) } else { on_turn("Not Useful", NOT_USEFUL) };
+    first.into_iter().chain(on_turn("Mute", MUTE).filter(|_| !say.is_muted)).collect()
+}
+
+/// On the card of what was recalled lately, or is held back.
+pub(super) fn say_over_item(scene: &Scene, card: &mut Card) -> Result<()> {
+    let item = scene.item()?;
+    if item.is_folder() || is_turn(item) || !scene.call.viewer.is_person() {
+        return Ok(());
+    }
+    let say = recall::say_over(scene.engine, &item.id)?;
+    let title = match &say.turn {
+        _ if say.is_muted => "Muted: it is not recalled for you".into(),
+        _ if say.is_held_back => "Held back from some of your prompts".into(),
+        Some(turn) => Span::linked("Recalled for a recent prompt", Link::Item { address: turn.clone() }),
+        None => return Ok(()),
+    };
+    let row = Row { icon: Some("history".to_owned()), buttons: feedback(scene, item, &say), ..Row::new(title) };
+    card.sections.push(Section::new("", vec![Block::List { rows: vec![row] }]));
+    Ok(())
+}
+
 fn row(scene: &Scene, candidate: &Considered) -> Row {
     let link = candidate.item.as_ref().map(|item| Link::Item { address: item.address.clone() });
-    let on = |item: &Item, label, action| {
-        Button::new(label, scene.invocation(action).with("item", item.address.to_string()))
-    };
     let buttons = match &candidate.item {
-        Some(item) if candidate.held_back => vec![unmuting(scene, "Recall again", item)],
-        Some(item) if candidate.outcome == Fate::Sent => {
-            vec![on(item, "Not useful", NOT_USEFUL), on(item, "Mute", MUTE)]
+        Some(item) if candidate.outcome == Fate::Sent || candidate.held_back => {
+            let say = recall::say_over(scene.engine, &item.id).unwrap_or_default();
+            let turn = scene.target.address.clone().filter(|_| candidate.outcome == Fate::Sent);
+            feedback(scene, item, &Say { turn, is_held_back: candidate.held_back, ..say })
         }
         _ => Vec::new(),
     };

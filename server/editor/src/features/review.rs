@@ -1,37 +1,34 @@
-//! Reviewing, trusting, pinning and restoring memories, and the inbox of what awaits that.
+//! Reviewing, trusting, pinning, merging and restoring notes.
 
 use tacit_engine::{
-    inbox::{self, Awaits, Waiting},
-    memory::{self, AddReview, Merge, Merged},
+    memory::{self, AddReview, Merge, MergedGroup, PastVersion},
     scopes,
     search::{self, Search},
 };
-use tacit_model::{Folder, Item, Purpose, Result, ReviewAction, ReviewState, State, Status};
+use tacit_model::{Folder, Item, Purpose, Result, ReviewAction, ReviewState, Root, Scope, State, Status};
 use tacit_text::counted;
 
-use super::{memory::is_memory, upkeep::is_project};
+use super::memory::is_memory;
 use crate::{
-    Block, Button, Card, Choice, Input, Invocation, Link, Outcome, Row, Section, Span, Target, Tone, Values, Weight,
-    action::Action, look, perform, scene::Scene, words,
+    Block, Button, Card, Choice, Input, Link, Outcome, Row, Section, Span, Tone, Values, Weight, action::Action, look,
+    scene::Scene,
 };
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::item("memory.trust", "Trust Draft", is_draft, trust).button("Trust", "check").weight(Weight::Primary),
-    Action::item("memory.restore", "Restore Memory", is_restorable, restore)
+    Action::item("memory.restore", "Restore Note", is_restorable, restore)
         .button("Restore", "discard")
         .weight(Weight::Primary),
     Action::item("memory.review", "Mark Reviewed", is_in_force, |scene, values| {
         review(scene, values, ReviewAction::Approve)
     })
-    .asks(|_| {
-        Ok(vec![Input::text("reason", "What did you check?").hint("Your name and this go into the record's file")])
-    })
+    .asks(|_| Ok(vec![Input::text("reason", "What did you check?").hint("Your name and this go into the note's file")]))
     .button("Mark Reviewed", "verified"),
-    Action::item("memory.pin", "Pin Memory", |item| is_in_force(item) && !item.pinned, |scene, _| pin(scene, true))
+    Action::item("memory.pin", "Pin Note", |item| is_in_force(item) && !item.pinned, |scene, _| pin(scene, true))
         .button("Pin", "pin"),
-    Action::item("memory.unpin", "Unpin Memory", |item| is_memory(item) && item.pinned, |scene, _| pin(scene, false))
+    Action::item("memory.unpin", "Unpin Note", |item| is_memory(item) && item.pinned, |scene, _| pin(scene, false))
         .button("Unpin", "pinned"),
-    Action::item("memory.dispute", "Dispute Memory", is_in_force, |scene, values| {
+    Action::item("memory.dispute", "Dispute Note", is_in_force, |scene, values| {
         review(scene, values, ReviewAction::Dispute)
     })
     .asks(|_| {
@@ -41,7 +38,7 @@ pub(super) const ACTIONS: &[Action] = &[
     })
     .button("Dispute", "warning")
     .weight(Weight::Rare),
-    Action::item("memory.replace", "Replace with a Reviewed Memory", is_memory, |scene, values| {
+    Action::item("memory.replace", "Replace with a Reviewed Note", is_memory, |scene, values| {
         review(scene, values, ReviewAction::Replace)
     })
     .asks(ask_successor)
@@ -54,20 +51,26 @@ pub(super) const ACTIONS: &[Action] = &[
     .button("Undo Review", "discard")
     .weight(Weight::Rare),
     Action::item("memory.history", "Show History", is_memory, history)
+        .page()
         .button("History", "history")
         .weight(Weight::Rare),
-    Action::anywhere("memory.recover", "Restore a Vanished Memory", recover).asks(ask_lost),
+    Action::item("memory.restore-text", "Restore an Earlier Text", is_memory, restore_text)
+        .asks(ask_version)
+        .button("Earlier Text", "discard")
+        .weight(Weight::Rare),
+    Action::anywhere("memory.recover", "Restore a Vanished Note", recover).asks(ask_lost),
     Action::anywhere("memory.merge", "Merge Near-Duplicates", merge)
         .on(is_memories)
         .asks(ask_merge)
+        .bound_to(|scene| Ok(merged_pairs(scene)?.concat()))
         .button("Merge Duplicates", "merge")
         .weight(Weight::Rare),
-    Action::anywhere("memory.filter", "Find Memories by Scope, Tag or Date", filter)
+    Action::anywhere("memory.filter", "Find Notes by Scope, Tag or Date", filter)
         .on(is_memories)
+        .page()
         .asks(ask_filter)
         .button("Filter", "filter")
         .weight(Weight::Rare),
-    Action::anywhere("inbox.open", "Open Inbox", inbox).on(is_project).button("Inbox", "inbox"),
 ];
 
 fn is_memories(item: &Item) -> bool {
@@ -117,17 +120,20 @@ fn ask_successor(scene: &Scene) -> Result<Vec<Input>> {
         reviewed.map(|located| Choice::new(located.address(), &located.entry.title, &located.entry.kind)).collect();
     if choices.is_empty() {
         return Err(tacit_model::Error::invalid(
-            "no other memory here is reviewed",
+            "no other note here is reviewed",
             "Mark its successor as reviewed first.",
         ));
     }
-    Ok(vec![Input::choice("successor", "Which record takes its place?", choices), Input::text("reason", "Why?")])
+    Ok(vec![Input::choice("successor", "Which note takes its place?", choices), Input::text("reason", "Why?")])
 }
 
 fn review(scene: &Scene, values: &Values, action: ReviewAction) -> Result<Outcome> {
     let (reason, successor) = (values.text("reason")?.to_owned(), values.get("successor").map(str::to_owned));
     let request = AddReview { id: scene.reference()?, revision: scene.revision(), action, reason, successor };
     let item = memory::review_memory(scene.engine, scene.call, request)?;
+    if action == ReviewAction::Undo && item.summary != scene.item()?.summary {
+        return Ok(Outcome::said("The earlier text is back, and the proposal waits again."));
+    }
     Ok(Outcome::said(format!("Saved: {}.", item.byline())))
 }
 
@@ -168,30 +174,32 @@ pub(super) fn reviews(scene: &Scene, card: &mut Card) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn history(scene: &Scene, values: &Values) -> Result<Outcome> {
-    if let Some(version) = values.get("version") {
-        let item = memory::restore_memory(
-            scene.engine,
-            scene.call,
-            &scene.reference()?,
-            scene.revision().as_ref(),
-            Some(&version.into()),
-        )?;
-        return Ok(Outcome::said("That text is back.").opening(item.address));
-    }
+fn written_by(version: &PastVersion) -> String {
+    format!("{}, {}", version.by.name().unwrap_or("unknown"), version.at.strftime("%Y-%m-%d %H:%M UTC"))
+}
+
+fn ask_version(scene: &Scene) -> Result<Vec<Input>> {
+    let versions = memory::record_history(scene.engine, scene.call, &scene.reference()?)?.versions;
+    let choices = versions.iter().map(|it| Choice::new(&it.revision, look::sentence_case(&it.action), written_by(it)));
+    Ok(vec![Input::choice("version", "The text after which change?", choices)])
+}
+
+fn restore_text(scene: &Scene, values: &Values) -> Result<Outcome> {
+    let (note, version) = (scene.reference()?, values.text("version")?.into());
+    let item = memory::restore_memory(scene.engine, scene.call, &note, scene.revision().as_ref(), Some(&version))?;
+    Ok(Outcome::said("That text is back.").opening(item.address))
+}
+
+pub(super) fn history(scene: &Scene, _: &Values) -> Result<Outcome> {
     let history = memory::record_history(scene.engine, scene.call, &scene.reference()?)?;
     let rows = history.versions.into_iter().enumerate().map(|(n, version)| Row {
-        description: format!(
-            "{}, {}",
-            version.by.name().unwrap_or("unknown"),
-            version.at.strftime("%Y-%m-%d %H:%M UTC")
-        ),
-        blocks: vec![Block::Diff { text: version.diff }],
+        description: written_by(&version),
+        blocks: vec![Block::unified(version.diff)],
         buttons: (n > 0 && is_memory(&history.item))
             .then(|| {
                 Button::new(
                     "Restore This Text",
-                    scene.invocation("memory.history").with("version", version.revision.as_str()),
+                    scene.invocation("memory.restore-text").with("version", version.revision.as_str()),
                 )
             })
             .into_iter()
@@ -210,7 +218,7 @@ fn ask_lost(scene: &Scene) -> Result<Vec<Input>> {
     let lost = memory::lost_memories(scene.engine, scene.call)?;
     if lost.is_empty() {
         return Err(tacit_model::Error::invalid(
-            "no memory has vanished",
+            "no note has vanished",
             "Those that were committed are in git's history.",
         ));
     }
@@ -226,41 +234,53 @@ fn recover(scene: &Scene, values: &Values) -> Result<Outcome> {
         .opening(memory::restore_memory(scene.engine, scene.call, values.text("id")?, None, None)?.address))
 }
 
-fn merging(scene: &Scene, dry_run: bool) -> Result<Merged> {
-    let in_shared = scene.focus().is_some_and(|folder| folder.address.root == tacit_model::Root::Shared);
-    let scope = if in_shared { tacit_model::Scope::Shared } else { tacit_model::Scope::Main };
-    memory::merge_memories(scene.engine, scene.call, Merge { scope: Some(scope), dry_run, ..Merge::default() })
+/// Within each scope, so that nothing private is published and the team loses nothing.
+fn merging(scene: &Scene, dry_run: bool) -> Result<Vec<MergedGroup>> {
+    let scopes = match scene.focus().map_or(scene.engine.root(), |folder| &folder.address).root {
+        Root::Shared => vec![Scope::Shared],
+        Root::Project(_) => vec![Scope::Main, Scope::Personal],
+        _ => vec![Scope::Main],
+    };
+    let mut groups = Vec::new();
+    for scope in scopes {
+        let request = Merge { scope: Some(scope), dry_run, ..Merge::default() };
+        groups.extend(memory::merge_memories(scene.engine, scene.call, request)?.groups);
+    }
+    Ok(groups)
 }
 
-fn ask_merge(scene: &Scene) -> Result<Vec<Input>> {
-    let groups = merging(scene, true)?.groups;
+fn merged_pairs(scene: &Scene) -> Result<Vec<String>> {
+    let groups = merging(scene, true)?;
     let pairs = groups
         .iter()
         .flat_map(|group| group.retired.iter().map(|old| format!("“{}” into “{}”", old.title, group.kept.title)));
-    let pairs: Vec<String> = pairs.collect();
-    let question = format!("Merge {} into newer ones?", counted(pairs.len(), "record"));
+    Ok(pairs.collect())
+}
+
+fn ask_merge(scene: &Scene) -> Result<Vec<Input>> {
+    let pairs = merged_pairs(scene)?;
+    let question = format!("Merge {} into newer ones?", counted(pairs.len(), "note"));
     let hint =
         format!("{}. The older ones are deprecated, and can be restored.", tacit_text::clip(&pairs.join("; "), 600));
     Ok((!pairs.is_empty()).then(|| Input::confirm(question, "Merge").hint(hint)).into_iter().collect())
 }
 
 fn merge(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let retired: usize = merging(scene, false)?.groups.iter().map(|group| group.retired.len()).sum();
+    let retired: usize = merging(scene, false)?.iter().map(|group| group.retired.len()).sum();
     Ok(Outcome::said(format!("Merged {}.", counted(retired, "near-duplicate"))).important())
 }
 
 fn ask_filter(scene: &Scene) -> Result<Vec<Input>> {
     let scopes = scopes::scopes(scene.engine, scene.call)?;
-    let scopes = scopes
-        .iter()
-        .map(|count| Choice::new(&count.scope, count.scope.to_string(), counted(count.memories, "record")));
+    let scopes =
+        scopes.iter().map(|count| Choice::new(&count.scope, count.scope.to_string(), counted(count.memories, "note")));
     let states =
         [Choice::new("current", "Only those in use", ""), Choice::new("all", "Deprecated and hidden ones too", "")];
     Ok(vec![
         Input::choice("scope", "In which scope?", scopes).default("main"),
         Input::text("tags", "With these tags, with commas between them").optional(),
         Input::text("since", "Written or corrected since").hint("2026-03-14").optional(),
-        Input::choice("states", "Which records?", states).default("current"),
+        Input::choice("states", "Which notes?", states).default("current"),
     ])
 }
 
@@ -277,54 +297,7 @@ fn filter(scene: &Scene, values: &Values) -> Result<Outcome> {
     };
     let items = search::search(scene.engine, scene.call, request)?.items;
     Ok(Outcome::report(Card::report(
-        format!("The newest {}", counted(items.len(), "record")),
+        format!("The newest {}", counted(items.len(), "note")),
         vec![Section::new("", vec![Block::items(&items)])],
     )))
-}
-
-fn inbox(scene: &Scene, _: &Values) -> Result<Outcome> {
-    let inbox = inbox::inbox(scene.engine, scene.call)?;
-    let row = |waiting: &Waiting| match waiting.awaits {
-        Awaits::Lost => {
-            let project = Target { address: Some(scene.engine.root().clone()), ..Target::default() };
-            let restore = Invocation::new("memory.recover", project).with("id", waiting.item.id.as_str());
-            Row {
-                title: look::title(&waiting.item).into(),
-                buttons: vec![Button::new("Restore", restore)],
-                ..Row::from(&waiting.item)
-            }
-        }
-        _ => {
-            let wanted = |button: &Button| {
-                button.weight == Weight::Primary
-                    || (waiting.awaits == Awaits::Review && button.invocation.action == "memory.review")
-            };
-            Row {
-                buttons: perform::buttons_on(&waiting.item).into_iter().filter(wanted).collect(),
-                ..Row::from(&waiting.item)
-            }
-        }
-    };
-    let groups = inbox.items.chunk_by(|a, b| a.awaits == b.awaits);
-    let mut sections: Vec<Section> = groups
-        .map(|group| {
-            Section::new(
-                words::inbox_heading(group[0].awaits),
-                vec![Block::List { rows: group.iter().map(row).collect() }],
-            )
-        })
-        .collect();
-    let problems: Vec<Vec<Span>> = inbox
-        .problems
-        .iter()
-        .map(|problem| vec![problem.path.as_str().into(), format!("{}. {}", problem.message, problem.hint).into()])
-        .collect();
-    sections.extend(
-        (!problems.is_empty())
-            .then(|| Section::new("Files to mend", vec![Block::table(&["File", "Problem"], problems)])),
-    );
-    if sections.is_empty() {
-        sections.push(Section::new("", vec![Block::text("Nothing awaits you.")]));
-    }
-    Ok(Outcome::report(Card { icon: "inbox".to_owned(), ..Card::report("Inbox", sections) }))
 }

@@ -73,7 +73,7 @@ fn try_recall(scene: &Scene, values: &Values) -> Result<Outcome> {
 
 fn index(scene: &Scene, rebuild: bool) -> Result<Outcome> {
     let indexed = indexing::index(scene.engine, scene.call, Index { rebuild, ..Index::default() })?;
-    let totals = [(indexed.records, "record"), (indexed.files, "file"), (indexed.symbols, "symbol")];
+    let totals = [(indexed.records, "note"), (indexed.files, "file"), (indexed.symbols, "symbol")];
     let totals = totals.map(|(count, noun)| counted(count, noun)).join(", ");
     Ok(Outcome::said(format!("Indexed {totals}. {}", indexed.notice.unwrap_or_default()).trim_end()).important())
 }

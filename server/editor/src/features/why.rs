@@ -1,8 +1,9 @@
 //! Why code is there, what a change touches, what `check` finds, and an ADR's links.
 
 use tacit_engine::{
-    Call, Catalog, adr,
+    adr,
     check::{self, Finding, Fix},
+    history,
     memory::{self, Remember},
     pulls::{self, link_of},
     why::{self, caption},
@@ -12,31 +13,38 @@ use tacit_text::counted;
 
 use super::{anchor::repair_button, upkeep::is_project};
 use crate::{
-    Block, Button, Card, Invocation, Link, Outcome, Row, Section, Span, Target, Tone, Values, Weight, action::Action,
-    scene::Scene,
+    Block, Button, Card, Field, Invocation, Link, Outcome, Row, Section, Span, Target, Tone, Values, Weight,
+    action::Action, scene::Scene, without_terminal,
 };
 
+/// Of a commit whose diff is shown.
+const MOST_FILES: usize = 20;
+
 pub(super) const ACTIONS: &[Action] = &[
-    Action::code("code.why", "Why Is This Here", why).button("Why", "question").working("Reading the history"),
-    Action::code("code.story", "Show the Whole Story of This Code", |scene, _| {
-        tell(scene, "The story of", why::whole_story)
-    })
-    .button("Whole Story", "history")
-    .weight(Weight::Rare)
-    .working("Reading the history"),
+    Action::code("code.why", "Why Is This Here?", why).page().button("Why", "question").working("Reading the history"),
+    Action::code("code.story", "Show the Whole Story of This Code", |scene, _| tell(scene, true))
+        .page()
+        .button("Whole Story", "history")
+        .weight(Weight::Rare)
+        .working("Reading the history"),
     Action::item("history.keep", "Keep as a Note", is_from_history, keep)
         .button("Keep as a Note", "bookmark")
         .weight(Weight::Primary),
+    Action::item("history.diff", "Show a Commit's Diff", |item| item.details.commit().is_some(), diff)
+        .page()
+        .button("Diff", "diff"),
     Action::anywhere("history.import", "Import Pull Requests from GitHub", import)
         .on(|item| item.is_folder() && item.address.folder() == Some(Folder::History))
         .button("Import Pull Requests", "git-pull-request")
         .working("Fetching pull requests"),
     Action::anywhere("change.why", "Show the Decisions That My Change Touches", touched)
+        .page()
         .on(is_project)
         .button("Decisions Touched", "git-pull-request")
         .weight(Weight::Rare)
         .working("Comparing with the main branch"),
     Action::anywhere("project.check", "Check Anchors and Instructions", check)
+        .page()
         .on(is_project)
         .button("Check", "checklist")
         .working("Checking"),
@@ -47,7 +55,11 @@ fn row(item: &Item) -> Row {
         item.stale.as_ref().map(|reason| Block::text(Span::toned(format!("May be stale: {reason}."), Tone::Warning)));
     let text = Block::Quote { text: item.snippet.clone().unwrap_or_else(|| item.summary.clone()), from: None };
     let text = (item.snippet.is_some() || item.summary != item.title).then_some(text);
-    let row = Row { description: caption(item), blocks: stale.into_iter().chain(text).collect(), ..Row::from(item) };
+    let row = Row {
+        description: caption(item).replace(&format!("commit {}", item.id), "commit"),
+        blocks: stale.into_iter().chain(text).collect(),
+        ..Row::from(item)
+    };
     let web =
         |text: &str, url: Option<&String>| Span { link: url.map(|url| Link::Web { url: url.clone() }), ..text.into() };
     if let Some(url) = link_of(&item.kind, &item.sources) {
@@ -87,36 +99,74 @@ fn import(scene: &Scene, _: &Values) -> Result<Outcome> {
 }
 
 fn why(scene: &Scene, _: &Values) -> Result<Outcome> {
-    tell(scene, "Why", why::why)
+    tell(scene, false)
 }
 
-fn tell(scene: &Scene, title: &str, ask: fn(&Catalog, &Call, &str) -> Result<why::Why>) -> Result<Outcome> {
+/// What matters most, the newest first; or with `is_whole` everything, from the start.
+fn tell(scene: &Scene, is_whole: bool) -> Result<Outcome> {
     let (path, lines) = scene.code()?;
-    let target = format!("{}:{lines}", path.under(&scene.engine.require_project()?.root).display());
-    let why = ask(scene.engine, scene.call, &target)?;
-    let row = |item: &Item| {
-        // The note is then about the code that was asked about.
-        let target = Target { file: scene.target.file.clone(), lines: Some(lines), ..item.into() };
-        let keep =
-            is_from_history(item).then(|| Button::new("Keep as a Note", Invocation::new("history.keep", target)));
-        Row { buttons: keep.into_iter().collect(), ..row(item) }
-    };
-    let card = report(
-        format!("{title} {}", why.about),
-        why.items.iter().map(row).collect(),
-        "Nothing is known about this yet.",
-    );
+    let place = format!("{}:{lines}", path.under(&scene.engine.require_project()?.root).display());
+    let ask = if is_whole { why::whole_story } else { why::why };
+    let why::Why { about, mut items, notice, .. } = ask(scene.engine, scene.call, &place)?;
+    items.sort_by_key(|item| item.updated);
+    if !is_whole {
+        items.reverse();
+    }
+    let rows: Vec<Row> = items.iter().map(|item| Row { buttons: follow_ups(scene, item), ..row(item) }).collect();
+    let timeline =
+        if rows.is_empty() { Block::text("Nothing is known about this yet.") } else { Block::Timeline { rows } };
+    let here = |label, action| Button::new(label, scene.invocation(action));
+    let link = scene.file(&path).map(|path| Link::File { path, line: Some(lines.first) });
+    let sections = vec![Section::new("", vec![Block::text(Span { link, ..about.into() }), timeline])];
     Ok(Outcome::report(Card {
         icon: "question".to_owned(),
-        notices: why.notice.into_iter().map(Span::from).collect(),
-        ..card
+        notices: notice.into_iter().map(Span::from).collect(),
+        buttons: [here("Whole Story", "code.story"), here("Remember This…", "memory.remember-this")]
+            [usize::from(is_whole)..]
+            .to_vec(),
+        ..Card::report(if is_whole { "The whole story" } else { "Why is this here?" }, sections)
+    }))
+}
+
+/// A note that is kept from here is about the code that was asked about.
+fn follow_ups(scene: &Scene, item: &Item) -> Vec<Button> {
+    let target = Target { file: scene.target.file.clone(), lines: scene.target.lines, ..item.into() };
+    let on_item = |label, action| Button::new(label, Invocation::new(action, target.clone()));
+    // A chat is private, so the person words what the team gets.
+    let from_chat = || {
+        let said = item.snippet.as_ref().unwrap_or(&item.summary);
+        Button::new("Keep as a Note…", scene.invocation("memory.remember-this").suggesting("text", said.as_str()))
+    };
+    let buttons = [
+        item.details.commit().map(|_| on_item("Show Diff", "history.diff")),
+        (item.stale.is_some() && !item.anchors.is_empty()).then(|| on_item("What Changed", "anchor.diff")),
+        is_from_history(item).then(|| on_item("Keep as a Note", "history.keep")),
+        (item.address.folder() == Some(Folder::Sessions)).then(from_chat),
+    ];
+    buttons.into_iter().flatten().collect()
+}
+
+fn diff(scene: &Scene, _: &Values) -> Result<Outcome> {
+    let (item, path) = (scene.item()?, scene.code().ok().map(|(path, _)| path));
+    let id = item.details.commit().map_or(item.id.as_str(), |commit| &commit.id);
+    let files = history::commit_diffs(scene.engine, id, path.as_ref())?;
+    let more = files.len().checked_sub(MOST_FILES + 1).map(|more| format!("And {}.", counted(more + 1, "more file")));
+    let files = files.into_iter().take(MOST_FILES).map(|(name, diff)| Section::new(name, vec![Block::unified(diff)]));
+    let reason = Section::new("", vec![Block::text(item.snippet.as_ref().unwrap_or(&item.summary).as_str())]);
+    let sections = [reason].into_iter().chain(files).chain(more.map(|more| Section::new("", vec![Block::text(more)])));
+    Ok(Outcome::report(Card {
+        icon: "git-commit".to_owned(),
+        status: vec![caption(item)],
+        buttons: vec![Button::new("Keep as a Note", scene.invocation("history.keep"))],
+        ..Card::report(item.title.as_str(), sections.collect())
     }))
 }
 
 fn touched(scene: &Scene, _: &Values) -> Result<Outcome> {
     let touched = why::why_changed(scene.engine, scene.call, None)?;
-    let title = format!("Decisions touched since {:.10}", touched.base);
+    let title = "Decisions that this change touches".to_owned();
     let mut card = report(title, touched.items.iter().map(row).collect(), "This change touches no recorded decision.");
+    card.details.push(Field::new("Compared with", touched.base.to_string()));
     card.notices.extend(touched.notice.clone().map(Span::from));
     let markdown = Some(touched.markdown()).filter(|text| !text.is_empty());
     card.sections.extend(markdown.map(|text| Section::new("For the pull request", vec![Block::code(text)]).folded()));
@@ -135,7 +185,7 @@ fn check(scene: &Scene, _: &Values) -> Result<Outcome> {
                 |fix| if let Fix::Repair(item, repair) = fix { Some(repair_button(&item, &repair)) } else { None },
             )
             .collect();
-        let hint = buttons.is_empty().then(|| Block::text(Span::toned(problem.hint, Tone::Muted)));
+        let hint = buttons.is_empty().then(|| Block::text(Span::toned(without_terminal(&problem.hint), Tone::Muted)));
         Row {
             description: problem.path,
             blocks: hint.into_iter().collect(),

@@ -7,7 +7,7 @@ use tacit_model::Address;
 use ts_rs::TS;
 
 use super::{
-    form::Button,
+    form::{Button, Invocation},
     node::{Badge, Tone},
 };
 
@@ -16,6 +16,8 @@ use super::{
 pub struct Card {
     /// A report has none.
     pub address: Option<Address>,
+    /// What draws a report again. One that tells of a past event, such as an import, has none.
+    pub redraw: Option<Invocation>,
     /// The folders above it, outermost first.
     pub crumbs: Vec<Crumb>,
     pub icon: String,
@@ -28,7 +30,7 @@ pub struct Card {
     pub notices: Vec<Span>,
     pub body: Option<Body>,
     pub sections: Vec<Section>,
-    /// Details & provenance.
+    /// Details & provenance, which start folded.
     pub details: Vec<Field>,
 }
 
@@ -90,9 +92,10 @@ pub enum Block {
     Code {
         text: String,
     },
-    /// A unified diff.
     Diff {
+        /// Unified.
         text: String,
+        lines: Vec<DiffLine>,
     },
     Table {
         columns: Vec<String>,
@@ -105,6 +108,18 @@ pub enum Block {
     List {
         rows: Vec<Row>,
     },
+    /// A list in order of time.
+    Timeline {
+        rows: Vec<Row>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct DiffLine {
+    /// `+`, `-`, a space, or `@` where lines are left out.
+    pub sign: char,
+    /// The line in pieces, of which every second one is words that changed.
+    pub pieces: Vec<String>,
 }
 
 impl Block {
@@ -114,10 +129,6 @@ impl Block {
 
     pub fn code(text: impl Into<String>) -> Self {
         Self::Code { text: text.into() }
-    }
-
-    pub fn diff(old: &str, new: &str) -> Self {
-        Self::Diff { text: tacit_text::unified_diff(old, new, None) }
     }
 
     pub fn table(columns: &[&str], rows: Vec<Vec<Span>>) -> Self {

@@ -20,6 +20,8 @@ pub struct Target {
     pub file: Option<PathBuf>,
     /// The cursor's line, or the selected lines, in `file`.
     pub lines: Option<Lines>,
+    /// A digest of what else they were shown, for an action that depends on more than its item.
+    pub seen: Option<String>,
 }
 
 /// An action, its target, and the answers that are known so far.
@@ -41,6 +43,15 @@ impl Invocation {
     pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.values.0.insert(name.to_owned(), value.into());
         self
+    }
+
+    /// Fills an input in, for the person to change.
+    pub fn suggesting(self, name: &str, value: impl Into<Value>) -> Self {
+        self.with(&format!("suggested {name}"), value)
+    }
+
+    pub(crate) fn suggestion(&self, name: &str) -> Option<&Value> {
+        self.values.0.get(&format!("suggested {name}"))
     }
 }
 

@@ -13,7 +13,7 @@ use super::{
 
 /// Raised when an extension built for the last version would misread this one. An extension sends its own as
 /// `initializationOptions.ui.version`; the server's is `capabilities.experimental.tacitUi.version`.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The notification, without parameters, that what the editor shows may be out of date.
 pub const CHANGED: &str = "tacit/ui/changed";
@@ -81,6 +81,8 @@ pub struct LastRecall {
     /// Who asked, such as an agent's name.
     pub by: String,
     pub count: usize,
+    /// It ran out of time or met an error, and so sent nothing.
+    pub failed: bool,
     /// Its card, which says what was sent and why.
     pub address: Option<Address>,
 }

@@ -33,7 +33,7 @@ const MOST_RUNS: u32 = 20;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Validate {
-    /// Unused by `retest`, which takes every accepted lesson.
+    /// Without one, `retest` takes every accepted lesson.
     pub id: String,
     pub revision: Option<Revision>,
     /// For each arm of each case.
@@ -81,12 +81,12 @@ pub fn validate_lesson(catalog: &Catalog, call: &Call, request: &Validate) -> Re
 }
 
 pub fn plan_retest(catalog: &Catalog, call: &Call, request: &Validate) -> Result<Plan> {
-    plan(catalog, &accepted(catalog, call)?, request)
+    plan(catalog, &accepted(catalog, call, request)?, request)
 }
 
 /// Runs every accepted lesson on the current model. It changes nothing.
 pub fn retest_lessons(catalog: &Catalog, call: &Call, request: &Validate) -> Result<Vec<Retested>> {
-    let accepted = self::accepted(catalog, call)?;
+    let accepted = self::accepted(catalog, call, request)?;
     let runs = permitted_runs(catalog, &accepted, request)?;
     let retest = |(open, lesson): &(OpenRecord, Lesson)| {
         let validation = prove(catalog, call, lesson, runs)?;
@@ -109,8 +109,11 @@ fn to_validate(catalog: &Catalog, call: &Call, request: &Validate) -> Result<(Op
     Ok((open, lesson))
 }
 
-fn accepted(catalog: &Catalog, call: &Call) -> Result<Vec<(OpenRecord, Lesson)>> {
+fn accepted(catalog: &Catalog, call: &Call, request: &Validate) -> Result<Vec<(OpenRecord, Lesson)>> {
     call.require_person("run a lesson's cases")?;
+    if !request.id.is_empty() {
+        return Ok(vec![open_lesson(catalog, call, &request.id, request.revision.as_ref())?]);
+    }
     let is_lessons = |problem: &tacit_model::Problem| problem.path.starts_with(".tacit/learning/");
     if let Some(broken) = catalog::file_problems(catalog, call)?.into_iter().find(is_lessons) {
         return Err(Error::new(Code::NotProven, format!("{}: {}", broken.path, broken.message), broken.hint));

@@ -13,7 +13,7 @@ use tacit_store::{join_reviews, review_value};
 use tacit_text::{Value, one_line};
 
 use super::open_memory;
-use crate::quotations;
+use crate::{proposals, quotations};
 
 const REASON_CHARS: usize = 1000;
 
@@ -46,7 +46,12 @@ pub fn review_memory(catalog: &Catalog, call: &Call, request: AddReview) -> Resu
         ReviewAction::Undo => {
             let latest = open.record.standing_reviews().into_iter().max_by_key(|review| review.at);
             let nothing = || Error::invalid("it has no review to undo", "`tacit note history` shows what was done.");
-            (Some(latest.ok_or_else(nothing)?.key()), "review undone")
+            let latest = latest.ok_or_else(nothing)?;
+            // The approval and the agent's text came together, and so they go.
+            if proposals::revert_correction(catalog, call, &open, latest)? {
+                return Ok(judgement::item(catalog, call, &catalog.locate(call, open.record.id.as_str())?));
+            }
+            (Some(latest.key()), "review undone")
         }
     };
     if request.action == ReviewAction::Approve {

@@ -20,7 +20,7 @@ use tacit_provenance::judgement;
 use tacit_store::{RecordFile, review_value, set_anchors};
 use tacit_text::{FrontMatter, Value};
 
-use super::{Change, Fate, Operation, Proposal, Target, keep_proposal, reader::Proposals};
+use super::{Change, Fate, Operation, Proposal, Target, keep_proposal, proposals, reader::Proposals};
 use crate::memory::{self, Remember, Written};
 
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -126,7 +126,7 @@ fn check_applies(catalog: &Catalog, call: &Call, proposal: &Proposal, number: us
     change.target().map_or(Ok(()), |target| open_target(catalog, call, proposal, change, target).map(drop))
 }
 
-/// The record to change: as it was when the change was proposed, or exactly as applying it left it.
+/// The record to change: saying what it did when the change was proposed, or exactly as applying it left it.
 fn open_target(
     catalog: &Catalog,
     call: &Call,
@@ -136,13 +136,13 @@ fn open_target(
 ) -> Result<OpenRecord> {
     let open = memory::open_memory(catalog, call, target.id.as_str(), None)?;
     let is_done = || {
-        let mut replayed = open.as_of(earlier_text(&open, target)?)?;
+        let mut replayed = open.as_of(earlier_text(&open, target, &open.record.revision)?)?;
         // Applying signs its review, which is all that it does not take from the proposal.
         let person = open.record.reviews.last().map(|review| Signature { by: review.by.clone(), at: review.at });
         make_change(catalog, &mut replayed, change, &proposal.by, person.unwrap_or_default()).ok()?;
         Some(Revision::of(replayed.edited_text()) == open.record.revision)
     };
-    if open.record.revision == target.revision || is_done() == Some(true) {
+    if target.is_still(&open) || is_done() == Some(true) {
         return Ok(open);
     }
     let message = format!("“{}” changed after this was proposed", target.title);
@@ -157,7 +157,7 @@ fn apply(catalog: &Catalog, call: &Call, proposal: &Proposal, number: usize) -> 
     };
     let mut open = open_target(catalog, call, proposal, change, target)?;
     let mut revision = open.record.revision.clone();
-    if revision == target.revision {
+    if target.is_still(&open) {
         // Here history is no luxury: taking the change back needs the earlier text.
         open.keep_in_history()?;
         make_change(catalog, &mut open, change, &proposal.by, catalog.signature(call))?;
@@ -207,17 +207,58 @@ fn open_applied(catalog: &Catalog, call: &Call, operation: &Operation) -> Result
         {
             Ok(None)
         }
-        (Ok(open), Some(target)) if open.record.revision == target.revision => Ok(None),
+        (Ok(open), Some(target)) if open.record.revision != *revision && target.is_still(&open) => Ok(None),
+        (Ok(open), _) if is_as_applied(&open, revision) => Ok(Some(open)),
         (open, _) => records::open_record(open?.located, Some(revision)).map(Some),
     }
 }
 
+/// Since then it was at most pinned or unpinned, or had its approval undone.
+fn is_as_applied(open: &OpenRecord, applied: &Revision) -> bool {
+    let versions = open.located.store.history.versions(&open.record.id);
+    let then = versions.into_iter().find(|version| version.revision == *applied).and_then(|it| open.as_of(it.text));
+    then.is_some_and(|then| {
+        let later = open.record.reviews.get(then.record.reviews.len()..).unwrap_or_default();
+        let bare = |open: &OpenRecord| {
+            let mut front = open.front.clone();
+            ["pinned", "reviews"].into_iter().for_each(|key| front.remove(key));
+            front.to_string()
+        };
+        later.len() <= 1 && later.iter().all(|review| review.action == ReviewAction::Undo) && bare(&then) == bare(open)
+    })
+}
+
+/// Reverts the correction that made `review`, if one did and the note is as it left it. Says whether it did.
+pub(crate) fn revert_correction(catalog: &Catalog, call: &Call, open: &OpenRecord, review: &Review) -> Result<bool> {
+    for (_, proposal) in proposals(&catalog.own.private) {
+        let made_it = |operation: &Operation| match (&operation.change, &operation.fate) {
+            (Change::Correct { .. }, Fate::Applied { record, revision, .. }) => {
+                *record == open.record.id && review.reason == approval(&proposal.by) && is_as_applied(open, revision)
+            }
+            _ => false,
+        };
+        if let Some(number) = proposal.operations.iter().position(made_it) {
+            let request = Decide { id: proposal.id.to_string(), revision: None, operations: Some(vec![number]) };
+            return revert_proposal(catalog, call, request).map(|_| true);
+        }
+    }
+    Ok(false)
+}
+
 fn take_back(catalog: &Catalog, call: &Call, operation: &mut Operation) -> Result<()> {
     match (open_applied(catalog, call, operation)?, operation.change.target(), &operation.fate) {
-        (Some(open), Some(target), _) => {
+        (Some(open), Some(target), Fate::Applied { revision, .. }) => {
             let missing =
                 || Error::new(Code::NotFound, "the earlier text is no longer in history", "Edit the note by hand.");
-            records::save_exactly(catalog, call, &open, &earlier_text(&open, target).ok_or_else(missing)?, "reverted")?;
+            let mut text = earlier_text(&open, target, revision).ok_or_else(missing)?;
+            if let Some(mut earlier) = open.as_of(text.clone()).filter(|it| it.record.pinned != open.record.pinned) {
+                match open.record.pinned {
+                    true => earlier.front.set("pinned", Value::literal(true)),
+                    false => earlier.front.remove("pinned"),
+                }
+                text = earlier.edited_text();
+            }
+            records::save_exactly(catalog, call, &open, &text, "reverted")?;
         }
         (Some(open), None, Fate::Applied { created: true, .. }) => {
             // First, or it would count as lost.
@@ -231,10 +272,12 @@ fn take_back(catalog: &Catalog, call: &Call, operation: &mut Operation) -> Resul
     Ok(())
 }
 
-/// The record's file as it was when the change was proposed.
-fn earlier_text(open: &OpenRecord, target: &Target) -> Option<String> {
-    let versions = open.located.store.history.versions(&target.id);
-    versions.into_iter().find(|version| version.revision == target.revision).map(|version| version.text)
+/// The record's file just before the change, which made the revision `applied`.
+fn earlier_text(open: &OpenRecord, target: &Target, applied: &Revision) -> Option<String> {
+    let mut versions = open.located.store.history.versions(&target.id);
+    versions.truncate(versions.iter().rposition(|version| version.revision == *applied).unwrap_or(usize::MAX));
+    let mut texts = versions.into_iter().rev().map(|version| version.text);
+    texts.find(|text| open.as_of(text.clone()).is_some_and(|then| target.is_still(&then)))
 }
 
 /// A corrected text speaks of the code as it was at the proposal. What has changed since then still makes it stale.
@@ -256,6 +299,10 @@ fn unfinished(cause: Error) -> Error {
     Error { hint: format!("{} Some of it may be done: deciding the same way again finishes it.", cause.hint), ..cause }
 }
 
+fn approval(author: &Actor) -> String {
+    format!("Applied a proposal by {author}")
+}
+
 /// Applying is a person's word on the new text, which also keeps agents from changing it unasked.
 fn approve(file: &RelPath, front: &mut FrontMatter, person: Signature, author: &Actor) -> Result<()> {
     let edited = RecordFile::parse(file, &front.to_string());
@@ -263,7 +310,7 @@ fn approve(file: &RelPath, front: &mut FrontMatter, person: Signature, author: &
         .map_err(|flaw| Error::invalid(format!("the new text {}", flaw.message), flaw.hint))?
         .record
         .content_digest();
-    let reason = format!("Applied a proposal by {author}");
+    let reason = approval(author);
     let review = Review { action: ReviewAction::Approve, by: person.by, at: person.at, reason, of, target: None };
     front.append("reviews", review_value(&review));
     Ok(())

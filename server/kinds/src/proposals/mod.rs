@@ -11,12 +11,13 @@ use tacit_knowledge::{
     records::{self, OpenRecord, written_entry},
     summaries,
 };
-use tacit_model::{Actor, Anchor, Code, Error, Id, Item, RelPath, Result, Revision, details::Operations};
+use tacit_model::{Actor, Anchor, Code, Error, Id, Item, RelPath, Result, Revision, State, details::Operations};
 use tacit_project::Call;
 use tacit_provenance::judgement;
 
 use crate::memory::{Edit, Remember, check_texts, pinned_anew};
 
+pub(crate) use decide::revert_correction;
 pub use decide::{Decide, apply_proposal, dismiss_proposal, revert_proposal};
 pub use reader::Proposals;
 
@@ -73,6 +74,29 @@ pub struct Target {
     /// Its anchors, pinned to the code that a correction was written for. Empty if they were so already.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub anchors: Vec<Anchor>,
+    /// Earlier releases did not keep them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub labels: Option<Labels>,
+}
+
+/// What else an edit can change.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Labels {
+    kind: String,
+    tags: Vec<String>,
+    anchors: Vec<String>,
+    sources: Vec<String>,
+}
+
+impl Labels {
+    fn of(OpenRecord { record, located, .. }: &OpenRecord) -> Self {
+        Self {
+            kind: record.kind.as_ref().unwrap_or(&located.entry.kind).clone(),
+            tags: record.tags.clone(),
+            anchors: record.anchors.iter().map(ToString::to_string).collect(),
+            sources: record.sources.iter().map(|source| source.resource.clone()).collect(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +114,14 @@ pub enum Fate {
 }
 
 impl Fate {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting",
+            Self::Dismissed => "dismissed",
+            Self::Applied { .. } => "applied",
+        }
+    }
+
     pub fn is_waiting(&self) -> bool {
         *self == Self::Waiting
     }
@@ -110,7 +142,16 @@ impl Target {
             title: record.title.clone(),
             text: record.body.clone(),
             anchors: anchors.filter(|anchors| *anchors != record.anchors).unwrap_or_default(),
+            labels: Some(Labels::of(open)),
         }
+    }
+
+    /// Whether the note is in use and says what it did. A pin or an approval changes neither.
+    fn is_still(&self, open: &OpenRecord) -> bool {
+        let record = &open.record;
+        let says_the_same =
+            (&record.title, &record.body) == (&self.title, &self.text) && self.labels == Some(Labels::of(open));
+        record.revision == self.revision || says_the_same && matches!(record.state(), State::Live | State::Draft)
     }
 }
 
@@ -124,6 +165,40 @@ impl Change {
             Self::Add(_) => None,
             Self::Correct { target, .. } | Self::Retire { target } => Some(target),
         }
+    }
+
+    /// The note's text before and after, each with a line for whatever else differs.
+    pub fn compared(&self) -> [String; 2] {
+        let (texts, others) = match self {
+            Self::Add(new) => {
+                let lists = [("tags", &new.tags), ("anchors", &new.anchors)].into_iter();
+                let lists = lists.filter(|(_, list)| !list.is_empty());
+                (["", &new.text], lists.map(|(name, list)| (name, Vec::new(), Some(list.clone()))).collect())
+            }
+            Self::Retire { target } => ([target.text.as_str(), ""], Vec::new()),
+            Self::Correct { target, edit } => {
+                let old = target.labels.clone().unwrap_or_default();
+                let sources = edit.sources.as_ref().map(|all| all.iter().map(|it| it.resource.clone()).collect());
+                let others = vec![
+                    ("title", vec![target.title.clone()], edit.title.clone().map(|title| vec![title])),
+                    ("kind", vec![old.kind], edit.kind.map(|kind| vec![kind.to_string()])),
+                    ("tags", old.tags, edit.tags.clone()),
+                    ("anchors", old.anchors, edit.anchors.clone()),
+                    ("sources", old.sources, sources),
+                ];
+                ([target.text.as_str(), edit.text.as_deref().unwrap_or(&target.text)], others)
+            }
+        };
+        let [mut before, mut after] =
+            texts.map(|text| text.trim().lines().map(|line| format!("{line}\n")).collect::<String>());
+        let is_known = self.target().is_none_or(|target| target.labels.is_some());
+        for (name, old, new) in others {
+            let Some(new) = new.filter(|new| *new != old || !is_known) else { continue };
+            let [old, new] = [old, new].map(|values| tacit_text::one_line(&values.join(", ")));
+            before.extend((!old.is_empty()).then(|| format!("{name}: {old}\n")));
+            after.push_str(&format!("{name}: {}\n", if new.is_empty() { "none" } else { &new }));
+        }
+        [before, after]
     }
 
     pub fn title(&self) -> String {

@@ -7,7 +7,7 @@ use tacit_knowledge::{
 };
 use tacit_model::{Entry, Folder, Passage, RelPath, Result, Signature, State, details::Operations};
 
-use super::{Change, Fate, Operation, Proposal, purge_from_proposals};
+use super::{Fate, Operation, Proposal, purge_from_proposals};
 
 pub struct Proposals;
 
@@ -57,31 +57,9 @@ impl Reader for Proposals {
 }
 
 fn described(number: usize, operation: &Operation) -> String {
-    let fate = match operation.fate {
-        Fate::Waiting => "waiting",
-        Fate::Dismissed => "dismissed",
-        Fate::Applied { .. } => "applied",
-    };
-    let (before, after, others) = match &operation.change {
-        Change::Add(new) => ("", new.text.as_str(), Vec::new()),
-        Change::Retire { target } => (target.text.as_str(), "", Vec::new()),
-        Change::Correct { target, edit } => {
-            let sources =
-                edit.sources.as_ref().map(|sources| sources.iter().map(|source| source.resource.clone()).collect());
-            let lists = [("tags", edit.tags.clone()), ("anchors", edit.anchors.clone()), ("sources", sources)];
-            let lists = lists.into_iter().filter_map(|(name, values)| Some(format!("{name}: {}", values?.join(", "))));
-            let title = edit.title.as_ref().map(|title| format!("title: {title}"));
-            let others = title.into_iter().chain(edit.kind.map(|kind| format!("kind: {kind}"))).chain(lists).collect();
-            (target.text.as_str(), edit.text.as_deref().unwrap_or(&target.text), others)
-        }
-    };
-    let lines = |text: &str| text.trim().lines().map(|line| format!("{line}\n")).collect::<String>();
-    let diff = tacit_text::unified_diff(&lines(before), &lines(after), None);
-    let shown = diff.lines().filter(|line| !line.starts_with("@@")).map(str::to_owned);
-    let shown = shown
-        .chain(others.iter().map(|other| format!("+{}", tacit_text::one_line(other))))
-        .collect::<Vec<_>>()
-        .join("\n");
+    let (fate, [before, after]) = (operation.fate.name(), operation.change.compared());
+    let diff = tacit_text::unified_diff(&before, &after, None);
+    let shown = diff.lines().filter(|line| !line.starts_with("@@")).collect::<Vec<_>>().join("\n");
     let fence = "`".repeat(shown.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
     let id = operation.change.target().map(|target| format!(" ({})", target.id)).unwrap_or_default();
     let evidence = operation

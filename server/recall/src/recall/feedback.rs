@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use tacit_kinds::sessions::{chat_of, exchange_of};
 use tacit_knowledge::{Catalog, catalog::Store, matching::Probe, meaning};
-use tacit_model::{Code, Digest, Entry, Error, Id, Item, RelPath, Result};
+use tacit_model::{Address, Code, Digest, Entry, Error, Folder, Id, Item, RelPath, Result};
 use tacit_project::Call;
 use tacit_provenance::judgement;
 use tacit_text::key_words;
@@ -154,6 +154,25 @@ pub fn give_feedback(catalog: &Catalog, call: &Call, reference: &str, feedback: 
     }
     writer.put(&FILE.parse::<RelPath>()?, &serde_json::to_vec_pretty(&wishes).map_err(Error::internal)?)?;
     Ok(judgement::item(catalog, call, &located))
+}
+
+/// Where one item stands with this person.
+#[derive(Clone, Debug, Default)]
+pub struct Say {
+    /// The last turn that sent it, among the recent ones.
+    pub turn: Option<Address>,
+    /// From some prompts, or from all.
+    pub is_held_back: bool,
+    pub is_muted: bool,
+}
+
+pub fn say_over(catalog: &Catalog, id: &Id) -> Result<Say> {
+    const RECENT_TURNS: usize = 50;
+    let (store, wishes) = (&catalog.own.private, Wishes::of(&catalog.own.private)?);
+    let turn = newest_first(store).take(RECENT_TURNS).find(|trace| trace.sent_ids().any(|sent| sent == id));
+    let turn = turn.map(|turn| catalog.address(&format!("{}/{}", Folder::Recall, turn.name()))).transpose()?;
+    let is_muted = wishes.muted.contains(id);
+    Ok(Say { turn, is_muted, is_held_back: is_muted || wishes.not_useful.iter().any(|verdict| verdict.id == *id) })
 }
 
 fn turn_that_sent(catalog: &Catalog, id: &Id, turn: Option<&str>) -> Result<Trace> {

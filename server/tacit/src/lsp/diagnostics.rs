@@ -127,7 +127,12 @@ pub fn diagnostic(finding: &Finding, text: &str) -> Diagnostic {
         severity: Some(severity),
         code: Some(NumberOrString::String(finding.rule.to_string())),
         source: Some(SOURCE.to_owned()),
-        message: printable(&format!("{}. {}", finding.problem.message, finding.problem.hint)).into_owned(),
+        message: printable(&format!(
+            "{}. {}",
+            finding.problem.message,
+            tacit_editor::without_terminal(&finding.problem.hint)
+        ))
+        .into_owned(),
         ..Default::default()
     }
 }

@@ -58,7 +58,13 @@ async fn answer(server: Server, request: &Request, params: Params) -> Result<Val
     if manner == Manner::Action {
         server.changed();
     }
-    answer.map_err(failure)
+    let is_for_person = request.name.starts_with("tacit/ui/");
+    answer.map_err(|mut cause| {
+        if is_for_person {
+            cause.hint = tacit_editor::without_terminal(&cause.hint);
+        }
+        failure(cause)
+    })
 }
 
 /// Answers once every message and every change on disk before it has been dealt with, and the results are sent.

@@ -24,7 +24,7 @@ use tacit_text::slug;
 use super::{Project, documents::Document, locked, uri};
 
 const LAST_LINE: &str = "[page]: ";
-/// Starts the name of a report, which is not made again.
+/// Starts the name of a report, which goes when it is closed.
 const ONCE: &str = "once-";
 /// A link in an editor's preview opens the file without asking us, so this many are made before they are followed.
 const MOST_AHEAD: usize = 100;
@@ -124,7 +124,7 @@ impl Project {
         }
     }
 
-    /// A path for a page that will not be made again, with its text, which is not written yet.
+    /// A path for a page that lasts until it is closed, with its text, which is not written yet.
     pub fn keep_once(&self, title: &str, page: Page) -> Result<(PathBuf, String)> {
         let path = self.ready_pages()?.join(format!("{ONCE}{}-{}.md", slug(title), Id::random()?));
         let text = page.text.clone();
@@ -164,8 +164,18 @@ impl Project {
     }
 
     fn republish(&self, call: &Call, document: &Document) -> Result<Option<Arc<Page>>> {
-        let Some(subject) = Subject::of(document).filter(|_| self.has_page(&document.path)) else { return Ok(None) };
-        let page = match self.publish(call, &subject) {
+        let page = match Subject::of(document).filter(|_| self.has_page(&document.path)) {
+            Some(subject) => self.publish(call, &subject),
+            None => {
+                let last = locked(&self.shown.0).get(&document.path).and_then(|pages| pages.last()?.redraw.clone());
+                // An empty file was filled by an edit, and lives in the editor alone.
+                let is_on_disk = || fs::metadata(&document.path).is_ok_and(|file| file.len() > 0);
+                let Some(redraw) = last.filter(|_| is_on_disk()) else { return Ok(None) };
+                let card = tacit_editor::ui_page(self, call, redraw);
+                card.and_then(|card| self.write(&document.path, Page::card(&card, None)))
+            }
+        };
+        let page = match page {
             Err(gone) if gone.code == Code::NotFound => return tacit_disk::remove(&document.path).map(|()| None),
             page => Arc::new(page?),
         };
@@ -175,10 +185,13 @@ impl Project {
     }
 
     fn publish(&self, call: &Call, subject: &Subject) -> Result<Page> {
-        let (page, path) = (self.render(call, subject)?, self.page_path(subject));
+        self.write(&self.page_path(subject), self.render(call, subject)?)
+    }
+
+    fn write(&self, path: &Path, page: Page) -> Result<Page> {
         self.ready_pages()?;
-        if !fs::read(&path).is_ok_and(|old| old == page.text.as_bytes()) {
-            tacit_disk::write_atomic(&path, page.text.as_bytes())?;
+        if !fs::read(path).is_ok_and(|old| old == page.text.as_bytes()) {
+            tacit_disk::write_atomic(path, page.text.as_bytes())?;
         }
         Ok(page)
     }

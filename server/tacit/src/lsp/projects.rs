@@ -219,7 +219,7 @@ impl Listener for Relay {
     }
 
     fn warn(&self, trouble: &Error) {
-        let message = format!("Tacit: {trouble}. {}", trouble.hint);
+        let message = format!("Tacit: {trouble}. {}", tacit_editor::without_terminal(&trouble.hint));
         if let Some(server) = self.server() {
             server.clone().spawn(async move { server.say(MessageType::WARNING, &message).await });
         }

@@ -1,6 +1,6 @@
 //! Tells the person things and asks them to choose, with LSP's two kinds of message.
 
-use tacit_editor::{Choice, Control, Input, Value};
+use tacit_editor::{Choice, Control, Input, Value, without_terminal};
 use tacit_model::Error;
 use tacit_text::{markdown_text, one_line, printable};
 use tower_lsp_server::ls_types::{MessageActionItem, MessageType};
@@ -17,7 +17,7 @@ impl Server {
     }
 
     pub async fn complain(&self, error: &Error) {
-        self.say(MessageType::ERROR, &format!("Tacit: {error}. {}", error.hint)).await;
+        self.say(MessageType::ERROR, &format!("Tacit: {error}. {}", without_terminal(&error.hint))).await;
     }
 
     pub async fn say(&self, kind: MessageType, message: &str) {

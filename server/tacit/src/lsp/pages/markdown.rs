@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use tacit_editor::{Badge, Block, Button, Card, Field, Link, Node, Row, Span, Target};
+use tacit_editor::{Badge, Block, Button, Card, DiffLine, Field, Invocation, Link, Node, Row, Span, Target};
 use tacit_model::Address;
 use tacit_text::{markdown_text, one_line, printable};
 use url::Url;
@@ -21,6 +21,9 @@ const TREE_HELP: &str = "*Go to definition* opens a link. *Code actions* act on 
 /// Markdown allows 999 characters.
 const LONGEST_LABEL: usize = 900;
 
+/// In a line of a diff that is no longer than this, the eye finds the change.
+const PLAIN_TO_SEE: usize = 60;
+
 /// A page's text, and what its parts lead to. Ranges are bytes of the text.
 #[derive(Default)]
 pub struct Page {
@@ -30,6 +33,8 @@ pub struct Page {
     pub buttons: Vec<(Range<usize>, Button)>,
     /// Lines that stand for an item, whose actions are looked up when the cursor is there.
     pub items: Vec<(Range<usize>, Target)>,
+    /// What draws a report again.
+    pub redraw: Option<Invocation>,
     /// The links' labels in lower case, which is how Markdown compares them, and the lines that define them.
     labels: HashSet<String>,
     definitions: String,
@@ -53,7 +58,7 @@ impl Page {
 
     /// `contents` is set for a folder.
     pub fn card(card: &Card, contents: Option<&Contents>) -> Self {
-        let mut page = Self::default();
+        let mut page = Self { redraw: card.redraw.clone(), ..Self::default() };
         page.paragraph(&format!("# {}", inline(&card.title)));
         page.link("Context", Destination::Page(Subject::Tree));
         for crumb in &card.crumbs {
@@ -152,7 +157,11 @@ impl Page {
             Block::Text { span } => self.span(span),
             Block::Markdown { body } => self.verbatim(&body.source, "text"),
             Block::Code { text } => self.verbatim(text, "text"),
-            Block::Diff { text } => self.verbatim(text, "diff"),
+            Block::Diff { text, lines } => {
+                self.verbatim(text, "diff");
+                self.changed_words("Removed", '-', lines);
+                self.changed_words("Added", '+', lines);
+            }
             Block::Quote { text, from } => {
                 self.verbatim(text, "text");
                 if let Some(from) = from {
@@ -173,9 +182,19 @@ impl Page {
                 }
             }
             Block::Fields { fields } => self.fields(fields),
-            Block::List { rows } => rows.iter().for_each(|row| self.row(row)),
+            Block::List { rows } | Block::Timeline { rows } => rows.iter().for_each(|row| self.row(row)),
         }
         self.gap();
+    }
+
+    /// A fence cannot mark them, and in a long line they are hard to find.
+    fn changed_words(&mut self, label: &str, sign: char, lines: &[DiffLine]) {
+        let long = lines.iter().filter(|line| line.sign == sign && line.pieces.concat().len() > PLAIN_TO_SEE);
+        let words = long.flat_map(|line| line.pieces.iter().skip(1).step_by(2)).filter(|it| !it.trim().is_empty());
+        let words: Vec<String> = words.map(|words| format!("“{}”", inline(words))).collect();
+        if !words.is_empty() {
+            self.paragraph(&format!("*{label}:* {}", words.join(", ")));
+        }
     }
 
     fn row(&mut self, row: &Row) {
