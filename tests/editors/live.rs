@@ -224,7 +224,10 @@ fn why_is_one_timeline_that_follows_its_line_and_leads_to_each_diff() {
     let (mut editor, line) = (start(&shop), renamed.lines().position(|line| line.contains("banner")).unwrap() + 1);
     let why = page(&mut editor, "code.why", json!({"file": shop.root.join(FILE), "lines": line.to_string()}));
     let timeline = why["sections"][0]["blocks"][1].to_string();
-    assert!(["timeline", "Legal approves", "trade mark", "Keep as a Note"].iter().all(|it| timeline.contains(it)), "{why}");
+    assert!(
+        ["timeline", "Legal approves", "trade mark", "Keep as a Note"].iter().all(|it| timeline.contains(it)),
+        "{why}"
+    );
     let diff = run(&mut editor, button(&why, "Show Diff"));
     assert!(diffs(&diff).concat().contains("\"|store|\""), "{diff}");
 
@@ -234,7 +237,8 @@ fn why_is_one_timeline_that_follows_its_line_and_leads_to_each_diff() {
 
 #[test]
 fn a_transcript_that_is_imported_as_a_document_becomes_a_chat() {
-    let line = |role: &str, text: &str| json!({"type": role, "sessionId": "a", "message": {"role": role, "content": text}});
+    let line =
+        |role: &str, text: &str| json!({"type": role, "sessionId": "a", "message": {"role": role, "content": text}});
     let transcript = format!("{}\n{}\n", line("user", "Why did it stall?"), line("assistant", "A lock."));
     let shop = Checkout::lexical(&[("a.jsonl", &transcript), ("b.json", r#"{"port": 1111}"#)]);
     let mut editor = start(&shop);

@@ -16,8 +16,6 @@ const SETTINGS = {
   "workbench.tips.enabled": false,
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
-  // A tree takes the focus back if its refresh ends just as a box opens, which would close the palette.
-  "workbench.quickOpen.closeOnFocusLost": false,
   "workbench.colorTheme": "Dark Modern",
   "security.workspace.trust.startupPrompt": "never",
   "security.workspace.trust.banner": "never",
@@ -77,10 +75,10 @@ export class Editor {
     return new Project(this.binary, this.env, this.home, name);
   }
 
-  /** Replaces Tacit's own `config.toml`. A busy test machine must not make a hook give up. */
+  /** Replaces Tacit's own `config.toml`. */
   configureTacit(toml = ""): void {
     fs.mkdirSync(this.env.TACIT_HOME, { recursive: true });
-    fs.writeFileSync(path.join(this.env.TACIT_HOME, "config.toml"), `${toml}\n[recall]\ndeadline_ms = 60000\n`);
+    fs.writeFileSync(path.join(this.env.TACIT_HOME, "config.toml"), toml);
   }
 
   async start(): Promise<Page> {

@@ -5,11 +5,7 @@ import * as path from "node:path";
 import { Editor } from "./editor";
 import { type Given, type Scenarios, Workbench } from "./workbench";
 
-/**
- * The editor has races of its own that no step can wait for, so what fails is run again in a new editor. A fault of
- * ours fails there too. Set it to 1 to look for rare ones.
- */
-const ATTEMPTS = Number(process.env.ATTEMPTS ?? 2);
+const MOST_FAILURES = 3;
 
 interface Scenario {
   title: string;
@@ -68,17 +64,17 @@ async function main(): Promise<void> {
     process.once(signal, () => void running?.stop().finally(() => process.exit(1)));
   const all = fs.readdirSync(path.join("test", "scenarios")).map((file) => path.basename(file, ".ts"));
   const left = await load(process.argv.length > 2 ? process.argv.slice(2) : all.sort());
-  const failures: Scenario[] = [];
-  while (left.length > 0 && process.exitCode === undefined) {
+  let failures = 0;
+  while (left.length > 0) {
     left.splice(0, await runInNewEditor(left));
-    const [failed] = left;
+    const failed = left.shift();
     if (!failed) break;
-    failures.push(failed);
-    if (failures.filter((one) => one === failed).length >= ATTEMPTS) process.exitCode = 1;
+    console.log(`FAILED: ${failed.title}`);
+    process.exitCode = 1;
+    // Each failure costs a long wait and a new editor.
+    if (++failures === MOST_FAILURES) break;
   }
-  for (const scenario of new Set(failures))
-    console.log(`${scenario === left[0] ? "FAILED" : "UNSTEADY, passed in a new editor"}: ${scenario.title}`);
-  if (left.length > 1) console.log(`${left.length - 1} later scenarios were not run.`);
+  if (left.length > 0) console.log(`${left.length} later scenarios were not run.`);
 }
 
 void main();

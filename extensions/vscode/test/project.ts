@@ -77,6 +77,10 @@ export class Project {
     return JSON.parse(this.run([...args, "--json"])) as Item;
   }
 
+  asAgent(...args: string[]): void {
+    execFileSync(this.binary, args, { cwd: this.root, env: { ...this.env, TACIT_AGENT: "tester" }, stdio: "pipe" });
+  }
+
   run(args: string[], input = ""): string {
     return execFileSync(this.binary, args, { cwd: this.root, env: this.env, input, encoding: "utf8", stdio: "pipe" });
   }

@@ -42,9 +42,18 @@ export class Workbench {
     await this.row("Projects").waitFor();
   }
 
+  /**
+   * VS Code notes that a tree has lost the focus one tick late, and gives it back to a tree whose redraw ends in that
+   * tick. No extension can prevent that, so the focus leaves the side bar first.
+   */
+  private async openPalette(): Promise<void> {
+    await this.page.evaluate(`document.querySelector(".part.sidebar :focus")?.blur(), new Promise((done) => setTimeout(done))`);
+    await this.page.keyboard.press("F1");
+  }
+
   /** Runs a command from the palette by its full title. */
   async command(title: string): Promise<void> {
-    await this.page.keyboard.press("F1");
+    await this.openPalette();
     await this.input.fill(`>${title}`);
     await this.choose(title);
   }
@@ -109,7 +118,8 @@ export class Workbench {
 
   /** Opens a card by an address, an id or a path, and waits for its title. */
   async goTo(address: string, title: string): Promise<void> {
-    await this.command("Tacit: Go to Address…");
+    // By a key of the extension in `model`: the palette is slow to draw.
+    await this.page.keyboard.press("F4");
     await this.answer("An address", address);
     await this.cardTitled(title);
   }
@@ -133,7 +143,7 @@ export class Workbench {
   }
 
   async openFile(name: string): Promise<void> {
-    await this.page.keyboard.press("F1");
+    await this.openPalette();
     await this.input.fill(name);
     await this.choose(path.basename(name));
     await this.page.locator(`.monaco-editor[data-uri$="${name}"] .view-line`).first().waitFor();
@@ -141,7 +151,7 @@ export class Workbench {
 
   /** Puts the cursor at `LINE:COLUMN` of the active file. */
   async moveTo(position: string): Promise<void> {
-    await this.page.keyboard.press("F1");
+    await this.openPalette();
     await this.input.fill(`:${position}`);
     await this.quickInput.locator(".monaco-list-row", { hasText: `line ${position.split(":")[0]}` }).waitFor();
     await this.input.press("Enter");

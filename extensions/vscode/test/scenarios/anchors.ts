@@ -24,7 +24,7 @@ export default {
     await code.expand("Notes", "Decisions");
     await code.row("Shipping is free above 50").and(code.page.locator('[aria-label*="Stale"]')).click();
     await code.card.locator(".badge", { hasText: "Stale" }).waitFor();
-    await code.card.locator(".added", { hasText: "return 3000" }).waitFor();
+    await code.card.locator(".added", { hasText: "return 3000" }).locator("ins", { hasText: /^3000$/ }).waitFor();
     for (const [name, theme] of Object.entries(THEMES)) {
       await code.set("workbench.colorTheme", theme);
       await code.card.locator(`body.vscode-${name}`).waitFor();

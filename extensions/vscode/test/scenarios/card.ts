@@ -56,18 +56,15 @@ export default {
   },
 
   async "Go to Address stays open while the focus is elsewhere"({ code }) {
-    await code.goTo("memories", "Notes");
-    await code.set("workbench.quickOpen.closeOnFocusLost", true);
-    try {
-      await code.card.getByRole("button", { name: "Go to Address" }).click();
-      await code.input.fill("memories/facts");
-      await code.expand("Notes");
-      await code.row("Facts").waitFor();
-      await code.input.press("Enter");
-      await code.cardTitled("Facts");
-    } finally {
-      await code.set("workbench.quickOpen.closeOnFocusLost", false);
-    }
+    await code.command("Tacit: Go to Address…");
+    await code.answer("An address", "memories");
+    await code.card.getByRole("button", { name: "Go to Address" }).click();
+    await code.quickInput.getByText("An address").first().waitFor();
+    await code.input.fill("memories/facts");
+    await code.expand("Notes");
+    await code.row("Facts").waitFor();
+    await code.input.press("Enter");
+    await code.cardTitled("Facts");
   },
 
   async "a record's text stays text"({ code, project }) {

@@ -12,7 +12,7 @@ export default {
     await code.card.getByText("Tried two coupons on staging").waitFor();
     assert.equal(project.tacit("read", id).review, "reviewed");
 
-    await code.command("Tacit: Pin Memory");
+    await code.command("Tacit: Pin Note");
     await code.card.locator(".badge", { hasText: "Pinned" }).waitFor();
     await code.card.getByRole("button", { name: "More" }).click();
     await code.screenshot("reviewed");

@@ -14,10 +14,24 @@ export default {
     assert.equal(await code.row("Staging resets on Mondays").count(), 0);
     await code.screenshot("search");
     await code.input.press("Enter");
+    await code.row("Search the whole project").click();
+    await code.row("Staging resets on Mondays").waitFor();
 
     await code.row("Webhooks are retried for three days").click();
     await code.cardTitled("Webhooks are retried for three days");
     await code.row("Back to the tree").click();
     await code.row("Projects").waitFor();
+  },
+
+  async "a hit in a long text opens at its passage"({ code, project }) {
+    const steps = Array.from({ length: 60 }, (_, n) => `Step ${n} of the audit is signed off.`);
+    project.write(".tacit/memories/facts/audit.md", `# Audit\n\n${steps.join("\n\n")}\n\n## Keys\n\nThe **walrus** vault holds the spare keys.\n`);
+    await code.command("Tacit: Search…");
+    await code.answer("Results show", "walrus vault");
+    await code.row("Audit").click();
+    await code.cardTitled("Audit");
+    const box = await code.card.locator("strong", { hasText: "walrus" }).boundingBox();
+    assert.ok(box && box.y > 0 && box.y < (code.page.viewportSize()?.height ?? 0));
+    project.remove(".tacit/memories/facts/audit.md");
   },
 } satisfies Scenarios;

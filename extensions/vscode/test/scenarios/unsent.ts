@@ -35,7 +35,7 @@ export default {
 
     // If the browser has lost the tab, its text is offered like the box's.
     const tab = code.page.locator(".tab", { hasText: "Backup schedule.md" });
-    const offer = code.notification("“Edit Memory” was not sent").getByRole("button", { name: "Continue" });
+    const offer = code.notification("“Edit Note” was not sent").getByRole("button", { name: "Continue" });
     await tab.or(offer).first().click();
     await code.page.locator(".view-line", { hasText: /run\sdaily/ }).click();
     await code.page.keyboard.press("Control+S");

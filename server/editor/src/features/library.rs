@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use tacit_engine::{library::{self, Change, Import, Imported, ImportedFolder, Imports}, sessions};
+use tacit_engine::{
+    library::{self, Change, Import, Imported, ImportedFolder, Imports},
+    sessions,
+};
 use tacit_extract::document::is_document_name;
 use tacit_model::{Code, Error, Folder, Item, Result, Root};
 use tacit_text::counted;
