@@ -116,7 +116,13 @@ impl ChatFiles {
         fs::read_to_string(self.0.with_extension("prompt")).ok()
     }
 
+    /// Holds the digests of this turn's edits until it is saved.
+    pub fn edits_file(&self) -> PathBuf {
+        self.0.with_extension("edits")
+    }
+
     pub fn take_prompt(&self) -> Option<String> {
+        fs::remove_file(self.edits_file()).or_log("remove a turn's held edits");
         let prompt = self.held_prompt();
         fs::remove_file(self.0.with_extension("prompt")).or_log("remove a held prompt");
         prompt

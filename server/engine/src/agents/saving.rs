@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use tacit_kinds::sessions::{self, SaveChat, prompts_in};
-use tacit_model::{Code, OrLog, Result};
+use tacit_model::{Code, OrLog, Result, Step};
 use tacit_project::{
     SyncMode,
     chat_state::ChatFiles,
@@ -111,6 +111,17 @@ impl Turn<'_> {
     pub fn hold_prompt(&self, prompt: &str) {
         if let Some(files) = self.files.filter(|_| self.is_saved()) {
             files.hold_prompt(&redact(&prompt[..prompt.floor_char_boundary(HELD_BYTES)]));
+        }
+    }
+
+    /// For the link from a line to its chat. A subagent's edits are part of its chat's turn.
+    pub fn hold_edits(&self, step: &Step) {
+        let is_kept = |chat: &&str| {
+            !(step.edits.is_empty() || self.is_withheld() || sessions::is_deleted_chat(self.engine, chat))
+                && sessions::saves_chats(self.engine)
+        };
+        if let Some(chat) = self.event.chat.as_deref().filter(is_kept) {
+            sessions::hold_edits(self.engine, chat, &step.edits, self.is_subagent());
         }
     }
 

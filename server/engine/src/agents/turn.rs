@@ -51,11 +51,9 @@ impl Turn<'_> {
             Moment::Woken { .. } => self.wake(),
             Moment::Stepped(step) if is_on => {
                 self.open_if_due();
-                self.add(recall::recall(
-                    self.engine,
-                    self.call,
-                    Recall { step: self.with_full_paths(step), ..self.request("") },
-                )?);
+                let step = self.with_full_paths(step);
+                self.hold_edits(&step);
+                self.add(recall::recall(self.engine, self.call, Recall { step, ..self.request("") })?);
             }
             Moment::Failed { command, output } if is_on => {
                 self.open_if_due();

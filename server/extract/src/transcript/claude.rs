@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::{Role, Transcript, add, add_steps, owned, spoken, step_in, text_blocks};
+use super::{Role, Transcript, add, add_steps, applied, owned, spoken, step_in, text_blocks, time_of};
 use crate::tools::{joined, with_paths};
 
 /// Flags on lines that have the shape of a message, but that nobody typed and no model answered.
@@ -20,6 +20,13 @@ pub fn read(lines: &[Value], transcript: &mut Transcript) {
     let messages = lines.iter().rev().filter(|line| line["message"].is_object());
     transcript.chat = messages.chain(lines.iter().rev()).find_map(chat_of);
     transcript.folder = lines.iter().find_map(|line| owned(&line["cwd"])).map(Into::into);
+    for line in lines.iter().rev().filter(|line| line["message"].is_object()) {
+        let is_new = |chat: &&str| {
+            Some(*chat) != transcript.chat.as_deref() && transcript.continues.iter().all(|(known, _)| known != chat)
+        };
+        let earlier = line["sessionId"].as_str().filter(is_new).and_then(|it| Some((it.to_owned(), time_of(line)?)));
+        transcript.continues.extend(earlier);
+    }
     let (side, main): (Vec<&Value>, Vec<&Value>) = lines.iter().partition(|line| line["isSidechain"] == true);
     let rewound = rewound(&main);
     let is_rewound = |id: &Value| id.as_str().is_some_and(|id| rewound.contains(id));
@@ -54,6 +61,13 @@ fn read_chain(lines: &[&Value], transcript: &mut Transcript, is_rewound: impl Fn
         lines.iter().flat_map(|line| blocks(line, "tool_result")).filter(|result| result["is_error"] == true);
     // The calls that failed, or were read already.
     let mut done: HashSet<&str> = failures.filter_map(|result| result["tool_use_id"].as_str()).collect();
+    let patches: HashMap<&str, &Vec<Value>> = lines
+        .iter()
+        .filter_map(|line| {
+            let hunks = line["toolUseResult"]["structuredPatch"].as_array()?;
+            Some((blocks(line, "tool_result").next()?["tool_use_id"].as_str()?, hunks))
+        })
+        .collect();
     for line in lines {
         let Some((role, content)) = message(line) else { continue };
         let text = spoken(role, text_blocks(content));
@@ -62,11 +76,21 @@ fn read_chain(lines: &[&Value], transcript: &mut Transcript, is_rewound: impl Fn
             add(turns, role, &text, line);
         }
         let calls = blocks(line, "tool_use").filter(|call| call["id"].as_str().is_none_or(|id| done.insert(id)));
-        let steps = calls.filter_map(|call| step_in(call["name"].as_str()?, &call["input"]));
+        let steps = calls.filter_map(|call| {
+            let diff = call["id"].as_str().and_then(|id| patches.get(id)).map(|hunks| diff(hunks));
+            Some(applied(step_in(call["name"].as_str()?, &call["input"])?, diff.as_deref()))
+        });
         // Its shell stays where a command left it.
         let folder = line["cwd"].as_str().unwrap_or_default();
         add_steps(turns, steps.map(|step| with_paths(step, |path| joined(folder, path))));
     }
+}
+
+fn diff(hunks: &[Value]) -> String {
+    let lines = hunks.iter().flat_map(|hunk| {
+        std::iter::once("@@").chain(hunk["lines"].as_array().into_iter().flatten().filter_map(Value::as_str))
+    });
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 fn blocks<'a>(line: &'a Value, kind: &'static str) -> impl Iterator<Item = &'a Value> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Role, Transcript, Turn, add, add_steps, owned, spoken, step_in, text_blocks};
+use super::{Role, Transcript, Turn, add, add_steps, applied, owned, spoken, step_in, text_blocks};
 use crate::tools::stated_exit_code;
 
 pub fn read(lines: &[Value], transcript: &mut Transcript) {
@@ -52,7 +52,10 @@ fn add_all(turns: &mut Vec<Turn>, messages: &[&Value]) {
             text_blocks(shown).take_while(|block| !block.trim_start().starts_with(super::typed::ATTACHED_FILES));
         add(turns, role, &spoken(role, blocks), message);
         let calls = message["toolCalls"].as_array().into_iter().flatten().filter(|call| !has_failed(call));
-        add_steps(turns, calls.filter_map(|call| step_in(call["name"].as_str()?, &call["args"])));
+        let step = |call: &Value| {
+            Some(applied(step_in(call["name"].as_str()?, &call["args"])?, call["resultDisplay"]["fileDiff"].as_str()))
+        };
+        add_steps(turns, calls.filter_map(step));
     }
 }
 

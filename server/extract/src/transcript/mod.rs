@@ -3,7 +3,11 @@
 mod claude;
 mod codex;
 mod codex_calls;
+mod copilot;
+mod cursor;
 mod gemini;
+mod lines;
+mod opencode;
 mod typed;
 
 use std::{fmt, path::PathBuf};
@@ -14,7 +18,9 @@ use serde_json::Value;
 use tacit_model::{Code, Error, Result, Step};
 
 use crate::tools;
+use lines::Lines;
 
+pub use opencode::OpenCodeMessage;
 pub use typed::{injected, typed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +37,10 @@ pub enum Format {
     Claude,
     Codex,
     Gemini,
+    Copilot,
+    Cursor,
+    #[serde(rename = "opencode")]
+    OpenCode,
 }
 
 impl fmt::Display for Format {
@@ -63,30 +73,58 @@ pub struct Transcript {
     pub rewound: Vec<Turn>,
     /// Whether it goes back to a point before its first line, as the end of a file can.
     pub reaches_back: bool,
+    /// The chats whose turns this one starts with, each with the time of the last of them.
+    pub continues: Vec<(String, Timestamp)>,
     /// The lines that are not JSON, counted from 1. A last one without its end may still be being written.
     pub damaged: Vec<usize>,
 }
 
 impl Transcript {
+    pub fn new(format: Format) -> Self {
+        let (turns, rewound, continues, damaged) = Default::default();
+        Self { format, chat: None, title: None, folder: None, turns, rewound, reaches_back: false, continues, damaged }
+    }
+
     /// Finds the format from the content. The formats change often, so a line that is not understood is skipped.
     pub fn parse(text: &str) -> Result<Self> {
-        let (lines, damaged) = json_lines(text);
-        let format = lines.iter().find_map(format_of).ok_or_else(|| {
-            let hint = "Give a .jsonl file from ~/.claude/projects, ~/.codex/sessions or ~/.gemini/tmp.";
-            Error::new(Code::Malformed, "this is not a transcript of Claude Code, Codex or Gemini CLI", hint)
-        })?;
-        let (turns, rewound) = Default::default();
-        let mut transcript =
-            Self { format, chat: None, title: None, folder: None, turns, rewound, reaches_back: false, damaged };
-        match format {
+        Self::of(Lines::of(text))
+    }
+
+    /// As `parse`, for a file of one value a line that is too long to hold. Each line comes with its end.
+    pub fn parse_lines(text: impl Iterator<Item = String>) -> Result<Self> {
+        let mut lines = Lines::default();
+        text.for_each(|line| lines.add(&line));
+        Self::of(lines)
+    }
+
+    fn of(Lines { values: lines, damaged, .. }: Lines) -> Result<Self> {
+        let unknown = || {
+            let message = "this is not a transcript of Claude Code, Codex, Gemini CLI, Copilot CLI or Cursor";
+            Error::new(Code::Malformed, message, "`tacit session import --all` finds this project's chats by itself.")
+        };
+        let mut transcript = Self { damaged, ..Self::new(lines.iter().find_map(format_of).ok_or_else(unknown)?) };
+        match transcript.format {
             Format::Claude => claude::read(&lines, &mut transcript),
             Format::Codex => codex::read(&lines, &mut transcript),
             Format::Gemini => gemini::read(&lines, &mut transcript),
+            Format::Copilot => copilot::read(&lines, &mut transcript),
+            Format::Cursor => cursor::read(&lines, &mut transcript),
+            Format::OpenCode => return Err(unknown()),
         }
         if transcript.turns.is_empty() {
             return Err(Error::new(Code::NoText, "the transcript holds no prompt or answer", "Give another file."));
         }
         Ok(transcript)
+    }
+
+    /// Counts a subagent's edits among those of the exchange that it worked for.
+    pub fn adopt(&mut self, subagent: Self) {
+        let folder = subagent.folder.as_deref().and_then(|folder| folder.to_str()).unwrap_or_default();
+        for turn in subagent.turns {
+            let Some(place) = self.turns.iter().rposition(|own| own.at.is_some() && own.at <= turn.at) else { continue };
+            let edits = turn.steps.into_iter().filter(|step| !step.edits.is_empty());
+            self.turns[place].steps.extend(edits.map(|it| tools::with_paths(it, |path| tools::joined(folder, path))));
+        }
     }
 
     /// A subagent's prompts are its parent's words, so only its answers stay, as a chat of their own.
@@ -104,9 +142,17 @@ impl Transcript {
     }
 }
 
-/// Adds a message. An agent speaks several times between its tool calls, and that is one turn.
+fn time_of(line: &Value) -> Option<Timestamp> {
+    line["timestamp"].as_str()?.parse().ok()
+}
+
 fn add(turns: &mut Vec<Turn>, role: Role, text: &str, line: &Value) {
-    let (text, at) = (text.trim(), line["timestamp"].as_str().and_then(|time| time.parse().ok()));
+    add_at(turns, role, text, time_of(line));
+}
+
+/// Adds a message. An agent speaks several times between its tool calls, and that is one turn.
+fn add_at(turns: &mut Vec<Turn>, role: Role, text: &str, at: Option<Timestamp>) {
+    let text = text.trim();
     match turns.last_mut() {
         _ if text.is_empty() => {}
         Some(last) if role == Role::Assistant && last.role == role => {
@@ -133,22 +179,15 @@ fn step_in(tool: &str, input: &Value) -> Option<Step> {
     Some(tools::with_paths(tools::step_of(tool, input)?, |path| tools::joined(folder, path)))
 }
 
-/// One value a line, or one value over all the lines, as older Gemini CLI wrote. With them come the damaged lines.
-fn json_lines(text: &str) -> (Vec<Value>, Vec<usize>) {
-    let text = tacit_text::json::whole_characters(text);
-    let mut damaged = Vec::new();
-    let values = match serde_json::from_str(&text) {
-        Ok(Value::Array(lines)) => lines,
-        Ok(whole) => vec![whole],
-        Err(_) => {
-            let filled = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-            filled
-                .filter_map(|(line, number)| serde_json::from_str(line).map_err(|_| damaged.push(number)).ok())
-                .collect()
-        }
-    };
-    damaged.pop_if(|last| !text.ends_with('\n') && *last == text.lines().count());
-    (values, damaged)
+/// A call may name part of a line, or give a whole file for one change. The host's diff has the lines that changed.
+fn applied(mut step: Step, diff: Option<&str>) -> Step {
+    let is_one_file = |path: &&str| step.edits.iter().all(|edit| edit.path == *path);
+    let path = step.edits.first().map(|edit| edit.path.as_str()).filter(is_one_file).filter(|_| step.command.is_none());
+    let hunks = path.zip(diff).map(|(path, diff)| tools::edits_in_diff(path, diff));
+    if let Some(hunks) = hunks.filter(|hunks| hunks.iter().any(|hunk| hunk.old != hunk.new)) {
+        step.edits = hunks;
+    }
+    step
 }
 
 fn format_of(line: &Value) -> Option<Format> {
@@ -156,6 +195,10 @@ fn format_of(line: &Value) -> Option<Format> {
         _ if line["projectHash"].is_string() => Some(Format::Gemini),
         Some("gemini") => Some(Format::Gemini),
         Some("user" | "assistant") if line["message"].is_object() => Some(Format::Claude),
+        Some("session.start" | "user.message" | "assistant.message") => Some(Format::Copilot),
+        None if line["message"].is_object() && matches!(line["role"].as_str(), Some("user" | "assistant")) => {
+            Some(Format::Cursor)
+        }
         Some("session_meta" | "response_item" | "event_msg" | "message") => Some(Format::Codex),
         _ => None,
     }

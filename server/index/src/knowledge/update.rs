@@ -37,6 +37,19 @@ struct Row<'a> {
     passages: Vec<Prepared>,
 }
 
+/// What a transaction leaves for the word index.
+#[derive(Default)]
+struct Words<'a> {
+    added: Vec<(i64, &'a str)>,
+    removed: Vec<i64>,
+}
+
+/// Wiping one passage's words where they lie takes about as long as writing this many passages' anew.
+const WIPING_COST: i64 = 100;
+
+/// Fewer than these are wiped in no time.
+const MANY_PASSAGES: usize = 64;
+
 impl KnowledgeIndex {
     /// The files that a reader gave, as they were then.
     pub fn stamps(&mut self, reader: &str) -> Result<HashMap<RelPath, Stamp>> {
@@ -53,10 +66,12 @@ impl KnowledgeIndex {
         let row = |entry| Row { entry, json: to_json(entry), passages: prepare(entry) };
         let rows: Vec<Vec<Row<'_>>> = changes.iter().map(|change| change.entries.iter().map(row).collect()).collect();
         self.0.write(|db| {
-            let mut words = Vec::new();
+            let mut words = Words::default();
             changes.iter().zip(&rows).try_for_each(|(change, rows)| replace_file(db, change, rows, &mut words))?;
             // Last and together: FTS5 writes out what it holds whenever a statement with a trigger starts.
-            words.iter().try_for_each(|row| run(db, "INSERT INTO words(rowid, terms) VALUES (?, ?)", *row))
+            words.removed.sort_unstable();
+            remove_words(db, &words.removed)?;
+            words.added.iter().try_for_each(|row| run(db, "INSERT INTO words(rowid, terms) VALUES (?, ?)", *row))
         })
     }
 
@@ -140,12 +155,25 @@ fn run(db: &Connection, sql: &str, values: impl rusqlite::Params) -> rusqlite::R
     db.prepare_cached(sql)?.execute(values).map(drop)
 }
 
-/// Leaves the new passages' terms in `words`.
+/// Either way no word of them stays in the file.
+fn remove_words(db: &Connection, passages: &[i64]) -> rusqlite::Result<()> {
+    let remove = || passages.iter().try_for_each(|passage| run(db, "DELETE FROM words WHERE rowid = ?", [passage]));
+    let left = || db.query_row("SELECT coalesce(sum(passages), 0) FROM classes", [], |row| row.get::<_, i64>(0));
+    if passages.len() < MANY_PASSAGES || passages.len() as i64 * WIPING_COST < left()? {
+        return remove();
+    }
+    db.execute_batch("INSERT INTO words(words, rank) VALUES ('secure-delete', 0)")?;
+    remove()?;
+    db.execute_batch(
+        "INSERT INTO words(words) VALUES ('optimize'); INSERT INTO words(words, rank) VALUES ('secure-delete', 1)",
+    )
+}
+
 fn replace_file<'a>(
     db: &Connection,
     change: &FileChange,
     rows: &'a [Row<'_>],
-    words: &mut Vec<(i64, &'a str)>,
+    words: &mut Words<'a>,
 ) -> rusqlite::Result<()> {
     let problems = (!change.problems.is_empty()).then(|| to_json(&change.problems));
     let mut upsert = db.prepare_cached(
@@ -166,10 +194,10 @@ fn replace_file<'a>(
     }
     let mut vectors = HashMap::new();
     for (entry, _, _) in &old {
-        remove_entry(db, *entry, &mut vectors)?;
+        remove_entry(db, *entry, &mut vectors, &mut words.removed)?;
     }
     for row in rows {
-        insert_entry(db, file, row, &vectors, words)?;
+        insert_entry(db, file, row, &vectors, &mut words.added)?;
     }
     for id in old.iter().map(|(_, id, _)| id.as_str()).chain(rows.iter().map(|row| row.entry.id.as_str())) {
         let sql = "UPDATE entries SET twin = NOT twin WHERE id = ?1 AND twin != (SELECT count(*) > 1 FROM entries WHERE id = ?1)";
@@ -179,7 +207,7 @@ fn replace_file<'a>(
 }
 
 /// Leaves its vectors in `vectors` by their text, so that a review or a new tag does not lose them.
-fn remove_entry(db: &Connection, entry: i64, vectors: &mut HashMap<String, Vec<f32>>) -> rusqlite::Result<()> {
+fn remove_entry(db: &Connection, entry: i64, vectors: &mut HashMap<String, Vec<f32>>, words: &mut Vec<i64>) -> rusqlite::Result<()> {
     let mut select = db.prepare_cached(
         "SELECT passage, heading, text, vector FROM passages JOIN texts USING (passage)
          LEFT JOIN vectors USING (passage) WHERE entry = ?",
@@ -192,7 +220,7 @@ fn remove_entry(db: &Connection, entry: i64, vectors: &mut HashMap<String, Vec<f
             run(db, "DELETE FROM vectors WHERE passage = ?", [passage])?;
             run(db, "DELETE FROM bits WHERE rowid = ?", [passage])?;
         }
-        run(db, "DELETE FROM words WHERE rowid = ?", [passage])?;
+        words.push(passage);
         run(db, "DELETE FROM texts WHERE passage = ?", [passage])?;
     }
     run(db, "DELETE FROM passages WHERE entry = ?", [entry])?;

@@ -1,14 +1,15 @@
 //! A chat on disk: a header, and its turns in short parts, so that a new turn rewrites and reindexes only the last.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, time::Duration};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tacit_disk::Lock;
 use tacit_extract::transcript::Role;
 use tacit_knowledge::catalog::Store;
 use tacit_model::{Code, Error, Id, RelPath, Result};
 
-use super::tail::Bookmark;
+use super::{tail::Bookmark, written::Written};
 
 pub(super) const TOP: &str = "sessions";
 
@@ -21,6 +22,8 @@ const PART_BYTES: usize = 24 * 1024;
 
 const MOST_FILE_BYTES: u64 = 64 << 20;
 
+const PATIENCE: Duration = Duration::from_secs(5);
+
 /// A prompt as it was typed, or a reply as it was shown, without secrets.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Turn {
@@ -28,6 +31,9 @@ pub struct Turn {
     pub text: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Timestamp>,
+    /// Digests of what was edited in it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wrote: Vec<Written>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,6 +53,9 @@ pub(super) struct Header {
     /// The host's own transcript.
     pub source: Option<PathBuf>,
     pub bookmark: Option<Bookmark>,
+    /// False for a chat that was begun before Tacit kept digests of edits.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_edits: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,6 +117,16 @@ impl Saved<'_> {
         self.store.shelf.base().join("deleted-chats").join(self.id.as_str())
     }
 
+    pub fn exists(self) -> bool {
+        self.header_file().is_ok_and(|file| file.under(self.store.shelf.base()).exists())
+    }
+
+    /// Chats share a few locks, so that a hook seldom waits for a long import and no file is left for each chat.
+    pub fn lock(self) -> Result<Lock> {
+        let name = format!("tmp/chats-{}.lock", self.id.as_str().get(..1).unwrap_or_default());
+        Lock::acquire(&self.store.shelf.base().join(name), PATIENCE)
+    }
+
     pub fn header(self) -> Result<Header> {
         read(self.store, &self.header_file()?)
     }
@@ -124,8 +143,9 @@ impl Saved<'_> {
         self.part_files()?.iter().map(|file| read(self.store, file)).collect()
     }
 
+    /// What was said, without the digests of edits.
     pub fn turns(self) -> Result<Vec<Turn>> {
-        self.parts().map(|parts| joined(&parts))
+        Ok(joined(&self.parts()?).into_iter().map(|turn| Turn { wrote: Vec::new(), ..turn }).collect())
     }
 }
 

@@ -1,10 +1,13 @@
 //! Chats: what was typed and answered in conversations with agents, kept privately in `sessions`.
 
+mod checkouts;
 mod cues;
 mod files;
 mod folder;
 mod given;
 pub mod outcome;
+mod import;
+mod links;
 mod reader;
 mod recall_log;
 mod remove;
@@ -14,6 +17,7 @@ mod search;
 mod substance;
 mod tail;
 mod unsaid;
+mod written;
 
 use serde::Deserialize;
 use tacit_knowledge::Catalog;
@@ -27,14 +31,20 @@ pub use tacit_extract::transcript::Role;
 pub use files::Turn;
 pub use folder::{Conversation, list_chats, read_chats};
 pub use given::{Delivery, note_given};
+pub use import::{
+    ImportedChat, ImportedChats, chat_name, chats_to_import, import_all_chats, import_chat, import_chats,
+    is_one_transcript, read_transcript,
+};
+pub use links::{ChatBasis, ChatLink, chat_links, link_chats};
 pub use reader::{CHAT, REPLY, Sessions, chat_of, exchange_of};
 pub use recall_log::{day_file, forget_traces_since, recall_log_days, recall_log_folder};
 pub use remove::delete_chat;
-pub use save::{ImportedChat, SaveChat, chat_name, import_chat, read_transcript, save_chat};
+pub use save::{SaveChat, save_chat};
 pub use search::{chat_hits, matching_with_chats};
 pub use substance::may_be_ignorance;
 pub use tacit_model::details::{Given, tokens_in};
 pub use tail::prompts_in;
+pub use written::{Written, hold_edits};
 
 /// `[chats]` in the user's settings.
 #[derive(Clone, Copy, Debug, Deserialize)]

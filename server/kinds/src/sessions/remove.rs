@@ -3,7 +3,8 @@
 use std::{fs, path::Path, time::Duration};
 
 use jiff::Timestamp;
-use tacit_index::knowledge::embedded_texts;
+use tacit_disk::Stamp;
+use tacit_index::knowledge::{FileChange, embedded_texts};
 use tacit_knowledge::{
     Catalog,
     catalog::{Reader, Store, not_found},
@@ -14,6 +15,7 @@ use tacit_project::{Call, chat_state::ChatFiles, pages};
 use super::{
     chat_keeping,
     files::Saved,
+    links::forget_links,
     reader::{CHAT, Sessions, chat_entry},
     recall_log::forget_traces,
 };
@@ -22,7 +24,7 @@ use crate::{
     purge::{self, Forgotten},
 };
 
-const DAY_SECONDS: u64 = 24 * 60 * 60;
+pub(super) const DAY_SECONDS: u64 = 24 * 60 * 60;
 
 /// For what is left of a chat that was never saved.
 const LEFTOVER_DAYS: u32 = 90;
@@ -98,7 +100,7 @@ fn purge_chats(catalog: &Catalog, store: &Store, chats: &[Id]) -> Result<bool> {
     // Their own folders go last, so that a removal that is cut short can be asked for again.
     forget_traces(store, chats)?;
     proposals::forget_commits(catalog, store, chats)?;
-    let mut digests = Vec::new();
+    let (mut digests, mut gone) = (Vec::new(), Vec::new());
     for id in chats {
         let saved = Saved { store, id };
         let name = saved.header().unwrap_or_default().name;
@@ -110,8 +112,18 @@ fn purge_chats(catalog: &Catalog, store: &Store, chats: &[Id]) -> Result<bool> {
         digests.extend(entries.flat_map(|entry| embedded_texts(&entry)).map(Digest::of));
         let folder = tacit_disk::confined(store.shelf.base(), &saved.folder()?)?;
         store.shelf.writer().and_then(|_writer| tacit_disk::remove_folder(&folder))?;
-        files.iter().for_each(|file| catalog.reindex_file(store, &Sessions, file));
+        gone.extend(files);
     }
+    let change = |path| FileChange {
+        reader: Sessions.name(),
+        path,
+        stamp: Stamp::MISSING,
+        entries: Vec::new(),
+        problems: Vec::new(),
+    };
+    // All at once, which lets the index choose the quicker way to wipe their words.
+    let gone: Vec<FileChange> = gone.into_iter().map(change).collect();
+    let is_unindexed = catalog.with_index(store, |index| index.apply(&gone)).is_ok();
     pages::purge_pages(catalog, chats);
-    Ok(purge::scrub_cache(catalog, store, &digests))
+    Ok(is_unindexed & forget_links(store, chats) & purge::scrub_cache(catalog, store, &digests))
 }

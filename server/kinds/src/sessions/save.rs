@@ -1,39 +1,28 @@
-//! Saves a chat: turn by turn from a hook, or whole from a transcript that a person imports.
+//! Saves a chat: turn by turn from a hook, and whatever an import has read of it.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::PathBuf;
 
 use jiff::Timestamp;
-use serde::Serialize;
-use tacit_disk::{Git, Lock};
 use tacit_extract::transcript::{self, Role, Transcript, typed};
 use tacit_knowledge::Catalog;
-use tacit_model::{Code, Digest, Error, Item, OrLog, RelPath, Result, Viewer};
-use tacit_project::{Call, Workdir, mode, sync};
+use tacit_model::{Code, Error, RelPath, Result, Viewer};
+use tacit_project::Call;
 use tacit_text::{OVERVIEW_CHARS, clip, one_line, secrets::redact};
 
 use super::{
     chat_id,
     files::{Header, Part, Saved, Turn, joined},
-    reader::{Sessions, chat_entry},
+    reader::Sessions,
     remove::expire_chats,
     rewind::take_back,
     saves_chats,
-    unsaid::{said_while_off, without},
+    written::{Digester, add_edits, carry_edits, held_edits},
 };
-
-const MOST_TRANSCRIPT_BYTES: u64 = 512 << 20;
 
 /// Some twenty pages. What goes beyond is a pasted log, which would only crowd the index.
 const TURN_CHARS: usize = 64_000;
 
 const TITLE_CHARS: usize = 80;
-
-/// Only another save of the same chat is waited for.
-const PATIENCE: Duration = Duration::from_secs(5);
 
 /// What a hook knows of a chat. Any part may be missing, and none is kept twice.
 #[derive(Clone, Debug, Default)]
@@ -46,32 +35,11 @@ pub struct SaveChat {
     pub answer: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct ImportedChat {
-    #[serde(flatten)]
-    pub chat: Item,
-    /// What of the transcript was left out, and whether it seems to be another project's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub notice: Option<String>,
-}
-
 /// What becomes of saved turns that cannot be read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Damage {
+pub(super) enum Damage {
     Stops,
     IsReplaced,
-}
-
-pub fn read_transcript(path: &Path) -> Result<Transcript> {
-    let text = tacit_text::decode_utf8(&tacit_disk::read_bounded(path, MOST_TRANSCRIPT_BYTES)?);
-    Transcript::parse(&text)
-        .map_err(|cause| Error { message: format!("{}: {}", path.display(), cause.message), ..cause })
-}
-
-/// The host's id for a transcript's chat. One that states none is known by how it starts.
-pub fn chat_name(transcript: &Transcript) -> String {
-    let start = transcript.turns.first().map(|turn| format!("{:?} {}", turn.at, turn.text));
-    transcript.chat.clone().unwrap_or_else(|| Digest::of(start.unwrap_or_default()).short())
 }
 
 /// For hooks. Its cost follows what is new, not the length of the chat.
@@ -84,14 +52,18 @@ pub fn save_chat(catalog: &Catalog, call: &Call, request: SaveChat) -> Result<()
     let known = saved.header().ok();
     let bookmark = known.as_ref().filter(|known| known.source == request.transcript).and_then(|known| known.bookmark);
     let tail = request.transcript.as_deref().and_then(|path| super::tail::read(path, bookmark).ok());
-    let read = tail.as_ref().map(|tail| cleaned(&tail.transcript.turns)).unwrap_or_default();
+    let read = tail.as_ref().map(|tail| with_edits(&tail.transcript, &Digester::of(catalog))).unwrap_or_default();
+    // A transcript knows which of the chat's own edits failed, and lacks those of its subagents.
+    let held = held_edits(&catalog.environment, &request.chat, tail.is_none());
+    let mut changed = Vec::new();
     // A transcript has the prompt already, and perhaps in other words, as for a slash command.
     let prompt = request.prompt.filter(|_| tail.is_none());
     let said = [(Role::User, prompt.as_deref().map(typed)), (Role::Assistant, request.answer)];
     let said = said.into_iter().filter_map(|(role, text)| Some(clean(role, &text?, Some(Timestamp::now()))));
     let said: Vec<Turn> = said.filter(|turn| !turn.text.is_empty()).collect();
-    change_chat(catalog, saved, Damage::Stops, |header, turns| {
+    let outcome = change_chat(catalog, saved, Damage::Stops, &mut |file| changed.push(file), |header, turns| {
         header.name = request.chat;
+        header.has_edits |= turns.is_empty();
         if let Viewer::Agent { name } = &call.viewer {
             header.agent.clone_from(name);
         }
@@ -103,81 +75,27 @@ pub fn save_chat(catalog: &Catalog, call: &Call, request: SaveChat) -> Result<()
         }
         header.source = request.transcript.or(header.source.take());
         append(turns, said);
-    })?;
+        add_edits(turns, held);
+    });
+    changed.iter().for_each(|file| catalog.reindex_file(saved.store, &Sessions, file));
+    outcome?;
     if known.is_none() {
         expire_chats(catalog, call, saved.store);
     }
     Ok(())
 }
 
-/// Importing a chat again, or one that hooks saved, brings it up to date.
-pub fn import_chat(catalog: &Catalog, call: &Call, file: &Path) -> Result<ImportedChat> {
-    call.require_person("import a chat")?;
-    let path = catalog.folder.join(file);
-    let mut transcript = read_transcript(&path)?;
-    let (name, read, source) = (chat_name(&transcript), cleaned(&transcript.turns), tacit_disk::canonical(&path)?);
-    let id = chat_id(&name);
-    let saved = Saved { store: &catalog.own.private, id: &id };
-    let deciding = mode::deciding(&sync::sync_folders(catalog)).map(Path::to_owned);
-    let is_off = said_while_off(&catalog.environment, deciding.as_slice(), &transcript)?;
-    let (read, private) = without(read, &is_off, &saved.turns().unwrap_or_default());
-    if read.is_empty() {
-        let hint = "What is said while sync is off is never kept. Use `tacit remember` for what you want of it.";
-        return Err(Error::new(Code::NoText, "all of this chat was held while sync was off", hint));
-    }
-    // The host made its title from all of the chat.
-    transcript.title.take_if(|_| is_off.contains(&true));
-    let header = change_chat(catalog, saved, Damage::IsReplaced, |header, turns| {
-        (header.name, header.imported, header.source, header.bookmark) = (name, true, Some(source), None);
-        if header.agent.is_empty() {
-            header.agent = transcript.format.to_string();
-        }
-        take_back(header, turns, &cleaned(&transcript.rewound));
-        retitle(header, &transcript);
-        match turns.iter().filter_map(|turn| turn.at).max().filter(|_| !transcript.damaged.is_empty()) {
-            // What is saved may be the only copy of a damaged line.
-            Some(end) => turns.extend(read.into_iter().filter(|turn| turn.at > Some(end))),
-            None => merge(turns, read, true),
-        }
-    })?;
-    fs::remove_file(saved.tombstone()).or_log("remove a chat's tombstone");
-    let notice = import_notice(catalog, &transcript, private);
-    Ok(ImportedChat { chat: chat_entry(saved.store, &id, &header)?.item(catalog.root(), Timestamp::now()), notice })
-}
-
-fn import_notice(workdir: &Workdir, transcript: &Transcript, private: usize) -> Option<String> {
-    let private = (private > 0).then(|| {
-        format!("Left out, as sync was off: {} and what was answered.", tacit_text::counted(private, "prompt"))
-    });
-    let damaged = match transcript.damaged[..] {
-        [] => None,
-        [line] => Some(format!("Line {line} of the transcript is damaged, and was left out.")),
-        [first, ..] => Some(format!(
-            "{} lines of the transcript are damaged, and were left out. The first is line {first}.",
-            transcript.damaged.len()
-        )),
-    };
-    let elsewhere = transcript.folder.as_deref().zip(workdir.project()).filter(|(folder, project)| {
-        let is_this = |git: Git| project.git.as_ref().is_some_and(|own| own.common_dir == git.common_dir);
-        folder.is_dir()
-            && project.relative(folder).is_none()
-            && !folder.ancestors().find_map(Git::at).is_some_and(is_this)
-    });
-    let elsewhere = elsewhere
-        .map(|(folder, _)| format!("The chat was held in {}, and is now recalled in this project.", folder.display()));
-    private.into_iter().chain(damaged).chain(elsewhere).reduce(|first, second| format!("{first} {second}"))
-}
-
-/// Writes and reindexes only the files that `change` makes a difference to.
-fn change_chat(
+/// Writes only the files that `change` makes a difference to, and hands each to `changed`, which is to index it.
+pub(super) fn change_chat(
     catalog: &Catalog,
     saved: Saved<'_>,
     damage: Damage,
+    changed: &mut dyn FnMut(RelPath),
     change: impl FnOnce(&mut Header, &mut Vec<Turn>),
 ) -> Result<Header> {
     catalog.settings()?.require_known_format()?;
     let store = saved.store;
-    let lock = Lock::acquire(&store.shelf.base().join("chats.lock"), PATIENCE)?;
+    let _lock = saved.lock()?;
     let (mut header, stored) = match saved.parts() {
         Err(cause) if cause.code == Code::Malformed && damage == Damage::IsReplaced => Default::default(),
         parts => (saved.header().unwrap_or_default(), parts?),
@@ -197,47 +115,50 @@ fn change_chat(
 
     let parts = super::files::parts(&header.agent, &turns);
     let names = parts.iter().map(|part| saved.part_file(part)).collect::<Result<Vec<_>>>()?;
-    let is_new = |(_, part): &(&RelPath, &Part)| !before.1.contains(part);
-    let mut written: Vec<(RelPath, serde_json::Result<Vec<u8>>)> = names
-        .iter()
-        .zip(&parts)
-        .filter(is_new)
-        .map(|(name, part)| (name.clone(), serde_json::to_vec_pretty(part)))
-        .collect();
+    let write = |file: RelPath, json: serde_json::Result<Vec<u8>>| {
+        store.shelf.writer()?.put(&file, &json.map_err(Error::internal)?).map(|()| file)
+    };
+    let is_new = |part: &Part| {
+        !before.1.binary_search_by_key(&part.first, |old| old.first).is_ok_and(|place| before.1[place] == *part)
+    };
+    let removed: Vec<RelPath> = saved.part_files()?.into_iter().filter(|file| !names.contains(file)).collect();
+    for (name, part) in names.into_iter().zip(&parts).filter(|(_, part)| is_new(part)) {
+        changed(write(name, serde_json::to_vec_pretty(part))?);
+    }
     // Last, so that a save that is cut short is read again from the old bookmark.
     if header != before.0 {
-        written.push((saved.header_file()?, serde_json::to_vec_pretty(&header)));
+        changed(write(saved.header_file()?, serde_json::to_vec_pretty(&header))?);
     }
-    let removed: Vec<RelPath> = saved.part_files()?.into_iter().filter(|file| !names.contains(file)).collect();
-    {
-        let writer = store.shelf.writer()?;
-        written.iter().try_for_each(|(file, json)| writer.put(file, json.as_ref().map_err(Error::internal)?))?;
-        removed.iter().try_for_each(|file| writer.remove(file))?;
-    }
-    drop(lock);
-    for file in removed.iter().chain(written.iter().map(|(file, _)| file)) {
-        catalog.reindex_file(store, &Sessions, file);
+    for file in removed {
+        store.shelf.writer()?.remove(&file)?;
+        changed(file);
     }
     Ok(header)
 }
 
 /// Redacted before it is cut, so that no half of a secret is left.
 fn clean(role: Role, text: &str, at: Option<Timestamp>) -> Turn {
-    Turn { role, text: clip(&redact(&text.replace("\r\n", "\n")), TURN_CHARS), at }
+    Turn { role, text: clip(&redact(&text.replace("\r\n", "\n")), TURN_CHARS), at, wrote: Vec::new() }
 }
 
-fn cleaned(turns: &[transcript::Turn]) -> Vec<Turn> {
+pub(super) fn cleaned(turns: &[transcript::Turn]) -> Vec<Turn> {
     turns.iter().map(|turn| clean(turn.role, &turn.text, turn.at)).collect()
 }
 
-fn retitle(header: &mut Header, transcript: &Transcript) {
+/// Its turns as they are kept.
+pub(super) fn with_edits(transcript: &Transcript, digester: &Digester) -> Vec<Turn> {
+    let wrote = digester.of_turns(transcript);
+    cleaned(&transcript.turns).into_iter().zip(wrote).map(|(turn, wrote)| Turn { wrote, ..turn }).collect()
+}
+
+pub(super) fn retitle(header: &mut Header, transcript: &Transcript) {
     if let Some(title) = &transcript.title {
         header.title = clip(&one_line(&redact(title)), TITLE_CHARS);
     }
 }
 
 /// Lays turns from a transcript over the saved ones, from where they meet. Saved turns that it lacks stay.
-fn merge(saved: &mut Vec<Turn>, read: Vec<Turn>, is_whole: bool) {
+pub(super) fn merge(saved: &mut Vec<Turn>, read: Vec<Turn>, is_whole: bool) {
     let same = |a: &Turn, b: &Turn| a.role == b.role && a.text == b.text;
     let find = |wanted: &dyn Fn(&Turn) -> bool| {
         if is_whole { saved.iter().position(wanted) } else { saved.iter().rposition(wanted) }
@@ -245,12 +166,14 @@ fn merge(saved: &mut Vec<Turn>, read: Vec<Turn>, is_whole: bool) {
     let Some(first) = read.first() else { return };
     // Hooks that began late saved only the end of a chat, so the two may meet further on.
     let is_saved_start = || saved.first().is_some_and(|start| read.iter().any(|turn| same(turn, start)));
-    let start = find(&|turn| turn == first).or_else(|| find(&|turn| same(turn, first)));
+    let start = find(&|turn| same(turn, first) && turn.at == first.at).or_else(|| find(&|turn| same(turn, first)));
     let start = start.or_else(|| (is_whole && is_saved_start()).then_some(0)).unwrap_or(saved.len());
     let overlap = &saved[start..];
     let is_behind = read.len() <= overlap.len()
         && read.iter().zip(overlap).all(|(new, old)| new.role == old.role && old.text.starts_with(&new.text));
-    if !is_behind {
+    if is_behind {
+        carry_edits(&mut saved[start..], &read);
+    } else {
         // An old copy of a transcript lacks the exchanges that came after it.
         let end = read.iter().filter_map(|turn| turn.at).max();
         // A hook stamps an exchange when it ends, which is after the transcript's own time for it.
@@ -264,7 +187,8 @@ fn merge(saved: &mut Vec<Turn>, read: Vec<Turn>, is_whole: bool) {
             turn.role == Role::User && end.is_some() && turn.at > end && !is_last_read(*place)
         };
         let later = (0..overlap.len()).find(is_later).map_or(saved.len(), |place| start + place);
-        saved.splice(start..later, read);
+        let replaced: Vec<Turn> = saved.splice(start..later, read).collect();
+        carry_edits(&mut saved[start..], &replaced);
     }
 }
 

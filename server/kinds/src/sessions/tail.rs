@@ -48,16 +48,24 @@ pub(super) fn read(path: &Path, bookmark: Option<Bookmark>) -> Result<Tail> {
         (offset, bytes) = from(0)?;
         parsed = Transcript::parse(&decode_utf8(&bytes));
     }
-    let transcript = parsed?;
+    let transcript = parsed.and_then(followed)?;
     let bookmark = last_prompt(&bytes, &transcript).map(|found| Bookmark { offset: offset + found.offset, ..found });
     Ok(Tail { transcript, is_whole: offset == 0, bookmark: bookmark.or(kept) })
 }
 
 /// How many prompts a hook would find in a transcript. None if it would pass the file over.
 pub fn prompts_in(path: &Path) -> Option<usize> {
-    let transcript = Transcript::parse(&decode_utf8(&bytes_from(path, 0).ok()?.1)).ok()?;
+    let transcript = Transcript::parse(&decode_utf8(&bytes_from(path, 0).ok()?.1)).and_then(followed).ok()?;
     // A reply at the very start stands for the prompt that was cut off.
     Some(transcript.turns.iter().enumerate().filter(|(n, turn)| *n == 0 || turn.role == Role::User).count())
+}
+
+/// The others write their logs late or without times, so their hooks' own word counts.
+fn followed(transcript: Transcript) -> Result<Transcript> {
+    match transcript.format {
+        Format::Claude | Format::Codex | Format::Gemini => Ok(transcript),
+        _ => Err(Error::new(Code::Malformed, "hooks do not follow this kind of transcript", "Import it.")),
+    }
 }
 
 fn lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {

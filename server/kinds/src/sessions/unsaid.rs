@@ -1,16 +1,16 @@
 //! Takes out of a transcript what was said while the sync was off. Every import goes through here.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use jiff::SignedDuration;
-use tacit_extract::transcript::{Role, Transcript, Turn};
+use jiff::{SignedDuration, Timestamp};
+use tacit_extract::transcript::{Format, Role, Transcript, Turn};
 use tacit_model::Result;
 use tacit_project::{
     Environment, project,
     sync::{OffTimes, Span},
 };
 
-use super::save::chat_name;
+use super::chat_name;
 
 /// A host logs a prompt before its hook stops the sync. Without an answer, nothing else shows that it lasted until then.
 const UNANSWERED: SignedDuration = SignedDuration::from_secs(10);
@@ -21,12 +21,27 @@ pub(super) fn said_while_off(
     environment: &Environment,
     into: &[PathBuf],
     transcript: &Transcript,
+    file: &Path,
 ) -> Result<Vec<bool>> {
     let held_in = transcript.folder.iter().flat_map(|folder| project::privates_ever_at(environment, folder));
     let privates: Vec<PathBuf> = into.iter().cloned().chain(held_in).collect();
     let off = OffTimes::of(environment, &privates, &chat_name(transcript))?;
     let exchanges = transcript.turns.chunk_by(|_, next| next.role == Role::Assistant);
-    Ok(exchanges.flat_map(|exchange| vec![off.touch(span_of(exchange)); exchange.len()]).collect())
+    let span = |exchange: &[Turn]| match (transcript.format, span_of(exchange)) {
+        // Cursor tells only the minute of a prompt, and its older versions no time at all.
+        (Format::Cursor, Some(span)) => {
+            Some(Span { until: span.until.checked_add(SignedDuration::from_mins(1)).unwrap_or(span.until), ..span })
+        }
+        (Format::Cursor, None) => Some(life_of(file)),
+        (_, span) => span,
+    };
+    Ok(exchanges.flat_map(|exchange| vec![off.touch(span(exchange)); exchange.len()]).collect())
+}
+
+/// A file may be a copy, or have been written anew, so only its last change says anything.
+fn life_of(file: &Path) -> Span {
+    let changed = file.metadata().and_then(|file| file.modified()).ok().and_then(|at| at.try_into().ok());
+    Span { from: Timestamp::MIN, until: changed.unwrap_or(Timestamp::MAX) }
 }
 
 fn span_of(exchange: &[Turn]) -> Option<Span> {

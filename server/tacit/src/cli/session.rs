@@ -2,15 +2,22 @@
 
 use std::path::PathBuf;
 
-use tacit_engine::sessions;
+use tacit_engine::sessions::{self, ImportedChats};
 use tacit_model::{Result, Revision};
 
 use super::{Outcome, Shell, items, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Keep a chat from a transcript of Claude Code, Codex or Gemini CLI, privately
-    Import { file: PathBuf },
+    /// Keep past chats with agents, privately
+    Import {
+        /// Transcripts, or folders that hold them
+        #[arg(required_unless_present = "all", value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Find this project's chats with Claude Code, Codex, Gemini CLI, Copilot CLI, Cursor and OpenCode
+        #[arg(long, conflicts_with = "files")]
+        all: bool,
+    },
     /// Have the chat model summarise a chat and propose changes to memories
     Commit(super::distill::Commit),
     /// Remove a chat and its recall records for good
@@ -26,12 +33,16 @@ pub enum Command {
 impl Command {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         match self {
-            Self::Import { file } => {
-                shell.show(&sessions::import_chat(&shell.engine, &shell.call, &file)?, |imported| {
-                    imported.notice.iter().for_each(output::note);
-                    format!("Imported {}", items::heading(&imported.chat))
-                })
-            }
+            Self::Import { all: true, .. } => shell.show(&sessions::import_all_chats(&shell.engine, &shell.call)?, report),
+            Self::Import { files, .. } => match &files[..] {
+                [file] if sessions::is_one_transcript(&shell.engine.folder.join(file)) => {
+                    shell.show(&sessions::import_chat(&shell.engine, &shell.call, file)?, |imported| {
+                        imported.notice.iter().for_each(output::note);
+                        format!("Imported {}", items::heading(&imported.chat))
+                    })
+                }
+                files => shell.show(&sessions::import_chats(&shell.engine, &shell.call, files)?, report),
+            },
             Self::Commit(commit) => commit.run(shell),
             Self::Delete { chat, revision } => {
                 shell.confirm(&format!("Delete the chat {chat} for good?"))?;
@@ -48,4 +59,13 @@ impl Command {
             }
         }
     }
+}
+
+fn report(done: &ImportedChats) -> String {
+    for problem in &done.problems {
+        let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
+        output::note(format!("{}{line}: {}. {}", problem.path, problem.message, problem.hint));
+    }
+    done.notice.iter().for_each(output::note);
+    done.to_string()
 }
