@@ -1,14 +1,12 @@
 """Building the code index, for Django and for ten times that."""
 
-import os
-import subprocess
 from collections.abc import Iterator
 from functools import partial
 from statistics import median
 
 from . import corpora
 from .figures import Figure, Pair, in_turn, milliseconds
-from .machine import Machine, Project, finish
+from .machine import Machine, Project, finish, is_running
 from .recall import prompt_hook, with_notes
 
 
@@ -47,12 +45,7 @@ def ten_times(machine: Machine) -> Iterator[Figure]:
         drop_caches()
         idle, busy = median(milliseconds(hook) for _ in range(21)), []
         building = ten.start("index", "--lexical")
-        while _is_running(building):
+        while is_running(building):
             busy.append(milliseconds(hook))
         finish(building)
         yield Pair(median(busy), idle, median(busy) / idle).against("A hook during that build", "idle", 2)
-
-
-def _is_running(process: subprocess.Popen[bytes]) -> bool:
-    """Leaves an ended process for `finish`."""
-    return os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None

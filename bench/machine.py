@@ -115,3 +115,8 @@ def finish(process: subprocess.Popen[bytes]) -> Usage:
     if process.returncode:
         sys.exit(f"bench: {process.args!r} failed")
     return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def is_running(process: subprocess.Popen[bytes]) -> bool:
+    """Leaves an ended process for `finish`."""
+    return os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None

@@ -50,7 +50,7 @@ pub fn engine(checkout: &Checkout) -> Engine {
         home: checkout.scratch("home"),
         cache: checkout.scratch("cache"),
         models: checkout.scratch("no-models"),
-        user_home: None,
+        user_home: Some(checkout.scratch("user")),
         program: env!("CARGO_BIN_EXE_tacit").into(),
         offline: true,
         profile: None,

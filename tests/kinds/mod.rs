@@ -7,5 +7,6 @@ mod guidance;
 pub mod learning;
 mod library;
 mod options;
+mod past_chats;
 mod records;
 mod review;

@@ -105,6 +105,27 @@ class RealAgents(unittest.TestCase):
         self.assertEqual((self.project / "app.py").read_text(), f"{NEW}\n", "the edit was held up")
         self.assertEqual(self.call("git", "tag"), "v0.48\n", "the command was held up")
         self.check_the_chat_is_saved_without_our_text()
+        self.check_the_line_leads_to_the_chat()
+        self.assertEqual(self.import_all(), 0, "the hooks and the import know the chat by two names")
+        self.check_the_chat_is_saved_without_our_text()
+        self.env["TACIT_HOME"], self.env["TACIT_CACHE"] = (str(self.home / name) for name in ("new home", "new cache"))
+        self.check_an_import_finds_the_chat()
+        del self.env["TACIT_HOME"], self.env["TACIT_CACHE"]
+
+    def import_all(self) -> int:
+        done = json.loads(self.call(self.tacit, "session", "import", "--all", "--json"))
+        self.assertEqual(done["problems"], [])
+        return done["imported"]
+
+    def check_an_import_finds_the_chat(self) -> None:
+        self.assertEqual(self.import_all(), 1)
+        self.check_the_chat_is_saved_without_our_text()
+        self.check_the_line_leads_to_the_chat()
+
+    def check_the_line_leads_to_the_chat(self) -> None:
+        items = json.loads(self.call(self.tacit, "why", "app.py:1", "--json"))["items"]
+        chats = [(item["title"], item["location"]) for item in items if item["kind"].startswith("chat")]
+        self.assertEqual(chats, [(PROMPT, "wrote line 1")])
 
     def check_a_replay_has_the_steps(self, transcripts: str) -> None:
         (transcript,) = self.home.glob(transcripts)
@@ -131,6 +152,12 @@ class RealAgents(unittest.TestCase):
         self.check_each_text_arrives_at_its_moment(model)
         self.check_a_replay_has_the_steps(".gemini/tmp/*/chats/*.jsonl")
 
+    def test_a_chat_with_gemini_before_any_set_up(self) -> None:
+        edit = {"file_path": "app.py", "old_string": OLD, "new_string": NEW, "instruction": "Swap it."}
+        self.point_gemini_at(self.model([("replace", edit)]))
+        self.call(AGENTS / "gemini", "--yolo", "--prompt", PROMPT)
+        self.check_an_import_finds_the_chat()
+
     def test_gemini_in_a_subfolder(self) -> None:
         model = self.model([])
         self.point_gemini_at(model)
@@ -141,7 +168,7 @@ class RealAgents(unittest.TestCase):
         self.assertEqual(model.requests[0].count(ON_PROMPT), 1)
         self.check_the_chat_is_saved_without_our_text()
 
-    def run_codex(self, model: Model, way: str) -> None:
+    def run_codex(self, model: Model, way: str | None) -> None:
         # Codex offers `apply_patch` only to a model that it knows.
         (self.home / ".codex/config.toml").write_text(f"""
             model = "gpt-5.5"
@@ -151,7 +178,8 @@ class RealAgents(unittest.TestCase):
             model_providers.scripted = {{ name = "scripted", base_url = "{model.url}/v1", wire_api = "responses" }}
             projects."{self.home.parent / "my shop"}".trust_level = "trusted"
         """)
-        self.set_up("codex", way)
+        if way:
+            self.set_up("codex", way)
         # Nobody is here to trust the hooks in /hooks, and Codex's own sandbox cannot start inside this one.
         unattended = ["--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"]
         self.assertIn(ANSWER, self.call(AGENTS / "codex", "exec", *unattended, PROMPT))
@@ -168,6 +196,11 @@ class RealAgents(unittest.TestCase):
         self.run_codex(model, "both")
         self.check_each_text_arrives_at_its_moment(model)
         self.check_a_replay_has_the_steps(".codex/sessions/*/*/*/*.jsonl")
+
+    def test_a_chat_with_codex_before_any_set_up(self) -> None:
+        patch = f"*** Begin Patch\n*** Update File: app.py\n@@\n-{OLD}\n+{NEW}\n*** End Patch"
+        self.run_codex(self.model([("apply_patch", patch)]), None)
+        self.check_an_import_finds_the_chat()
 
     def test_codex_in_a_linked_work_tree_gets_a_long_brief_whole(self) -> None:
         self.call("git", "worktree", "add", "--quiet", "../linked")

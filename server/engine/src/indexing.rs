@@ -61,6 +61,7 @@ pub fn index(catalog: &Catalog, call: &Call, request: Index) -> Result<Indexed> 
     call.cancel.check()?;
     resources::read_documents(catalog, call)?;
     tacit_provenance::adr::prepare_links(catalog, call);
+    tacit_kinds::sessions::link_chats(catalog, call).or_log("link chats to code");
     let mut indexed = Indexed { files, symbols, records: 0, mode: Mode::Lexical, notice: None };
     for store in &stores {
         indexed.records += catalog.count_records(call, &view, store)?;
@@ -117,6 +118,7 @@ pub fn embed(catalog: &Catalog, call: &Call, threads: usize) -> Result<()> {
 /// For a server, which has time: reads the new commits, the ADRs that they cite, and the blame that edits will need.
 pub fn follow_history(catalog: &Catalog, call: &Call, threads: usize) -> Result<()> {
     tacit_provenance::adr::prepare_links(catalog, call);
+    tacit_kinds::sessions::link_chats(catalog, call).or_log("link chats to code");
     call.at_low_priority(|| commits::blame_ahead(catalog, call, LONG_BLAME));
     commits::embed_commits(catalog, call, false, threads)
 }

@@ -21,8 +21,8 @@ pub fn read(lines: &[Value], transcript: &mut Transcript) {
         let (data, text) = (&line["data"], line["data"]["content"].as_str().unwrap_or_default());
         let is_main = line["agentId"].is_null() && data["parentToolCallId"].is_null();
         // A skill, another agent and the autopilot send prompts too.
-        let is_typed = data["source"].as_str().is_none_or(|source| source == "user")
-            && data["isAutopilotContinuation"] != true;
+        let is_typed =
+            data["source"].as_str().is_none_or(|source| source == "user") && data["isAutopilotContinuation"] != true;
         match line["type"].as_str() {
             Some("user.message") if is_main && is_typed => add(turns, Role::User, &typed(text), line),
             Some("assistant.message") if is_main => add(turns, Role::Assistant, text, line),

@@ -39,7 +39,8 @@ fn inside<'a>(message: &'a str, tag: &str) -> Option<&'a str> {
 fn time(written: &str) -> Option<Timestamp> {
     let (local, zone) = written.split_once(", ")?.1.split_once(" (UTC")?;
     let local = local.replace('\u{202f}', " ");
-    let local = ["%b %d, %Y, %I:%M %p", "%B %d, %Y, %I:%M %p"].iter().find_map(|it| DateTime::strptime(it, &local).ok());
+    let local =
+        ["%b %d, %Y, %I:%M %p", "%B %d, %Y, %I:%M %p"].iter().find_map(|it| DateTime::strptime(it, &local).ok());
     let zone = zone.split_once(')')?.0;
     let mut numbers = zone.trim_start_matches(['+', '-']).split(':').map(|it| it.parse::<u8>().map_or(0, i32::from));
     let seconds = numbers.next().unwrap_or(0) * 3600 + numbers.next().unwrap_or(0) * 60;

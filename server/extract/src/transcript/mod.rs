@@ -121,7 +121,9 @@ impl Transcript {
     pub fn adopt(&mut self, subagent: Self) {
         let folder = subagent.folder.as_deref().and_then(|folder| folder.to_str()).unwrap_or_default();
         for turn in subagent.turns {
-            let Some(place) = self.turns.iter().rposition(|own| own.at.is_some() && own.at <= turn.at) else { continue };
+            let Some(place) = self.turns.iter().rposition(|own| own.at.is_some() && own.at <= turn.at) else {
+                continue;
+            };
             let edits = turn.steps.into_iter().filter(|step| !step.edits.is_empty());
             self.turns[place].steps.extend(edits.map(|it| tools::with_paths(it, |path| tools::joined(folder, path))));
         }

@@ -207,7 +207,12 @@ fn replace_file<'a>(
 }
 
 /// Leaves its vectors in `vectors` by their text, so that a review or a new tag does not lose them.
-fn remove_entry(db: &Connection, entry: i64, vectors: &mut HashMap<String, Vec<f32>>, words: &mut Vec<i64>) -> rusqlite::Result<()> {
+fn remove_entry(
+    db: &Connection,
+    entry: i64,
+    vectors: &mut HashMap<String, Vec<f32>>,
+    words: &mut Vec<i64>,
+) -> rusqlite::Result<()> {
     let mut select = db.prepare_cached(
         "SELECT passage, heading, text, vector FROM passages JOIN texts USING (passage)
          LEFT JOIN vectors USING (passage) WHERE entry = ?",

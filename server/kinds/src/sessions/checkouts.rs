@@ -32,7 +32,8 @@ impl<'a> Checkouts<'a> {
         let real = resolved(folder);
         match self.roots.iter().find(|root| real.starts_with(root)) {
             Some(root) => {
-                let is_project = |it: &Path| it.join(".git").exists() || project.git.is_none() && it.join(".tacit").is_dir();
+                let is_project =
+                    |it: &Path| it.join(".git").exists() || project.git.is_none() && it.join(".tacit").is_dir();
                 !real.ancestors().take_while(|folder| folder != root).any(is_project)
             }
             // The checkout has moved.

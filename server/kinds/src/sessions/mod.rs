@@ -5,9 +5,9 @@ mod cues;
 mod files;
 mod folder;
 mod given;
-pub mod outcome;
 mod import;
 mod links;
+pub mod outcome;
 mod reader;
 mod recall_log;
 mod remove;
@@ -35,7 +35,7 @@ pub use import::{
     ImportedChat, ImportedChats, chat_name, chats_to_import, import_all_chats, import_chat, import_chats,
     is_one_transcript, read_transcript,
 };
-pub use links::{ChatBasis, ChatLink, chat_links, link_chats};
+pub use links::{ChatBasis, ChatLink, TurnsAround, chat_links, link_chats, turns_around};
 pub use reader::{CHAT, REPLY, Sessions, chat_of, exchange_of};
 pub use recall_log::{day_file, forget_traces_since, recall_log_days, recall_log_folder};
 pub use remove::delete_chat;

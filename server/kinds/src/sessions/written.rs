@@ -55,7 +55,8 @@ impl Written {
             lines[place.saturating_sub(CONTEXT_LINES)..lines.len().min(place + CONTEXT_LINES + 1)].iter().any(|it| it.1)
         };
         let kept = (0..lines.len()).filter(is_near).take(MOST_LINES_AN_EDIT).map(|place| lines[place]);
-        let kept: Vec<String> = kept.map(|(it, is_new)| format!("{}{it:012x}", if is_new { "" } else { "~" })).collect();
+        let kept: Vec<String> =
+            kept.map(|(it, is_new)| format!("{}{it:012x}", if is_new { "" } else { "~" })).collect();
         (!kept.is_empty()).then(|| Self { path, lines: kept.join(" ") })
     }
 
@@ -103,7 +104,8 @@ impl<'a> Digester<'a> {
     pub fn of_turns(&self, transcript: &Transcript) -> Vec<Vec<Written>> {
         let folder = transcript.folder.as_deref().unwrap_or(&self.workdir.folder);
         // The checkout was elsewhere then, or on another machine.
-        let old_root = Some(folder).filter(|it| self.workdir.project().is_some() && self.checkouts.relative(it).is_none());
+        let old_root =
+            Some(folder).filter(|it| self.workdir.project().is_some() && self.checkouts.relative(it).is_none());
         let mut files: HashMap<PathBuf, Option<(RelPath, String)>> = HashMap::new();
         let mut written = |edit: &FileEdit| {
             let file = files.entry(folder.join(&edit.path)).or_insert_with_key(|file| {

@@ -105,6 +105,13 @@ pub fn hover(catalog: &Catalog, call: &Call, path: &RelPath, text: &str, offset:
     for commit in history.commits.iter().filter(|commit| commit.explains).take(room) {
         items.push(history::commit_item(catalog, commit)?);
     }
+    let hovered = match defined {
+        Some(index) => Some(Subject::of_symbol(&code, index)),
+        None => text[offset..]
+            .starts_with(char::is_alphanumeric)
+            .then(|| Subject::of_lines(&code, Lines { first: line, last: line })),
+    };
+    items.extend(hovered.and_then(|subject| super::chats::hovered(catalog, &known, &subject, defined.is_some())));
     let notice = history.gap.map(|gap| gap.to_string());
     Ok((!items.is_empty() || notice.is_some()).then_some(Hover { range, items, more, notice }))
 }
@@ -154,6 +161,9 @@ pub fn caption(item: &Item) -> String {
                 (None, _) => "accepted".to_owned(),
             };
             [Some(name.parse::<u32>().map_or("ADR".to_owned(), |number| format!("ADR {number}"))), Some(status), date]
+        }
+        None if item.details.chat_piece().is_some() => {
+            [item.author.as_ref().map(|agent| format!("chat with {agent}")), Some("private".to_owned()), date]
         }
         None if item.kind == COMMIT => [Some(format!("commit {}", item.id)), item.author.clone(), date],
         None if link_of(&item.kind, &item.sources).is_some() => {

@@ -1,6 +1,7 @@
 //! What is known about one place in the code: its records, its ADRs and the commits that explain it.
 
 mod change;
+mod chats;
 mod excerpt;
 mod hover;
 mod question;
@@ -41,7 +42,7 @@ pub struct Why {
     /// The place that the answer is about: for a use of a name, its definition. A question that leads to no place
     /// stands for itself.
     pub about: String,
-    /// Records, ADRs, instructions, commits with their pull requests, then documents.
+    /// Records, ADRs, instructions, commits with their pull requests, chats, then documents.
     /// `location` says how one bears on the place, unless it is about just that.
     pub items: Vec<Item>,
     /// Why the history is short or missing.
@@ -112,7 +113,8 @@ fn explain(catalog: &Catalog, call: &Call, target: &str, is_whole: bool) -> Resu
         }
         let [instructions, documents] = story::written(catalog, &known, subject)?;
         let told = story::told(catalog, &known, subject, &history.commits, is_whole)?;
-        items = [recorded(catalog, &known, subject), instructions, told, documents].concat();
+        let chats = chats::told(catalog, &known, subject, is_whole)?;
+        items = [recorded(catalog, &known, subject), instructions, told, chats, documents].concat();
     }
     if let Some(question) = question.as_ref().filter(|_| !is_whole || subject.is_none()) {
         question.answer(catalog, &known, subject.as_ref(), &mut items)?;

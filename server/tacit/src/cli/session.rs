@@ -33,7 +33,9 @@ pub enum Command {
 impl Command {
     pub fn run(self, shell: &Shell) -> Result<Outcome> {
         match self {
-            Self::Import { all: true, .. } => shell.show(&sessions::import_all_chats(&shell.engine, &shell.call)?, report),
+            Self::Import { all: true, .. } => {
+                shell.show(&sessions::import_all_chats(&shell.engine, &shell.call)?, report)
+            }
             Self::Import { files, .. } => match &files[..] {
                 [file] if sessions::is_one_transcript(&shell.engine.folder.join(file)) => {
                     shell.show(&sessions::import_chat(&shell.engine, &shell.call, file)?, |imported| {

@@ -91,7 +91,8 @@ impl Finds {
             Format::Cursor => {
                 for project in sorted(place) {
                     let wanted = slug(name(&project));
-                    if let Some((root, _)) = checkouts.roots.iter().zip(&slugs).find(|(_, it)| wanted.starts_with(*it)) {
+                    if let Some((root, _)) = checkouts.roots.iter().zip(&slugs).find(|(_, it)| wanted.starts_with(*it))
+                    {
                         self.add_cursors(&project, root.ancestors().last().unwrap_or(root), checkouts);
                     }
                 }
@@ -108,7 +109,8 @@ impl Finds {
         match (ours.first(), others.first()) {
             (Some(folder), None) => files.iter().for_each(|file| self.add_file(file, Some(folder))),
             (Some(_), Some(other)) if !files.is_empty() => {
-                let message = format!("Cursor gives this name to {} too, so its chats may be from there", other.display());
+                let message =
+                    format!("Cursor gives this name to {} too, so its chats may be from there", other.display());
                 let cause = Error::invalid(message, "Import those that are this project's by their files.");
                 self.problems.push(problem(project, cause));
             }
@@ -128,7 +130,8 @@ impl Finds {
 
     /// `folder` is where its chat was held, if its place tells.
     fn add_file(&mut self, file: &Path, folder: Option<&Path>) {
-        let found = if opencode::is_database(file) { opencode::chats(file) } else { head(file, folder).map(|it| vec![it]) };
+        let found =
+            if opencode::is_database(file) { opencode::chats(file) } else { head(file, folder).map(|it| vec![it]) };
         match found {
             Ok(found) => self.chats.extend(found),
             Err(cause) => self.problems.push(problem(file, cause)),

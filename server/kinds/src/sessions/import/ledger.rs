@@ -33,7 +33,10 @@ fn key(found: &Found) -> Digest {
 impl Ledger {
     pub fn of(store: &Store) -> Self {
         let file = store.cache.join(FILE);
-        Self { read: fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default(), file }
+        Self {
+            read: fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default(),
+            file,
+        }
     }
 
     /// What came of it last time, and whether it is still as it was then.

@@ -117,7 +117,9 @@ fn holder(checkouts: &Checkouts) -> impl FnMut(&Path) -> bool {
 
 fn this_projects(catalog: &Catalog, checkouts: &Checkouts) -> (Vec<Chat>, Vec<Problem>) {
     let (mut finds, mut holds) = (Finds::default(), holder(checkouts));
-    places::of_agents(&catalog.environment).iter().for_each(|(agent, place)| finds.add_agents(*agent, place, checkouts));
+    places::of_agents(&catalog.environment)
+        .iter()
+        .for_each(|(agent, place)| finds.add_agents(*agent, place, checkouts));
     let mut chats = with_subagents(finds.chats);
     chats.retain(|chat| chat.found.folder.as_deref().is_some_and(&mut holds));
     (chats, finds.problems)

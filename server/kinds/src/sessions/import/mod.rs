@@ -116,7 +116,8 @@ pub fn import_chat(catalog: &Catalog, call: &Call, file: &Path) -> Result<Import
     }
     let elsewhere = read.transcript.folder.as_deref();
     let elsewhere = elsewhere.filter(|it| catalog.project().is_some() && it.is_dir() && !digester.checkouts.hold(it));
-    let elsewhere = elsewhere.map(|it| format!("The chat was held in {}, and is now recalled in this project.", it.display()));
+    let elsewhere =
+        elsewhere.map(|it| format!("The chat was held in {}, and is now recalled in this project.", it.display()));
     let damaged = match read.transcript.damaged[..] {
         [] => None,
         [line] => Some(format!("Line {line} of the transcript is damaged, and was left out.")),
@@ -208,7 +209,8 @@ impl Import {
         let updated = header.updated.filter(|at| !header.imported && *at < Timestamp::now());
         if let Some(seconds) = updated.and_then(|at| u64::try_from(at.as_second()).ok()) {
             let file = File::options().write(true).open(saved.header_file()?.under(saved.store.shelf.base()));
-            file.and_then(|file| file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds))).or_log("date an imported chat");
+            file.and_then(|file| file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)))
+                .or_log("date an imported chat");
         }
         Ok((header, has_changed))
     }

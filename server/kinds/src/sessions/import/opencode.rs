@@ -47,7 +47,8 @@ fn with_database<T>(file: &Path, work: impl FnOnce(&Connection) -> rusqlite::Res
     let mut url = url::Url::from_file_path(&file).map_err(|()| Error::internal("a path without a root"))?;
     // With no log there, nothing is writing, and SQLite would make one even to read.
     url.set_query((!file.with_extension("db-wal").exists()).then_some("immutable=1"));
-    let opened = Connection::open_with_flags(url.as_str(), OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI);
+    let opened =
+        Connection::open_with_flags(url.as_str(), OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI);
     opened.and_then(|db| work(&db)).map_err(|cause| {
         Error::new(Code::Malformed, format!("cannot be read as OpenCode's database: {cause}"), "Try again later.")
     })
@@ -74,7 +75,14 @@ pub(super) fn chats(file: &Path) -> Result<Vec<Found>> {
             for row in rows {
                 let (id, folder, parent, changed) = row?;
                 let (chat, folder, stamp) = (Some(id.clone()), Some(folder.into()), Stamp(changed << 1 | 1));
-                found.entry(id).or_insert(Found { file: file.to_owned(), is_in_database: true, chat, folder, parent, stamp });
+                found.entry(id).or_insert(Found {
+                    file: file.to_owned(),
+                    is_in_database: true,
+                    chat,
+                    folder,
+                    parent,
+                    stamp,
+                });
             }
         }
         Ok(found.into_values().collect())

@@ -15,7 +15,8 @@ const DEEPEST: usize = 32;
 /// The folders to look in. OpenCode's are its databases.
 pub(super) fn of_agents(environment: &Environment) -> Vec<(Format, PathBuf)> {
     let set = |variable: &str| environment.variable(variable).map(PathBuf::from);
-    let home = |variable: &str, usual: &str| set(variable).or_else(|| Some(environment.user_home.as_ref()?.join(usual)));
+    let home =
+        |variable: &str, usual: &str| set(variable).or_else(|| Some(environment.user_home.as_ref()?.join(usual)));
     let places = [
         (Format::Claude, home("CLAUDE_CONFIG_DIR", ".claude"), "projects"),
         (Format::Codex, home("CODEX_HOME", ".codex"), "sessions"),
@@ -24,12 +25,15 @@ pub(super) fn of_agents(environment: &Environment) -> Vec<(Format, PathBuf)> {
         (Format::Copilot, home("COPILOT_HOME", ".copilot"), "session-state"),
         (Format::Cursor, home("CURSOR_CONFIG_DIR", ".cursor"), "projects"),
     ];
-    let mut places: Vec<_> = places.into_iter().filter_map(|(agent, top, name)| Some((agent, top?.join(name)))).collect();
+    let mut places: Vec<_> =
+        places.into_iter().filter_map(|(agent, top, name)| Some((agent, top?.join(name)))).collect();
     if let Some(data) = home("XDG_DATA_HOME", ".local/share").map(|data| data.join("opencode")) {
         // Each of its release channels has a database.
         let mut databases = children(&data);
         databases.retain(|file| name(file).starts_with("opencode") && name(file).ends_with(".db"));
-        databases.extend(set("OPENCODE_DB").map(|file| data.join(file)).filter(|it| it.is_file() && !databases.contains(it)));
+        databases.extend(
+            set("OPENCODE_DB").map(|file| data.join(file)).filter(|it| it.is_file() && !databases.contains(it)),
+        );
         places.extend(databases.into_iter().map(|file| (Format::OpenCode, file)));
     }
     places

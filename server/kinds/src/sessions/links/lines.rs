@@ -87,7 +87,8 @@ impl Held {
     /// For an edit that was made in another file: whether enough of it is here, and no longer in `origin`.
     pub fn has_moved(&self, origin: &FileLines) -> bool {
         let left = self.telling.iter().filter(|(digest, _)| !origin.places.contains_key(digest));
-        left.map(|(_, weight)| weight).sum::<usize>() >= if self.is_most_of_edit { MOVED_WHOLE_WEIGHT } else { MOVED_WEIGHT }
+        left.map(|(_, weight)| weight).sum::<usize>()
+            >= if self.is_most_of_edit { MOVED_WHOLE_WEIGHT } else { MOVED_WEIGHT }
     }
 
     /// Spares reading the other file.

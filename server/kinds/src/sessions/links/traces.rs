@@ -97,8 +97,9 @@ fn recover_edits(catalog: &Catalog, saved: Saved<'_>) -> bool {
     let source = saved.header().ok().and_then(|header| header.source);
     let Some(transcript) = source.and_then(|source| read_transcript(&source).ok()) else { return true };
     let (read, mut changed) = (with_edits(&transcript, &Digester::of(catalog)), Vec::new());
-    let outcome =
-        change_chat(catalog, saved, Damage::Stops, &mut |file| changed.push(file), |_, turns| carry_edits(turns, &read));
+    let outcome = change_chat(catalog, saved, Damage::Stops, &mut |file| changed.push(file), |_, turns| {
+        carry_edits(turns, &read)
+    });
     changed.iter().for_each(|file| catalog.reindex_file(saved.store, &Sessions, file));
     let is_done = outcome.is_ok();
     outcome.map(drop).or_log("add its edits to a saved chat");
