@@ -10,6 +10,7 @@ Each FOLDER holds one kind of data, as JSON lines. The benchmark's 10,000 notes 
   Commits    commits.jsonl {repo: owner/name, commit, prompt, files, adr: path or earlier: commit}; needs --clones
 
 In weights.json, `prior` is where a weight starts and `hold` how firmly. With no hold, the weight is a rule, and is not fitted.
+A signal with `among` counts the likelier items at the same event that have one of those signals.
 """
 
 import argparse

@@ -31,17 +31,35 @@ class Table:
         self.prior: Floats = np.array([it["prior"] for it in self.stated.values()], dtype=float)
         self.is_free: Mask = np.array([it["hold"] is not None for it in self.stated.values()])
         self.hold: Floats = np.array([it["hold"] or 0 for it in self.stated.values()], dtype=float)
-        pairs = [(n, item == task.wanted, rows) for n, task in enumerate(tasks) for item, rows in task.weighed.items()]
-        self.task_of = np.array([n for n, _, _ in pairs])
-        self.is_wanted: Mask = np.array([wanted for _, wanted, _ in pairs])
-        self.pair_of = np.array([n for n, (_, _, rows) in enumerate(pairs) for _ in rows])
+        events = [(n, event) for n, task in enumerate(tasks) for event in task.events]
+        rows = [(at, (n, item), signals) for at, (n, event) in enumerate(events) for item, signals in event.items()]
+        pairs = {pair: n for n, pair in enumerate(dict.fromkeys(pair for _, pair, _ in rows))}
+        self.task_of = np.array([n for n, _ in pairs])
+        self.is_wanted: Mask = np.array([item == tasks[n].wanted for n, item in pairs])
+        self.pair_of = np.array([pairs[pair] for _, pair, _ in rows])
+        self.event_of = np.array([at for at, _, _ in rows])
         column = {name: n for n, name in enumerate(self.stated)}
-        self.signals: Floats = np.zeros((len(self.pair_of), len(column)))
-        for row, signals in enumerate(signals for _, _, rows in pairs for signals in rows):
+        self.signals: Floats = np.zeros((len(rows), len(column)))
+        for row, (_, _, signals) in enumerate(rows):
             self.signals[row, [column[name] for name in signals]] = list(signals.values())
+        self.rivals = {
+            column[name]: np.flatnonzero(self.signals[:, [column[mark] for mark in stated["among"]]].any(axis=1))
+            for name, stated in self.stated.items()
+            if "among" in stated
+        }
+
+    def _rank(self, weights: Floats) -> None:
+        """Sets the signals that count the likelier rivals at the same event, which depend on the weights."""
+        self.signals[:, list(self.rivals)] = 0
+        odds = self.signals @ weights
+        for column, rows in self.rivals.items():
+            order = rows[np.lexsort((-odds[rows], self.event_of[rows]))]
+            events = self.event_of[order]
+            self.signals[order, column] = np.log2(1 + np.arange(len(order)) - np.searchsorted(events, events))
 
     def _best(self, weights: Floats) -> Floats:
         """Each pair's signals at its best event."""
+        self._rank(weights)
         order = np.lexsort((self.signals @ weights, self.pair_of))
         best: Floats = self.signals[order[np.append(np.diff(self.pair_of[order]) != 0, True)]]
         return best

@@ -22,27 +22,26 @@ HUNKS_A_FILE = 3
 
 @dataclass
 class Task:
-    """One chat. `weighed` has each item's signals, once for each event that weighed it."""
+    """One chat. Each of its events has the signals of every item that was weighed there."""
 
     set: str
     project: str
     wanted: str | None
-    weighed: dict[str, list[Signals]]
+    events: list[dict[str, Signals]]
 
 
 def _rows(file: Path) -> list[Json]:
     return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines() if line]
 
 
-def _play(ask: Ask, prompt: str, steps: list[Json], name: Callable[[Json], str | None]) -> dict[str, list[Signals]]:
+def _play(ask: Ask, prompt: str, steps: list[Json], name: Callable[[Json], str | None]) -> list[dict[str, Signals]]:
     """`name` gives an item's label, or None for one of a kind that the set does not judge."""
-    chat, weighed = uuid.uuid4().hex, dict[str, list[Signals]]()
+    chat, events = uuid.uuid4().hex, []
     for moment in [{"prompt": prompt}, *steps]:
         # With no room, nothing counts as sent, so each event weighs all that it would.
-        for item in ask(moment | {"chat": chat, "explain": True, "limit": 0}).get("weighed", []):
-            if label := name(item):
-                weighed.setdefault(label, []).append(item["signals"])
-    return weighed
+        weighed = ask(moment | {"chat": chat, "explain": True, "limit": 0}).get("weighed", [])
+        events.append({label: item["signals"] for item in weighed if (label := name(item))})
+    return events
 
 
 def _served(project: Project, name: str, group: str, tasks: list[tuple[str, list[Json], str | None]]) -> Iterator[Task]:

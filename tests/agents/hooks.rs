@@ -409,8 +409,10 @@ fn a_stall_is_given_up_on_and_later_prompts_wait_less() {
     let cause = || field(&shop.ask(&["status"])["last_recall"], "fallback").to_owned();
     assert!(chat.prompt(CENTS_PROMPT).line.contains("gave up"));
     assert_eq!(cause(), "gave up after 2000 ms");
-    assert_eq!(chat.prompt(CENTS_PROMPT), Said::default());
-    assert_eq!(cause(), "gave up after 500 ms");
+    for waited in [2000, 500] {
+        assert_eq!(chat.prompt(CENTS_PROMPT), Said::default());
+        assert_eq!(cause(), format!("gave up after {waited} ms"));
+    }
     std::fs::remove_file(pipe).unwrap();
     shop.settings("");
     assert!(chat.prompt(CENTS_PROMPT).text.contains(CENTS), "what was never delivered counted as sent");

@@ -35,8 +35,8 @@ const FAILED_DOWNLOAD_FILE: &str = "download-failed";
 /// Vectors are saved this often, so a kill loses little.
 const PASSAGES_A_BATCH: usize = 64;
 
-/// So many of the newest commits that give a reason get vectors unasked. It takes a core some seconds.
-pub const UNASKED_COMMITS: usize = 200;
+/// So many of the newest commits that give a reason get a vector unasked, for their first passage. It takes a core some seconds.
+pub const UNASKED_COMMITS: u32 = 200;
 
 /// A batch takes a core about three seconds, so a process that keeps the turn this long is frozen or starved.
 const TURN_PATIENCE: Duration = Duration::from_secs(10);
@@ -216,21 +216,21 @@ pub fn embed_texts(
 /// Gives a store's waiting passages their vectors, until none is left or `stop` comes.
 pub fn embed_store(catalog: &Catalog, call: &Call, store: &Store, threads: usize, stop: Option<Instant>) -> Result<()> {
     match store.kind {
-        StoreKind::History => embed_newest(catalog, call, store, UNASKED_COMMITS, threads, stop),
+        StoreKind::History => embed_newest(catalog, call, store, Some(UNASKED_COMMITS), threads, stop),
         _ => embed_store_but(catalog, call, store, None, threads, stop),
     }
 }
 
-/// As `embed_store`, for so many of the newest entries that recall may offer.
+/// As `embed_store`, for the entries that recall may offer, or for the start of so many of the newest.
 pub fn embed_newest(
     catalog: &Catalog,
     call: &Call,
     store: &Store,
-    entries: usize,
+    most: Option<u32>,
     threads: usize,
     stop: Option<Instant>,
 ) -> Result<()> {
-    let waiting = catalog.ask(call, store, |index| index.waiting_among_newest(entries))?;
+    let waiting = catalog.ask(call, store, |index| index.waiting_among_newest(most))?;
     let batch = |index: &mut KnowledgeIndex, done: usize| {
         index.unembedded_of(&waiting[done..waiting.len().min(done + PASSAGES_A_BATCH)])
     };

@@ -12,7 +12,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use tacit_model::{Lines, RelPath};
 
-use super::{Gap, Hunk, Past, Said, hunks, message::Message, repository::Logged};
+use super::{Gap, Hunk, Past, Said, Touched, hunks, message::Message, repository::Logged};
 
 /// Bounds the memory of one run of git.
 const COMMITS_A_RUN: usize = 400;
@@ -99,11 +99,11 @@ impl Blame {
 impl Past<'_> {
     /// The blame of a file in the checked-out commit. It takes over from `known` whatever still holds, and walks back
     /// until it is stopped. None if git failed, or was stopped before `known` was brought up to date.
-    pub fn blame_for_reasons(&self, path: &RelPath, known: Option<&Blame>) -> Option<Blame> {
+    pub fn blame_for_reasons(&self, path: &RelPath, known: Option<&Blame>, touched: &Touched) -> Option<Blame> {
         let head = self.head().and_then(|head| self.commits(&["--max-count=1", head.as_str(), "--"]).pop());
         let Some(head) = head else { return self.gap.get().is_none().then(Blame::default) };
-        let mut walk =
-            Walk { past: self, site: OnceLock::new(), ignored: self.ignored_revisions(), edge: self.shallow_edge() };
+        let (ignored, edge) = (self.ignored_revisions(), self.shallow_edge());
+        let mut walk = Walk { past: self, touched, site: OnceLock::new(), ignored, edge };
         let mut blame = match known {
             Some(known) if known.head == head.id => known.clone(),
             _ => Some(walk.up_to(&head, path, known)).filter(|_| self.gap.get().is_none())?,
@@ -123,6 +123,7 @@ impl Past<'_> {
 
 struct Walk<'a> {
     past: &'a Past<'a>,
+    touched: &'a Touched,
     site: OnceLock<Option<String>>,
     ignored: Vec<String>,
     edge: HashSet<String>,
@@ -135,8 +136,8 @@ impl Walk<'_> {
         let text = self.past.file(&head.id, path).filter(|text| text.lines().nth(MOST_LINES).is_none());
         let Some(text) = text else { return blame };
         blame.prints = prints(&text);
-        let start =
-            Rest { commit: head.id.clone(), paths: vec![path.clone()], blob: None, places: unmoved(&blame.prints) };
+        let blob = self.past.text("rev-parse", &["--verify", "--quiet", &format!("{}:{path}", head.id)]);
+        let start = Rest { commit: head.id.clone(), paths: vec![path.clone()], blob, places: unmoved(&blame.prints) };
         let still_holds = |known: &&Blame| {
             // It is no failure that git has thrown the old head away.
             let aside = Past { gap: &OnceLock::new(), ..*self.past };
@@ -167,9 +168,18 @@ impl Walk<'_> {
         let site = self.site.get_or_init(|| self.past.forge_page()).as_deref();
         let range = until.map_or(rest.commit.clone(), |until| format!("{until}..{}", rest.commit));
         let most = format!("--max-count={COMMITS_A_RUN}");
-        let arguments = ["--patch", "--unified=0", "--full-index", "-m", "-M", &most, &range, "--"];
-        let logged =
-            self.past.log(&arguments.into_iter().chain(rest.paths.iter().map(RelPath::as_str)).collect::<Vec<_>>());
+        let listed = until.is_none().then(|| self.past.listed(self.touched, &rest.commit, &rest.paths, COMMITS_A_RUN));
+        let listed = listed.flatten();
+        let mut arguments = vec!["--patch", "--unified=0", "--full-index", "-m", "-M"];
+        match &listed {
+            Some(listed) => {
+                arguments.extend(["--no-walk=unsorted"].into_iter().chain(listed.ids.iter().map(|id| &**id)))
+            }
+            None => arguments.extend([&*most, &range]),
+        }
+        arguments.extend(["--"].into_iter().chain(rest.paths.iter().map(RelPath::as_str)));
+        let logged = self.past.log(&arguments);
+        let has_more = listed.as_ref().map_or(logged.len() >= COMMITS_A_RUN, |listed| listed.has_more);
         // Branches fork and join, so a patch is placed by the text that it made.
         let mut texts: HashMap<&str, Places> = HashMap::new();
         let (from, mut main_line, mut made_by) = (rest.commit.clone(), rest.blob.clone(), None);
@@ -204,7 +214,7 @@ impl Walk<'_> {
             let blob = rest.blob.filter(|_| !rest.paths.contains(&old));
             return blob.map(|blob| Rest { paths: vec![old, rest.paths.swap_remove(0)], blob: Some(blob), ..rest });
         }
-        (self.past.gap.get().is_some() || logged.len() >= COMMITS_A_RUN && rest.commit != from).then_some(rest)
+        (self.past.gap.get().is_some() || has_more && rest.commit != from).then_some(rest)
     }
 
     fn renamed_from(&self, commit: &str, path: &RelPath) -> Option<RelPath> {
@@ -329,13 +339,34 @@ mod tests {
     }
 
     fn blame(folder: &Path, path: &str, known: Option<&Blame>, stop: &(dyn Fn() -> bool + Sync)) -> Option<Blame> {
-        Past { git: &Git::at(folder).unwrap(), stop, gap: &OnceLock::new() }
-            .blame_for_reasons(&path.parse().unwrap(), known)
+        Past { git: &Git::at(folder).unwrap(), stop, gap: &OnceLock::new() }.blame_for_reasons(
+            &path.parse().unwrap(),
+            known,
+            &Touched::default(),
+        )
     }
 
+    /// The same by git's own walk, and by a list of any length that was made now or at an earlier head.
     fn told(folder: &Path, path: &str, known: Option<&Blame>) -> Vec<String> {
-        let (blame, text) =
-            (blame(folder, path, known, &|| false).unwrap(), fs::read_to_string(folder.join(path)).unwrap());
+        let past = Past { git: &Git::at(folder).unwrap(), stop: &|| false, gap: &OnceLock::new() };
+        let saved = folder.join(".git/touched");
+        let earlier = Touched(fs::read_to_string(&saved).unwrap_or_default());
+        let now = past.touched(&earlier);
+        assert!(now.is_done() && now.0 == past.touched(&Touched::default()).0);
+        fs::write(saved, &now.0).unwrap();
+        let by = |touched: &Touched| {
+            traced(&past.blame_for_reasons(&path.parse().unwrap(), known, touched).unwrap(), &folder.join(path))
+        };
+        let by_walk = by(&Touched::default());
+        let cut = [1, 2, 3].map(|lines| Touched(now.0.split_inclusive('\n').take(lines).collect()));
+        for touched in cut.iter().chain([&earlier, &now]) {
+            assert_eq!(by(touched), by_walk, "{touched:?}");
+        }
+        by_walk
+    }
+
+    fn traced(blame: &Blame, file: &Path) -> Vec<String> {
+        let text = fs::read_to_string(file).unwrap();
         assert!(blame.is_whole());
         let traces = blame.traces(&text, Lines { first: 1, last: 99 }).into_iter();
         let mut told: Vec<_> = traces.map(|it| format!("{} {:?} {:?}", it.said.subject, it.kept, it.lost)).collect();
@@ -370,6 +401,7 @@ mod tests {
     fn both_sides_of_a_merge_count_and_a_rewritten_commit_does_not() {
         let scratch = started();
         let (folder, known) = (scratch.path(), blame(scratch.path(), "a.py", None, &|| false));
+        assert_eq!(told(folder, "a.py", None), ["Cap [5] []"]);
         git(folder, &["commit", "-q", "--amend", "-m", &format!("Limit{WHY}")]);
         git(folder, &["checkout", "-qb", "side"]);
         commit(folder, &[("a.py", &text(&[(5, "cap()\n"), (18, "side()\n")]))], &format!("Side{WHY}"));
@@ -377,6 +409,7 @@ mod tests {
         commit(folder, &[("a.py", &text(&[(1, "a()\nb()\n"), (5, "cap()\n")]))], &format!("Main{WHY}"));
         git(folder, &["merge", "-q", "side", "-m", &format!("Merge{WHY}")]);
         assert_eq!(told(folder, "a.py", known.as_ref()), ["Limit [6] []", "Main [1, 2] []", "Side [19] []"]);
+        assert_eq!(told(folder, "a.py", None), ["Limit [6] []", "Main [1, 2] []", "Side [19] []"]);
     }
 
     #[test]

@@ -12,6 +12,7 @@ mod patch;
 mod reason;
 mod remains;
 mod repository;
+mod touched;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,7 @@ pub use patch::{corresponding, is_telling, likeness};
 use remains::Remains;
 use repository::Logged;
 pub use repository::{Blamed, Past};
+pub use touched::Touched;
 
 /// More than these are not read.
 const MOST_SHOWN: usize = 4;

@@ -148,6 +148,11 @@ impl Past<'_> {
         self.answer(self.run(subcommand, arguments, String::new()))
     }
 
+    /// For a command that reads commits from its input.
+    pub(super) fn ask_about(&self, subcommand: &str, arguments: &[&str], ids: &[&str]) -> Option<Vec<u8>> {
+        self.answer(self.run(subcommand, arguments, ids.iter().flat_map(|id| [*id, "\n"]).collect()))
+    }
+
     /// Whether the clone was made without some files or trees, which git fetches as it needs them.
     pub fn is_partial(&self) -> bool {
         let keys = r"^(extensions\.partialclone|remote\..*\.promisor)$";
@@ -176,8 +181,7 @@ impl Past<'_> {
     /// Each commit with its changes in the given `form`.
     fn changes_of(&self, ids: &[&str], form: &str) -> Vec<Logged> {
         let arguments = [FORMAT, "--stdin", "--always", "--root", "-r", "--no-renames", form];
-        let input = ids.iter().flat_map(|id| [*id, "\n"]).collect();
-        commits_in(&self.answer(self.run("diff-tree", &arguments, input)).unwrap_or_default())
+        commits_in(&self.ask_about("diff-tree", &arguments, ids).unwrap_or_default())
     }
 
     /// The newest commits of a revision or range, each with the files that it changed. With `pattern`, only those whose

@@ -31,13 +31,16 @@ const FOR_SAVING: Duration = Duration::from_secs(3);
 /// How long recording a failure may take.
 const RECORDING: Duration = Duration::from_millis(60);
 
-/// After a timeout, events get only this part of the deadline for a while, which is too short for a person to notice.
+/// One timeout may be a busy machine. After a second, events get only this part of the deadline for a while, which is too short for a person to notice.
 const AFTER_A_STALL: u32 = 4;
 
 /// That while is a minute, and doubles with each further timeout up to about an hour.
 const FIRST_PAUSE_SECONDS: i64 = 60;
 
 const MOST_DOUBLINGS: u32 = 6;
+
+/// A first timeout that had no second for this long is forgotten.
+const LONE_AFTER_SECONDS: i64 = 300;
 
 enum News {
     Deadline(Instant),
@@ -204,14 +207,18 @@ struct Stalls {
 
 impl Stalls {
     fn is_recent(&self) -> bool {
-        let pause = FIRST_PAUSE_SECONDS << self.count.saturating_sub(1).min(MOST_DOUBLINGS);
-        (0..pause).contains(&Timestamp::now().as_second().saturating_sub(self.at))
+        self.count > 1 && self.is_within(FIRST_PAUSE_SECONDS << (self.count - 2).min(MOST_DOUBLINGS))
+    }
+
+    fn is_within(&self, seconds: i64) -> bool {
+        (0..seconds).contains(&Timestamp::now().as_second().saturating_sub(self.at))
     }
 
     fn add(&self) {
         if !self.is_recent() {
-            fs::write(&self.file, format!("[{}, {}]", self.count.saturating_add(1), Timestamp::now().as_second()))
-                .or_log("note a stall");
+            let is_lone = self.count == 1 && !self.is_within(LONE_AFTER_SECONDS);
+            let count = self.count.saturating_add(u32::from(!is_lone));
+            fs::write(&self.file, format!("[{count}, {}]", Timestamp::now().as_second())).or_log("note a stall");
         }
     }
 }

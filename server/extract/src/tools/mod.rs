@@ -8,6 +8,7 @@ use serde_json::Value;
 use tacit_model::{FileEdit, FileRead, Lines, Step};
 
 pub(crate) use patch::edits_in_diff;
+pub use shell::step as shell_step;
 
 const SHELL_TOOLS: [&str; 8] = [
     "bash",

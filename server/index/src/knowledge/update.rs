@@ -97,17 +97,18 @@ impl KnowledgeIndex {
         })
     }
 
-    /// The passages that wait among the newest entries that recall may offer, the newest first.
-    pub fn waiting_among_newest(&mut self, entries: usize) -> Result<Vec<i64>> {
+    /// The passages that wait among the newest entries that recall may offer, the newest first. With `most`, only the
+    /// first passage of so many entries.
+    pub fn waiting_among_newest(&mut self, most: Option<u32>) -> Result<Vec<i64>> {
         self.0.read(|db| {
             let classes = numbers(&Filter::seen_by(&|standing| standing.recallable).classes(db)?.0);
             // That index has every column asked for, so the entries themselves are not read.
             let sql = format!(
                 "SELECT passage FROM (SELECT entry, rank FROM entries INDEXED BY entries_by_parent
-                 WHERE class IN ({classes}) ORDER BY rank LIMIT ?) JOIN passages USING (entry)
-                 WHERE NOT embedded ORDER BY rank, ordinal"
+                 WHERE class IN ({classes}) ORDER BY rank LIMIT ?1) JOIN passages USING (entry)
+                 WHERE NOT embedded AND (?1 < 0 OR ordinal = 0) ORDER BY rank, ordinal"
             );
-            db.prepare_cached(&sql)?.query_map([i64::try_from(entries).unwrap_or(-1)], |row| row.get(0))?.collect()
+            db.prepare_cached(&sql)?.query_map([most.map_or(-1, i64::from)], |row| row.get(0))?.collect()
         })
     }
 

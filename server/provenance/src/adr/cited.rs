@@ -11,10 +11,11 @@ use tacit_project::{
     Call,
     tracker::{Kept, Tracker},
 };
+use tacit_text::key_words;
 
 use super::Log;
 
-const KEY: &str = "citing-commits";
+const KEY: &str = "citing-commits-2";
 /// What git looks for in a message before `Reference` reads it.
 const CITES: &str = "adr|decisions/";
 /// Older ones have faded to nothing.
@@ -34,6 +35,8 @@ struct Commit {
     seconds: i64,
     cites: Vec<Reference>,
     files: Vec<RelPath>,
+    /// Of its subject.
+    words: Vec<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -79,6 +82,7 @@ impl Citing {
         let new = new.into_iter().map(|it| Commit {
             seconds: it.seconds,
             cites: Reference::all_in(&it.text),
+            words: key_words(it.text.lines().next().unwrap_or_default()),
             files: it.files,
         });
         let older = base.into_iter().flat_map(|base| base.commits.iter().cloned());
@@ -119,6 +123,28 @@ impl Citing {
             }
         }
         weights
+    }
+
+    /// By the path of each ADR that was cited under a subject like this one: the best share of its words, by rarity.
+    pub fn on_topic(&self, log: &Log, words: &[String]) -> HashMap<RelPath, f32> {
+        const FAINT: f32 = 0.15;
+        let commits = &self.0.commits;
+        let rarity = |word: &String| {
+            let holding = commits.iter().filter(|commit| commit.words.contains(word)).count();
+            ((commits.len() as f32 + 1.0) / (holding as f32 + 0.5)).ln()
+        };
+        let rarities: Vec<f32> = words.iter().map(rarity).collect();
+        let (most, mut shares) = (1.0 + rarities.iter().sum::<f32>(), HashMap::<RelPath, f32>::new());
+        for commit in commits {
+            let held = words.iter().zip(&rarities).filter(|(word, _)| commit.words.contains(word));
+            let share = held.map(|(_, rarity)| rarity).sum::<f32>() / most / (commit.cites.len() as f32).sqrt();
+            let from = commit.files.first().cloned().unwrap_or_default();
+            for decision in commit.cites.iter().filter(|_| share > FAINT).filter_map(|it| log.resolve(it, &from)) {
+                let best = shares.entry(decision.path.clone()).or_default();
+                *best = best.max(share);
+            }
+        }
+        shares
     }
 
     /// A message that cites several ADRs says less of each.

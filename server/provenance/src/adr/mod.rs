@@ -3,6 +3,7 @@
 mod cited;
 mod folders;
 mod links;
+mod wording;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,7 @@ use tacit_project::{Call, Freshness, Project, locked};
 use tacit_text::{overview, slug};
 
 use folders::{Folders, LARGEST_ADR};
+use wording::Wording;
 
 pub use cited::{Citing, Ties};
 pub(crate) use links::Naming;
@@ -40,7 +42,7 @@ const RECHECK: Duration = Duration::from_secs(2);
 /// So many new ADRs are read whatever the time.
 const FEW: usize = 16;
 
-const LOG: &str = "adr-log";
+const LOG: &str = "adr-log-2";
 
 /// An ADR that was replaced often has more of a query's words than its successor, which is the better answer.
 const SUPERSEDED_SCORE: f32 = 0.5;
@@ -86,6 +88,7 @@ pub struct Decision {
     pub entry: Entry,
     stamp: i64,
     mentions: Vec<Mention>,
+    wording: Wording,
     /// Where a status that is not understood stands.
     pub status_line: Option<u32>,
 }
@@ -128,7 +131,8 @@ impl Decision {
             .and_then(|written| (1..).zip(text.lines()).find(|(_, line)| line.contains(written)))
             .map(|(n, _)| n);
         entry.text = text;
-        Ok(Self { path: file.clone(), adr, entry, stamp: stamp.0, mentions: Vec::new(), status_line })
+        let (mentions, wording) = Default::default();
+        Ok(Self { path: file.clone(), adr, entry, stamp: stamp.0, mentions, wording, status_line })
     }
 
     pub fn mentions(&self) -> &[Mention] {
@@ -137,7 +141,7 @@ impl Decision {
 
     /// With what it names found, and its text let go.
     fn for_the_log(mut self) -> Self {
-        self.mentions = self.adr.mentions();
+        (self.mentions, self.wording) = (self.adr.mentions(), Wording::of(&self.entry.text));
         (self.adr.markdown, self.entry.text, self.entry.passages) = Default::default();
         self
     }
@@ -185,6 +189,12 @@ impl Log {
 
     pub fn successors<'a>(&'a self, path: &'a RelPath) -> impl Iterator<Item = &'a Arc<Decision>> {
         self.successions.iter().filter(move |(old, _)| old == path).map(|(_, new)| new)
+    }
+
+    /// How well each ADR has these words, from 0 to 1.
+    pub fn sharing(&self, words: &[String]) -> impl Iterator<Item = (RelPath, f32)> + use<'_> {
+        let shares = wording::shares(&self.all.iter().map(|decision| &decision.wording).collect::<Vec<_>>(), words);
+        self.all.iter().map(|decision| decision.path.clone()).zip(shares)
     }
 
     /// Whether it is accepted and nothing took its place.

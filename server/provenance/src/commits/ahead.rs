@@ -3,14 +3,18 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, VecDeque},
+    fs,
     sync::OnceLock,
     time::{Duration, Instant},
 };
 
 use serde::{Deserialize, Serialize};
-use tacit_codemap::{Language, history::Past};
+use tacit_codemap::{
+    Language,
+    history::{Gap, Past, Touched},
+};
 use tacit_disk::Stamp;
-use tacit_model::RelPath;
+use tacit_model::{OrLog, RelPath};
 use tacit_project::{
     Call, Workdir,
     tracker::{Kept, Tracker},
@@ -25,6 +29,9 @@ const BUSIEST_FILES: usize = 60;
 /// A file then gives way to the next, so that all have their recent commits before any has its oldest.
 const TURN: Duration = Duration::from_secs(1);
 const MOST_TURNS: u8 = 6;
+const TOUCHED: &str = "touched-1";
+/// Git walks so many commits in a moment, so the list of changed files may lag by them.
+const MOST_UNLISTED: usize = 300;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Queue {
@@ -60,6 +67,8 @@ pub fn blame_ahead(workdir: &Workdir, call: &Call, time: Duration) {
     let (end, stamp, stop) = (Instant::now() + time, tracker.head_stamp(), call.stopper());
     if !change_queue(tracker, |queue| stamp.vouches_for(Stamp(queue.stamp))) {
         let gap = OnceLock::new();
+        let is_listed = list_files(tracker, Past { git, stop: &|| stop() || Instant::now() > end, gap: &gap });
+        let gap = OnceLock::new();
         let busiest = busiest(tracker, Past { git, stop: &stop, gap: &gap });
         change_queue(tracker, |queue| {
             let new: Vec<_> =
@@ -68,17 +77,36 @@ pub fn blame_ahead(workdir: &Workdir, call: &Call, time: Duration) {
             queue.waiting.extend(new.into_iter().map(|path| (path, 0)));
             queue.waiting.make_contiguous().sort_by_key(|(_, turns)| *turns);
             queue.waiting.truncate(2 * BUSIEST_FILES);
-            queue.stamp = if gap.get().is_none() { stamp.0 } else { Stamp::UNSETTLED.0 };
+            queue.stamp = if is_listed && gap.get().is_none() { stamp.0 } else { Stamp::UNSETTLED.0 };
         });
     }
+    let blames = Blames::of(tracker);
     while Instant::now() < end && !stop() {
         let Some((path, turns)) = change_queue(tracker, |queue| queue.waiting.pop_front()) else { return };
         let until = Instant::now() + TURN;
-        let is_whole = Blames::of(tracker).bring_up(&path, Effort::Ahead, &|| stop() || Instant::now() > until);
+        let is_whole = blames.bring_up(&path, Effort::Ahead, &|| stop() || Instant::now() > until);
         if is_whole == Ok(false) && turns < MOST_TURNS {
             change_queue(tracker, |queue| queue.waiting.push_back((path, turns + 1)));
         }
     }
+}
+
+pub(super) fn touched(tracker: &Tracker) -> Touched {
+    Touched(fs::read_to_string(tracker.folder.join(TOUCHED)).unwrap_or_default())
+}
+
+/// False if a later run should go on. A shallow clone gets no list: it is short, and may grow at its old end.
+fn list_files(tracker: &Tracker, past: Past<'_>) -> bool {
+    let known = touched(tracker);
+    let serves = || known.is_done() && past.distance_from(&known).is_some_and(|commits| commits <= MOST_UNLISTED);
+    if !past.shallow_edge().is_empty() || serves() {
+        return true;
+    }
+    let list = past.touched(&known);
+    if list.is_done() || list.0.len() > known.0.len() {
+        tacit_disk::write_atomic(&tracker.folder.join(TOUCHED), list.0.as_bytes()).or_log("list what commits changed");
+    }
+    list.is_done() || past.gap.get().is_some_and(|gap| *gap != Gap::OutOfTime)
 }
 
 /// Those whose blame is missing or out of date.

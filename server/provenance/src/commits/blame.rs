@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
-use tacit_codemap::history::{Blame, Gap, Past, Said, Trace};
+use tacit_codemap::history::{Blame, Gap, Past, Said, Touched, Trace};
 use tacit_disk::Stamp;
 use tacit_model::{Lines, RelPath};
 use tacit_project::tracker::{Kept, Tracker};
@@ -48,11 +48,12 @@ struct Known {
 pub struct Blames<'a> {
     tracker: &'a Tracker,
     files: Kept<Known>,
+    touched: OnceLock<Touched>,
 }
 
 impl<'a> Blames<'a> {
     pub fn of(tracker: &'a Tracker) -> Self {
-        Self { tracker, files: Kept::new(tracker.folder.join(FOLDER)) }
+        Self { tracker, files: Kept::new(tracker.folder.join(FOLDER)), touched: OnceLock::new() }
     }
 
     /// Asks git for what is missing of a file's blame, until `stop`. True once it is whole. A failure is never kept.
@@ -69,7 +70,11 @@ impl<'a> Blames<'a> {
         // The newest commits matter most. If they are too many to catch up with, the older ones are given up.
         let base = known.as_ref().filter(|known| !(known.is_behind && known.tries > 0 && effort == Effort::Edit));
         let gap = OnceLock::new();
-        let found = Past { git, stop, gap: &gap }.blame_for_reasons(path, base.map(|known| &known.blame));
+        let found = Past { git, stop, gap: &gap }.blame_for_reasons(
+            path,
+            base.map(|known| &known.blame),
+            self.touched.get_or_init(|| ahead::touched(self.tracker)),
+        );
         if let Some(gap) = gap.into_inner().filter(|gap| *gap != Gap::OutOfTime) {
             return Err(gap);
         }

@@ -127,15 +127,16 @@ pub fn index_commits(catalog: &Catalog, call: &Call, rebuild: bool) -> Result<()
 /// Gives vectors to the commits that state a reason: to the newest few, or to all.
 pub fn embed_commits(catalog: &Catalog, call: &Call, all: bool, threads: usize) -> Result<()> {
     let Some(store) = &catalog.own.history else { return Ok(()) };
-    meaning::embed_newest(catalog, call, store, if all { usize::MAX } else { UNASKED_COMMITS }, threads, None)
+    meaning::embed_newest(catalog, call, store, (!all).then_some(UNASKED_COMMITS), threads, None)
 }
 
 /// What a search of `history` could not reach.
 pub fn search_notice(catalog: &Catalog, store: &Store) -> Option<String> {
     let is_shallow = store.project.as_ref()?.git.as_ref()?.common_dir.join("shallow").exists();
-    let waiting = catalog.with_index(store, |index| index.waiting_among_newest(usize::MAX)).ok()?.len();
+    let waiting = catalog.with_index(store, |index| index.waiting_among_newest(None)).ok()?.len();
     let by_words = format!(
-        "Older commits were searched by words only: unasked, the newest {UNASKED_COMMITS} that give a reason get vectors. \
+        "Older commits were searched by words only: unasked, the newest {UNASKED_COMMITS} that give a reason get a vector \
+         for their start. \
          `tacit index` does them all."
     );
     [is_shallow.then(|| Gap::Shallow.to_string()), (waiting > 0).then_some(by_words)]

@@ -1,6 +1,9 @@
 //! Gathers what may bear on a moment, by words, meaning and links, each with its signals.
 
-use std::{cell::RefCell, collections::HashMap};
+use std::{
+    cell::{LazyCell, RefCell},
+    collections::HashMap,
+};
 
 use tacit_codemap::{history::Gap, locate::Checkout};
 use tacit_knowledge::{
@@ -13,9 +16,10 @@ use tacit_project::Call;
 use tacit_provenance::{adr, code};
 
 use super::{
-    chance::{Signal, Signals},
+    chance::{self, Signal, Signals},
     chats::chat_candidates,
     commits::Past,
+    decisions::Bearings,
     linked::{Linked, linked},
     moment::Moment,
     signals::{self, Likeness, Matches},
@@ -46,8 +50,22 @@ pub(super) struct Gathered {
     pub gap: Option<Gap>,
 }
 
-/// Git looks for the commits while the indexes are searched.
 pub(super) fn gather(
+    catalog: &Catalog,
+    call: &Call,
+    view: &View,
+    checkout: Option<&Checkout>,
+    moment: &Moment,
+    chat: Option<&str>,
+) -> Result<Gathered> {
+    let mut gathered = from_all(catalog, call, view, checkout, moment, chat)?;
+    let each = gathered.candidates.iter_mut().map(|it| (&it.hit.located.entry.id, &mut it.signals));
+    chance::count_rivals(each.collect());
+    Ok(gathered)
+}
+
+/// Git looks for the commits while the indexes are searched.
+fn from_all(
     catalog: &Catalog,
     call: &Call,
     view: &View,
@@ -87,8 +105,9 @@ fn from_stores(
         words: action
             .words
             .iter()
+            .chain(&action.kept_words)
             .take(MOST_ACTION_WORDS)
-            .chain(action.path_words.iter().filter(|word| !action.words.contains(word)))
+            .chain(action.path_words.iter().filter(|it| !action.words.contains(it) && !action.kept_words.contains(it)))
             .cloned()
             .collect(),
         ..Probe::new(format!("{}\n{}", moment.topic, action.text).trim(), None)
@@ -101,7 +120,16 @@ fn from_stores(
     let by_step = found.split_off(moment.questions.len());
     let mut candidates = Vec::new();
     for (probe, found) in found.into_iter().enumerate() {
-        let asked = |hit: Hit| Candidate { signals: signals::asked(&hit.evidence), hit, probe: Some(probe) };
+        let bearings =
+            LazyCell::new(|| Bearings::at_prompt(&adr::decision_log(call, &catalog.own.team), &probes[probe].text));
+        let asked = |hit: Hit| {
+            let mut signals = signals::asked(&hit.evidence);
+            if adr::is_decision(&hit.located) {
+                signals.set(Signal::AskedAdr, true);
+                bearings.add_to(&hit.located.file, &mut signals);
+            }
+            Candidate { signals, hit, probe: Some(probe) }
+        };
         candidates.extend(found.hits.into_iter().map(asked));
     }
     let questions = &probes[..moment.questions.len()];
@@ -145,7 +173,7 @@ fn search(
 
 /// From 0 for a word that every file has to 1 for one that none has.
 fn rarity_in_code(catalog: &Catalog) -> impl Fn(&str) -> f32 {
-    let (index, known) = (std::cell::LazyCell::new(|| code::code_as_indexed(catalog)), RefCell::new(HashMap::new()));
+    let (index, known) = (LazyCell::new(|| code::code_as_indexed(catalog)), RefCell::new(HashMap::new()));
     move |word| {
         *known.borrow_mut().entry(word.to_owned()).or_insert_with(|| {
             let counts =
@@ -194,7 +222,8 @@ impl Step<'_> {
             let (located, on_topic) = (&item.located, self.on_topic(&item.located.entry.id));
             let with_action = self.moment.actions.iter().zip(self.by_action).enumerate().map(|(n, (action, found))| {
                 let hit = hit_in(found, &located.entry.id);
-                let likeness = Likeness { step_margin: found.margin(hit), ..on_topic };
+                let likeness =
+                    Likeness { step_margin: found.margin(hit), is_command: action.path.is_empty(), ..on_topic };
                 let probe = first_probe + usize::from(self.by_topic.is_some()) + n;
                 (hit.map_or(likeness, |hit| likeness.with_words(action, hit, in_code)), hit, Some(probe))
             });

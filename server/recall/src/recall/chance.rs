@@ -1,8 +1,12 @@
 //! The one ranker: a logistic model that turns signals into the chance that an item bears on the moment, and its bar.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::LazyLock,
+};
 
 use serde::{Deserialize, Serialize};
+use tacit_model::Id;
 
 /// An item is sent from this chance on. It is low because a rule that is broken costs far more than a note too many.
 pub(super) const BAR: f32 = 0.04;
@@ -14,6 +18,9 @@ static WEIGHTS: LazyLock<BTreeMap<Signal, Weight>> =
 #[derive(Deserialize)]
 struct Weight {
     weight: f32,
+    /// For a signal that counts rivals: what marks one.
+    #[serde(default)]
+    among: Vec<Signal>,
 }
 
 /// One measure of how an item stands to the moment. Those without a unit are 1 where they hold.
@@ -45,6 +52,10 @@ pub enum Signal {
     /// In a language that the embedder cannot read: enough of the question, or a quotation of it.
     Phrase,
     AnchorNamed,
+    /// An ADR is judged for a question. Some part of a long text is near most things.
+    AskedAdr,
+    /// How well its whole text has the question's words.
+    AskedAdrWords,
     Chat,
 
     /// An edit or a command is judged.
@@ -56,7 +67,16 @@ pub enum Signal {
     /// ln(1 + the step's words that it holds, each weighted by its rarity in the store and in the code).
     RareWords,
     StepCoverage,
+    /// It holds only one of them.
+    LoneWord,
+    /// As `RareWords`, for those that stay on the changed lines.
+    KeptWords,
     PathWords,
+    NamesPath,
+    NamesFolder,
+    Command,
+    /// A command's words are seldom in the code, however common they are at a terminal.
+    CommandRareWords,
     TopicCoverage,
     StepStoreSize,
     /// ln of how much longer its passage is than a short note. A long one holds more words by chance.
@@ -84,6 +104,10 @@ pub enum Signal {
     AdrTopicMargin,
     AdrTopicCoverage,
     AdrRareWords,
+    /// How well its whole text has the topic's words, the step's, and those of the file's path.
+    AdrTopicWords,
+    AdrStepWords,
+    AdrPathWords,
     BareAdr,
     BareAdrCoverage,
     CitedHere,
@@ -96,6 +120,8 @@ pub enum Signal {
     CommitsInFile,
     CommitsInFolder,
     CommitsLately,
+    /// The best share of the topic's words in the subject of a commit that cited it.
+    CommitsOnTopic,
 
     /// A commit that gives a reason is judged at an edit.
     Commit,
@@ -118,6 +144,8 @@ pub enum Signal {
     CommitAge,
     /// ln of how much longer its reason is than a short sentence, up to a paragraph.
     CommitReason,
+    /// ln of how much longer the text to send is than a paragraph.
+    CommitLength,
     /// ln of the files that it changed.
     CommitSize,
     /// None of its lines is left around the place.
@@ -131,6 +159,21 @@ pub enum Signal {
     CommitStepMeaning,
     /// log2(1 + the commits that are likelier at this moment).
     CommitOutranked,
+    AdrOutranked,
+    StepOutranked,
+    AskedOutranked,
+}
+
+/// Each likelier item of its kind counts against an item, so that a moment brings the best and not all that are near.
+pub(super) fn count_rivals(mut all: Vec<(&Id, &mut Signals)>) {
+    all.sort_by(|a, b| b.1.chance().total_cmp(&a.1.chance()));
+    for (signal, Weight { among, .. }) in WEIGHTS.iter().filter(|(_, weight)| !weight.among.is_empty()) {
+        let mut places = HashMap::new();
+        for (id, signals) in all.iter_mut().filter(|(_, signals)| among.iter().any(|mark| signals.has(*mark))) {
+            let next = places.len();
+            signals.set(*signal, (*places.entry(*id).or_insert(next) as f32 + 1.0).log2());
+        }
+    }
 }
 
 impl Signal {
@@ -140,6 +183,8 @@ impl Signal {
             Self::Meaning => "it is near the prompt in meaning",
             Self::Coverage | Self::Words | Self::BareWords | Self::BareCoverage => "it has words of the prompt",
             Self::TopicCoverage | Self::AdrTopicCoverage | Self::BareAdrCoverage => "it has words of the prompt",
+            Self::AskedAdrWords | Self::AdrTopicWords => "it has words of the prompt",
+            Self::CommitsOnTopic => "commits on this topic cited it",
             Self::Phrase => "it has a phrase of the prompt",
             Self::Identifier => "it has an identifier of the prompt",
             Self::FileInPlay => "it is tied to a file in play",
@@ -147,10 +192,15 @@ impl Signal {
             Self::AnchorNamed => "the prompt names its code",
             Self::StepMargin | Self::AdrStepMargin => "it is near this step in meaning",
             Self::TopicMargin | Self::AdrTopicMargin | Self::ReadTopicMargin => "it is on the chat's topic",
-            Self::RareWords | Self::StepCoverage | Self::BareRareWords | Self::AdrRareWords => {
-                "it has words that this step writes or runs"
-            }
-            Self::PathWords => "it has words of the file's path",
+            Self::RareWords
+            | Self::CommandRareWords
+            | Self::StepCoverage
+            | Self::BareRareWords
+            | Self::AdrRareWords
+            | Self::AdrStepWords => "it has words that this step writes or runs",
+            Self::KeptWords => "it has words of the lines that are edited",
+            Self::NamesFolder => "it names the edited file's folder",
+            Self::PathWords | Self::AdrPathWords => "it has words of the file's path",
             Self::EditedCode => "it is anchored to the code that is edited",
             Self::EditedArea => "it is anchored to the edited file or its folder",
             Self::EditedFile => "it is anchored in the edited file",
@@ -158,7 +208,7 @@ impl Signal {
             Self::CitedHere => "a comment at the edit cites it",
             Self::CitedInFile => "the edited file cites it",
             Self::NamesCode => "it names the code that is edited",
-            Self::NamesFile => "it names the edited file",
+            Self::NamesFile | Self::NamesPath => "it names the edited file",
             Self::CommitsInFile => "commits that changed this file cited it",
             Self::CommitsInFolder => "commits in this folder cited it",
             Self::CommitsLately => "recent commits cited it",
@@ -187,6 +237,14 @@ impl Signals {
         if value != 0.0 && value.is_finite() {
             self.0.entry(signal).and_modify(|known| *known = known.max(value)).or_insert(value);
         }
+    }
+
+    pub(super) fn join(&mut self, other: &Self) {
+        other.0.iter().for_each(|(signal, value)| self.set(*signal, *value));
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub(super) fn has(&self, signal: Signal) -> bool {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use tacit_codemap::{
-    Language,
+    Language, Symbol,
     history::{Gap, Said},
     locate::Checkout,
     word_in,
@@ -45,7 +45,7 @@ const MOST_FUNCTIONS: usize = 2;
 /// So many of the likeliest are weighed in full. Each may cost a run of the model.
 const MOST_WEIGHED: usize = 4;
 /// Words and meaning do not lift a commit further than this.
-const WITHIN_REACH: f32 = BAR / 4.0;
+const WITHIN_REACH: f32 = BAR / 8.0;
 const EMBEDDING: Duration = Duration::from_millis(60);
 /// Any two texts about one piece of code are this near.
 const ANY_COSINE: f32 = 0.3;
@@ -53,6 +53,7 @@ const ANY_COSINE: f32 = 0.3;
 const BULK_FILES: usize = 50;
 /// A reason of up to this length is sent whole.
 const WHOLE_CHARS: usize = 1600;
+const PARAGRAPH_CHARS: f32 = 360.0;
 
 /// The names in a prompt that could only be from code.
 pub(super) fn names_in(prompt: &str) -> Vec<String> {
@@ -91,7 +92,14 @@ impl<'a> Past<'a> {
         // A name with several definitions points at none.
         let only = |name: &String| Some(definitions.called(name)).filter(|found| found.len() == 1)?.pop();
         let named = moment.names.iter().filter_map(only).filter_map(|it| Subject::of_definition(&definitions, &it));
-        let named: Vec<Subject> = named.take(MOST_FUNCTIONS).collect();
+        // Beside its file's name, a plain word is enough.
+        let files = moment.files.iter().filter(|_| !moment.words.is_empty()).take(MOST_FUNCTIONS);
+        let in_files = files.filter_map(|path| checkout.code(path)).flat_map(|code| {
+            let is_named = |(_, symbol): &(usize, &Symbol)| !symbol.local && moment.words.contains(symbol.short_name());
+            let symbols = code.file.symbols().iter().enumerate().filter(is_named);
+            symbols.map(|(index, _)| Subject::of_name(&code, index)).collect::<Vec<_>>()
+        });
+        let named: Vec<Subject> = named.chain(in_files).take(MOST_FUNCTIONS).collect();
         (!named.is_empty() || !moment.places.is_empty()).then(|| Self {
             blames: Blames::of(&project.tracker),
             moment,
@@ -120,7 +128,7 @@ impl<'a> Past<'a> {
         gap.or(each(glanced.collect(), Effort::Glance, call.optional_deadline(GLANCE)))
     }
 
-    /// The likeliest few. Each counts against those after it, so that most edits bring one at most.
+    /// The likeliest few.
     pub fn candidates(
         &self,
         catalog: &Catalog,
@@ -155,6 +163,9 @@ impl<'a> Past<'a> {
             let located =
                 commits::located(catalog, &found.said).filter(|it| view.sees(Origin::Own, &it.entry.standing))?;
             let passage = Passage { text: reason_of(&found.said, &words), location: Some(found.location) };
+            found
+                .signals
+                .set(Signal::CommitLength, (passage.text.chars().count() as f32 / PARAGRAPH_CHARS).ln().max(0.0));
             let evidence = Evidence { file_in_play: found.is_edit, ..Evidence::default() };
             let probe = if found.is_edit { probes.len().checked_sub(1) } else { (!probes.is_empty()).then_some(0) };
             Some(Candidate {
@@ -166,10 +177,6 @@ impl<'a> Past<'a> {
         let mut candidates: Vec<Candidate> =
             found.into_iter().zip(sizes).filter_map(candidate).take(MOST_WEIGHED).collect();
         self.add_meaning(catalog, call, probes, &mut candidates);
-        candidates.sort_by(|a, b| b.signals.chance().total_cmp(&a.signals.chance()));
-        for (likelier, candidate) in candidates.iter_mut().enumerate() {
-            candidate.signals.set(Signal::CommitOutranked, (likelier as f32 + 1.0).log2());
-        }
         candidates
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use jiff::Timestamp;
 use tacit_index::knowledge::sameness;
 use tacit_kinds::{guidance, sessions::chat_of};
 use tacit_knowledge::{
@@ -22,6 +23,7 @@ use super::{
     candidates::{Candidate, Gathered},
     chance::BAR,
     feedback::{Restraint, Wishes},
+    own_commits,
     passage::rule_of,
     recall_settings,
     render::Text,
@@ -94,7 +96,7 @@ pub(super) fn deliver(
                     said.insert(sameness(&entry.overview)),
                 );
                 let outcome = match () {
-                    () if sent.contains(&sent_mark(entry)) => Outcome::AlreadySent,
+                    () if sent.contains(&sent_mark(entry)) || own_commits::is_own(entry, &sent) => Outcome::AlreadySent,
                     () if !is_new => Outcome::Duplicate,
                     () => restraint.admit(entry, probe, || text.add(&item, &rule_of(hit, &words), &entry.text)),
                 };
@@ -143,6 +145,7 @@ pub(super) fn deliver(
     // An answer that comes too late is never delivered, and must not count as sent.
     call.check()?;
     if let Some(chat) = &request.chat {
+        marks.extend(request.step.command.as_deref().and_then(|it| own_commits::mark_of(it, Timestamp::now())));
         // Without a writable home a repeat is better than silence.
         chat_state::mark_sent(catalog, chat, &marks).or_log("note what a chat was sent");
         if !request.rehearsal {

@@ -18,6 +18,7 @@ use tacit_provenance::{
 
 use super::{
     chance::{Signal, Signals},
+    decisions::Bearings,
     moment::{Moment, Place},
     signals::focus,
 };
@@ -31,8 +32,7 @@ pub(super) struct Linked {
     pub edited: Vec<(Located, Vec<(Signal, f32)>)>,
     /// Each with how much the read was about it. Only what the chat has not been sent.
     pub read: Vec<(Located, f32)>,
-    /// By the path of each ADR that recent commits cited.
-    lately: HashMap<RelPath, f32>,
+    bearings: Bearings,
 }
 
 impl Linked {
@@ -44,7 +44,7 @@ impl Linked {
             [Signal::EditedCode, Signal::EditedArea, Signal::EditedFile].into_iter().any(|it| signals.has(it));
         signals.set(Signal::Elsewhere, !located.entry.anchors.is_empty() && !is_here);
         if adr::is_decision(located) {
-            signals.set(Signal::CommitsLately, self.lately.get(&located.file).map_or(0.0, |weight| weight.ln_1p()));
+            self.bearings.add_to(&located.file, signals);
         }
     }
 }
@@ -69,7 +69,8 @@ pub(super) fn linked(
     let paths: Vec<RelPath> = moment.places.iter().map(|place| place.path.clone()).collect();
     let records = anchors::place_around(catalog, call, view, &paths)?;
     let links = Links { records, log, citing, definitions: definitions::definitions(catalog, checkout, false) };
-    let lately = links.citing.lately(&links.log);
+    let is_weighed = !links.log.all.is_empty() && !moment.actions.is_empty();
+    let bearings = if is_weighed { Bearings::at_step(&links.log, &links.citing, moment) } else { Bearings::default() };
     let located = |item: &links::Linked<'_>| match item {
         links::Linked::Record(placed) => Some(placed.located.clone()),
         links::Linked::Adr(decision) => decision
@@ -77,6 +78,9 @@ pub(super) fn linked(
             .filter(|it| links.log.is_current(decision) && view.sees(it.store.origin, &it.entry.standing)),
     };
     let (mut edited, mut read) = (HashMap::<Id, (Located, Vec<(Signal, f32)>)>::new(), Vec::<(Located, f32)>::new());
+    for located in bearings.best(&links.log).filter_map(|it| located(&links::Linked::Adr(it.clone()))) {
+        edited.insert(located.entry.id.clone(), (located, Vec::new()));
+    }
     for place in &moment.places {
         if place.is_edit {
             for (item, signal, value) in at_edit(&links, checkout, place) {
@@ -93,7 +97,7 @@ pub(super) fn linked(
     read.retain(|(located, _)| !sent.contains(&sent_mark(&located.entry)));
     let mut edited: Vec<_> = edited.into_values().collect();
     edited.sort_by(|(a, _), (b, _)| a.entry.id.cmp(&b.entry.id));
-    Ok(Linked { edited, read, lately })
+    Ok(Linked { edited, read, bearings })
 }
 
 fn at_edit<'a>(links: &'a Links<'_>, checkout: &Checkout, place: &Place) -> Vec<(links::Linked<'a>, Signal, f32)> {

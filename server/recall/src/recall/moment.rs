@@ -1,13 +1,14 @@
 //! The moment that recall judges: what was asked, and what the agent reads, changes or runs next.
 
-use std::collections::HashSet;
+use std::{borrow::Cow, collections::HashSet};
 
 use tacit_codemap::{history::hunks, locate::Checkout};
+use tacit_extract::tools;
 use tacit_knowledge::Catalog;
-use tacit_model::{FileEdit, Lines, RelPath};
+use tacit_model::{FileEdit, Lines, RelPath, Step};
 use tacit_text::{clip, key_words, secrets::redact};
 
-use super::{Recall, commits, failure, prompt, trace};
+use super::{Recall, commits, deeds, failure, prompt, trace};
 
 /// Each costs a run of the model, and a hook waits for them all.
 const MOST_ACTIONS: usize = 3;
@@ -27,6 +28,8 @@ pub(super) struct Moment {
     pub topic: String,
     /// What the prompt calls by names that could only be from code.
     pub names: Vec<String>,
+    /// All of its words, any of which may be a function of a file that it names.
+    pub words: HashSet<String>,
     pub actions: Vec<Action>,
     pub places: Vec<Place>,
     /// Every file that the moment involves.
@@ -39,7 +42,10 @@ pub(super) struct Action {
     pub text: String,
     /// Those that it brings in or takes out.
     pub words: Vec<String>,
-    /// Of its file's path.
+    /// Those that stay on the lines that it changes.
+    pub kept_words: Vec<String>,
+    /// Empty for a command.
+    pub path: String,
     pub path_words: Vec<String>,
 }
 
@@ -63,29 +69,40 @@ impl Moment {
                 request.topic.clone().or_else(|| trace::topic(catalog, request.chat.as_deref()?)).unwrap_or_default()
             }
         };
-        moment.names = commits::names_in(&request.prompt[..request.prompt.floor_char_boundary(WORDS_BYTES)]);
+        let typed = &request.prompt[..request.prompt.floor_char_boundary(WORDS_BYTES)];
+        moment.names = commits::names_in(typed);
+        moment.words =
+            typed.split_whitespace().map(|word| word.trim_matches(['.', ',', '?', '!', ':']).into()).collect();
+        let step = whole_step(&request.step);
         match (&request.step.command, &request.error) {
             (command, Some(error)) => {
                 moment.questions.extend(failure::searches(command.as_deref().unwrap_or(""), error))
             }
-            (Some(command), None) => moment.actions.extend(Action::of(command, "", "")),
-            (None, None) => {}
+            (_, None) => moment.actions.extend(step.command.as_deref().and_then(Action::of_command)),
         }
         let Some((project, checkout)) = catalog.project().zip(checkout) else { return moment };
         let in_project = |typed: &str| project.typed_path(&catalog.folder, typed).ok();
-        let edited = request.step.edits.iter().filter_map(|edit| Some((in_project(&edit.path)?, edit)));
+        let edited = step.edits.iter().filter_map(|edit| Some((in_project(&edit.path)?, edit)));
         let edited: Vec<(RelPath, &FileEdit)> = edited.collect();
         let mut seen = HashSet::new();
         for path in edited.iter().map(|(path, _)| path).filter(|path| seen.insert(*path)).take(MOST_FILES) {
             let text = checkout.text(path);
+            let by_command = step.command.as_deref().zip(text.as_deref());
             let edits = edited.iter().filter(|(other, _)| other == path);
-            moment.add_changes(path, edits.map(|(_, edit)| Change::of(text.as_deref().map_or("", |text| text), edit)));
+            moment.add_changes(
+                path,
+                text.is_none(),
+                edits.map(|(_, edit)| Change::of(text.as_deref().map_or("", |text| text), edit)),
+            );
             // An edit that cannot be placed, as one by `sed -i`, is as much about the file as reading all of it.
             if text.is_some() && moment.places.last().is_some_and(|place| place.lines.is_none()) {
+                let quoted = by_command.map(|(command, text)| lines_quoted(command, text)).unwrap_or_default();
+                let edit = |lines| Place { path: path.clone(), lines: Some(lines), is_edit: true };
+                moment.places.extend(quoted.into_iter().map(edit));
                 moment.places.push(Place { path: path.clone(), lines: None, is_edit: false });
             }
         }
-        let read = request.step.reads.iter().filter_map(|read| Some((in_project(&read.path)?, read.lines)));
+        let read = step.reads.iter().filter_map(|read| Some((in_project(&read.path)?, read.lines)));
         moment.places.extend(read.take(MOST_FILES).map(|(path, lines)| Place { path, lines, is_edit: false }));
         moment.actions.truncate(MOST_ACTIONS);
         moment.files = request.files.iter().filter_map(|typed| in_project(typed)).collect();
@@ -100,7 +117,7 @@ impl Moment {
         Self { actions: Vec::from_iter(Action::of(&added, &removed, &edit.path)), ..Self::default() }
     }
 
-    fn add_changes(&mut self, path: &RelPath, changes: impl Iterator<Item = Change>) {
+    fn add_changes(&mut self, path: &RelPath, is_new: bool, changes: impl Iterator<Item = Change>) {
         let (mut added, mut removed, mut places) = (String::new(), String::new(), Vec::new());
         for change in changes {
             added += &change.added;
@@ -110,11 +127,35 @@ impl Moment {
         places.truncate(MOST_HUNKS);
         places.extend(places.is_empty().then_some(None));
         self.places.extend(places.into_iter().map(|lines| Place { path: path.clone(), lines, is_edit: true }));
-        self.actions.extend(Action::of(&added, &removed, path.as_str()));
+        self.actions
+            .extend(Action::of(&added, &removed, path.as_str()).map(|it| it.doing(deeds::of_file(path, is_new))));
     }
 
     pub fn is_empty(&self) -> bool {
         self.questions.is_empty() && self.actions.is_empty() && self.places.is_empty()
+    }
+}
+
+/// The lines that a command's `s/old/new/` would change, where `old` is plain text and on few lines.
+fn lines_quoted(command: &str, text: &str) -> Vec<Lines> {
+    let substitution = |(at, _): (usize, &str)| {
+        let mut rest = command[at + 1..].chars();
+        let mark = rest.next().filter(|mark| "/|#,@".contains(*mark))?;
+        let is_start = command[..at].ends_with([' ', '\'', '"', ';']);
+        let old = rest.as_str().split_once(mark).filter(|(_, new)| is_start && new.contains(mark))?.0;
+        Some(old.trim_matches(['^', '$']).replace("\\b", "").replace('\\', "")).filter(|old| !old.trim().is_empty())
+    };
+    let olds: Vec<String> = command.match_indices('s').filter_map(substitution).take(MOST_HUNKS).collect();
+    let changed = (1..).zip(text.lines()).filter(|(_, line)| olds.iter().any(|old| line.contains(old)));
+    let lines: Vec<Lines> = changed.map(|(line, _)| Lines { first: line, last: line }).take(MOST_HUNKS + 1).collect();
+    if lines.len() > MOST_HUNKS { Vec::new() } else { lines }
+}
+
+/// A bare command is read as a hook reads it, for the files that it shows or writes and whether it does more than look.
+fn whole_step(step: &Step) -> Cow<'_, Step> {
+    match step.command.as_deref().filter(|_| step.paths().next().is_none()) {
+        Some(command) => Cow::Owned(tools::shell_step(command)),
+        None => Cow::Borrowed(step),
     }
 }
 
@@ -124,6 +165,17 @@ pub(super) fn topic_of(prompt: &str, question: &str) -> String {
 }
 
 impl Action {
+    fn of_command(command: &str) -> Option<Self> {
+        Some(Self::of(command, "", "")?.doing(deeds::of_command(command)))
+    }
+
+    fn doing(mut self, deed: Option<&str>) -> Self {
+        let Some(deed) = deed else { return self };
+        let new: Vec<String> = key_words(deed).into_iter().filter(|word| !self.words.contains(word)).collect();
+        self.words.splice(..0, new);
+        Self { text: format!("{deed}: {}", self.text), ..self }
+    }
+
     fn of(added: &str, removed: &str, path: &str) -> Option<Self> {
         let [added, removed] = [added, removed].map(|text| redact(&text[..text.floor_char_boundary(WORDS_BYTES)]));
         let (new, old) = (key_words(&added), key_words(&removed));
@@ -133,7 +185,14 @@ impl Action {
         };
         let text = clip(if added.trim().is_empty() { removed.trim() } else { added.trim() }, ACTION_CHARS);
         let words = [only(&new, &old), only(&old, &new)].concat();
-        (!new.is_empty() || !old.is_empty()).then(|| Self { text, words, path_words: key_words(path) })
+        let (kept_words, path_words) = (only(&new, &words), key_words(path));
+        (!new.is_empty() || !old.is_empty()).then(|| Self {
+            text,
+            words,
+            kept_words,
+            path: path.to_owned(),
+            path_words,
+        })
     }
 }
 
@@ -205,6 +264,14 @@ mod tests {
         );
         assert_eq!(change("", "", "import os\n"), ("import os\n".into(), String::new(), vec![]));
         assert_eq!(change(FILE, "not there", "nor this"), ("nor this\n".into(), "not there\n".into(), vec![]));
+    }
+
+    #[test]
+    fn a_substitution_is_placed_by_the_text_that_it_replaces() {
+        let at = |command| lines_quoted(command, FILE).iter().map(|lines| lines.first).collect::<Vec<_>>();
+        assert_eq!(at("sed -i 's/x = 2/x = 3/' src/a.py"), [5]);
+        assert_eq!(at(r#"perl -pi -e "s|^def a\(|def c(|; s/\breturn x$/pass/" a.py"#), [1, 6]);
+        assert_eq!(at("sed -i 3d tests/x/a.py"), [0; 0]);
     }
 
     #[test]

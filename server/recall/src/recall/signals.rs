@@ -96,7 +96,12 @@ pub(super) struct Likeness {
     pub topic_coverage: f32,
     pub rare_words: f32,
     pub coverage: f32,
+    pub is_lone_word: bool,
+    pub kept_words: f32,
     pub path_words: f32,
+    pub names_file: bool,
+    pub names_folder: bool,
+    pub is_command: bool,
 }
 
 impl Likeness {
@@ -104,8 +109,14 @@ impl Likeness {
     /// says nothing of an edit however few notes have it.
     pub fn with_words(self, action: &Action, hit: &Hit, in_code: &dyn Fn(&str) -> f32) -> Self {
         let held = |words| hit.held.iter().filter(move |(word, _)| <[String]>::contains(words, word));
+        let rare = |words| held(words).map(|(word, rarity)| rarity * in_code(word)).sum::<f32>().ln_1p();
+        let (names_file, names_folder) = names(&hit.passage.text, &action.path);
         Self {
-            rare_words: held(&action.words).map(|(word, rarity)| rarity * in_code(word)).sum::<f32>().ln_1p(),
+            rare_words: rare(&action.words),
+            is_lone_word: held(&action.words).count() == 1,
+            kept_words: rare(&action.kept_words),
+            names_file,
+            names_folder,
             coverage: held(&action.words).map(|(_, rarity)| rarity).sum::<f32>() / action.words.len().max(3) as f32,
             path_words: held(&action.path_words).map(|(_, rarity)| rarity).sum::<f32>().ln_1p(),
             ..self
@@ -120,7 +131,13 @@ impl Likeness {
         signals.set(Signal::TopicCoverage, self.topic_coverage);
         signals.set(Signal::RareWords, self.rare_words);
         signals.set(Signal::StepCoverage, self.coverage);
+        signals.set(Signal::LoneWord, self.is_lone_word);
+        signals.set(Signal::KeptWords, self.kept_words);
         signals.set(Signal::PathWords, self.path_words);
+        signals.set(Signal::NamesPath, self.names_file);
+        signals.set(Signal::NamesFolder, self.names_folder);
+        signals.set(Signal::Command, self.is_command);
+        signals.set(Signal::CommandRareWords, if self.is_command { self.rare_words } else { 0.0 });
         signals.set(Signal::StepStoreSize, store_size(among.max(70)) - store_size(70));
         signals.set(Signal::Length, (chars as f32 / SHORT_NOTE_CHARS).ln().max(0.0));
         if self.step_margin.is_none() {
@@ -143,6 +160,17 @@ impl Likeness {
         }
         signals
     }
+}
+
+/// Whether a text names this file, and a folder above it. A folder is written with a slash.
+fn names(text: &str, path: &str) -> (bool, bool) {
+    let path = format!("/{path}");
+    let words = text.split(|c: char| c.is_whitespace() || "`'\"()[],;:".contains(c));
+    let written = words.map(|word| word.trim_end_matches(['.', '*', '!', '?']).trim_start_matches("./"));
+    let written = written.filter(|word| word.len() > 2 && word.contains(['/', '.']));
+    written.map(|word| format!("/{}", word.trim_matches('/'))).fold((false, false), |(file, folder), word| {
+        (file || path.ends_with(&word), folder || path.contains(&format!("{word}/")))
+    })
 }
 
 /// How much a read of these lines is about any one thing in them.
@@ -192,6 +220,14 @@ mod tests {
         let alike = Likeness { step_margin: Some(0.15), rare_words: 0.6, ..Likeness::default() };
         assert!(with(Signal::EditedCode, unfound) && !with(Signal::EditedFile, unfound));
         assert!(with(Signal::Step, alike) && !with(Signal::Elsewhere, alike));
+    }
+
+    #[test]
+    fn a_path_is_named_by_whole_parts() {
+        let at = |text| names(text, "web/env/data.js");
+        assert_eq!(["Never edit `env/data.js`.", "data.js is made"].map(at), [(true, false); 2]);
+        assert_eq!(["All under env/ is made.", "See ./web/env/*"].map(at), [(false, true); 2]);
+        assert_eq!(["The env and metadata.js", "eb/ or a/data.js"].map(at), [(false, false); 2]);
     }
 
     #[test]
