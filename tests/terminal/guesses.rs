@@ -12,6 +12,7 @@ fn everyday_words_work_beside_the_names_that_scripts_hold() {
         assert_eq!(column(&shop.ask(&asked.split(' ').collect::<Vec<_>>()), "id"), [id], "{asked}");
     }
     assert!(column(&shop.ask(&["search", "cents", "--kind", "decision"]), "id").is_empty());
+    assert!(shop.text(&["list", "notes"]).starts_with("Facts (1)  notes/facts\n  fact Invoice amounts"));
     shop.refused("usage", &["list", "chats", "--kind", "fact"]);
     for (word, place) in [("notes", "memories"), ("chats", "sessions"), ("proposals", "commits")] {
         assert_eq!(shop.ask(&["read", word]), shop.ask(&["read", place]));

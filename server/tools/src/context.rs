@@ -22,10 +22,10 @@ use crate::{
 /// Hosts cut a longer answer themselves, and say nothing of how to get the rest.
 const PAGE_CHARS: usize = 20_000;
 
-/// List a folder of the context tree: memories, contexts, code, skills, instructions, resources, library.
+/// List a folder of the context tree: notes, contexts, code, skills, instructions, resources, library.
 #[derive(Deserialize, JsonSchema)]
 pub struct List {
-    /// An address, or a path such as `memories/decisions`. Empty is the project.
+    /// An address, or a path such as `notes/decisions`. Empty is the project.
     #[serde(default)]
     address: String,
     /// From the page before.
@@ -83,7 +83,7 @@ pub fn page(item: &tacit_model::Item, text: &str, offset: usize) -> Result<Strin
     Ok(format!("{heading}\n\n{}", text.chars().skip(offset).take(PAGE_CHARS).collect::<String>()))
 }
 
-/// Search all that is known here by meaning, words or symbol: memories, ADRs, documents, code and pieces of earlier
+/// Search all that is known here by meaning, words or symbol: notes, ADRs, documents, code and pieces of earlier
 /// chats. Gives the passages that match.
 #[derive(Deserialize, JsonSchema)]
 pub struct Search {
@@ -143,7 +143,7 @@ impl Tool for Ingest {
     }
 }
 
-/// Why is this code as it is? Gives the records, ADRs and commits behind it. Ask before you change or remove what looks
+/// Why is this code as it is? Gives the notes, ADRs and commits behind it. Ask before you change or remove what looks
 /// odd. With an edit, command or error, gives the team's rules that it runs into.
 #[derive(Deserialize, JsonSchema)]
 pub struct Why {

@@ -13,7 +13,7 @@ use crate::{
     tool::{Effect, Tool},
 };
 
-/// Get what to know before a task: the team's contexts, pinned records, and what bears on a topic and files.
+/// Get what to know before a task: the team's contexts, pinned notes, and what bears on a topic and files.
 #[derive(Deserialize, JsonSchema)]
 pub struct Brief {
     #[serde(default)]

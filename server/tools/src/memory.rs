@@ -18,7 +18,7 @@ use crate::{
     tool::{Effect, Tool},
 };
 
-/// Of a longer memory `select` gives the start, and `context_open` the rest.
+/// Of a longer note `select` gives the start, and `context_open` the rest.
 const TEXT_CHARS: usize = 2000;
 const PROPOSED: &str =
     "A person wrote, reviewed or trusted this, so nothing has changed yet: it is a proposal that waits for the user.";
@@ -30,7 +30,7 @@ const PRIVATE: &str = "This scope is private, and is never recalled.";
 const NEAR_DUPLICATE: &str =
     "An earlier note says nearly the same. If this corrects it, write again with that `id` and forget this one.";
 
-/// Find memories (decisions, facts, preferences, handoffs) by meaning and words, best first, with scores. An empty
+/// Find notes (decisions, facts, preferences, handoffs) by meaning and words, best first, with scores. An empty
 /// query gives the newest.
 #[derive(Deserialize, JsonSchema)]
 pub struct Select {
@@ -82,7 +82,7 @@ impl Tool for Select {
 }
 
 /// Keep one fact for later chats, with its reason: a choice and what was rejected, a hard limit, a trap, a house rule,
-/// a preference. Never passing state, what the code shows, personal data or a secret. To correct a memory give its
+/// a preference. Never passing state, what the code shows, personal data or a secret. To correct a note give its
 /// `id`; if a person wrote or reviewed it, that becomes a proposal.
 #[derive(Deserialize, JsonSchema)]
 pub struct Write {
@@ -95,7 +95,7 @@ pub struct Write {
     /// Where it comes from: a URL, a path or a few words.
     #[serde(default)]
     source: String,
-    /// Replaces that memory in place. Its tags, source, kind and anchors stay unless given.
+    /// Replaces that note in place. Its tags, source, kind and anchors stay unless given.
     #[serde(default)]
     id: String,
     /// fact (the default), decision, preference, handoff, entity or event.
@@ -175,11 +175,11 @@ fn changed(item: &Item, done: &str) -> serde_json::Value {
     }
 }
 
-/// Merge memories. With `ids` (from any scope) and a `summary`, the summary replaces them. With neither, agents'
+/// Merge notes. With `ids` (from any scope) and a `summary`, the summary replaces them. With neither, agents'
 /// unreviewed near-duplicates in the scope merge, and the newest stays.
 #[derive(Deserialize, JsonSchema)]
 pub struct Compress {
-    /// If it is left out, a summary of personal or shared memories stays private.
+    /// If it is left out, a summary of personal or shared notes stays private.
     #[serde(default)]
     #[schemars(default = "main_scope")]
     scope: String,
@@ -224,7 +224,7 @@ impl Tool for Compress {
     }
 }
 
-/// Hide memories that are wrong or obsolete. The user can undo it. For what a person wrote or reviewed it becomes a
+/// Hide notes that are wrong or obsolete. The user can undo it. For what a person wrote or reviewed it becomes a
 /// proposal.
 #[derive(Deserialize, JsonSchema)]
 pub struct Forget {

@@ -46,7 +46,7 @@ impl Tool for Isolate {
     }
 }
 
-/// List the scopes, with their counts of memories and tags.
+/// List the scopes, with their counts of notes and tags.
 #[derive(Deserialize, JsonSchema)]
 pub struct Scopes {}
 

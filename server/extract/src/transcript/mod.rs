@@ -100,7 +100,7 @@ impl Transcript {
     fn of(Lines { values: lines, damaged, .. }: Lines) -> Result<Self> {
         let unknown = || {
             let message = "this is not a transcript of Claude Code, Codex, Gemini CLI, Copilot CLI or Cursor";
-            Error::new(Code::Malformed, message, "`tacit session import --all` finds this project's chats by itself.")
+            Error::new(Code::Malformed, message, "`tacit chat import --all` finds this project's chats by itself.")
         };
         let mut transcript = Self { damaged, ..Self::new(lines.iter().find_map(format_of).ok_or_else(unknown)?) };
         match transcript.format {

@@ -83,7 +83,7 @@ pub(super) fn parts(agent: &str, turns: &[Turn]) -> Vec<Part> {
 pub(super) fn read<T: DeserializeOwned>(store: &Store, file: &RelPath) -> Result<T> {
     serde_json::from_str(&tacit_text::decode_utf8(&store.shelf.bytes(file, MOST_FILE_BYTES)?)).map_err(|cause| {
         let message = format!("{file} is not part of a saved chat: it breaks at line {}", cause.line());
-        Error::new(Code::Malformed, message, "Import the chat again, or remove it with `tacit session delete`.")
+        Error::new(Code::Malformed, message, "Import the chat again, or remove it with `tacit chat delete`.")
     })
 }
 

@@ -18,7 +18,7 @@ use super::{
 pub enum Command {
     /// Show where a note's code is now, and what changed in it
     Show {
-        /// The note's id or address
+        /// Its id or address
         id: String,
     },
     /// Say that a note still holds for its code as it is now

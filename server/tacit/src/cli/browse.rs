@@ -2,11 +2,14 @@
 
 use jiff::Timestamp;
 use tacit_engine::{catalog::typed_address, tree};
-use tacit_model::{Code, Error, Folder, Kind, Result, Scope};
+use tacit_model::{Code, Error, Folder, Item, Kind, Result, Scope};
 
 use super::{Outcome, Shell, input, items, output};
 
-/// Which records a listing or search takes in.
+const NOTHING: &str = "Nothing here yet.";
+const NOTES_OF_A_KIND: usize = 10;
+
+/// Which notes a listing or search takes in.
 #[derive(clap::Args)]
 pub struct Narrowing {
     /// Only notes of this kind
@@ -18,7 +21,7 @@ pub struct Narrowing {
     /// Only notes with this tag; repeat it to ask for several
     #[arg(long = "tag", value_name = "TAG")]
     pub tags: Vec<String>,
-    /// Only records written or corrected since a date, or in the last 7d, 12h, ...
+    /// Only notes written or corrected since a date, or in the last 7d, 12h, ...
     #[arg(long, value_name = "WHEN", value_parser = input::past)]
     pub since: Option<Timestamp>,
     /// Also deprecated notes, and those that an agent hid
@@ -61,12 +64,33 @@ impl List {
             since,
             deprecated,
         };
-        shell.show(&tree::list(&shell.engine, &shell.call, request)?, |page| match &page.cursor {
-            _ if page.items.is_empty() => "Nothing here yet.".to_owned(),
+        let page = tree::list(&shell.engine, &shell.call, request.clone())?;
+        let is_kind =
+            |item: &Item| item.is_folder() && item.address.place.parent().as_str() == Folder::Memories.to_string();
+        if !shell.json && !page.items.is_empty() && page.items.iter().all(is_kind) {
+            return output::print(notes_by_kind(shell, &page.items, &request)?.trim_end()).map(|()| Outcome::Success);
+        }
+        shell.show(&page, |page| match &page.cursor {
+            _ if page.items.is_empty() => NOTHING.to_owned(),
             Some(cursor) => items::rows(&page.items) + &output::dim(format!("More: add --cursor {cursor}")),
             None => items::rows(&page.items),
         })
     }
+}
+
+/// A person who lists `notes` wants the notes, and not only the folders of their kinds.
+fn notes_by_kind(shell: &Shell, kinds: &[Item], request: &tree::List) -> Result<String> {
+    let mut text = String::new();
+    for kind in kinds.iter().filter(|kind| kind.count != Some(0)) {
+        let request = tree::List { address: Some(kind.address.to_string()), cursor: None, ..request.clone() };
+        let notes = tree::list(&shell.engine, &shell.call, request)?.items;
+        text += &format!("{}\n", items::heading(kind));
+        text.extend(notes.iter().take(NOTES_OF_A_KIND).map(|note| format!("  {}\n", items::heading(note))));
+        if notes.len() > NOTES_OF_A_KIND {
+            text += &format!("  {}\n", output::dim(format!("More: list {}", items::handle(kind))));
+        }
+    }
+    Ok(if text.is_empty() { NOTHING.to_owned() } else { text })
 }
 
 #[derive(clap::Args)]

@@ -42,7 +42,7 @@ pub enum Command {
 pub struct Target {
     /// The context's name, id or address
     name: String,
-    /// The revision that you read
+    /// The revision that you read; optional on a terminal
     #[arg(long, value_name = "R")]
     revision: Option<String>,
 }

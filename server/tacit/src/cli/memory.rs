@@ -135,7 +135,7 @@ impl Remember {
 /// One record, at the revision that the caller read.
 #[derive(clap::Args)]
 pub struct Target {
-    /// The note's id or address
+    /// Its id or address
     pub id: String,
     /// The revision that you read; optional on a terminal
     #[arg(long, value_name = "R")]
@@ -144,9 +144,11 @@ pub struct Target {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Replace a note's text, title, kind, tags or anchors
+    /// The same as `tacit edit`
+    #[command(hide = true)]
     Edit(Edit),
-    /// Remove a note with its history and every trace in the cache
+    /// The same as `tacit forget`
+    #[command(hide = true)]
     Forget(Target),
     #[command(flatten)]
     Reviewing(super::review::Command),
@@ -154,14 +156,17 @@ pub enum Command {
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
+#[command(override_usage = "tacit edit <ID> [TEXT] [OPTIONS]")]
 pub struct Edit {
     #[command(flatten)]
     target: Target,
     /// The new text, or - for standard input
     #[arg(group = "change")]
     text: Option<String>,
+    /// Its title from now on
     #[arg(long, group = "change", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     title: Option<String>,
+    /// Its kind from now on
     #[arg(long, value_parser = kinds(), ignore_case = true, group = "change")]
     kind: Option<Kind>,
     /// Its tags from now on; "" for none

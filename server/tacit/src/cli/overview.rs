@@ -56,13 +56,13 @@ pub fn run(shell: &Shell) -> Result<Outcome> {
     shell.show(&overview, report)
 }
 
-/// What is broken comes first, then what waits, then what was never started.
+/// What is broken comes first, then what was never started, then what waits.
 fn next_step(now: &Overview, setup: Option<&str>, has_model: bool) -> Step {
     let (command, reason) = match setup.filter(|_| now.connected.is_empty()) {
         _ if now.problems > 0 => ("tacit check", "names the files that cannot be read in full"),
-        _ if now.waiting > 0 => ("tacit inbox", "shows what awaits you"),
         _ if now.root.is_none() => ("cd PROJECT", "Tacit works in a repository, and needs no set-up there"),
         Some(setup) => (setup, "gives your agent what is known here, with each prompt and edit"),
+        _ if now.waiting > 0 => ("tacit inbox", "shows what awaits you"),
         _ if now.notes == 0 => ("tacit remember --anchor FILE TEXT", "keeps a rule that the code does not show"),
         _ if now.uncommitted > 0 => ("git add .tacit", "then commit, and the team has your notes"),
         _ if !has_model => ("tacit index", "fetches the model, so that search goes by meaning too"),

@@ -44,7 +44,7 @@ pub enum Command {
     Unpin(Target),
     /// Show each version with its diff
     History {
-        /// The note's id or address
+        /// Its id or address
         id: String,
     },
     /// Bring back one that was hidden, deprecated or lost, or an earlier text
@@ -164,7 +164,7 @@ fn merge(shell: &Shell, request: Merge) -> Result<Outcome> {
 
 #[derive(clap::Args)]
 pub struct Chosen {
-    /// The proposal's id or address
+    /// Its id or address
     id: String,
     /// The revision that you read; optional on a terminal
     #[arg(long, value_name = "R")]

@@ -18,7 +18,7 @@ pub enum Command {
         #[arg(long, conflicts_with = "files")]
         all: bool,
     },
-    /// Have the chat model summarise a chat and propose changes to memories
+    /// Have the chat model summarise a chat and propose changes to notes
     Commit(super::distill::Commit),
     /// Remove a chat and its recall records for good
     Delete {
