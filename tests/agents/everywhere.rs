@@ -61,6 +61,23 @@ fn one_command_connects_every_agent_shows_what_it_found_and_undoes_to_the_byte()
 }
 
 #[test]
+fn set_up_counts_past_chats_and_imports_them_on_a_persons_yes() {
+    let shop = Checkout::lexical(&[]);
+    let line = |role: &str, text: &str| {
+        let message = json!({"role": role, "content": [{"type": "text", "text": text}]});
+        json!({"type": role, "sessionId": "old", "cwd": shop.root, "message": message}).to_string() + "\n"
+    };
+    let folder = shop.root.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let transcript = line("user", CENTS_PROMPT) + &line("assistant", CENTS);
+    shop.write(&format!("../user/.claude/projects/{folder}/old.jsonl"), transcript);
+    assert_eq!(shop.as_agent().ask(&["setup", "claude", "--yes"])["found"]["chats"], 0);
+    assert!(shop.text(&["setup", "claude"]).contains("imports 1 past chat"));
+    let done = shop.ask(&["setup", "claude", "--user", "--yes"]);
+    assert_eq!([&done["past_chats"], &done["imported"]["imported"], &done["found"]["chats"]], [1, 1, 1]);
+    assert_eq!(shop.ask(&["setup", "claude", "--yes"])["past_chats"], 0);
+}
+
+#[test]
 fn an_event_that_the_users_hook_and_the_projects_both_bring_is_answered_once() {
     let shop = Checkout::lexical(&[("src/billing.rs", BILLING)]);
     shop.settings("[recall]\nmax_items = 1\ndeadline_ms = 60000");

@@ -49,7 +49,7 @@ pub fn findings(catalog: &Catalog, call: &Call) -> Result<Findings> {
     let mut changed = checkout.past().map(|past| past.changed_lately(LATEST_COMMITS)).unwrap_or_default();
     let mut seen = std::collections::HashSet::new();
     changed.retain(|path| seen.insert(path.clone()) && path.under(&project.root).is_file());
-    changed.sort_by_key(|path| tacit_codemap::Language::of(path).is_none());
+    changed.sort_by_key(|path| (tacit_codemap::Language::of(path).is_none(), path.as_str().contains("test")));
     let example = |path: RelPath| {
         let items = why::why(catalog, call, &path.under(&project.root).to_string_lossy()).ok()?.items;
         Some(Example { path, item: items.into_iter().find(|item| !why::after_title(item).trim().is_empty())? })

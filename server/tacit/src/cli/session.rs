@@ -63,7 +63,7 @@ impl Command {
     }
 }
 
-fn report(done: &ImportedChats) -> String {
+pub(super) fn report(done: &ImportedChats) -> String {
     for problem in &done.problems {
         let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
         output::note(format!("{}{line}: {}. {}", problem.path, problem.message, problem.hint));

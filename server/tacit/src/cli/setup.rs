@@ -12,8 +12,8 @@ use crate::{
     setup::{self, Plan, Reach},
 };
 
-const CHATS_ARE_SAVED: &str = "Your chats with it will be saved on this machine, for you alone: what you type and the answers, \
-    with secrets redacted. `tacit sync off` stops that.";
+const CHATS_ARE_SAVED: &str = "Your chats will be saved on this machine, for you alone: what you type and the answers, \
+    with secrets redacted. `tacit sync off` stops that in a repository.";
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("whom").multiple(true))]
@@ -30,7 +30,7 @@ pub struct Setup {
     /// Take Tacit's entries out again
     #[arg(long, requires = "whom")]
     undo: bool,
-    /// Ask nothing
+    /// Answer yes: make the changes, and import this project's past chats
     #[arg(long, short)]
     yes: bool,
     /// The sync mode for this repository
@@ -93,7 +93,7 @@ impl Setup {
         if !self.undo && saves {
             tacit_engine::agents::tell_of_saved_chats(&shell.engine.environment);
         }
-        let welcome = if self.undo { Welcome::default() } else { Welcome::prepare(shell) };
+        let welcome = if self.undo { Welcome::default() } else { Welcome::prepare(shell, self.yes) };
         self.report(shell, &agents, &plan, &welcome)
     }
 
@@ -142,6 +142,7 @@ impl Setup {
         let answer = json!({
             "agent": self.agent, "agents": agents, "team": self.team, "user": self.user, "connected": !self.undo,
             "mode": mode, "changes": changes, "notes": plan.notes, "found": welcome.found,
+            "past_chats": welcome.past_chats, "imported": welcome.imported,
         });
         shell.show(&answer, |_| {
             let done = match (self.undo, changes.is_empty()) {
