@@ -126,3 +126,11 @@ fn a_private_key_in_source_is_not_indexed_and_later_lines_keep_their_numbers() {
     assert_eq!(shop.ask(&["search", "walrus"])["items"][0]["line"], 43);
     assert!(shop.files_holding("Qw3rQw3r").iter().all(|file| file.starts_with(&shop.root)));
 }
+
+#[test]
+fn a_query_with_no_word_of_the_code_finds_only_what_is_near_in_meaning() {
+    let readme = "# Shop\n\nA small web shop that sells things and sends invoices.\n";
+    let shop = Checkout::new(&[("README.md", "# test\n"), ("web/README.md", readme)]);
+    let found = |query| column(&shop.ask(&["search", query]), "path").join(" ");
+    assert_eq!([found("banana"), found("banana smoothie"), found("online store")], ["", "", "web/README.md"]);
+}

@@ -51,6 +51,25 @@ fn a_watcher_updates_just_the_places_that_it_names() {
 }
 
 #[test]
+fn a_question_looks_only_where_a_watcher_heard_of_changes_and_everywhere_if_it_is_unsure() {
+    let shop = Checkout::lexical(&[("a.py", "a = 1\n"), ("b.py", "b = 1\n")]);
+    let (engine, (tell, heard)) = (engine(&shop), std::sync::mpsc::channel());
+    let project = engine.project().unwrap();
+    code::hear_changes_from(project, move || heard.recv().unwrap());
+    let symbols = |places: Option<&[&str]>| {
+        tell.send(places.map(|places| places.iter().map(|path| path.parse().unwrap()).collect())).unwrap();
+        let names = code::ask_code(&engine, &call(), project, |snapshot| {
+            Ok(snapshot.files().flat_map(|file| snapshot.symbols(file).unwrap()).map(|it| it.name).collect::<Vec<_>>())
+        });
+        names.unwrap().join(" ")
+    };
+    assert_eq!(symbols(Some(&[])), "a b");
+    shop.write("a.py", "saved = 1\n");
+    shop.write("b.py", "untold = 1\n");
+    assert_eq!([symbols(Some(&[])), symbols(Some(&["a.py"])), symbols(None)], ["a b", "saved b", "saved untold"]);
+}
+
+#[test]
 fn a_long_lived_engine_follows_other_processes_and_a_deleted_cache() {
     let shop = Checkout::lexical(&[("a.py", "a = 1\n")]);
     let engine = engine(&shop);

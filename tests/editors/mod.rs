@@ -1,5 +1,6 @@
 //! The language server and what editors show.
 
+mod anchors;
 mod code_editor;
 mod editor_ui;
 pub mod keeper;

@@ -90,6 +90,15 @@ fn a_record_whose_code_is_gone_leaves_recall_until_it_is_back_or_re_anchored() {
 }
 
 #[test]
+fn a_name_alone_anchors_where_one_symbol_has_it() {
+    let (shop, id) = anchored();
+    assert_eq!(shop.ask(&["anchor", "move", &id, "banner"])["anchors"][0]["path"], "src/billing.rs");
+    shop.write("src/other.rs", "fn banner() {}\n");
+    assert!(shop.refused("invalid", &["anchor", "add", &id, "banner"]).to_string().contains("src/other.rs#banner"));
+    shop.refused("not-found", &["anchor", "add", &id, "no_such_name"]);
+}
+
+#[test]
 fn remember_suggests_the_code_that_its_text_names() {
     let shop = Checkout::lexical(&[("src/billing.rs", BILLING), ("deploy/run.sh", "exit\n")]);
     let kept = shop.ask(&["remember", "Invoice::total is cached by run.sh, unlike `no_such_thing` and the banner."]);

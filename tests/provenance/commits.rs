@@ -107,3 +107,14 @@ fn an_edit_is_told_the_reason_once_even_after_a_tidy_up_removed_it() {
     assert_eq!(at_edit(&shop, "f", "2 ** attempt"), "");
     shop.as_agent().refused("not-found", &["read", &hash[..12]]);
 }
+
+#[test]
+fn commits_of_one_second_are_listed_as_git_lists_them() {
+    let shop = Checkout::lexical(&[]);
+    let commit = |title| shop.git(&["commit", "--allow-empty", "--date=2090-01-01T00:00:00Z", "-m", title]);
+    let listed = || column(&shop.ask(&["list", "history"]), "title").join(" ");
+    ["Beta", "Alpha", "Gamma"].into_iter().for_each(|title| drop(commit(title)));
+    assert!(listed().contains("Gamma Alpha Beta"), "{}", listed());
+    commit("Delta");
+    assert!(listed().contains("Delta Gamma Alpha Beta"), "{}", listed());
+}

@@ -168,6 +168,14 @@ fn a_description_and_a_thread_explain_their_lines_and_only_the_teams_words_reach
     assert_eq!(column(&why, "kind")[..2], ["git-commit", "pull-request"]);
     assert_eq!(column(&shop.ask(&["why", "jobs.py#label"]), "title"), ["Start"]);
 
+    // This fills the cache that a hover reads, since it does not wait for git.
+    shop.ask(&["why", "retry_delay"]);
+    let mut editor = crate::lsp_client::Editor::start(&agent);
+    editor.open("jobs.py", &shop.read("jobs.py"));
+    let hover = editor.hover("jobs.py", 0, 6);
+    assert!(hover.contains(&format!("(<{PAGE}/pull/7")) && !hover.contains("walrus"), "{hover}");
+    drop(editor);
+
     let recalled = shop.ask(&["recall", "--edit", "jobs.py", "--old", "IDLE_SECONDS - 5", "--new", "99"]);
     let told = field(&recalled, "text");
     assert!([DESCRIBED, REVIEWED, &link].iter().all(|part| told.contains(part)) && !told.contains("walrus"), "{told}");

@@ -288,6 +288,8 @@ fn a_plain_question_finds_its_place_and_its_answer() {
     }
     assert_eq!(titles(&shop, "were payments charged twice?"), [CAP]);
     assert_eq!(titles(&shop, "is the zeppelin painted green?"), [""; 0]);
+    let text = shop.text(&["why", "do we run kubernetes?"]);
+    assert!(text.contains("“do we run kubernetes?”\n"), "{text}");
     shop.refused("not-found", &["why", "my pay/missing.py"]);
 }
 
@@ -305,6 +307,12 @@ fn instructions_and_documents_that_name_the_symbol_are_part_of_its_story() {
     assert_eq!(column(&answer, "title"), [BACK_OFF, "AGENTS.md: Rules", CAP, "Start", "docs/pay.md: `retry_delay`"]);
     assert_eq!(answer["items"][1]["snippet"], "Never raise `retry_delay` above what\nthe gateway allows.");
     assert_eq!(titles(&shop, "unrelated"), ["Start"]);
+
+    shop.ask(&["index", "--lexical"]);
+    let mut editor = Editor::start(&shop);
+    editor.open("pay/retry.py", &shop.read("pay/retry.py"));
+    let hover = editor.hover("pay/retry.py", 0, 6);
+    assert!(hover.contains("Never raise `retry_delay`") && !hover.contains("It doubles"), "{hover}");
 }
 
 #[test]
@@ -323,4 +331,31 @@ fn a_commit_becomes_an_anchored_team_note_once() {
     assert_eq!(note["anchors"][0]["symbol"], "unrelated");
     assert_eq!(shop.ask(&["remember", "--source", "HEAD"])["created"], false);
     shop.refused("not-found", &["remember", "--source", "https://example.com/post"]);
+}
+
+#[test]
+fn a_kept_commit_follows_its_code_to_another_file_and_a_reverted_one_is_refused() {
+    let shop = shop();
+    let capped = shop.git(&["rev-parse", "HEAD^"]);
+    let text = shop.read("pay/retry.py");
+    let (moved, rest) = text.split_once("def unrelated").unwrap();
+    shop.write("pay/waits.py", moved);
+    shop.write("pay/retry.py", format!("def unrelated{rest}"));
+    shop.commit("Move the waits");
+    let note = shop.ask(&["remember", "--source", capped.trim()]);
+    assert_eq!(note["anchors"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        (field(&note["anchors"][0], "path"), field(&note["anchors"][0], "symbol")),
+        ("pay/waits.py", "retry_delay")
+    );
+
+    shop.commit("Remember");
+    shop.write("pay/waits.py", moved.replace("30", "90"));
+    shop.commit("Wait longer\n\nThe bank asked for it, because its queue is slow.");
+    let longer = shop.git(&["rev-parse", "HEAD"]);
+    shop.git(&["revert", "--no-edit", "HEAD"]);
+    let refusal = shop.refused("invalid", &["remember", "--source", longer.trim()]).to_string();
+    assert!(refusal.contains(&format!("reverted in {:.10}", shop.git(&["rev-parse", "HEAD"]))), "{refusal}");
+    shop.git(&["revert", "--no-edit", "HEAD"]);
+    assert_eq!(shop.ask(&["remember", "--source", longer.trim()])["created"], true);
 }

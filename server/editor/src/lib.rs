@@ -19,6 +19,7 @@ mod requests;
 mod scene;
 #[cfg(test)]
 mod tests;
+pub mod why;
 mod wire;
 pub mod words;
 

@@ -4,7 +4,6 @@
 #[path = "../../project/src/scratch.rs"]
 mod project;
 
-use tacit_disk::Stamp;
 use tacit_knowledge::{
     Catalog,
     catalog::{Located, Reader, Reading, Store, StoreKind, Wiring},
@@ -27,8 +26,8 @@ impl Reader for Notes {
         true
     }
 
-    fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)> {
-        self.watched(store).iter().flat_map(|folder| store.shelf.files(folder, &["md"])).collect()
+    fn extensions(&self) -> &'static [&'static str] {
+        &["md"]
     }
 
     fn watched(&self, store: &Store) -> Vec<RelPath> {

@@ -100,3 +100,29 @@ fn a_secret_that_was_typed_into_a_file_reaches_no_agent_and_is_not_overwritten_b
     let opened = open_record(catalog.locate(&person(), "cents").unwrap(), None).unwrap();
     assert_eq!(refusal(rewrite(&catalog, &agent(), &opened, &shown)), Some(Code::Secret));
 }
+
+#[test]
+fn a_hook_finds_new_edited_and_removed_notes_in_a_store_too_large_to_sweep() {
+    let scratch = Scratch::new();
+    let file = |id: &str| format!("shop/.tacit/memories/{id}.md");
+    ["edited", "removed"].iter().for_each(|id| scratch.write(&file(id), &note(id, "", CENTS)));
+    let catalog = open(&scratch);
+    let store = &catalog.own.team;
+    let summaries = |call: &Call| {
+        let view = catalog.view(call, tacit_model::Purpose::Search).unwrap();
+        let all = catalog.gather(call, &view, std::slice::from_ref(store), |index, filter| index.newest(filter, 9));
+        let mut all: Vec<_> = all.unwrap().iter().map(|it| format!("{}: {}", it.entry.id, it.entry.summary)).collect();
+        all.sort();
+        all
+    };
+    // A stamp proves nothing within the clock's last tick.
+    std::thread::sleep(std::time::Duration::from_millis(30));
+    assert_eq!(summaries(&person()).len(), 2);
+    catalog.with_index(store, |index| index.set_marks(&[("files", u32::MAX.to_string())])).unwrap();
+
+    scratch.write(&file("edited"), &note("edited", "", EUROS));
+    scratch.write(&file("new"), &note("new", "", CENTS));
+    std::fs::remove_file(scratch.path(&file("removed"))).unwrap();
+    let hook = agent().quick().until(std::time::Instant::now() + std::time::Duration::from_secs(60));
+    assert_eq!(summaries(&hook), [format!("edited: {EUROS}"), format!("new: {CENTS}")]);
+}

@@ -118,7 +118,7 @@ impl Tracker {
         Self {
             root,
             git,
-            sources: Sources::default(),
+            sources: Sources::with_copies_in(cache.join("anchored-code")),
             sightings: Kept::new(folder.join("anchors")),
             folder,
             slots: Default::default(),

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use tacit_codemap::{
-    history::{Commit, corresponding},
+    history::{Commit, corresponding, hunks},
     locate::{Checkout, Location},
 };
 use tacit_extract::mentions::is_prose;
@@ -49,6 +49,7 @@ pub fn draft_note(catalog: &Catalog, call: &Call, reference: &str, place: Option
         }
         None => {
             let commit = commit_at(&view, &checkout, reference)?;
+            refuse_reverted(&checkout, &commit)?;
             let landed = Landed::new(&commit.id, commit.at, &commit.subject);
             let described = reviews.filter(|_| commit.body.is_empty()).and_then(|it| it.description(&landed));
             (of_commit(&commit, described), vec![commit.id], None)
@@ -75,6 +76,15 @@ fn commit_at(view: &View, checkout: &Checkout, reference: &str) -> Result<Commit
             "Give the note's text too. `tacit import --pull-requests` fetches pull requests.",
         ),
     })
+}
+
+/// Agents would be told a decision that the team has taken back.
+fn refuse_reverted(checkout: &Checkout, commit: &Commit) -> Result<()> {
+    let Some(by) = checkout.past().and_then(|past| past.reverted_by(&commit.id, &commit.subject)) else {
+        return Ok(());
+    };
+    let message = format!("commit {:.10} was reverted in {by:.10}, so its reason no longer holds", commit.id);
+    Err(Error::invalid(message, format!("Keep {by:.10} as the note instead, or write the note's text yourself.")))
 }
 
 fn of_commit(commit: &Commit, described: Option<Located>) -> Draft {
@@ -114,20 +124,45 @@ fn anchor_at(checkout: &Checkout, path: &RelPath, lines: Option<Lines>) -> Ancho
     in_symbol.unwrap_or_else(|| Anchor { path: path.clone(), lines, ..Anchor::default() })
 }
 
+/// The symbols that a commit worked on in a file and that have since left it, where they are today, each with how
+/// many of its lines the commit wrote.
+fn moved_on(checkout: &Checkout, commit: &str, path: &RelPath) -> Vec<(usize, Anchor)> {
+    let Some((past, then)) = checkout.past().zip(checkout.committed(commit, path)) else { return Vec::new() };
+    let before = past.commit_named(&format!("{commit}^")).and_then(|parent| past.file(&parent, path));
+    let mut written: BTreeMap<&str, usize> = BTreeMap::new();
+    for (first, count) in hunks(&before.unwrap_or_default(), then.file.text()).into_iter().map(|hunk| hunk.after) {
+        let holding = |line| then.file.symbols().iter().rfind(|symbol| !symbol.local && symbol.lines.contains(line));
+        (first..first + count).filter_map(holding).for_each(|symbol| *written.entry(&symbol.name).or_default() += 1);
+    }
+    let mut written: Vec<(&str, usize)> = written.into_iter().collect();
+    written.retain(|(name, _)| checkout.code(path).is_none_or(|now| now.named(name).next().is_none()));
+    written.sort_by_key(|(_, lines)| Reverse(*lines));
+    let follow = |(name, lines): (&str, usize)| {
+        let fingerprint = Some(then.tokens().of_symbols(then.named(name)).to_string());
+        let (symbol, commit) = (Some(name.to_owned()), Some(commit.to_owned()));
+        let now = checkout.locate(&Anchor { path: path.clone(), symbol, lines: None, fingerprint, commit })?;
+        (now.state != AnchorState::Gone).then(|| (lines, now.anchor()))
+    };
+    written.into_iter().take(MOST_ANCHORS).filter_map(follow).collect()
+}
+
 /// Where most of these commits' lines are today or, if none is left, the files that they changed.
 fn written_by(checkout: &Checkout, commits: &[String]) -> Vec<Anchor> {
     let Some(past) = checkout.past() else { return Vec::new() };
-    let mut files = Vec::new();
+    let (mut files, mut changes) = (Vec::new(), Vec::new());
     for commit in commits.iter().rev().take(MOST_FILES).filter_map(|id| past.commit_named(id)) {
         let renames = checkout.renames_since(&commit);
         let now = |path: RelPath| renames.iter().find(|(old, _)| *old == path).map_or(path, |(_, new)| new.clone());
-        files.extend(past.files_changed_by(&commit).into_iter().map(now).filter(|path| checkout.has(path)));
+        let changed = past.files_changed_by(&commit);
+        files.extend(changed.iter().cloned().map(now).filter(|path| checkout.has(path)));
+        changes.extend(changed.into_iter().map(|path| (commit.clone(), path)));
     }
     files.sort();
     files.dedup();
     // A change's tests and change log only go with it.
-    if !files.iter().all(is_aside) {
+    if !changes.iter().all(|(_, path)| is_aside(path)) {
         files.retain(|path| !is_aside(path));
+        changes.retain(|(_, path)| !is_aside(path));
     }
     files.truncate(MOST_FILES);
     let mut places: BTreeMap<(RelPath, Option<String>), (usize, Anchor)> = BTreeMap::new();
@@ -148,6 +183,9 @@ fn written_by(checkout: &Checkout, commits: &[String]) -> Vec<Anchor> {
                 places.entry((path.clone(), anchor.symbol.clone())).or_insert((0, anchor)).0 += 1;
             }
         }
+    }
+    for (lines, anchor) in changes.iter().take(MOST_FILES).flat_map(|(commit, path)| moved_on(checkout, commit, path)) {
+        places.entry((anchor.path.clone(), anchor.symbol.clone())).or_insert((lines, anchor));
     }
     let mut places: Vec<(usize, Anchor)> = places.into_values().collect();
     // Beside a symbol, other lines are its imports and its comment.

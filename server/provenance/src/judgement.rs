@@ -65,7 +65,8 @@ pub fn item(catalog: &Catalog, call: &Call, located: &Located) -> Item {
 /// The judged item of an entry that is opened, with `text`.
 pub fn content(catalog: &Catalog, call: &Call, located: &Located, text: String) -> Content {
     let file = located.reader.source(&located.store, &located.file);
-    Content { item: judge(catalog, call, located, call.patience()).item, text, file }
+    let placed = anchors::place_as_edited(call, located, call.patience());
+    Content { item: judge_placed(catalog, call, &placed).item, text, file }
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use tacit_text::{OVERVIEW_CHARS, clip, secrets::redact};
 
 use crate::{
     adr::{Log, Naming},
+    code,
     definitions::Definitions,
     subject::Subject,
 };
@@ -19,6 +20,7 @@ use crate::{
 const MOST_OF_A_KIND: usize = 2;
 /// Fewer words than these point at the code and say nothing of it.
 const FEWEST_WORDS: f32 = 3.0;
+const MOST_LIKELY: usize = 8;
 const MOST_BYTES: u64 = 512 << 10;
 /// These tell what the commits tell, or are not the project's own.
 const NOT_DOCUMENTS: [&str; 9] = [
@@ -89,14 +91,26 @@ fn is_document(path: &RelPath) -> bool {
 }
 
 impl Subject {
-    /// The best of each file that names this symbol or, for a whole file, its path. ADRs have links of their own.
-    pub fn passages(&self, log: &Log, definitions: &Definitions) -> Vec<Passage> {
+    /// A few documents that the index says may name this symbol, instructions first: for a caller that cannot wait for
+    /// all to be read.
+    pub fn likely_documents(&self, definitions: &Definitions) -> Vec<RelPath> {
+        let index = definitions.index.get_or_init(|| code::code_as_indexed(definitions.catalog)).as_ref();
+        let found = index.zip(self.symbol()).and_then(|(index, it)| index.files_with(it.short_name()).ok());
+        let mut paths: Vec<RelPath> =
+            found.into_iter().flatten().map(|file| &file.path).filter(|path| is_document(path)).cloned().collect();
+        paths.sort_by_key(|path| (hosts_of(path).is_none(), path.parts().count()));
+        paths.truncate(MOST_LIKELY);
+        paths
+    }
+
+    /// The best of each of `files` that names this symbol or, for a whole file, its path. ADRs have links of their own.
+    pub fn passages(&self, log: &Log, definitions: &Definitions, files: &[RelPath]) -> Vec<Passage> {
         let is_file = self.code.is_some() && self.lines.is_none();
         let Some(word) = self.symbol().map(|it| it.short_name()).or(is_file.then(|| self.path.stem())) else {
             return Vec::new();
         };
         let checkout = definitions.checkout;
-        let files = checkout.files().iter().filter(|it| is_document(it) && log.at(it).is_none() && **it != self.path);
+        let files = files.iter().filter(|it| is_document(it) && log.at(it).is_none() && **it != self.path);
         let holding = files.collect::<Vec<_>>().into_par_iter().filter_map(|path| {
             Some((path, checkout.text_within(path, MOST_BYTES).filter(|text| word_in(text, word).is_some())?))
         });

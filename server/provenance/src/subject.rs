@@ -49,12 +49,7 @@ pub struct Subject {
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place = match self.symbol().zip(self.code.as_ref()).filter(|_| self.is_symbol()) {
-            Some((symbol, code)) if !self.is_name => Location::of_one(AnchorState::Intact, code, symbol),
-            Some((symbol, _)) => Location::of(AnchorState::Intact, &self.path, symbol),
-            None => return Anchor { path: self.path.clone(), lines: self.lines, ..Anchor::default() }.fmt(f),
-        };
-        place.anchor().fmt(f)
+        self.anchor().fmt(f)
     }
 }
 
@@ -96,6 +91,15 @@ impl Subject {
         let code = definitions.checkout.code(path)?;
         let overloads = code.file.symbols().iter().enumerate().filter(|(_, symbol)| symbol.name == *name);
         Some(Self::of_name(&code, overloads.max_by_key(|(_, symbol)| symbol.bytes.len())?.0))
+    }
+
+    /// Not yet pinned.
+    pub fn anchor(&self) -> Anchor {
+        match self.symbol().zip(self.code.as_ref()).filter(|_| self.is_symbol()) {
+            Some((symbol, code)) if !self.is_name => Location::of_one(AnchorState::Intact, code, symbol).anchor(),
+            Some((symbol, _)) => Location::of(AnchorState::Intact, &self.path, symbol).anchor(),
+            None => Anchor { path: self.path.clone(), lines: self.lines, ..Anchor::default() },
+        }
     }
 
     pub fn symbol(&self) -> Option<&Symbol> {

@@ -20,6 +20,8 @@ const PATIENCE: Duration = Duration::from_secs(15);
 /// Links may stay inside the checkout, so folders can form a loop.
 const DEEPEST: usize = 8;
 
+type Known<'a> = &'a dyn Fn(&RelPath) -> Option<Stamp>;
+
 #[derive(Clone, Debug)]
 pub struct Shelf {
     /// Nothing outside it is read or written. All paths are relative to it.
@@ -49,16 +51,21 @@ impl Shelf {
 
     /// Every file below `folder` with one of `extensions`, passing over hidden names and links that leave the base.
     pub fn files(&self, folder: &RelPath, extensions: &[&str]) -> Vec<(RelPath, Stamp)> {
+        self.files_but_for(folder, extensions, &|_| None)
+    }
+
+    /// As `files`, without asking the system about those whose stamp `known` gives.
+    pub fn files_but_for(&self, folder: &RelPath, extensions: &[&str], known: Known<'_>) -> Vec<(RelPath, Stamp)> {
         let mut files = Vec::new();
-        self.walk(folder, 0, &mut |path, metadata| {
+        self.walk(folder, 0, known, &mut |path, stamp| {
             if extensions.contains(&path.extension().as_str()) {
-                files.push((path, Stamp::of(metadata)));
+                files.push((path, stamp));
             }
         });
         files
     }
 
-    fn walk(&self, folder: &RelPath, depth: usize, visit: &mut dyn FnMut(RelPath, &fs::Metadata)) {
+    fn walk(&self, folder: &RelPath, depth: usize, known: Known<'_>, visit: &mut dyn FnMut(RelPath, Stamp)) {
         let Some(listing) = confined(&self.base, folder).ok().and_then(|folder| fs::read_dir(folder).ok()) else {
             return;
         };
@@ -69,13 +76,17 @@ impl Shelf {
             else {
                 continue;
             };
+            if let Some(stamp) = known(&path) {
+                visit(path, stamp);
+                continue;
+            }
             let metadata = match found.metadata() {
                 Ok(link) if link.is_symlink() => confined(&self.base, &path).ok().and_then(|path| path.metadata().ok()),
                 other => other.ok(),
             };
             match metadata {
-                Some(metadata) if metadata.is_file() => visit(path, &metadata),
-                Some(metadata) if metadata.is_dir() && depth < DEEPEST => self.walk(&path, depth + 1, visit),
+                Some(metadata) if metadata.is_file() => visit(path, Stamp::of(&metadata)),
+                Some(metadata) if metadata.is_dir() && depth < DEEPEST => self.walk(&path, depth + 1, known, visit),
                 _ => {}
             }
         }

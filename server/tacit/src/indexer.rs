@@ -24,7 +24,7 @@ use std::{
 pub use activity::{Activity, Busy};
 use change_file::ChangeFile;
 use tacit_disk::Lock;
-use tacit_engine::{Call, Engine, catalog, places, recall};
+use tacit_engine::{Call, Engine, catalog, code, places, recall};
 use tacit_model::{Cancel, Code, Error, Id, OrLog, Progress, RelPath, Viewer};
 use watch::{Change, Watch};
 use workers::Workers;
@@ -35,6 +35,9 @@ const QUIET: Duration = Duration::from_millis(30);
 const LONGEST_BURST: Duration = Duration::from_secs(1);
 /// How often files are compared when the system gives no more watches.
 const POLL: Duration = Duration::from_secs(30);
+
+/// A question waits this long for the watcher to catch up, and then walks the checkout itself.
+const ANSWER_TIME: Duration = Duration::from_millis(50);
 
 /// Why something that a client shows may be out of date.
 #[derive(Clone, Copy)]
@@ -75,6 +78,8 @@ enum Hint {
     Event(notify::Result<notify::Event>),
     Saved(PathBuf),
     CatchUp,
+    /// Asks where the checkout has changed since this was last asked.
+    Changes(Sender<Vec<RelPath>>),
     /// The lease is ours. Where the cache cannot be written there is none, and each process keeps its own indexes.
     Lease(Option<Lock>),
     Stop,
@@ -140,7 +145,9 @@ struct EventLoop {
     /// Whether it holds the lease, and watches what there is of a checkout.
     has_checkout: bool,
     /// Files that we wrote to see their events arrive, after all earlier ones.
-    markers: HashMap<PathBuf, Busy>,
+    markers: HashMap<PathBuf, (Busy, Option<Sender<Vec<RelPath>>>)>,
+    /// What no question has been told of yet.
+    untold: Change,
     warned: bool,
 }
 
@@ -172,6 +179,7 @@ impl EventLoop {
             holding: None,
             has_checkout: false,
             markers,
+            untold: Change::default(),
             warned: false,
         }
     }
@@ -195,6 +203,8 @@ impl EventLoop {
                     Err(_) => continue,
                 }
             };
+            // The stores hold the settings that say which files are indexed.
+            self.untold.merge(if change.knowledge { Change::everything() } else { change.clone() });
             match &mut burst {
                 _ if change.is_empty() && !self.has_unread_change => {}
                 Some(burst) => burst.extend(change),
@@ -212,16 +222,11 @@ impl EventLoop {
                 }
                 self.watch.sort(event)
             }
-            Hint::CatchUp => {
-                let marker = Id::random().ok().map(|id| self.change_file.file.with_file_name(id.as_str()));
-                match marker.filter(|marker| self.watch.gap.is_none() && fs::write(marker, "").is_ok()) {
-                    Some(marker) => {
-                        let _ = fs::remove_file(&marker);
-                        self.markers.insert(marker, self.inbox.1.begin());
-                        Change::default()
-                    }
-                    None => Change::everything(),
-                }
+            Hint::CatchUp if self.write_marker(None) => Change::default(),
+            Hint::CatchUp => Change::everything(),
+            Hint::Changes(asker) => {
+                self.write_marker(Some(asker));
+                Change::default()
             }
             // Without the lease no checkout is watched, but what our client shows depends on it all the same.
             Hint::Saved(path) if self.holding.is_none() => {
@@ -234,11 +239,27 @@ impl EventLoop {
                 self.has_checkout = self.engine.project().is_none_or(|project| !project.is_only_a_folder());
                 if let Some(project) = self.engine.project().filter(|_| self.has_checkout) {
                     self.watch.add_checkout(&project.root);
+                    let inbox = self.inbox.clone();
+                    code::hear_changes_from(project, move || {
+                        let (asker, answer) = mpsc::channel();
+                        inbox.send(Hint::Changes(asker));
+                        answer.recv_timeout(ANSWER_TIME).ok()
+                    });
                 }
                 Change::everything()
             }
             Hint::Stop => Change::default(),
         }
+    }
+
+    /// False if events cannot be relied on.
+    fn write_marker(&mut self, asker: Option<Sender<Vec<RelPath>>>) -> bool {
+        let marker = Id::random().ok().map(|id| self.change_file.file.with_file_name(id.as_str()));
+        let marker = marker.filter(|marker| self.watch.gap.is_none() && fs::write(marker, "").is_ok());
+        let Some(marker) = marker else { return false };
+        let _ = fs::remove_file(&marker);
+        self.markers.insert(marker, (self.inbox.1.begin(), asker));
+        true
     }
 
     /// Deals with an event that no index depends on.
@@ -248,7 +269,13 @@ impl EventLoop {
             self.listener.changed(News::Recall);
             return true;
         }
-        self.markers.remove(path);
+        if let Some((_, Some(asker))) = self.markers.remove(path) {
+            let places = self.untold.code.iter().cloned().collect();
+            // An answer that came too late is given again.
+            if asker.send(places).is_ok() {
+                self.untold = Change::default();
+            }
+        }
         self.has_unread_change |= path == self.change_file.file && self.holding.is_none();
         path.parent() == self.change_file.file.parent()
     }

@@ -124,6 +124,20 @@ impl Past<'_> {
         logged.iter().filter_map(|logged| Said::of(logged, &Message::read(&logged.message, site), site)).collect()
     }
 
+    /// The commit that took this one back, unless that was itself taken back.
+    pub fn reverted_by(&self, id: &str, subject: &str) -> Option<String> {
+        let later = self.commits(&["--regexp-ignore-case", "--grep=revert", &format!("{}..HEAD", checked(id)?), "--"]);
+        // The newest come first, so each is judged after all that could have taken it back.
+        let mut standing: Vec<(String, Message)> = Vec::new();
+        for Logged { id, message, .. } in later {
+            let message = Message::read(&message, None);
+            if !standing.iter().any(|(_, other)| other.reverts(&id, &message.subject)) {
+                standing.push((id, message));
+            }
+        }
+        standing.into_iter().find(|(_, other)| other.reverts(id, subject)).map(|(by, _)| by)
+    }
+
     /// The files that the last commits changed, each once for every commit.
     pub fn changed_lately(&self, commits: usize) -> Vec<tacit_model::RelPath> {
         let most = format!("--max-count={commits}");

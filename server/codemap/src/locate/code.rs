@@ -2,13 +2,15 @@
 
 use std::{
     collections::HashMap,
-    path::Path,
+    fs,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock, PoisonError},
     time::Instant,
 };
 
 use tacit_disk::Stamp;
-use tacit_model::{Lines, RelPath};
+use tacit_model::{Anchor, Digest, Lines, OrLog, RelPath};
+use tacit_text::secrets::redact_keeping_lines;
 
 use super::Location;
 use crate::{ParsedFile, Symbol, fingerprint::Tokens, read_source, word_in};
@@ -69,9 +71,12 @@ impl Code {
     }
 }
 
-/// The files that were parsed lately.
+/// The files that were parsed lately, and copies of those that were anchored while no commit had their text.
 #[derive(Debug, Default)]
-pub struct Sources(Mutex<HashMap<RelPath, Kept>>);
+pub struct Sources {
+    kept: Mutex<HashMap<RelPath, Kept>>,
+    copies: Option<PathBuf>,
+}
 
 #[derive(Debug)]
 struct Kept {
@@ -81,6 +86,26 @@ struct Kept {
 }
 
 impl Sources {
+    pub fn with_copies_in(folder: PathBuf) -> Self {
+        Self { copies: Some(folder), ..Self::default() }
+    }
+
+    fn copy_file(&self, anchor: &Anchor) -> Option<PathBuf> {
+        let name = Digest::of(format!("{anchor} {}", anchor.fingerprint.as_ref()?));
+        Some(self.copies.as_ref()?.join(name.short()))
+    }
+
+    /// Best effort: without it there is only no diff.
+    pub(super) fn keep_copy(&self, anchor: &Anchor, code: &Code) {
+        let Some((folder, file)) = self.copies.as_ref().zip(self.copy_file(anchor)) else { return };
+        let text = redact_keeping_lines(code.file.text());
+        fs::create_dir_all(folder).and_then(|()| fs::write(file, &*text)).or_log("keep a copy of anchored code");
+    }
+
+    pub(super) fn copy(&self, anchor: &Anchor) -> Option<Arc<Code>> {
+        Some(Arc::new(Code::new(&anchor.path, fs::read_to_string(self.copy_file(anchor)?).ok()?)))
+    }
+
     /// The file as it is saved. `None` if it is missing or is not source.
     pub fn saved(&self, root: &Path, path: &RelPath) -> Option<Arc<Code>> {
         let stamp = Stamp::at(&path.under(root));
@@ -100,7 +125,7 @@ impl Sources {
 
     /// Lets go of all but the files that were used last.
     pub fn shrink(&self) {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         let mut all: Vec<_> = kept.drain().collect();
         all.sort_by_key(|(_, kept)| std::cmp::Reverse(kept.used));
         let mut bytes = 0;
@@ -116,7 +141,7 @@ impl Sources {
     }
 
     fn kept(&self, path: &RelPath) -> Option<(Stamp, Arc<Code>)> {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = all.get_mut(path)?;
         kept.used = Instant::now();
         Some((kept.stamp, kept.code.clone()))
@@ -125,7 +150,7 @@ impl Sources {
     fn keep(&self, path: &RelPath, text: &str, stamp: Stamp) -> Arc<Code> {
         let same = self.kept(path).map(|(_, code)| code).filter(|code| code.file.text() == text);
         let code = same.unwrap_or_else(|| Arc::new(Code::new(path, text)));
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         if kept.values().map(|kept| kept.code.file.text().len()).sum::<usize>() > MOST_KEPT_BYTES {
             kept.clear();
         }

@@ -89,9 +89,10 @@ impl Location {
     }
 }
 
-/// The anchored code as a commit has it.
+/// The code as it was anchored.
 struct Original {
-    commit: String,
+    /// `None` for the copy of code that no commit has.
+    commit: Option<String>,
     code: Arc<Code>,
     lines: Lines,
     text: String,
@@ -267,6 +268,18 @@ impl<'a> Checkout<'a> {
         Ok(Anchor { path: path.clone(), symbol, lines, fingerprint: fingerprint.map(|it| it.to_string()), commit })
     }
 
+    /// As `pin`, for an anchor that is to be stored. Code that is not committed is copied, for a later diff.
+    pub fn pin_to_keep(&self, anchor: &Anchor) -> Result<Anchor> {
+        let pinned = self.pin(anchor)?;
+        if let Some(code) = self.code(&pinned.path) {
+            let committed = pinned.commit.as_ref().and_then(|commit| self.past()?.file(commit, &pinned.path));
+            if committed.is_none_or(|text| text != code.file.text()) {
+                self.sources.keep_copy(&pinned, &code);
+            }
+        }
+        Ok(pinned)
+    }
+
     /// `None` if the search was stopped or could not see all files, since only a whole one shows that code is gone.
     pub fn locate(&self, anchor: &Anchor) -> Option<Location> {
         let is_sparse = !self.left_out().is_empty();
@@ -298,26 +311,31 @@ impl<'a> Checkout<'a> {
         }
     }
 
-    /// A unified diff from the anchored code to the code at `now`. `None` if no commit here has the anchored code.
+    /// A unified diff from the anchored code to the code at `now`. `None` if the anchored code is not known here.
     pub fn diff(&self, anchor: &Anchor, now: &Location) -> Option<String> {
         self.left_out();
         let original = self.original(anchor)?;
         let code = self.code(&now.path).filter(|_| now.state != AnchorState::Gone);
         let after = code.map(|code| text_at(&code, now)).unwrap_or_default();
-        let names = (format!("{anchor} at {:.8}", original.commit), format!("{} now", now.anchor()));
-        Some(tacit_text::unified_diff(&original.text, &after, Some([&names.0, &names.1])))
+        let then = original.commit.map_or("as anchored".to_owned(), |commit| format!("at {commit:.8}"));
+        let names = (format!("{anchor} {then}"), format!("{} now", now.anchor()));
+        // The header shows a rename, which is no change to the code.
+        let before = match [&anchor.symbol, &now.symbol].map(|name| name.as_ref()?.rsplit('.').next()) {
+            [Some(old), Some(new)] if old != new => renamed(&original.text, old, new),
+            _ => original.text,
+        };
+        Some(tacit_text::unified_diff(&before, &after, Some([&names.0, &names.1])))
     }
 
     /// The code may have been committed only after it was anchored, or the anchor's commit squashed away.
     fn original(&self, anchor: &Anchor) -> Option<Original> {
-        let (past, wanted) = (self.past()?, fingerprint_of(anchor));
-        let in_commit = |commit: &String| {
-            let code = self.committed(commit, &anchor.path)?;
+        let wanted = fingerprint_of(anchor);
+        let within = |code: Arc<Code>, commit: Option<String>| {
             let lines = match (&anchor.symbol, anchor.lines) {
                 (Some(_), _) => {
                     let place = code.find_symbol(anchor).filter(is_intact)?;
                     let text = text_at(&code, &place);
-                    return Some(Original { commit: commit.clone(), code, lines: place.lines?, text });
+                    return Some(Original { commit, code, lines: place.lines?, text });
                 }
                 (None, Some(lines)) => match code.tokens().find_lines(wanted.as_ref()?)[..] {
                     [only] => only,
@@ -328,21 +346,23 @@ impl<'a> Checkout<'a> {
                 }
                 (None, None) => return None,
             };
-            Some(Original { commit: commit.clone(), text: code.text_of(lines), code, lines })
+            Some(Original { commit, text: code.text_of(lines), code, lines })
         };
-        let later = || past.versions(&anchor.path, MOST_VERSIONS).iter().find_map(in_commit);
-        anchor.commit.as_ref().and_then(in_commit).or_else(later)
+        let in_commit = |commit: &String| within(self.committed(commit, &anchor.path)?, Some(commit.clone()));
+        let later = || self.past()?.versions(&anchor.path, MOST_VERSIONS).iter().find_map(in_commit);
+        anchor.commit.as_ref().and_then(in_commit).or_else(later).or_else(|| within(self.sources.copy(anchor)?, None))
     }
 
     fn since(&self, anchor: &Anchor, original: Option<&Original>) -> Since<'_> {
-        let commit = original.map(|original| original.commit.clone()).or_else(|| anchor.commit.clone());
+        let commit = original.and_then(|original| original.commit.clone()).or_else(|| anchor.commit.clone());
         let changed = commit.clone().zip(self.past()).and_then(|(commit, past)| {
             self.changed.get(commit.clone(), || past.changed_since(&commit).map(Into::into))
         });
         let commit = commit.filter(|_| changed.is_some());
         let renames = commit.as_ref().map(|commit| self.renames_since(commit));
         let files = changed.unwrap_or_else(|| self.files().clone());
-        Since { checkout: self, commit, files, renames: renames.unwrap_or_default() }
+        let copy = original.filter(|original| original.commit.is_none()).map(|original| original.code.clone());
+        Since { checkout: self, commit, copy, files, renames: renames.unwrap_or_default() }
     }
 }
 
@@ -350,6 +370,8 @@ impl<'a> Checkout<'a> {
 struct Since<'a> {
     checkout: &'a Checkout<'a>,
     commit: Option<String>,
+    /// The anchor's own file as it was then, where that commit has another text.
+    copy: Option<Arc<Code>>,
     /// The only files that the code can have moved to.
     files: Arc<[RelPath]>,
     renames: Arc<[(RelPath, RelPath)]>,
@@ -364,7 +386,8 @@ impl Since<'_> {
     /// What a file of today held then.
     fn earlier(&self, path: &RelPath) -> Option<Arc<Code>> {
         let path = self.renames.iter().find(|(_, new)| new == path).map_or(path, |(old, _)| old);
-        self.checkout.committed(self.commit.as_ref()?, path)
+        let copy = self.copy.clone().filter(|copy| copy.path == *path);
+        copy.or_else(|| self.checkout.committed(self.commit.as_ref()?, path))
     }
 
     /// The anchor's own file, and the others in its language.
@@ -392,6 +415,16 @@ fn fingerprint_of(anchor: &Anchor) -> Option<Fingerprint> {
 fn text_at(code: &Code, place: &Location) -> String {
     let symbols: String = code.symbols_at(place).map(|symbol| code.text_of(symbol.lines)).collect();
     if symbols.is_empty() { code.text_of(place.lines.unwrap_or_else(|| code.all_lines())) } else { symbols }
+}
+
+/// With `new` for each whole word `old`.
+fn renamed(mut text: &str, old: &str, new: &str) -> String {
+    let mut done = String::new();
+    while let Some(at) = crate::word_in(text, old) {
+        done.extend([&text[..at], new]);
+        text = &text[at + old.len()..];
+    }
+    done + text
 }
 
 fn is_intact(location: &Location) -> bool {

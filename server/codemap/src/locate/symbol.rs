@@ -1,10 +1,10 @@
 //! Finds a symbol again: in its place, under another name or parent, or in another file.
 
-use std::sync::Arc;
+use std::{cmp::Reverse, sync::Arc};
 
 use tacit_model::{Anchor, AnchorState, Error, Lines, Result};
 
-use super::{Checkout, Code, DISTINCT_TOKENS, Location, Since, fingerprint_of, overload};
+use super::{Checkout, Code, DISTINCT_TOKENS, Location, MOST_VERSIONS, Since, fingerprint_of, overload};
 use crate::{
     Symbol,
     fingerprint::{Fingerprint, likeness},
@@ -20,6 +20,8 @@ const DISTINCT_TERMS: usize = 12;
 const DISTINCT_LITERAL: usize = 20;
 /// Shorter names lie within others by chance.
 const SHORTEST_STEM: usize = 4;
+/// Of edited code's longest words, a file that holds it lacks at most one.
+const TELLING_WORDS: usize = 3;
 const MOST_LISTED: usize = 6;
 
 /// The one that stands for all the overloads of a name: an implementation is longer than its declarations.
@@ -143,9 +145,8 @@ impl Checkout<'_> {
             .or_else(|| search.same_code(&near, &wanted, |_, symbol| is_namesake(symbol)))
             .or_else(|| {
                 // Only a file that has the code's longest word can have the code.
-                let is_word = |word: &&&str| word.chars().all(|c| c.is_alphanumeric() || c == '_');
-                let rare = search.words.iter().flatten().filter(is_word).max_by_key(|word| word.len());
-                let has_word = |text: &str| rare.is_none_or(|word| text.to_lowercase().contains(&word.to_lowercase()));
+                let rare = search.longest_words().into_iter().next();
+                let has_word = |text: &str| rare.as_ref().is_none_or(|word| text.to_lowercase().contains(word));
                 let files = self.code_where(search.since.files_like(&anchor.path), has_word);
                 search.same_code(&files, &wanted, |code, symbol| {
                     let words = code.tokens().words_of(symbol);
@@ -166,10 +167,47 @@ impl Checkout<'_> {
                 let lines = Some(code.line_with(name)?);
                 Some(Location { symbol: anchor.symbol.clone(), ..Location::at(AnchorState::Changed, home, lines) })
             })
+            .or_else(|| search.renamed_moved_and_edited(&wanted))
     }
 }
 
 impl Search<'_> {
+    /// In lower case, the longest first.
+    fn longest_words(&self) -> Vec<String> {
+        let is_word = |word: &&&str| word.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let mut words: Vec<String> = self.words.iter().flatten().filter(is_word).map(|it| it.to_lowercase()).collect();
+        words.sort_by(|a, b| (Reverse(a.len()), a).cmp(&(Reverse(b.len()), b)));
+        words.dedup();
+        words.truncate(TELLING_WORDS);
+        words
+    }
+
+    /// With neither its name nor its file left, only a commit can show that a symbol like it is new.
+    fn renamed_moved_and_edited(&self, wanted: &Fingerprint) -> Option<Location> {
+        let words =
+            self.words.as_ref().filter(|words| words.len() >= DISTINCT_TOKENS && self.since.commit.is_some())?;
+        let (checkout, longest) = (self.since.checkout, self.longest_words());
+        let may_hold_it = |text: &str| {
+            let text = text.to_lowercase();
+            longest.iter().filter(|word| !text.contains(*word)).count() <= 1
+        };
+        let files = checkout.code_where(self.since.files_like(&self.anchor.path).skip(1), may_hold_it);
+        self.new_where(&files, AnchorState::Changed, |code, symbol| {
+            let was_the_same = || {
+                let commits = checkout.past().map(|past| past.versions(&code.path, MOST_VERSIONS)).unwrap_or_default();
+                let mut earlier = commits.iter().filter_map(|commit| checkout.committed(commit, &code.path));
+                earlier.any(|then| then.named(&symbol.name).any(|it| then.tokens().of_symbol(it) == wanted.code()))
+            };
+            let has_its_users = || {
+                let has_name = |text: &str| word_in(text, symbol.short_name()).is_some();
+                let users = checkout.code_where(self.since.files_like(&self.anchor.path), has_name);
+                users.iter().any(|user| self.is_renamed_to(user, symbol))
+            };
+            likeness(words, &code.tokens().words_of(symbol)) >= ALIKE_WITH_NEW_NAME
+                && (self.has_same_terms(code, symbol) || was_the_same() || has_its_users())
+        })
+    }
+
     /// The places that `find` gives, but for symbols that were already there beside the anchored one.
     fn new_places(&self, files: &[Arc<Code>], find: impl Fn(&Code, &Symbol) -> Option<Location>) -> Option<Location> {
         let mut found: Vec<Location> = Vec::new();

@@ -24,11 +24,18 @@ impl Project {
     }
 
     fn with<T>(&self, work: impl FnOnce(&Checkout) -> T) -> T {
-        work(&Checkout::new(self.0.path(), Git::at(self.0.path()).as_ref(), &Sources::default(), &|| false))
+        let sources = Sources::with_copies_in(self.0.path().join(".git/copies"));
+        work(&Checkout::new(self.0.path(), Git::at(self.0.path()).as_ref(), &sources, &|| false))
     }
 
     fn pin(&self, anchor: &str) -> Anchor {
-        self.with(|checkout| checkout.pin(&anchor.parse().unwrap()).unwrap())
+        self.with(|checkout| checkout.pin_to_keep(&anchor.parse().unwrap()).unwrap())
+    }
+
+    /// The lines that its diff takes out and puts in.
+    fn changed_lines(&self, anchor: &Anchor) -> Vec<String> {
+        let diff = self.with(|checkout| checkout.diff(anchor, &checkout.locate(anchor).unwrap()).unwrap());
+        diff.lines().skip(2).filter(|line| line.starts_with(['-', '+'])).map(str::to_owned).collect()
     }
 
     /// The anchor's state and place once these files are written.
@@ -54,6 +61,44 @@ fn a_symbol_is_followed_and_a_revert_heals_it() {
     assert_eq!(project.after(&anchor, &[("b/c.py", &edited)]), "changed b/c.py#total");
     assert_eq!(project.after(&anchor, &[("b/c.py", "def total():\n    print('other')\n")]), "gone a.py#total");
     assert_eq!(project.after(&anchor, &[("a.py", &function("total"))]), "intact a.py#total");
+}
+
+#[test]
+fn a_symbol_that_was_renamed_moved_and_edited_is_changed_by_one_line() {
+    let project = Project::new(&[("a.py", &function("total")), ("b.py", &function("old").replace("sum", "max"))]);
+    let anchor = project.pin("a.py#total");
+    let edited = function("gross").replace("net + ", "net - ");
+    assert_eq!(project.after(&anchor, &[("a.py", ""), ("c.py", &edited)]), "changed c.py#gross");
+    let lines = ["-    return net + round(net * rate)", "+    return net - round(net * rate)"];
+    assert_eq!(project.changed_lines(&anchor), lines);
+    let touched = function("old").replace("sum", "max") + "x = 1\n";
+    assert_eq!(project.after(&anchor, &[("b.py", &touched), ("c.py", "")]), "gone a.py#total");
+}
+
+#[test]
+fn a_small_one_needs_its_callers_or_a_commit_to_vouch_for_it() {
+    let small = |name: &str, rate: &str| format!("def {name}(x):\n    return round(x * {rate}, 2)\n");
+    let project = Project::new(&[("a.py", &small("tax", "0.19")), ("use.py", "print(tax(3))\n")]);
+    let anchor = project.pin("a.py#tax");
+    assert_eq!(project.after(&anchor, &[("a.py", ""), ("b.py", &small("vat", "0.17"))]), "gone a.py#tax");
+    assert_eq!(project.after(&anchor, &[("use.py", "print(vat(3))\n")]), "changed b.py#vat");
+    commit(project.0.path(), &[("use.py", ""), ("b.py", &small("vat", "0.19"))], "Move");
+    assert_eq!(project.after(&anchor, &[("b.py", &small("vat", "0.17"))]), "changed b.py#vat");
+}
+
+#[test]
+fn code_that_was_anchored_before_any_commit_had_it_has_a_diff() {
+    let project = Project::new(&[("a.py", &function("total"))]);
+    let [first, second] = ["int", "abs"].map(|call| function("total").replace("round", call));
+    for path in ["a.py", "new.py"] {
+        write(project.0.path(), &[(path, &first)]);
+        let anchors = ["#total", ":2-3", ""].map(|part| project.pin(&format!("{path}{part}")));
+        write(project.0.path(), &[(path, &second)]);
+        for anchor in &anchors {
+            let lines = ["-    return net + int(net * rate)", "+    return net + abs(net * rate)"];
+            assert_eq!(project.changed_lines(anchor), lines, "{anchor}");
+        }
+    }
 }
 
 #[test]

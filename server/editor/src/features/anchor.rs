@@ -90,7 +90,7 @@ fn row(scene: &Scene, detail: &AnchorDetail, confirms: bool) -> Row {
     };
     let needs_person = detail.now.state >= AnchorState::Changed;
     let reanchor = needs_person.then(|| Button::new("Re-anchor…", on_it("anchor.move")));
-    let unknown = || Block::text(Span::toned("No commit in this clone has the code as it was.", Tone::Muted));
+    let unknown = || Block::text(Span::toned("The code as it was is not known on this machine.", Tone::Muted));
     Row {
         description: words::anchor_verdict(detail),
         blocks: detail.diff.clone().map(Block::unified).or(needs_person.then(unknown)).into_iter().collect(),
@@ -138,12 +138,16 @@ fn ask_anchor(scene: &Scene) -> Result<Vec<Input>> {
 }
 
 fn ask_code(_: &Scene) -> Result<Vec<Input>> {
-    Ok(vec![Input::text("to", "Which code is it about?").hint("PATH, PATH#Symbol or PATH:FIRST-LAST")])
+    Ok(vec![Input::text("to", "Which code is it about?").hint("A symbol's name, PATH, PATH#Symbol or PATH:FIRST-LAST")])
 }
 
 fn ask_move(scene: &Scene) -> Result<Vec<Input>> {
-    Ok(match &scene.item()?.anchors[..] {
-        [only] => ask_code(scene)?.into_iter().map(|input| input.default(only.to_string())).collect(),
+    let living = |now: &Location| (now.state != AnchorState::Gone).then(|| now.anchor()).or(now.twins.first().cloned());
+    Ok(match &details(scene)?[..] {
+        [only] => match living(&only.now) {
+            Some(place) => ask_code(scene)?.into_iter().map(|input| input.default(place.to_string())).collect(),
+            None => ask_code(scene)?,
+        },
         _ => [ask_anchor(scene)?, ask_code(scene)?].concat(),
     })
 }

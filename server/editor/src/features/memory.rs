@@ -103,6 +103,13 @@ fn ask_remember_this(scene: &Scene) -> Result<Vec<Input>> {
     let selected = Choice::new(Anchor { lines: Some(lines), ..file.clone() }, label, "");
     choices.insert(if is_selection { 0 } else { choices.len() }, selected);
     choices.push(Choice::new(&file, path.name(), "the whole file"));
+    for used in tacit_engine::anchors::anchors_used_at(scene.engine, scene.call, &path, lines).into_iter().rev() {
+        let choice =
+            Choice::new(&used, used.symbol.clone().unwrap_or_default(), format!("used here, from {}", used.path));
+        if choices.iter().all(|other| other.value != choice.value) {
+            choices.insert(1, choice);
+        }
+    }
     let likeliest = choices[0].value.clone();
     let anchor = Input::choice("anchor", "Which code is it about?", choices).default(likeliest);
     Ok(vec![text_input(), anchor, kind_input("decision"), scope_input(false)])

@@ -6,7 +6,7 @@ use tacit_engine::{
     history,
     memory::{self, Remember},
     pulls::{self, link_of},
-    why::{self, caption},
+    why,
 };
 use tacit_model::{Anchor, Folder, Item, Result};
 use tacit_text::counted;
@@ -15,6 +15,7 @@ use super::{anchor::repair_button, upkeep::is_project};
 use crate::{
     Block, Button, Card, Field, Invocation, Link, Outcome, Row, Section, Span, Target, Tone, Values, Weight,
     action::Action, scene::Scene, without_terminal,
+    why::{caption, touched_markdown},
 };
 
 /// Of a commit whose diff is shown.
@@ -168,7 +169,7 @@ fn touched(scene: &Scene, _: &Values) -> Result<Outcome> {
     let mut card = report(title, touched.items.iter().map(row).collect(), "This change touches no recorded decision.");
     card.details.push(Field::new("Compared with", touched.base.to_string()));
     card.notices.extend(touched.notice.clone().map(Span::from));
-    let markdown = Some(touched.markdown()).filter(|text| !text.is_empty());
+    let markdown = Some(touched_markdown(&touched)).filter(|text| !text.is_empty());
     card.sections.extend(markdown.map(|text| Section::new("For the pull request", vec![Block::code(text)]).folded()));
     Ok(Outcome::report(card))
 }

@@ -36,6 +36,8 @@ const REPEAT_WEIGHT: f32 = 0.8;
 const HITS_PER_FILE: usize = 3;
 /// Below this cosine, and with no word in common, a chunk is about something else.
 const UNRELATED_COSINE: f32 = 0.2;
+/// The bar for a query none of whose words occurs anywhere. Some short file reaches the lower one for any topic.
+const UNRELATED_COSINE_WITHOUT_WORDS: f32 = 0.3;
 /// Chunks measured in full, for each of words and meaning.
 const CANDIDATES: usize = 200;
 /// Bounds the work that a pasted log can cause.
@@ -120,7 +122,8 @@ impl Snapshot {
             Some((vector, vectors)) => vectors.cosines(self, &files, vector, &keys)?,
             None => HashMap::new(),
         };
-        keys.extend(best(&cosines, count).into_iter().filter(|key| cosines[key] >= UNRELATED_COSINE));
+        let least = if by_words.scores.is_empty() { UNRELATED_COSINE_WITHOUT_WORDS } else { UNRELATED_COSINE };
+        keys.extend(best(&cosines, count).into_iter().filter(|key| cosines[key] >= least));
         // A file that is found as a whole, as by its path, is shown by its first chunk.
         let mut keys: Vec<Key> = keys.into_iter().map(|key| key.file().key(key.ordinal().max(1))).collect();
         keys.sort_unstable();

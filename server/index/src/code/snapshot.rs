@@ -162,6 +162,13 @@ impl Snapshot {
         Ok(self.holders(Field::Text, word)?.len())
     }
 
+    /// The files that have every word of a name, sorted by path.
+    pub fn files_with(&self, name: &str) -> Result<Vec<&CodeFile>> {
+        let each = tacit_text::words(name).into_iter().map(|word| self.holders(Field::Text, &word));
+        let all = each.collect::<Result<Vec<_>>>()?.into_iter().reduce(|all, next| &all & &next);
+        Ok(all.into_iter().flatten().map(|place| &self.files[place]).collect())
+    }
+
     /// The files that call or import exactly this short name, or use it as a type, sorted by path.
     pub fn files_using(&self, name: &str) -> Result<Vec<&CodeFile>> {
         Ok(self.holders(Field::References, name)?.into_iter().map(|place| &self.files[place]).collect())

@@ -1,6 +1,6 @@
 //! Finds entries by id, place and property.
 
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use rusqlite::{Connection, Params, Row};
 use tacit_model::{Digest, Entry, Id, Problem, RelPath, Result};
@@ -19,8 +19,9 @@ pub struct Stored {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Listing {
     pub rank: String,
+    /// Among equal ranks, the last indexed comes first.
+    pub key: Reverse<i64>,
     pub revision: String,
-    pub key: i64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,7 +63,7 @@ impl KnowledgeIndex {
     }
 
     /// An entry of a `listing`, if it is still there.
-    pub fn by_key(&mut self, filter: Filter<'_>, key: i64) -> Result<Option<Stored>> {
+    pub fn by_key(&mut self, filter: Filter<'_>, Reverse(key): Reverse<i64>) -> Result<Option<Stored>> {
         self.0.read(|db| Ok(select(db, filter, "AND entry = ?", [key])?.pop()))
     }
 
@@ -91,7 +92,8 @@ impl KnowledgeIndex {
         self.0.read(|db| {
             let sql =
                 format!("SELECT rank, revision, entry FROM entries WHERE parent = ? AND {}", filter.condition(db)?);
-            let listing = |row: &Row<'_>| Ok(Listing { rank: row.get(0)?, revision: row.get(1)?, key: row.get(2)? });
+            let listing =
+                |row: &Row<'_>| Ok(Listing { rank: row.get(0)?, revision: row.get(1)?, key: Reverse(row.get(2)?) });
             db.prepare_cached(&sql)?.query_map([parent.as_str()], listing)?.collect()
         })
     }

@@ -20,7 +20,7 @@ pub use update::{FileChange, Unembedded};
 use crate::database::Database;
 
 /// Part of the file's name. Raise it when the schema, the tokenizer or any reader's entries change.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 /// A class is one distinct `Standing`. `twin` marks entries that share an id, which are all withheld.
 const SCHEMA: &str = "

@@ -60,6 +60,19 @@ impl KnowledgeIndex {
         })
     }
 
+    /// As `stamps`, for the first few whose paths sort after `after`, in that order.
+    pub fn stamps_after(&mut self, reader: &str, after: &str, most: u32) -> Result<Vec<(RelPath, Stamp)>> {
+        self.0.read(|db| {
+            let sql = "SELECT path, stamp FROM files WHERE reader = ? AND path > ? ORDER BY path LIMIT ?";
+            let path = |text: &str| text.parse().map_err(|cause| unreadable(0, cause));
+            db.prepare_cached(sql)?
+                .query_map(params![reader, after, most], |row| {
+                    Ok((path(row.get_ref(0)?.as_str()?)?, Stamp(row.get(1)?)))
+                })?
+                .collect()
+        })
+    }
+
     /// All of the changes, or none. Each is of another file.
     pub fn apply(&mut self, changes: &[FileChange]) -> Result<()> {
         // Tokenized before the transaction, so that other processes do not wait for it.
@@ -246,9 +259,10 @@ fn insert_entry<'a>(
     let class: i64 =
         db.prepare_cached("SELECT class FROM classes WHERE standing = ?")?.query_row([&standing], |row| row.get(0))?;
     let updated = entry.generated.at.map(|at| at.as_second());
-    // Sorts pinned entries first, then the newest, then by title.
+    // Sorts pinned entries first, then the newest, then by title. Commits of one second tie, and keep git's order.
     let age = i64::from(u32::MAX) * 1000 - updated.unwrap_or(0);
-    let rank = format!("{}{age:014}{}\n{}", u8::from(!entry.pinned), entry.title.to_lowercase(), entry.id);
+    let name = entry.details.commit().is_none().then(|| format!("{}\n{}", entry.title.to_lowercase(), entry.id));
+    let rank = format!("{}{age:014}{}", u8::from(!entry.pinned), name.unwrap_or_default());
     run(
         db,
         "INSERT INTO entries(file, class, id, place, parent, rank, updated, revision, sameness, tags, pinned, anchored, json)

@@ -1,6 +1,5 @@
 //! A snapshot's file: a record whose body is its sections, each under a comment that says where it came from.
 
-use tacit_disk::Stamp;
 use tacit_extract::document::{MAX_TEXT_BYTES, Section};
 use tacit_knowledge::{
     catalog::{Reader, Reading, Store, StoreKind},
@@ -31,8 +30,8 @@ impl Reader for Library {
         store != StoreKind::History
     }
 
-    fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)> {
-        self.watched(store).iter().flat_map(|folder| store.shelf.files(folder, &["md"])).collect()
+    fn extensions(&self) -> &'static [&'static str] {
+        &["md"]
     }
 
     fn watched(&self, store: &Store) -> Vec<RelPath> {

@@ -34,9 +34,17 @@ pub struct Reanchor {
 /// Each anchor pinned to its code as it is now. One whose code is gone stays as it is.
 pub(crate) fn pinned_anew(project: &Project, anchors: &[Anchor]) -> Result<Vec<Anchor>> {
     let places = project.tracker.locate(&anchors.iter().collect::<Vec<_>>(), Patience::Full, &|| false);
-    let pinned = |(anchor, place): (&Anchor, Option<Location>)| match place {
+    pinned_at(anchors, &places, |now| project.tracker.checkout(&|| false).pin_to_keep(now))
+}
+
+fn pinned_at(
+    anchors: &[Anchor],
+    places: &[Option<Location>],
+    pin: impl Fn(&Anchor) -> Result<Anchor>,
+) -> Result<Vec<Anchor>> {
+    let pinned = |(anchor, place): (&Anchor, &Option<Location>)| match place {
         Some(place) if anchor.fingerprint.is_some() && place.state == AnchorState::Intact => Ok(anchor.clone()),
-        Some(place) if place.state != AnchorState::Gone => project.tracker.checkout(&|| false).pin(&place.anchor()),
+        Some(place) if place.state != AnchorState::Gone => pin(&place.anchor()),
         _ => Ok(anchor.clone()),
     };
     anchors.iter().zip(places).map(pinned).collect()
@@ -54,7 +62,8 @@ pub fn confirm_anchors(catalog: &Catalog, call: &Call, reference: &str, revision
         ));
     }
     let Some(project) = &open.located.store.project else { return Ok(judgement::item(catalog, call, &open.located)) };
-    let anchors = pinned_anew(project, &open.record.anchors)?;
+    let pin = |now: &Anchor| anchors::checkout_as_edited(call, project, &now.path, &|| false).pin_to_keep(now);
+    let anchors = pinned_at(&open.record.anchors, &placed.places, pin)?;
     save_anchors(catalog, call, open, anchors, "confirmed")
 }
 
@@ -114,7 +123,7 @@ fn open_anchored(
     if !may_change(call, &open.located.entry, records::writes_drafts(catalog, call)?) {
         call.require_person("change the anchors of what a person wrote, reviewed or trusted")?;
     }
-    let placed = anchors::place(&open.located, Patience::Full);
+    let placed = anchors::place_as_edited(call, &open.located, Patience::Full);
     call.check().map(|()| (open, placed))
 }
 

@@ -1,7 +1,7 @@
 //! Whether two notes may say opposite things, judged by their wording. The model barely sees numbers or negations.
 //!
-//! One clause denies what another affirms, or they are alike but for a number, one word, or the order of two.
-//! Only the first needs to know a word of the language.
+//! One clause denies or bans what another affirms, they pick different sides of a well-known choice, or they are alike
+//! but for a number, one word, or the order of two. Only the last needs to know no word of the language.
 
 use std::collections::{HashMap, HashSet};
 
@@ -20,6 +20,42 @@ const PUNCTUATION: &str = ",;:()—.!?，。、；";
 const ARTICLES: &str = "a an the";
 /// They go with any claim.
 const LIGHT_WORDS: &str = "use uses used using need needs must always";
+/// Each brings in what follows it, so "use orjson" and "do not add orjson" are about the same.
+const ADOPTING: &str = "use uses used using add adds added adding install installed installing import imported \
+    importing introduce adopt adopted prefer choose chose pick switch switched depend depends rely relies pull bring allow \
+    allowed";
+/// These do too, once the clause has a subject.
+const MEANS: &str = "with via through";
+/// They narrow no rule.
+const UNSPECIFIC: &str = "dependency dependencies library package project repo repository codebase new anywhere \
+    everywhere store stored keep kept represent represented treat treated";
+const BANS: [(&str, &str); 4] = [
+    (" banned", " not allowed"),
+    (" forbidden", " not allowed"),
+    (" prohibited", " not allowed"),
+    ("stop using", "not use"),
+];
+/// Choices whose sides, between bars, exclude each other. No wording shows that, and the model finds them alike.
+const CHOICES: [&str; 18] = [
+    "float floats floating|integer integers int ints cents|decimal decimals|string strings",
+    "sync synchronous synchronously blocking|async asynchronous asynchronously",
+    "utc|local",
+    "ascending|descending",
+    "tabs|spaces",
+    "soft|hard",
+    "mutable|immutable",
+    "required mandatory|optional",
+    "inclusive|exclusive",
+    "enabled|disabled",
+    "lazy lazily|eager eagerly",
+    "uppercase|lowercase",
+    "public|private",
+    "sensitive|insensitive",
+    "seconds|milliseconds",
+    "manual manually|automatic automatically",
+    "snake_case|camelcase|kebab",
+    "relative|absolute",
+];
 /// A note's claims are at its start.
 const MOST_CHARS: usize = 1500;
 /// How many words after a negation say what it denies.
@@ -33,6 +69,39 @@ struct Word {
     weight: f32,
     /// A number or a comparison.
     is_value: bool,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Plain,
+    Adopting,
+    Means,
+    Unspecific,
+    /// Which of `CHOICES`, and which of its sides.
+    Side(usize, usize),
+}
+
+impl Role {
+    fn of(token: &str) -> Self {
+        let lists = [(ADOPTING, Self::Adopting), (MEANS, Self::Means), (UNSPECIFIC, Self::Unspecific)];
+        let side = |(choice, sides): (usize, &&str)| {
+            Some(Self::Side(choice, sides.split('|').position(|side| is_listed(side, token))?))
+        };
+        let listed = lists.into_iter().find(|(list, _)| is_listed(list, token)).map(|(_, role)| role);
+        listed.or_else(|| CHOICES.iter().enumerate().find_map(side)).unwrap_or(Self::Plain)
+    }
+}
+
+/// The words that say what a rule is about.
+fn matter(words: &[Word]) -> Vec<&Word> {
+    words.iter().filter(|word| word.weight > 0.0 && matches!(word.role, Role::Plain | Role::Side(..))).collect()
+}
+
+/// Whether one is about all that the other is, so that no case is left to tell them apart.
+fn one_covers(ours: &[&Word], theirs: &[&Word]) -> bool {
+    let covers = |wide: &[&Word], narrow: &[&Word]| wide.iter().all(|word| narrow.iter().any(|it| it.key == word.key));
+    covers(ours, theirs) || covers(theirs, ours)
 }
 
 #[derive(Default)]
@@ -92,6 +161,7 @@ impl Claims {
             clip(text, MOST_CHARS).replace("\r\n", "\n").replace("\n\n", ";").replace("\n-", ";").replace('\n', " ");
         let text = text.to_lowercase().replace('’', "'").replace("n't", " not");
         let text = CLOSING_NEGATIONS.iter().fold(text, |text, negation| text.replace(negation, CLOSING));
+        let text = BANS.iter().fold(text, |text, (ban, plain)| text.replace(ban, plain));
         let topical = key_words(&text);
         let (mut clauses, mut clause) = (Vec::new(), Clause::default());
         for token in tokens(&text).chain(["."]) {
@@ -103,10 +173,10 @@ impl Claims {
                 clause.is_denied_backwards |= token == CLOSING;
             } else if is_value || token.starts_with(is_unspaced) {
                 let weight = if is_value { 1.0 } else { word_count(token) };
-                clause.words.push(Word { key: token.to_owned(), weight, is_value });
+                clause.words.push(Word { key: token.to_owned(), weight, is_value, role: Role::Plain });
             } else if let Some(key) = words(token).into_iter().next().filter(|_| !is_listed(ARTICLES, token)) {
                 let weight = if topical.contains(&key) && !is_listed(LIGHT_WORDS, token) { 1.0 } else { 0.0 };
-                clause.words.push(Word { key, weight, is_value });
+                clause.words.push(Word { key, weight, is_value, role: Role::of(token) });
             }
         }
         let (mut affirmed, mut denied) = (HashMap::new(), HashSet::new());
@@ -132,9 +202,15 @@ impl Claims {
             other.clauses.iter().any(|theirs| {
                 let pair = Pair { ours, theirs, our_note: self, their_note: other, code };
                 pair.is_denial(before)
+                    || pair.is_ban(place == 0)
+                    || pair.is_other_side()
                     || ours.denied_from.is_some() == theirs.denied_from.is_some() && pair.is_variant()
             })
         })
+    }
+
+    fn takes(&self, side: Role) -> bool {
+        self.clauses.iter().flat_map(|clause| clause.parts().0).any(|word| word.role == side)
     }
 
     fn lacks(&self, word: &Word) -> bool {
@@ -153,6 +229,26 @@ impl Clause {
     /// What is affirmed, and what is denied.
     fn parts(&self) -> (&[Word], &[Word]) {
         self.words.split_at(self.denied_from.unwrap_or(self.words.len()))
+    }
+
+    /// What it says is to be used.
+    fn adopted(&self) -> Option<&Word> {
+        let stated = self.parts().0;
+        let leads = |at: &usize| match stated[*at].role {
+            Role::Means => !matter(&stated[..*at]).is_empty(),
+            role => role == Role::Adopting,
+        };
+        matter(&stated[(0..stated.len()).find(leads)?..]).first().copied()
+    }
+
+    /// The side of a choice that it takes, and for what. A quantity's unit is no choice.
+    fn side(&self) -> Option<(Role, Vec<&Word>)> {
+        let stated = self.parts().0;
+        let at = stated.iter().position(|word| matches!(word.role, Role::Side(..)))?;
+        let subjects = [&stated[..at], &stated[at..]]
+            .map(|words| matter(words).into_iter().filter(|word| word.role == Role::Plain).collect::<Vec<_>>());
+        let subject = subjects.into_iter().find(|words| !words.is_empty()).unwrap_or_default();
+        stated.iter().all(|word| !word.is_value).then_some((stated[at].role, subject))
     }
 
     fn has(&self, word: &Word) -> bool {
@@ -206,6 +302,34 @@ impl Pair<'_> {
                     && (shared >= 3.0 || shared >= MOST * ours.max(theirs))
             }
         }
+    }
+
+    /// Whether ours does nothing but ban what theirs brings in. Later in a note, a bare "not X" is only a contrast.
+    fn is_ban(&self, opens_note: bool) -> bool {
+        let ((stated, negated), ours) = (self.ours.parts(), matter(&self.ours.words));
+        let has_verb = negated.iter().any(|word| word.role == Role::Adopting);
+        let is_ban = matter(stated).is_empty() && (has_verb || opens_note) || matter(negated).is_empty() && has_verb;
+        let is_it = |(banned, adopted): (&&Word, &Word)| {
+            banned.key == adopted.key && !self.their_note.denied.contains(&adopted.key)
+        };
+        self.ours.denied_from.is_some()
+            && is_ban
+            && ours.first().zip(self.theirs.adopted()).is_some_and(is_it)
+            && one_covers(&ours, &matter(self.theirs.parts().0))
+    }
+
+    /// Whether they settle one choice differently for the same thing. On the same code, one need not name the thing.
+    fn is_other_side(&self) -> bool {
+        let Some(((ours, our_subject), (theirs, their_subject))) = self.ours.side().zip(self.theirs.side()) else {
+            return false;
+        };
+        let is_named = |subject: &[&Word]| !subject.is_empty() || self.code.is_some();
+        matches!((ours, theirs), (Role::Side(a, x), Role::Side(b, y)) if a == b && x != y)
+            && !self.our_note.takes(theirs)
+            && !self.their_note.takes(ours)
+            && is_named(&our_subject)
+            && is_named(&their_subject)
+            && one_covers(&our_subject, &their_subject)
     }
 
     /// Whether they are alike but for a value, one word, or the order of two.
@@ -266,13 +390,20 @@ mod tests {
 
     #[test]
     fn most_contradictions_are_found_and_hardly_a_further_note() {
-        for (set, least_share) in [("tune", 0.8), ("test", 0.6)] {
+        for (set, least_share) in [("tune", 0.8), ("test", 0.6), ("choice", 0.8)] {
             let ((clashes, all), (mistaken, _)) = (found(set, "clash"), found(set, "fine"));
             assert!(
                 clashes as f32 >= least_share * all as f32 && mistaken <= 1,
                 "{set}: {clashes} of {all}, {mistaken}"
             );
         }
+    }
+
+    #[test]
+    fn a_ban_and_another_side_of_a_choice_need_few_words() {
+        assert!(Claims::of("Use orjson").clash_with(&Claims::of("Do not add orjson"), None));
+        let [cents, floats] = ["integer cents", "amounts are floats"].map(Claims::of);
+        assert!(cents.clash_with(&floats, Some(&[])) && !cents.clash_with(&floats, None));
     }
 
     #[test]

@@ -6,7 +6,7 @@ use tacit_knowledge::{
     records::{self, OpenRecord, allow_secrets, body_of, refuse_redactions, refuse_secrets},
 };
 use tacit_model::{AuthorKind, Entry, Error, Item, Kind, Result, Revision, Scope, Signature, Source, State};
-use tacit_project::{Call, Workdir};
+use tacit_project::Call;
 use tacit_provenance::{anchors, judgement};
 use tacit_store::{set_anchors, set_list, set_sources, sign};
 use tacit_text::{Value, title_from};
@@ -103,7 +103,7 @@ pub(super) fn propose_instead(catalog: &Catalog, call: &Call, open: OpenRecord, 
 }
 
 /// Makes an edit in `open.front`. `author` signs it if the title or text changes.
-pub(crate) fn rewrite(workdir: &Workdir, open: &mut OpenRecord, edit: &Edit, author: &Signature) -> Result<()> {
+pub(crate) fn rewrite(catalog: &Catalog, open: &mut OpenRecord, edit: &Edit, author: &Signature) -> Result<()> {
     let OpenRecord { record, front, located, .. } = open;
     let body = edit.text.as_deref().map(body_of).transpose()?.filter(|body| body.trim() != record.body.trim());
     // A title that was taken from the old text would now say something that the record does not.
@@ -133,7 +133,7 @@ pub(crate) fn rewrite(workdir: &Workdir, open: &mut OpenRecord, edit: &Edit, aut
         for typed in typed {
             match record.anchors.iter().find(|anchor| anchor.to_string() == *typed) {
                 Some(kept) => anchors.push(kept.clone()),
-                None => anchors.extend(anchors::make_anchors(workdir, &located.store, std::slice::from_ref(typed))?),
+                None => anchors.extend(anchors::make_anchors(catalog, &located.store, std::slice::from_ref(typed))?),
             }
         }
         if anchors != record.anchors {

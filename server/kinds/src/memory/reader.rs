@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use tacit_disk::Stamp;
 use tacit_knowledge::{
     catalog::{Reader, Reading, Store, StoreKind},
     records::{read_record, record_entry, scope_of},
@@ -47,8 +46,12 @@ impl Reader for Memories {
         store != StoreKind::History
     }
 
-    fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)> {
-        Self::folders(store).iter().flat_map(|folder| store.shelf.files(folder, &["md", "markdown"])).collect()
+    fn extensions(&self) -> &'static [&'static str] {
+        &["md", "markdown"]
+    }
+
+    fn tops(&self, store: &Store) -> Vec<RelPath> {
+        Self::folders(store)
     }
 
     fn watched(&self, store: &Store) -> Vec<RelPath> {

@@ -15,7 +15,7 @@ use tacit_knowledge::{
 use tacit_model::{
     Actor, Anchor, Code, Error, Id, Item, RelPath, Result, Review, ReviewAction, Revision, Signature, Status,
 };
-use tacit_project::{Call, Workdir};
+use tacit_project::Call;
 use tacit_provenance::judgement;
 use tacit_store::{RecordFile, review_value, set_anchors};
 use tacit_text::{FrontMatter, Value};
@@ -167,7 +167,7 @@ fn apply(catalog: &Catalog, call: &Call, proposal: &Proposal, number: usize) -> 
 }
 
 fn make_change(
-    workdir: &Workdir,
+    catalog: &Catalog,
     open: &mut OpenRecord,
     change: &Change,
     author: &Actor,
@@ -177,7 +177,7 @@ fn make_change(
         open.front.set("status", Value::text(Status::Deprecated));
         return Ok(());
     };
-    memory::rewrite(workdir, open, edit, &Signature { by: author.clone(), at: person.at })?;
+    memory::rewrite(catalog, open, edit, &Signature { by: author.clone(), at: person.at })?;
     follow_the_code(open, target);
     approve(&open.located.file, &mut open.front, person, author)
 }

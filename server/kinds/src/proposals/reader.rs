@@ -1,6 +1,5 @@
 //! How a proposal reads in the `commits` folder: its numbered changes, each with its evidence and fate.
 
-use tacit_disk::Stamp;
 use tacit_knowledge::{
     Catalog,
     catalog::{Reader, Reading, Store, StoreKind},
@@ -20,8 +19,8 @@ impl Reader for Proposals {
         matches!(store, StoreKind::Private | StoreKind::Chats)
     }
 
-    fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)> {
-        self.watched(store).iter().flat_map(|folder| store.shelf.files(folder, &["json"])).collect()
+    fn extensions(&self) -> &'static [&'static str] {
+        &["json"]
     }
 
     fn purge_quotes(&self, catalog: &Catalog, purged: &tacit_model::Id) -> Result<()> {

@@ -1,6 +1,5 @@
 //! Turns a chat's files into entries: one for the chat, and one for each piece of each turn.
 
-use tacit_disk::Stamp;
 use tacit_extract::transcript::Role;
 use tacit_knowledge::catalog::{Reader, Reading, Store, StoreKind};
 use tacit_model::{Actor, Entry, Error, Folder, Id, Passage, RelPath, Result, Revision, Signature, details};
@@ -35,8 +34,8 @@ impl Reader for Sessions {
         matches!(store, StoreKind::Private | StoreKind::Chats)
     }
 
-    fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)> {
-        self.watched(store).iter().flat_map(|top| store.shelf.files(top, &["json"])).collect()
+    fn extensions(&self) -> &'static [&'static str] {
+        &["json"]
     }
 
     /// A save tells the index of what it changed, so only a chat that comes or goes needs a look.

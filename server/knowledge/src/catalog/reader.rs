@@ -18,7 +18,21 @@ pub trait Reader: Sync {
     fn serves(&self, store: StoreKind) -> bool;
 
     /// Relative to the store's shelf. Every command calls this, so it must be about as cheap as listing the folders.
-    fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)>;
+    fn files(&self, store: &Store) -> Vec<(RelPath, Stamp)> {
+        let folders = self.tops(store);
+        folders.iter().flat_map(|folder| store.shelf.files(folder, self.extensions())).collect()
+    }
+
+    /// For a kind that reads every file with one of these, and so needs no `files` of its own. However many there
+    /// are, a hook then finds their changes.
+    fn extensions(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The folders below which those files lie.
+    fn tops(&self, store: &Store) -> Vec<RelPath> {
+        self.watched(store)
+    }
 
     /// The few folders or files whose times a hook checks in place of calling `files`.
     fn watched(&self, store: &Store) -> Vec<RelPath>;

@@ -32,6 +32,9 @@ const FILES_MARK: &str = "files";
 /// About half of what an idle machine checks.
 const FILES_A_MILLISECOND: u128 = 100;
 
+/// How many files of a store that is too large to sweep each hook checks for edits in place.
+const FILES_A_TURN: u32 = 2000;
+
 /// Small enough that other processes barely wait for a transaction, and that a hook can stop between two.
 const FILES_A_TRANSACTION: usize = 250;
 
@@ -195,7 +198,12 @@ impl Catalog {
             stamp.parse().is_ok_and(|stamp| folders.vouches_for(Stamp(stamp)))
                 && at.parse().is_ok_and(|at: i64| is_watched || (0..SWEEP_SECONDS).contains(&(now - at)))
         });
-        if call.freshness == Freshness::Quick && (swept_lately || self.is_too_large_to_sweep(call, store)?) {
+        let is_too_large = call.freshness == Freshness::Quick && self.is_too_large_to_sweep(call, store)?;
+        let takes_turns = |reader: &&dyn Reader| is_too_large && !reader.extensions().is_empty();
+        for reader in readers().filter(takes_turns) {
+            self.check_next_files(call, store, reader, !swept_lately)?;
+        }
+        if call.freshness == Freshness::Quick && swept_lately {
             return Ok(());
         }
 
@@ -208,7 +216,13 @@ impl Catalog {
         let (mut changed, mut met) = (Vec::new(), 0);
         for reader in readers() {
             let mut known = self.with_index(store, |index| index.stamps(reader.name()))?;
-            let files = reader.files(store).into_iter().map(judged);
+            let settled = |path: &RelPath| known.get(path).copied().filter(|it| is_settled(*it));
+            let by_name = |top: &RelPath| store.shelf.files_but_for(top, reader.extensions(), &settled);
+            let files = match takes_turns(&reader) {
+                true => reader.tops(store).iter().flat_map(by_name).collect(),
+                false => reader.files(store),
+            };
+            let files = files.into_iter().map(judged);
             met += files.len();
             let stale = files.filter(|(path, stamp)| known.remove(path).is_none_or(|seen| !stamp.vouches_for(seen)));
             let stale: Vec<(RelPath, Stamp)> = stale.collect();
@@ -223,7 +237,26 @@ impl Catalog {
         Ok(())
     }
 
-    /// An answer from the index as it is beats none: what is shown is read again, and servers and commands still sweep.
+    /// Goes on with a round over a reader's files where the last hook stopped, or with `begins` starts the next.
+    fn check_next_files(&self, call: &Call, store: &Store, reader: &dyn Reader, begins: bool) -> Result<()> {
+        let mark = format!("checked {}", reader.name());
+        let after = self.with_index(store, |index| index.mark(&mark))?.unwrap_or_default();
+        if after.is_empty() && !begins {
+            return Ok(());
+        }
+        let files = self.with_index(store, |index| index.stamps_after(reader.name(), &after, FILES_A_TURN))?;
+        let next = files.get(FILES_A_TURN as usize - 1).map(|(path, _)| path.to_string()).unwrap_or_default();
+        let edited = files
+            .into_iter()
+            .filter(|(path, seen)| is_settled(*seen) && !Stamp::at(&path.under(store.shelf.base())).vouches_for(*seen));
+        let changed: Vec<_> = edited.map(|(path, _)| (reader, path.clone(), store.shelf.stamp(&path))).collect();
+        if self.catch_up(call, store, &changed)? && next != after {
+            self.with_index(store, |index| index.set_marks(&[(&mark, next)]))?;
+        }
+        Ok(())
+    }
+
+    /// A hook then finds new and removed files by their names alone, and takes the others in turns.
     fn is_too_large_to_sweep(&self, call: &Call, store: &Store) -> Result<bool> {
         let Some(time) = call.optional_time() else { return Ok(false) };
         let files = self.with_index(store, |index| index.mark(FILES_MARK))?.and_then(|files| files.parse().ok());
@@ -262,6 +295,11 @@ impl Catalog {
 fn batch_size(done: usize, spent: Duration, left: Duration) -> usize {
     let fitting = done as u128 * left.as_micros() / spent.as_micros().max(1);
     (fitting.min(done as u128) as usize).clamp(FILES_TO_TRY, FILES_A_TRANSACTION)
+}
+
+/// Whether it is a file's own stamp, and stands for no doubt about it.
+fn is_settled(stamp: Stamp) -> bool {
+    ![Stamp::UNSETTLED, Stamp::CONTESTED].contains(&stamp)
 }
 
 /// Whether so many files can be checked in the time to spare.

@@ -1,6 +1,7 @@
 //! Makes anchors from what people type, and says where each one's code is now.
 
 mod suggest;
+mod unsaved;
 
 use serde::Serialize;
 use tacit_codemap::{
@@ -11,13 +12,14 @@ use tacit_knowledge::{
     Catalog,
     catalog::{Located, Store},
 };
-use tacit_model::{Anchor, AnchorState, Error, Item, Purpose, RelPath, Result, View};
-use tacit_project::{Call, Workdir, tracker::Patience};
+use tacit_model::{Anchor, AnchorState, Code, Error, Item, Purpose, RelPath, Result, View};
+use tacit_project::{Call, Project, tracker::Patience};
 
-use crate::judgement;
+use crate::{definitions::definitions, judgement, subject::typed_subject};
 
 pub(crate) use suggest::named_code;
-pub use suggest::suggest_anchors;
+pub use suggest::{anchors_used_at, suggest_anchors};
+pub use unsaved::{Unsaved, checkout_as_edited, place_as_edited};
 
 /// One anchor of a record, and its code today.
 #[derive(Clone, Debug, Serialize)]
@@ -26,7 +28,7 @@ pub struct AnchorDetail {
     pub anchor: Anchor,
     #[serde(flatten)]
     pub now: Location,
-    /// From the anchored code to today's, if that is different and a commit here has the old.
+    /// From the anchored code to today's, if that is different and the old is known here.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
 }
@@ -80,14 +82,22 @@ impl Placed {
     }
 }
 
-/// Anchors for a record of `store`, from `PATH`, `PATH#Symbol` or `PATH:FIRST-LAST`.
-pub fn make_anchors(workdir: &Workdir, store: &Store, typed: &[String]) -> Result<Vec<Anchor>> {
+/// Anchors for a record of `store`, from `PATH`, `PATH#Symbol`, `PATH:FIRST-LAST` or a name that one symbol has.
+pub fn make_anchors(catalog: &Catalog, store: &Store, typed: &[String]) -> Result<Vec<Anchor>> {
     let mut anchors: Vec<Anchor> = Vec::new();
     for typed in typed {
         let no_project =
             || Error::invalid("only a project's notes can have anchors", "Leave the anchor out, or use another scope.");
         let project = store.project.as_ref().ok_or_else(no_project)?;
-        let anchor = project.tracker.checkout(&|| false).pin(&project.typed_anchor(&workdir.folder, typed)?)?;
+        let checkout = project.tracker.checkout(&|| false);
+        let may_be_name = !typed.contains(['/', '#']) && catalog.project().is_some_and(|own| own.root == project.root);
+        let anchor = match checkout.pin_to_keep(&project.typed_anchor(&catalog.folder, typed)?) {
+            Err(cause) if cause.code == Code::NotFound && may_be_name => {
+                let named = typed_subject(catalog, project, &definitions(catalog, &checkout, true), typed.trim())?;
+                checkout.pin_to_keep(&named.anchor())?
+            }
+            pinned => pinned?,
+        };
         anchors.extend((!anchors.contains(&anchor)).then_some(anchor));
     }
     Ok(anchors)
@@ -134,7 +144,7 @@ pub fn place_in_buffer(
     for Placed { located, places } in &mut all {
         for (anchor, place) in located.entry.anchors.iter().zip(places) {
             if anchor.path == *path || place.as_ref().is_some_and(|place| place.path == *path) {
-                *place = in_buffer(catalog, checkout, path, anchor, place.take());
+                *place = in_buffer(catalog.require_project()?, checkout, path, anchor, place.take());
             }
         }
     }
@@ -142,7 +152,7 @@ pub fn place_in_buffer(
 }
 
 fn in_buffer(
-    workdir: &Workdir,
+    project: &Project,
     checkout: &Checkout,
     path: &RelPath,
     anchor: &Anchor,
@@ -156,7 +166,7 @@ fn in_buffer(
     let lines = match &saved.symbol {
         Some(_) if !saved.overload => checkout.locate_in_place(&saved.anchor())?.lines?,
         _ => {
-            let on_disk = workdir.project()?.tracker.checkout(&|| false).text(path)?;
+            let on_disk = project.tracker.checkout(&|| false).text(path)?;
             corresponding(&on_disk, lines, checkout.code(path)?.file.text())?
         }
     };
@@ -184,9 +194,10 @@ pub fn tied_to(catalog: &Catalog, call: &Call, path: &RelPath, text: &str) -> Re
 pub fn anchor_details(catalog: &Catalog, call: &Call, reference: &str) -> Result<Vec<AnchorDetail>> {
     let (located, stop) = (catalog.locate(call, reference)?, call.stopper());
     let Some(project) = &located.store.project else { return Ok(Vec::new()) };
-    let (placed, checkout) = (place(&located, Patience::Full), project.tracker.checkout(&stop));
+    let placed = place_as_edited(call, &located, Patience::Full);
     let detail = |(anchor, now): (&Anchor, &Location)| {
-        let diff = (now.state >= AnchorState::Changed).then(|| checkout.diff(anchor, now)).flatten();
+        let diff = || checkout_as_edited(call, project, &now.path, &stop).diff(anchor, now);
+        let diff = (now.state >= AnchorState::Changed).then(diff).flatten();
         AnchorDetail {
             anchor: anchor.clone(),
             now: now.clone(),

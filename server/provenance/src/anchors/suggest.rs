@@ -1,17 +1,18 @@
 //! Turns the paths and symbols that a text names into places in the code.
 
-use std::time::{Duration, Instant};
-
 use tacit_codemap::locate::Checkout;
 use tacit_extract::mentions::{Form, Mention, Named, is_distinctive, mentions, spellings};
 use tacit_knowledge::Catalog;
-use tacit_model::{Anchor, RelPath};
+use tacit_model::{Anchor, Lines, RelPath};
 use tacit_project::{Call, Project};
 
-use crate::definitions::{self, Definitions};
+use crate::{
+    definitions::{self, Definitions},
+    subject::Subject,
+};
 
-/// A write is done by then, and is not kept waiting longer for advice.
-const SUGGESTING_TIME: Duration = Duration::from_millis(400);
+/// Nobody is kept waiting for advice: beyond this much parsing, only names that the index knows are found.
+const MOST_PARSED_BYTES: usize = 2 << 20;
 
 const MOST_SUGGESTED: usize = 5;
 
@@ -67,10 +68,18 @@ pub(crate) fn named_code(definitions: &Definitions, from: &RelPath, mentions: &[
 
 /// Anchors, as they would be typed, for the code that a record's text names.
 pub fn suggest_anchors(catalog: &Catalog, call: &Call, project: &Project, text: &str) -> Vec<String> {
-    let end = call.optional_deadline(SUGGESTING_TIME);
-    let stop = || Instant::now() > end;
+    let stop = call.stopper();
     let checkout = project.tracker.checkout(&stop);
-    let definitions = definitions::definitions(catalog, &checkout, true);
+    let definitions = definitions::definitions(catalog, &checkout, true).within(MOST_PARSED_BYTES);
     let named = named_code(&definitions, &RelPath::default(), &mentions(text));
     named.iter().take(MOST_SUGGESTED).map(ToString::to_string).collect()
+}
+
+/// The definitions of the names that a few lines use, such as the function that they call.
+pub fn anchors_used_at(catalog: &Catalog, call: &Call, path: &RelPath, lines: Lines) -> Vec<Anchor> {
+    let (Some(project), stop) = (catalog.project(), call.stopper()) else { return Vec::new() };
+    let checkout = project.tracker.checkout(&stop);
+    let definitions = definitions::definitions(catalog, &checkout, true).within(MOST_PARSED_BYTES);
+    let used = checkout.code(path).map(|code| Subject::of_lines(&code, lines).used(&definitions));
+    used.iter().flatten().take(MOST_SUGGESTED).map(Subject::anchor).collect()
 }

@@ -3,6 +3,7 @@
 mod coverage;
 mod embed;
 mod folder;
+mod heard;
 mod map;
 mod outline;
 mod refresh;
@@ -19,13 +20,12 @@ use tacit_knowledge::meaning;
 use tacit_model::{Code, Error, Result};
 use tacit_project::{Call, Project, Workdir, locked};
 
-use refresh::{Need, update_code};
-
 pub use tacit_codemap::IndexSettings;
 
 pub use coverage::{Coverage, Skipped, coverage, unsaved_code_notice};
 pub use embed::{embed_code, embed_code_unasked, unembedded_code_notice};
 pub use folder::{list_code, read_code, search_code_folder};
+pub use heard::hear_changes_from;
 pub use map::{Map, Mapped, map};
 pub use refresh::{index_code, refresh_code};
 pub use search::{drop_files_read_as_knowledge, search_files};
@@ -51,7 +51,7 @@ pub fn ask_code<T>(
 ) -> Result<T> {
     let indexes = code_indexes(project)?;
     let known = if call.first_visit(project.cache.join(KIND)) { None } else { indexes.words.snapshot()? };
-    let current = || update_code(workdir, call, project, Need::Answer);
+    let current = || heard::current_code(workdir, call, project);
     match known.map_or_else(current, Ok).and_then(|snapshot| question(&snapshot)) {
         Err(cause) if cause.code == Code::Damaged => indexes.words.discard().and_then(|()| question(&*current()?)),
         answer => answer,

@@ -42,8 +42,9 @@ const SUMMARY_CHARS: usize = 160;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Need<'a> {
-    /// Something to answer from: the last generation will do while another process is at work.
-    Answer,
+    /// Something to answer from, if only these places changed. The last generation will do while another process is at
+    /// work.
+    Answer(&'a [RelPath]),
     /// What is at or below these places is current.
     Current(&'a [RelPath]),
     /// Every file is read again.
@@ -100,10 +101,13 @@ fn attempt(
     apply: &dyn Fn(&Update<'_>, &Changes<'_>) -> Result<()>,
 ) -> Result<Arc<Snapshot>> {
     let known = index.snapshot()?;
+    if let (Need::Answer([]), Some(known)) = (need, &known) {
+        return Ok(known.clone());
+    }
     let everything = [RelPath::default()];
     let is_rule = |path: &RelPath| RULE_FILES.contains(&path.name());
     let places = match need {
-        Need::Current(paths)
+        Need::Answer(paths) | Need::Current(paths)
             if known.is_some() && (1..=MOST_PLACES).contains(&paths.len()) && !paths.iter().any(is_rule) =>
         {
             paths
@@ -124,12 +128,12 @@ fn attempt(
             update => break update?,
         };
         match (need, &known) {
-            (Need::Answer, Some(known)) if changes > FEW_FILES => return Ok(known.clone()),
-            (Need::Answer, Some(known)) if started.elapsed() > SHORT_WAIT && index.work_in_memory().is_err() => {
+            (Need::Answer(_), Some(known)) if changes > FEW_FILES => return Ok(known.clone()),
+            (Need::Answer(_), Some(known)) if started.elapsed() > SHORT_WAIT && index.work_in_memory().is_err() => {
                 return Ok(known.clone());
             }
             _ if started.elapsed() < LONG_WAIT => {}
-            (Need::Answer, _) => index.work_in_memory()?,
+            (Need::Answer(_), _) => index.work_in_memory()?,
             _ => return Err(busy),
         }
     };

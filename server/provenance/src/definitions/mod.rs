@@ -1,12 +1,16 @@
 //! Finds where a name is defined, and which definition a use of it means.
 
+mod locals;
 mod receiver;
 
 use std::{
-    cell::{OnceCell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     collections::HashMap,
     ops::Range,
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
 use tacit_codemap::{
@@ -22,6 +26,9 @@ use tacit_model::RelPath;
 use crate::code;
 use receiver::{imported_as, is_instance, is_name, last_name};
 
+/// Reading a file costs about as much as parsing this many bytes.
+const BYTES_A_READ: usize = 150;
+
 /// A file, and a dotted name in it.
 pub type Definition = (RelPath, String);
 
@@ -32,15 +39,35 @@ pub struct Definitions<'a> {
     /// Opened by the first look-up, which most hovers never make.
     pub index: OnceCell<Option<Arc<Snapshot>>>,
     may_read_all: bool,
+    /// How many more bytes may be parsed for names that the index lacks.
+    allowance: Cell<usize>,
     pub known: RefCell<HashMap<String, Option<Vec<Definition>>>>,
 }
 
 /// Where there is no code index, `may_read_all` has the files read instead. This never builds the index.
 pub fn definitions<'a>(catalog: &'a Catalog, checkout: &'a Checkout<'a>, may_read_all: bool) -> Definitions<'a> {
-    Definitions { checkout, catalog, index: OnceCell::new(), may_read_all, known: RefCell::default() }
+    let allowance = Cell::new(usize::MAX);
+    Definitions { checkout, catalog, index: OnceCell::new(), may_read_all, allowance, known: RefCell::default() }
 }
 
 impl Definitions<'_> {
+    /// Bounds the work, and not the time, so that a busy machine gives the same answer.
+    pub fn within(self, most_parsed_bytes: usize) -> Self {
+        Self { allowance: Cell::new(most_parsed_bytes), ..self }
+    }
+
+    /// The source files that have a word. `None` if that is beyond the allowance.
+    fn sources_with(&self, word: &str) -> Option<Vec<Arc<Code>>> {
+        let sources: Vec<&RelPath> = self.checkout.files().iter().filter(|path| Language::of(path).is_some()).collect();
+        let (left, spent) = (self.allowance.get().checked_sub(sources.len() * BYTES_A_READ)?, AtomicUsize::new(0));
+        let found = self.checkout.code_where(sources, |text| {
+            word_in(text, word).is_some() && spent.fetch_add(text.len(), Ordering::Relaxed) + text.len() <= left
+        });
+        let left = left.checked_sub(spent.into_inner());
+        self.allowance.set(left.unwrap_or(0));
+        left.map(|_| found)
+    }
+
     /// Those with this name, or whose name ends with these parts. A class stands for its constructors. `None` if there
     /// is no way to know in time.
     pub fn of(&self, name: &str) -> Option<Vec<Definition>> {
@@ -89,9 +116,8 @@ impl Definitions<'_> {
             _ if !self.may_read_all => return None,
             _ => {
                 let own = name.rsplit('.').next().unwrap_or(name);
-                let sources = self.checkout.files().iter().filter(|path| Language::of(path).is_some());
                 let mut found = Vec::new();
-                for code in self.checkout.code_where(sources, |text| word_in(text, own).is_some()) {
+                for code in self.sources_with(own)? {
                     let symbols = code.file.symbols().iter().filter(|symbol| !symbol.local && symbol.answers_to(name));
                     found.extend(symbols.map(|symbol| (code.path.clone(), symbol.name.clone())));
                 }
@@ -111,6 +137,9 @@ impl Definitions<'_> {
             ["::", "->", "."].iter().find_map(|mark| before.strip_suffix(mark)).filter(|rest| !rest.ends_with('.'));
         // In a signature `->` leads to the result's type.
         let receiver = receiver.filter(|_| !before.ends_with("->") || before.len() == range.start);
+        if receiver.is_none() && locals::is_local(code, &range) {
+            return None;
+        }
         let qualifier = receiver.map(|rest| last_name(rest.trim_end()));
         let qualifier = qualifier.map(|written| imported_as(code, written).unwrap_or(written));
         let original = imported_as(code, name).filter(|_| receiver.is_none());

@@ -21,9 +21,7 @@ use tacit_provenance::{
     gaps,
     subject::{Nearness, Subject},
 };
-use tacit_text::{clip, markdown_text, one_line, secrets::redact};
-
-use super::{excerpt::after_title, hover::caption};
+use tacit_text::secrets::redact;
 
 /// Where a branch is taken to start from when none is named.
 const USUAL_BASES: [&str; 6] = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "HEAD"];
@@ -32,9 +30,6 @@ const MOST_PLACES: usize = 5;
 
 /// A file that more ADRs name, such as the main settings, has few edits that bear on any one of them.
 const MOST_ADRS_OF_A_FILE: usize = 3;
-
-/// A note up to this long is printed whole, since its reason often comes last.
-const NOTE_CHARS: usize = 1000;
 
 const COMMENT_LINES: u32 = 3;
 
@@ -261,28 +256,4 @@ pub fn why_changed(catalog: &Catalog, call: &Call, base: Option<&str>) -> Result
     let shallow = is_cut_off.then_some(Gap::Shallow);
     let all = [checkout.gap().cloned(), project.tracker.search_gap(), shallow, sparse];
     Ok(Touched { base, items, notice: gaps::notice(all.into_iter().flatten()) })
-}
-
-impl Touched {
-    /// Empty if nothing was touched, so that a script posts no comment.
-    pub fn markdown(&self) -> String {
-        // An `@name` in a posted text would notify that person.
-        let inert = |text: &str| markdown_text(&one_line(text)).replace('@', "@\u{200b}");
-        let entry = |item: &Item| {
-            let about = caption(&Item { location: None, ..item.clone() });
-            let file = item.path.as_ref().map(|path| format!(" · {}", inert(path.as_str()))).unwrap_or_default();
-            let text = if item.snippet.is_some() { after_title(item) } else { &item.summary };
-            let text = inert(&clip(text, NOTE_CHARS));
-            let lines = [
-                Some(format!("- **{}**", inert(&item.title))),
-                Some(text).filter(|text| !text.is_empty() && text.trim_end_matches('.') != inert(&item.title)),
-                item.location.as_ref().map(|places| format!("Touches: {}", inert(places))),
-                item.stale.as_ref().map(|reason| format!("⚠ Check that it still holds: {}.", inert(reason))),
-                Some(format!("<sub>{}{file}</sub>", inert(&about))),
-            ];
-            lines.into_iter().flatten().collect::<Vec<_>>().join("  \n  ") + "\n"
-        };
-        let entries: String = self.items.iter().map(entry).collect();
-        if entries.is_empty() { entries } else { format!("### Decisions that this change touches\n\n{entries}") }
-    }
 }

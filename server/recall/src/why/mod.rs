@@ -2,10 +2,10 @@
 
 mod change;
 mod chats;
-mod excerpt;
 mod hover;
 mod question;
 mod story;
+mod title;
 
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -26,9 +26,9 @@ use tacit_provenance::{
 };
 
 pub use change::{Touched, base_of, why_changed};
-pub use excerpt::after_title;
-pub use hover::{Hover, caption, hover};
+pub use hover::{Hover, hover};
 use question::Question;
+pub use title::{after_title, past_sentence, past_title};
 
 /// An ADR that only names the file says little about one function, and a central file is named by many.
 const MOST_DISTANT_ADRS: usize = 3;
@@ -111,7 +111,7 @@ fn explain(catalog: &Catalog, call: &Call, target: &str, is_whole: bool) -> Resu
                 history.commits.truncate(MOST_COMMITS);
             }
         }
-        let [instructions, documents] = story::written(catalog, &known, subject)?;
+        let [instructions, documents] = story::written(catalog, &known, subject, checkout.files())?;
         let told = story::told(catalog, &known, subject, &history.commits, is_whole)?;
         let chats = chats::told(catalog, &known, subject, is_whole)?;
         items = [recorded(catalog, &known, subject), instructions, told, chats, documents].concat();

@@ -2,7 +2,7 @@
 
 use tacit_codemap::history::Commit;
 use tacit_knowledge::{Catalog, catalog::Located};
-use tacit_model::{Folder, Id, Item, Lines, Origin, Result, Revision};
+use tacit_model::{Folder, Id, Item, Lines, Origin, RelPath, Result, Revision};
 use tacit_provenance::{
     history::commit_item,
     pulls::{Landed, Reviews},
@@ -55,11 +55,16 @@ fn review_item(located: &Located, location: String) -> Item {
     Item { snippet: Some(located.entry.overview.clone()), location: Some(location), review: None, ..located.item() }
 }
 
-/// What instructions say of a place, and what other documents do.
-pub(super) fn written(catalog: &Catalog, known: &Knowledge, subject: &Subject) -> Result<[Vec<Item>; 2]> {
+/// What the instructions among `files` say of a place, and what other documents do.
+pub(super) fn written(
+    catalog: &Catalog,
+    known: &Knowledge,
+    subject: &Subject,
+    files: &[RelPath],
+) -> Result<[Vec<Item>; 2]> {
     let named = subject.symbol().map_or(subject.path.as_str(), |symbol| &symbol.name);
     let mut found = [Vec::new(), Vec::new()];
-    for passage in subject.passages(&known.links.log, &known.links.definitions) {
+    for passage in subject.passages(&known.links.log, &known.links.definitions, files) {
         let (folder, kind, name) = match passage.is_instruction {
             true => (Folder::Instructions, "instructions", passage.path.as_str().replace('/', "+")),
             false => (Folder::Resources, "resource", passage.path.to_string()),

@@ -1,9 +1,10 @@
 //! `tacit why`.
 
 use console::style;
+use tacit_editor::why::{caption, touched_markdown};
 use tacit_engine::{
     pulls::link_of,
-    why::{self, after_title, caption},
+    why::{self, after_title},
 };
 use tacit_model::{Item, Result};
 use tacit_text::{clip, one_line};
@@ -40,7 +41,7 @@ impl Why {
                     if touched.items.is_empty() {
                         output::note(format!("The changes since {:.10} touch no recorded decision.", touched.base));
                     }
-                    touched.markdown()
+                    touched_markdown(touched)
                 },
             );
         }
@@ -53,7 +54,9 @@ impl Why {
                     true => "Name a file or a symbol in the question, or try `tacit search`.".to_owned(),
                     false => format!("To record why it is there: tacit remember --anchor {} TEXT", why.about),
                 };
-                return format!("Nothing {known} about {}.\n{}", safe(&why.about), dim(advice));
+                let about = if why.about.contains(' ') { format!("“{}”", why.about) } else { why.about.clone() };
+                let end = if why.about.ends_with(['?', '？', '.', '!']) { "" } else { "." };
+                return format!("Nothing {known} about {}{end}\n{}", safe(&about), dim(advice));
             }
             [dim(&why.about)].into_iter().chain(why.items.iter().map(block)).collect::<Vec<_>>().join("\n\n")
         })

@@ -20,7 +20,7 @@ const RULE_FILES: [&str; 2] = [".gitignore", ".ignore"];
 const MOST_PLACES: usize = 200;
 
 /// What may have changed. It is a hint: whoever acts on it compares the files.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Change {
     pub knowledge: bool,
     /// Files and folders of the checkout. The empty path is all of it.

@@ -72,8 +72,10 @@ impl Menu<'_> {
                     Some(action(CodeActionKind::QUICKFIX, self.run("", &tacit_editor::repair_button(item, repair))))
                 }
                 Fix::Replace { title, with } => {
-                    let edit = TextEdit::new(diagnostics::name_range(&finding, &self.document.text)?, with.clone());
-                    let edit = Some(WorkspaceEdit::new([(self.document.uri.clone(), vec![edit])].into()));
+                    let ranges =
+                        Some(diagnostics::name_ranges(&finding, &self.document.text)).filter(|it| !it.is_empty())?;
+                    let edits = ranges.into_iter().map(|range| TextEdit::new(range, with.clone())).collect();
+                    let edit = Some(WorkspaceEdit::new([(self.document.uri.clone(), edits)].into()));
                     let kind = Some(CodeActionKind::QUICKFIX);
                     Some(CodeAction { title: label(title), kind, edit, is_preferred: Some(true), ..Default::default() })
                 }

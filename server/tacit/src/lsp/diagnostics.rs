@@ -123,7 +123,7 @@ pub fn diagnostic(finding: &Finding, text: &str) -> Diagnostic {
         Severity::Hint => DiagnosticSeverity::HINT,
     };
     Diagnostic {
-        range: name_range(finding, text).unwrap_or_else(|| line_range(finding, text)),
+        range: name_ranges(finding, text).first().copied().unwrap_or_else(|| line_range(finding, text)),
         severity: Some(severity),
         code: Some(NumberOrString::String(finding.rule.to_string())),
         source: Some(SOURCE.to_owned()),
@@ -141,15 +141,20 @@ pub fn is_ours(diagnostic: &Diagnostic) -> bool {
     diagnostic.source.as_deref() == Some(SOURCE)
 }
 
-/// Where on its line the finding's name stands, and not as part of a longer one.
-pub fn name_range(finding: &Finding, text: &str) -> Option<Range> {
-    let (name, line) = (finding.name.as_deref()?, line_range(finding, text));
+/// Where on its line the finding's name stands, and not as part of a longer one. A link may have it twice.
+pub fn name_ranges(finding: &Finding, text: &str) -> Vec<Range> {
+    let (Some(name), line) = (finding.name.as_deref(), line_range(finding, text)) else { return Vec::new() };
     let start = position::offset(text, line.start);
     let line = &text[start..position::offset(text, line.end)];
     let joins = |c: char| c.is_alphanumeric() || "_/".contains(c);
-    let stands_alone = |at: &usize| !line[..*at].ends_with(joins) && !line[at + name.len()..].starts_with(joins);
-    let at = start + line.match_indices(name).map(|(at, _)| at).find(stands_alone)?;
-    Some(position::range(text, at..at + name.len()))
+    // A dot or a dash goes on with a file's name, and not with a symbol's.
+    let marks: &[char] = if finding.rule == tacit_engine::check::Rule::MissingPath { &['.', '-'] } else { &[] };
+    let stands_alone = |at: &usize| {
+        !line[..*at].trim_end_matches(marks).ends_with(joins)
+            && !line[at + name.len()..].trim_start_matches(marks).starts_with(joins)
+    };
+    let places = line.match_indices(name).map(|(at, _)| at).filter(stands_alone);
+    places.map(|at| position::range(text, start + at..start + at + name.len())).collect()
 }
 
 fn line_range(finding: &Finding, text: &str) -> Range {

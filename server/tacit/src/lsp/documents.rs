@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use tacit_engine::anchors::Unsaved;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use super::{position, uri};
@@ -19,6 +20,8 @@ pub struct Document {
     pub version: i32,
     /// With `\n` line ends.
     pub text: Arc<str>,
+    /// Edited since it was opened or saved.
+    is_edited: bool,
 }
 
 #[derive(Default)]
@@ -28,7 +31,8 @@ impl Documents {
     /// Nothing for a buffer that is not a file.
     pub fn open(&mut self, item: TextDocumentItem) -> Option<Document> {
         let text = position::with_plain_line_ends(&item.text).into();
-        let document = Document { path: uri::to_path(&item.uri)?, uri: item.uri, version: item.version, text };
+        let path = uri::to_path(&item.uri)?;
+        let document = Document { path, uri: item.uri, version: item.version, text, is_edited: false };
         self.0.insert(document.uri.clone(), document.clone());
         Some(document)
     }
@@ -41,7 +45,15 @@ impl Documents {
             let end = edit.range.map_or(text.len(), |range| position::offset(&text, range.end));
             text.replace_range(start.min(end)..start.max(end), &position::with_plain_line_ends(&edit.text));
         }
-        (document.text, document.version) = (text.into(), version);
+        (document.text, document.version, document.is_edited) = (text.into(), version, true);
+    }
+
+    pub fn saved(&mut self, uri: &Uri) {
+        self.0.get_mut(uri).into_iter().for_each(|document| document.is_edited = false);
+    }
+
+    pub fn unsaved(&self) -> Unsaved {
+        Unsaved(self.0.values().filter(|it| it.is_edited).map(|it| (it.path.clone(), it.text.clone())).collect())
     }
 
     pub fn close(&mut self, uri: &Uri) -> Option<Document> {

@@ -22,7 +22,7 @@ pub async fn answer(server: &Server, params: HoverParams) -> Result<Option<Hover
             return Ok(None);
         };
         let page = |item: &Item| Subject::Item(item.address.clone());
-        let value = found.markdown(&|item| match abilities.cards {
+        let value = tacit_editor::why::hover_markdown(&found, &|item| match abilities.cards {
             true => Some(card_link(item)),
             false => uri::from_path(&project.page_path(&page(item))).map(|uri| uri.as_str().to_owned()),
         });

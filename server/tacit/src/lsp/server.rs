@@ -102,6 +102,7 @@ impl Server {
         let cancel = CancelOnDrop(Cancel::default());
         let mut call = Call::new(route.agent.clone().unwrap_or_else(|| environment::viewer(&self.environment)))
             .cancelled_by(cancel.0.clone());
+        call.slots.get(|| locked(&self.documents).unsaved());
         if let Some(token) = &route.progress {
             call = call.reporting_to(Arc::new(self.bar(token.clone())));
         }

@@ -25,6 +25,7 @@ pub fn opened(server: &Server, item: TextDocumentItem) {
 }
 
 pub fn saved(server: &Server, uri: &Uri) {
+    locked(&server.documents).saved(uri);
     let Some(path) = uri::to_path(uri) else { return };
     let is_draft = Draft::is_at(&path) && pages::project_of(&server.environment, &path).is_some();
     server.spawn_for_person(|server| async move {
