@@ -8,7 +8,7 @@ use tacit_engine::{
 use tacit_model::{Code, Error, Result};
 use tacit_tools::TOOLS;
 
-use crate::{LastRecall, Node, RecallParams, Recalled, Status, ToolParams, without_terminal};
+use crate::{LastRecall, Node, RecallParams, Recalled, Status, ToolParams, meaning::sync_label, without_terminal};
 
 pub fn ui_recall(catalog: &Catalog, call: &Call, params: &RecallParams) -> Result<Recalled> {
     let files = params.files.iter().filter_map(|file| catalog.project()?.relative(file));
@@ -33,7 +33,7 @@ pub fn ui_status(catalog: &Catalog, call: &Call) -> Result<Status> {
         "Searches by words only: no model yet"
     };
     Ok(Status {
-        lines: [mode.to_owned(), format!("Sync with agents is {}", sync::sync_mode(catalog).label())]
+        lines: [mode.to_owned(), format!("Sync with agents is {}", sync_label(sync::sync_mode(catalog)))]
             .into_iter()
             .chain(trouble.map(|cause| without_terminal(&format!("In the last recall: {cause}"))))
             .collect(),

@@ -11,6 +11,7 @@ mod features;
 #[cfg(test)]
 mod generated;
 mod look;
+pub mod meaning;
 mod methods;
 mod perform;
 mod preview;

@@ -1,7 +1,5 @@
 //! Changes a repository's sync mode, and says what follows from it.
 
-use std::fmt;
-
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_knowledge::{Catalog, catalog};
@@ -13,7 +11,7 @@ use tacit_project::{
     sync::{self, Span},
 };
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Synced {
     pub mode: SyncMode,
     /// On a start: how many records agents can see.
@@ -22,18 +20,6 @@ pub struct Synced {
     /// On a stop: how many records agents saved since the start.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved: Option<usize>,
-}
-
-impl fmt::Display for Synced {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "sync is {}", self.mode.label())?;
-        match (self.records, self.saved) {
-            (Some(1), _) => f.write_str("; the store answers with 1 note"),
-            (Some(records), _) => write!(f, "; the store answers with {records} notes"),
-            (_, Some(saved)) => write!(f, "; agents saved {saved} since it started"),
-            _ => Ok(()),
-        }
-    }
 }
 
 pub fn set_sync(catalog: &Catalog, call: &Call, mode: SyncMode) -> Result<Synced> {
@@ -68,7 +54,7 @@ fn change_sync(catalog: &Catalog, call: &Call, mode: SyncMode, is_typed: bool) -
     }
     // After the change, so that a broken store never keeps a person from making it read-only.
     let records = records_for_agents(catalog, call).map_err(|cause| Error {
-        message: format!("sync is {}, but the store does not answer: {}", mode.label(), cause.message),
+        message: format!("the sync mode is now {mode}, but the store does not answer: {}", cause.message),
         ..cause
     })?;
     Ok(Synced { mode, records: Some(records), saved: None })

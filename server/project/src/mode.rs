@@ -31,23 +31,6 @@ pub enum SyncMode {
 
 impl SyncMode {
     pub const ALL: [Self; 3] = [Self::Full, Self::Readonly, Self::Off];
-
-    /// As it reads in a sentence.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Full => "on",
-            Self::Readonly => "read-only",
-            Self::Off => "off",
-        }
-    }
-
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::Full => "agents recall and save, and chats are saved privately",
-            Self::Readonly => "agents recall but cannot change what is kept, and chats are saved privately",
-            Self::Off => "agents recall and save nothing, and chats are not saved",
-        }
-    }
 }
 
 impl fmt::Display for SyncMode {

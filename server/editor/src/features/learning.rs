@@ -16,7 +16,7 @@ use tacit_text::counted;
 use super::{memory::forgotten, review::history};
 use crate::{
     Block, Button, Card, Choice, Input, Invocation, Link, Outcome, Pick, Row, Section, Span, Tone, Values, Weight,
-    action::Action, look, scene::Scene, words,
+    action::Action, look, meaning::Meaning, scene::Scene, words,
 };
 
 pub(super) const ACTIONS: &[Action] = &[

@@ -4,7 +4,13 @@ use tacit_engine::{SyncMode, switching, sync};
 use tacit_model::Result;
 
 use super::upkeep::is_project;
-use crate::{Choice, Input, Outcome, Values, Weight, action::Action, look::sentence_case, scene::Scene};
+use crate::{
+    Choice, Input, Outcome, Values, Weight,
+    action::Action,
+    look::sentence_case,
+    meaning::{Meaning, sync_outcome},
+    scene::Scene,
+};
 
 pub(super) const ACTIONS: &[Action] = &[Action::anywhere("sync.set", "Set the Sync Mode", set)
     .on(is_project)
@@ -21,5 +27,5 @@ fn ask_mode(scene: &Scene) -> Result<Vec<Input>> {
 
 fn set(scene: &Scene, values: &Values) -> Result<Outcome> {
     let synced = switching::set_sync(scene.engine, scene.call, values.text("mode")?.parse()?)?;
-    Ok(Outcome::said(format!("In this repository {synced}.")))
+    Ok(Outcome::said(format!("In this repository {}.", sync_outcome(&synced))))
 }

@@ -1,6 +1,9 @@
 //! One moment of a chat, whichever agent it is with, and what Tacit has to say at it.
 
 use std::path::PathBuf;
+use tacit_project::SyncMode;
+
+use crate::switching::Synced;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ChatEvent {
@@ -83,7 +86,32 @@ pub struct Reply {
     /// For the agent's context.
     pub text: String,
     /// For the person.
-    pub line: String,
+    pub line: Vec<Notice>,
+}
+
+/// One part of the line that the person is shown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notice {
+    /// At least one is above zero.
+    Counts {
+        recalled: usize,
+        saved: usize,
+        mode: SyncMode,
+    },
+    /// A chat starts in this mode.
+    Mode(SyncMode),
+    Switched(Synced),
+    /// With how many notes were saved in the chat.
+    Stopped {
+        saved: usize,
+    },
+    /// The prompt had this phrase, and it changed nothing.
+    Unheeded {
+        now: SyncMode,
+        phrase: &'static str,
+    },
+    /// A failure or a hint, in the words of its source.
+    Other(String),
 }
 
 impl ChatEvent {
@@ -112,7 +140,7 @@ impl ChatEvent {
 
 impl Reply {
     pub fn saying(line: &str) -> Self {
-        Self { text: String::new(), line: format!("tacit: {}", tacit_text::one_line(line)) }
+        Self { text: String::new(), line: vec![Notice::Other(line.to_owned())] }
     }
 
     pub fn add_text(&mut self, text: &str) {

@@ -19,6 +19,6 @@ pub use tacit_extract::{
 pub use tacit_project::walk_only_projects;
 
 pub use deadline::{answer_event, record_unheard};
-pub use event::{ChatEvent, Moment, Reply, Start, Timing};
+pub use event::{ChatEvent, Moment, Notice, Reply, Start, Timing};
 pub use health::{Unsaved, last_call, unsaved_chats};
 pub use notices::tell_of_saved_chats;

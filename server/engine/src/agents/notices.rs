@@ -5,7 +5,10 @@ use std::{fs, path::Path};
 use tacit_kinds::sessions;
 use tacit_project::{Environment, project};
 
-use super::{event::Moment, turn::Turn};
+use super::{
+    event::{Moment, Notice},
+    turn::Turn,
+};
 
 const CHATS_ARE_SAVED: &str = "your chats here are saved on this machine, for you alone, with secrets redacted. \
     To stop that, send context-stop-sync or run `tacit sync off`";
@@ -41,7 +44,7 @@ impl Turn<'_> {
         }
         for notice in notices {
             if self.event.shows_line {
-                self.notices.push(notice);
+                self.notices.push(Notice::Other(notice));
             } else {
                 self.reply.add_text(&format!("Tacit has a notice for the user, who cannot see this text: {notice}."));
             }

@@ -157,7 +157,7 @@ fn probe(catalog: &Catalog, call: &Call) -> Result<Reply> {
         let search = Search { query: "decisions".to_owned(), within: Some("memories".to_owned()), ..Search::default() };
         search::search(catalog, call, search)?;
     }
-    Ok(Reply { text: format!("Tacit answers, and its sync mode is {mode}."), line: String::new() })
+    Ok(Reply { text: format!("Tacit answers, and its sync mode is {mode}."), line: Vec::new() })
 }
 
 /// Notes the event, and says whether another hook has just brought the same one.

@@ -2,6 +2,8 @@
 
 use tacit_project::SyncMode;
 
+use super::event::Notice;
+
 const STOP: &str = "context-stop-sync";
 
 const STARTS: [(&str, SyncMode); 2] =
@@ -49,11 +51,11 @@ pub(super) fn asks_to_stop(prompt: &str) -> bool {
 }
 
 /// For a prompt that has a phrase and changed nothing: the person must not think that it did.
-pub(super) fn unheeded(prompt: &str, now: SyncMode) -> Option<String> {
+pub(super) fn unheeded(prompt: &str, now: SyncMode) -> Option<Notice> {
     let lower = prompt.to_ascii_lowercase();
     let mut phrases = [(STOP, SyncMode::Off)].into_iter().chain(STARTS.into_iter().rev());
     let (phrase, _) = phrases.find(|(phrase, _)| lower.contains(phrase)).filter(|(_, mode)| *mode != now)?;
-    Some(format!("sync is still {}; to change that, send {phrase} by itself", now.label()))
+    Some(Notice::Unheeded { now, phrase })
 }
 
 /// In lower case, without the quotes and punctuation round them.

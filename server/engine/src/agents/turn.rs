@@ -14,7 +14,7 @@ use tacit_project::{
 use tacit_recall::recall::{self, Recall, Recalled};
 
 use super::{
-    event::{ChatEvent, Moment, Reply, Start},
+    event::{ChatEvent, Moment, Notice, Reply, Start},
     mentions::place,
     switch::{asked_mode, unheeded},
 };
@@ -37,7 +37,7 @@ pub(super) struct Turn<'a> {
     pub meets_private: bool,
     pub reply: Reply,
     /// For the person, beside the counts.
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 impl Turn<'_> {
@@ -87,7 +87,7 @@ impl Turn<'_> {
     pub fn notify_once(&mut self, notice: String) {
         let has_line = matches!(self.event.moment, Moment::Prompted { .. } | Moment::Started(_)) && !self.is_subagent();
         if has_line && self.files.is_some_and(|files| files.first_time(&notice)) {
-            self.notices.push(notice);
+            self.notices.push(Notice::Other(notice));
         }
     }
 
@@ -107,7 +107,7 @@ impl Turn<'_> {
         // Kept now, so that the first prompt makes up for a start that runs out of time.
         self.keep_state();
         let mode = sync::sync_mode(self.engine);
-        self.notices.extend((mode != SyncMode::Full).then(|| mode.label().to_owned()));
+        self.notices.extend((mode != SyncMode::Full).then_some(Notice::Mode(mode)));
         self.open_if_due();
         self.add_first_notices();
         self.tell(0);
@@ -166,7 +166,7 @@ impl Turn<'_> {
             self.state.stopped = None;
         }
         let notice = match changed {
-            Err(cause) => format!("{}. {}", cause.message, cause.hint),
+            Err(cause) => Notice::Other(format!("{}. {}", cause.message, cause.hint)),
             Ok(_) if mode == SyncMode::Off => {
                 self.state.is_last_save = was == SyncMode::Full;
                 self.reply.add_text(if self.state.is_last_save {
@@ -179,14 +179,14 @@ impl Turn<'_> {
             Ok(synced) => {
                 self.reply.add_text(&format!("The user has set Tacit's sync mode to {mode}, and its store answers."));
                 self.state.reminder_due = true;
-                synced.to_string()
+                Notice::Switched(synced)
             }
         };
         self.notices.push(notice);
     }
 
-    fn stopped(&self) -> String {
-        format!("sync is off; {} saved in this chat", self.state.saved)
+    fn stopped(&self) -> Notice {
+        Notice::Stopped { saved: self.state.saved }
     }
 
     fn close_last_save(&mut self) -> bool {
@@ -200,7 +200,7 @@ impl Turn<'_> {
     fn end_turn(&mut self) {
         let saved = self.count_saves();
         if self.close_last_save() && saved > 0 {
-            self.reply = Reply::saying(&self.stopped());
+            self.reply = Reply { text: String::new(), line: vec![self.stopped()] };
         } else if saved > 0 {
             self.tell(saved);
         }
@@ -235,15 +235,12 @@ impl Turn<'_> {
 
     /// The one quiet line. With nothing to report there is none.
     fn tell(&mut self, saved: usize) {
-        let count = |count: usize, verb: &str| (count > 0).then(|| format!("{count} {verb}"));
-        let counts: Vec<String> =
-            [count(self.state.recalled, "recalled"), count(saved, "saved")].into_iter().flatten().collect();
-        let mode = sync::sync_mode(self.engine);
-        let mark = if mode == SyncMode::Readonly { format!(" ({})", mode.label()) } else { String::new() };
-        let counts = (!counts.is_empty() && mode != SyncMode::Off).then(|| format!("{}{mark}", counts.join(", ")));
-        let parts: Vec<String> = counts.into_iter().chain(self.notices.drain(..)).collect();
+        let (recalled, mode) = (self.state.recalled, sync::sync_mode(self.engine));
+        let counts =
+            (recalled + saved > 0 && mode != SyncMode::Off).then_some(Notice::Counts { recalled, saved, mode });
+        let parts: Vec<Notice> = counts.into_iter().chain(self.notices.drain(..)).collect();
         if !parts.is_empty() && !self.is_subagent() {
-            self.reply.line = Reply::saying(&parts.join("; ")).line;
+            self.reply.line = parts;
         }
     }
 }

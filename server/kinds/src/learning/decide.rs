@@ -35,7 +35,7 @@ pub fn accept_lesson(
         let cause = lesson
             .validation
             .as_ref()
-            .map_or("its cases have not been run as they are now", |proof| proof.verdict().meaning());
+            .map_or("its cases have not been run as they are now", |_| "its cases do not show that it helps");
         return Err(Error::new(
             Code::NotProven,
             format!("the lesson is not proven: {cause}"),

@@ -66,17 +66,6 @@ impl Proof {
     }
 }
 
-impl Verdict {
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::Helps => "it helps",
-            Self::NotNeeded => "it is not needed: no case fails most runs without it",
-            Self::Harms => "it harms: a case passes less often with it",
-            Self::Fails => "it is not enough: a case fails with it too",
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,6 +7,7 @@ use std::{
 };
 
 use serde_json::{Value, json};
+use tacit_editor::meaning::chat_line;
 use tacit_engine::agents::{ChatEvent, Moment, Reply, Start, injected, typed};
 use tacit_model::{Id, Step};
 
@@ -88,7 +89,7 @@ impl<F: Fn(ChatEvent) -> Reply> Chats<F> {
             let update = json!({
                 "sessionUpdate": if version < SECOND_VERSION { "tool_call" } else { "tool_call_update" },
                 "toolCallId": format!("tacit-{id}"),
-                "title": reply.line,
+                "title": chat_line(&reply.line),
                 "kind": "search",
                 "status": "completed",
                 "content": Vec::from_iter(shown),
@@ -156,10 +157,10 @@ impl<F: Fn(ChatEvent) -> Reply> Chats<F> {
         let held = &mut state.chats.entry(chat.to_owned()).or_default().held;
         let line = match () {
             () if text.is_empty() => line,
-            () if held.text.chars().count() >= HELD_CHARS => "tacit: recalled for this step".to_owned(),
+            () if held.text.chars().count() >= HELD_CHARS => Reply::saying("recalled for this step").line,
             () => {
                 held.add_text(&text);
-                "tacit: recalled for this step; the agent gets it with your next prompt".to_owned()
+                Reply::saying("recalled for this step; the agent gets it with your next prompt").line
             }
         };
         drop(state);

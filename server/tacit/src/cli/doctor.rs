@@ -3,6 +3,7 @@
 use console::style;
 use jiff::{Timestamp, tz::TimeZone};
 use serde::Serialize;
+use tacit_editor::meaning::Meaning;
 use tacit_engine::{
     SyncMode,
     agents::{self, Unsaved},

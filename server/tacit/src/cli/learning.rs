@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tacit_editor::meaning::Meaning;
 use tacit_editor::words;
 use tacit_engine::{
     distill,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
+use tacit_editor::meaning::Meaning;
 use tacit_engine::{SyncMode, catalog, inbox, meaning, memory, sync, tree};
 use tacit_model::{Code, Folder, Result};
 use tacit_text::counted;

@@ -3,6 +3,7 @@
 use console::style;
 use serde::Serialize;
 use serde_json::json;
+use tacit_editor::meaning::{Meaning, sync_label};
 use tacit_engine::{SyncMode, repositories, switching, sync};
 use tacit_model::{Code, Error, Result};
 
@@ -150,7 +151,7 @@ impl Setup {
                 (true, false) => format!("Tacit's entries for {names} are removed. Your notes are untouched."),
                 (false, true) => format!("{names} {are} already connected. `tacit doctor` tries the hooks."),
                 (false, false) if self.user => format!("{names} {are} connected in every project.\n{next}"),
-                (false, false) => format!("{names} {are} connected, and sync is {}.\n{next}", mode.label()),
+                (false, false) => format!("{names} {are} connected, and sync is {}.\n{next}", sync_label(mode)),
             };
             format!("{done}\n\n{}", welcome.text())
         })

@@ -1,5 +1,6 @@
 //! `tacit index` and `tacit status`.
 
+use tacit_editor::meaning::Meaning;
 use tacit_engine::{
     indexing,
     meaning::Mode,

@@ -1,6 +1,7 @@
 //! `tacit sync`.
 
 use serde_json::json;
+use tacit_editor::meaning::{Meaning, sync_outcome};
 use tacit_engine::{SyncMode, switching, sync};
 use tacit_model::Result;
 
@@ -25,6 +26,8 @@ impl Sync {
         if let Some(project) = shell.engine.project().filter(|_| environment.variable("TACIT_HOME").is_none()) {
             tacit_engine::homes::announce_home(environment, &project.root);
         }
-        shell.show(&synced, |synced| format!("In this repository {synced}.\nFrom now on {}.", mode.meaning()))
+        shell.show(&synced, |synced| {
+            format!("In this repository {}.\nFrom now on {}.", sync_outcome(synced), mode.meaning())
+        })
     }
 }

@@ -26,7 +26,7 @@ fn fuzz_no_input_makes_a_hook_do_more_than_add_text() {
     };
     let pieces = "cd a;¦cat x ¦(¦)¦|¦;¦file://¦%FF¦\\ud83d¦Exit Code: ¦*** Add File: ¦{¦}¦,";
     Fuzzer { name: "hook input", samples: &SAMPLES, pieces, cases: 1500 }.run(read, |text, read| {
-        let reply = Reply { text: "Recalled.".to_owned(), line: text.to_owned() };
+        let reply = Reply { text: "Recalled.".to_owned(), ..Reply::saying(text) };
         for (event, message) in read.iter().flatten() {
             assert!(event.chat.as_ref().is_none_or(|chat| !chat.is_empty()));
             assert!(!matches!(&event.moment, Moment::Stepped(step) if step.is_empty()));

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
+use tacit_editor::meaning::chat_line;
 use tacit_engine::agents::{ChatEvent, Moment, Reply, Start};
 use tacit_text::{json::whole_characters, printable};
 
@@ -154,7 +155,7 @@ impl Message {
         }
         if !reply.line.is_empty() {
             // The host shows it in the person's terminal.
-            answer.insert("systemMessage".into(), printable(&reply.line).into());
+            answer.insert("systemMessage".into(), printable(&chat_line(&reply.line)).into());
         }
         (!answer.is_empty()).then(|| answer.into())
     }
