@@ -1,34 +1,25 @@
 //! The rules that span several kinds, tried on real files.
 
+#[path = "../../project/src/scratch.rs"]
+mod machine;
+
 use std::process::Command;
 
-use tacit_model::{Code, Scope, Viewer};
-use tempfile::TempDir;
+use tacit_model::{Code, Scope};
+
+use machine::{Scratch, agent, person};
 
 use crate::{
-    Call, Engine, Environment, SyncMode,
+    Engine, SyncMode,
     memory::{self, Remember},
     routing, switching,
     tree::{self, List},
 };
 
-/// A repository on a machine of its own, without a model.
-fn scratch() -> (TempDir, Engine) {
-    let top = tempfile::tempdir().unwrap();
-    let [home, cache, models, root] = ["home", "cache", "models", "shop"].map(|name| top.path().join(name));
-    assert!(Command::new("git").args(["init", "-q"]).arg(&root).status().unwrap().success());
-    let (program, variables) = ("tacit".into(), Default::default());
-    let environment =
-        Environment { home, cache, models, user_home: None, program, offline: true, profile: None, variables };
-    (top, Engine::open(environment, &root).unwrap())
-}
-
-fn person() -> Call {
-    Call::new(Viewer::Person)
-}
-
-fn agent() -> Call {
-    Call::new(Viewer::agent("tester/1"))
+fn scratch() -> (Scratch, Engine) {
+    let top = Scratch::new();
+    let opened = Engine::open(top.environment.clone(), &top.path("shop")).unwrap();
+    (top, opened)
 }
 
 fn note(text: &str) -> Remember {
@@ -72,7 +63,7 @@ fn a_private_scope_is_listed_only_when_it_is_named() {
 #[test]
 fn above_several_repositories_a_request_goes_to_the_owner_of_its_paths() {
     let (top, shop) = scratch();
-    let above = top.path().join("work");
+    let above = top.path("work");
     for name in ["api", "web"] {
         assert!(Command::new("git").args(["init", "-q"]).arg(above.join(name)).status().unwrap().success());
     }

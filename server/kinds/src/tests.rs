@@ -1,11 +1,13 @@
 //! Who may write what, tried on real files.
 
-use std::process::Command;
+#[path = "../../project/src/scratch.rs"]
+mod machine;
 
 use tacit_knowledge::{Catalog, catalog::Wiring};
-use tacit_model::{Code, Item, ReviewAction, Viewer};
-use tacit_project::{Call, Environment, Workdir};
-use tempfile::TempDir;
+use tacit_model::{Code, Item, ReviewAction};
+use tacit_project::Call;
+
+use machine::{Scratch, agent, person};
 
 use crate::{
     contexts::{self, AddContext, Contexts},
@@ -17,23 +19,10 @@ const CENTS: &str = "Amounts are whole cents.";
 const EUROS: &str = "Amounts are whole euros.";
 const WIRING: Wiring = Wiring { readers: &[&Memories, &Contexts, &Proposals], after_withdrawal: |_, _| {} };
 
-/// A repository on a machine of its own, without a model.
-fn scratch() -> (TempDir, Catalog) {
-    let top = tempfile::tempdir().unwrap();
-    let [home, cache, models, root] = ["home", "cache", "models", "shop"].map(|name| top.path().join(name));
-    assert!(Command::new("git").args(["init", "-q"]).arg(&root).status().unwrap().success());
-    let (program, variables) = ("tacit".into(), Default::default());
-    let environment =
-        Environment { home, cache, models, user_home: None, program, offline: true, profile: None, variables };
-    (top, Catalog::new(Workdir::open(environment, &root).unwrap(), &WIRING))
-}
-
-fn person() -> Call {
-    Call::new(Viewer::Person)
-}
-
-fn agent() -> Call {
-    Call::new(Viewer::agent("tester/1"))
+fn scratch() -> (Scratch, Catalog) {
+    let top = Scratch::new();
+    let opened = Catalog::new(top.workdir(), &WIRING);
+    (top, opened)
 }
 
 fn note(text: &str) -> Remember {

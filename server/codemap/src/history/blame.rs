@@ -9,6 +9,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_model::{Lines, RelPath};
 
@@ -32,6 +33,8 @@ pub struct Blame {
     /// A digest of each line that `head` has, so that another text can be compared with no run of git.
     prints: String,
     marks: Vec<Mark>,
+    /// The commits without a reason whose lines still stand. Their pull requests may give one.
+    others: Vec<(Writer, Places)>,
     /// The commits, perhaps abbreviated, that a later one took back.
     reverted: Vec<String>,
     rest: Option<Rest>,
@@ -41,6 +44,23 @@ pub struct Blame {
 struct Mark {
     said: Arc<Said>,
     places: Places,
+}
+
+/// A commit that wrote lines which still stand.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Writer {
+    pub id: String,
+    pub at: Timestamp,
+    pub subject: String,
+    /// Its message says nothing beyond its subject.
+    pub is_silent: bool,
+}
+
+impl Writer {
+    fn of(said: &Said) -> Self {
+        let is_silent = !said.has_reason || said.reason().is_empty();
+        Self { id: said.id.clone(), at: said.at, subject: said.subject.clone(), is_silent }
+    }
 }
 
 /// Where a walk goes on.
@@ -73,6 +93,23 @@ impl Blame {
 
     pub fn is_of(&self, text: &str) -> bool {
         self.prints == prints(text)
+    }
+
+    /// The commits that last wrote these lines of `text`, with or without a reason.
+    pub fn writers(&self, text: &str, within: Lines) -> Vec<Writer> {
+        let now = places_between(&self.prints, &prints(text), true);
+        let wrote = |places: &Places| {
+            places.iter().any(|place| u32::try_from(carried(*place, &now)).is_ok_and(|line| within.contains(line)))
+        };
+        let reasoned = self.marks.iter().filter(|mark| wrote(&mark.places)).map(|mark| Writer::of(&mark.said));
+        reasoned
+            .chain(self.others.iter().filter(|(_, places)| wrote(places)).map(|(writer, _)| writer.clone()))
+            .collect()
+    }
+
+    fn forget(&mut self, commit: &str) {
+        self.marks.retain(|mark| mark.said.id != commit);
+        self.others.retain(|(writer, _)| writer.id != commit);
     }
 
     /// The commits that worked on these lines of `text`, which may have changes that are not committed.
@@ -112,6 +149,11 @@ impl Past<'_> {
             blame.rest = walk.back(&mut blame, rest, None).filter(|_| blame.marks.len() < MOST_MARKS);
         }
         blame.marks.truncate(MOST_MARKS);
+        blame.others.retain_mut(|(_, places)| {
+            places.retain(|place| *place > 0);
+            !places.is_empty()
+        });
+        blame.others.truncate(MOST_MARKS);
         matches!(self.gap.get(), None | Some(Gap::OutOfTime)).then_some(blame)
     }
 
@@ -158,6 +200,7 @@ impl Walk<'_> {
         blame
             .marks
             .extend(known.marks.iter().map(|mark| Mark { said: mark.said.clone(), places: moved(&mark.places) }));
+        blame.others.extend(known.others.iter().map(|(writer, places)| (writer.clone(), moved(places))));
         blame.reverted.extend(known.reverted.iter().cloned());
         blame.rest = known.rest.as_ref().map(|rest| Rest { places: moved(&rest.places), ..rest.clone() });
         blame
@@ -187,7 +230,7 @@ impl Walk<'_> {
             let message = Message::read(&commit.message, site);
             let is_tidying = message.is_tidying() || self.ignored.iter().any(|id| commit.id.starts_with(id));
             blame.reverted.extend(message.reverted.clone());
-            blame.marks.retain(|mark| mark.said.id != commit.id);
+            blame.forget(&commit.id);
             for change in changes(&commit.rest) {
                 if texts.is_empty() && *main_line.get_or_insert_with(|| change.after.to_owned()) == change.after {
                     texts.insert(change.after, rest.places.clone());
@@ -204,12 +247,17 @@ impl Walk<'_> {
                 let (before, places) = undone(after, &edits);
                 texts.entry(change.before).or_insert(before);
                 let is_author = commit.parents.len() < 2 && !self.edge.contains(&commit.id) && !places.is_empty();
-                let said = is_author.then(|| Said::of(commit, &message, site)).flatten().filter(|said| said.has_reason);
-                blame.marks.extend(said.map(|said| Mark { said: Arc::new(said), places }));
+                match is_author.then(|| Said::of(commit, &message, site)).flatten() {
+                    Some(said) if said.has_reason => blame.marks.push(Mark { said: Arc::new(said), places }),
+                    Some(said) if !message.is_reshuffling() && places.iter().any(|place| *place > 0) => {
+                        blame.others.push((Writer::of(&said), places));
+                    }
+                    _ => {}
+                }
             }
         }
         if let Some(old) = made_by.and_then(|commit| self.renamed_from(&commit.id, &rest.paths[0])) {
-            blame.marks.retain(|mark| mark.said.id != rest.commit);
+            blame.forget(&rest.commit);
             // What was kept was the file under its new name.
             let blob = rest.blob.filter(|_| !rest.paths.contains(&old));
             return blob.map(|blob| Rest { paths: vec![old, rest.paths.swap_remove(0)], blob: Some(blob), ..rest });
@@ -423,5 +471,21 @@ mod tests {
             let part = blame(folder, "b.py", None, &|| asked.fetch_add(1, Ordering::Relaxed) >= patience);
             assert_eq!(told(folder, "b.py", part.as_ref()), ["Cap [5] []", "Move [9] []"], "{patience}");
         }
+    }
+
+    #[test]
+    fn a_lines_last_writer_is_known_without_a_reason_and_after_later_commits() {
+        let scratch = started();
+        let folder = scratch.path();
+        commit(folder, &[("a.py", &text(&[(5, "cap()\n"), (9, "nine()\n")]))], "Nine");
+        let known = blame(folder, "a.py", None, &|| false);
+        let now = text(&[(1, "a()\nb()\n"), (5, "cap()\n"), (9, "nine()\n")]);
+        commit(folder, &[("a.py", &now)], "Top");
+        let found = blame(folder, "a.py", known.as_ref(), &|| false).unwrap();
+        let writers = |line| {
+            let writers = found.writers(&now, Lines { first: line, last: line }).into_iter();
+            writers.map(|it| format!("{} {}", it.subject, it.is_silent)).collect::<String>()
+        };
+        assert_eq!([2, 6, 10].map(writers), ["Top true", "Cap false", "Nine true"]);
     }
 }

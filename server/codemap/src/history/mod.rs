@@ -18,7 +18,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_model::{Lines, RelPath};
 
-pub use blame::{Blame, Trace};
+pub use blame::{Blame, Trace, Writer};
 pub use branch::Said;
 pub use changes::{Hunk, hunks, moved_folder};
 pub use gap::Gap;
@@ -205,22 +205,6 @@ impl Past<'_> {
         let logged = self.commits(&["--no-walk", &self.commit_named(name)?, "--"]).pop()?;
         let site = self.forge_page();
         shown(Candidate::new(logged, false, site.as_deref()), site.as_deref())
-    }
-
-    /// The commits that last wrote these lines of `text`, which is the file as it is now.
-    pub fn last_writers(&self, path: &RelPath, text: &str, lines: Lines) -> Vec<Commit> {
-        let Some(lines) = self.file("HEAD", path).and_then(|committed| corresponding(text, lines, &committed)) else {
-            return Vec::new();
-        };
-        let blamed = self.blame_with(path, &[&format!("-L{},{}", lines.first, lines.last)]);
-        let mut ids: Vec<&str> = blamed.iter().map(|line| line.commit.as_str()).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        ids.truncate(MOST_ELSEWHERE);
-        let logged =
-            if ids.is_empty() { Vec::new() } else { self.commits(&[&["--no-walk"], &ids[..], &["--"]].concat()) };
-        let candidates = logged.into_iter().map(|logged| Candidate::new(logged, false, None));
-        candidates.filter(|it| !it.is_formatting() && !it.is_reshuffling()).filter_map(|it| shown(it, None)).collect()
     }
 
     /// `choose` gets the newest commit first, and the repository's web page.

@@ -259,7 +259,7 @@ impl Past<'_> {
         self.file("HEAD", path).map(|_| self.blame_with(path, &[])).unwrap_or_default()
     }
 
-    pub(super) fn blame_with(&self, path: &RelPath, options: &[&str]) -> Vec<Blamed> {
+    fn blame_with(&self, path: &RelPath, options: &[&str]) -> Vec<Blamed> {
         let arguments = [&["--porcelain", "-w"], options, &["HEAD", "--", path.as_str()]];
         lines_in(&self.ask("blame", &arguments.concat()).unwrap_or_default())
     }

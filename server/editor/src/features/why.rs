@@ -14,8 +14,10 @@ use tacit_text::counted;
 use super::{anchor::repair_button, upkeep::is_project};
 use crate::{
     Block, Button, Card, Field, Invocation, Link, Outcome, Row, Section, Span, Target, Tone, Values, Weight,
-    action::Action, scene::Scene, without_terminal,
+    action::Action,
+    scene::Scene,
     why::{caption, touched_markdown},
+    without_terminal,
 };
 
 /// Of a commit whose diff is shown.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
-use tacit_codemap::history::{Blame, Gap, Past, Said, Touched, Trace};
+use tacit_codemap::history::{Blame, Gap, Past, Said, Touched, Trace, Writer};
 use tacit_disk::Stamp;
 use tacit_model::{Lines, RelPath};
 use tacit_project::tracker::{Kept, Tracker};
@@ -12,7 +12,7 @@ use super::ahead;
 use crate::{links::Wrote, subject::Subject};
 
 /// Raise its number when what a commit says, or whether it gives a reason, is read differently.
-const FOLDER: &str = "blame-1";
+const FOLDER: &str = "blame-2";
 /// So many edits of a file wait for its older commits. The rest is left to the servers and to `index`.
 const MOST_TRIES: u8 = 4;
 /// A commit this near to an edit may be about it.
@@ -127,6 +127,11 @@ impl<'a> Blames<'a> {
             (said, wrote)
         };
         known.blame.traces(text, within).into_iter().map(link).collect()
+    }
+
+    /// The commits that last wrote some lines of a file's `text`, as far as its blame is known. It never runs git.
+    pub fn writers(&self, path: &RelPath, text: &str, lines: Lines) -> Vec<Writer> {
+        self.files.get(path.as_str()).map(|known| known.blame.writers(text, lines)).unwrap_or_default()
     }
 
     /// How many files each of these commits changed. None where git did not say in time.

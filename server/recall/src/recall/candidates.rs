@@ -76,11 +76,11 @@ fn from_all(
     let Some((checkout, past)) = checkout.and_then(|it| Some((it, Past::of(catalog, view, it, moment)?))) else {
         return from_stores(catalog, call, view, checkout, moment, chat);
     };
-    let (gathered, gap, reviewed) = std::thread::scope(|scope| {
-        let git = scope.spawn(|| past.bring_up(call));
-        let reviewed = scope.spawn(|| super::reviews::candidates(catalog, call, view, checkout, moment));
+    let (gathered, (gap, reviewed)) = std::thread::scope(|scope| {
+        let git =
+            scope.spawn(|| (past.bring_up(call), super::reviews::candidates(catalog, call, view, checkout, moment)));
         let gathered = from_stores(catalog, call, view, Some(checkout), moment, chat);
-        (gathered, git.join().unwrap_or_default(), reviewed.join().unwrap_or_default())
+        (gathered, git.join().unwrap_or_default())
     });
     let mut gathered = Gathered { gap, ..gathered? };
     gathered.candidates.extend(reviewed);

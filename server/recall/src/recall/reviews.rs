@@ -1,7 +1,5 @@
 //! What was said in pull requests about the lines that a step changes.
 
-use std::time::{Duration, Instant};
-
 use jiff::Timestamp;
 use tacit_codemap::locate::Checkout;
 use tacit_knowledge::{
@@ -12,6 +10,7 @@ use tacit_knowledge::{
 use tacit_model::{Passage, View};
 use tacit_project::Call;
 use tacit_provenance::{
+    commits::Blames,
     pulls::{Landed, Reviews},
     subject::Subject,
 };
@@ -23,12 +22,10 @@ use super::{
     moment::Moment,
 };
 
-/// What an edit waits for git where nobody set a deadline.
-const UNHURRIED: Duration = Duration::from_secs(5);
 const MOST_PLACES: usize = 4;
 
 /// The threads on the edited lines, and the description behind each of their commits that gives no reason. Each is
-/// weighed as a commit that wrote those lines.
+/// weighed as a commit that wrote those lines. It reads the files' blame, so that is brought up first.
 pub(super) fn candidates(
     catalog: &Catalog,
     call: &Call,
@@ -40,17 +37,15 @@ pub(super) fn candidates(
     let edited: Vec<_> = edited.take(MOST_PLACES).collect();
     let reviews = (!edited.is_empty()).then(|| Reviews::of(catalog, call, view)).flatten();
     let Some((reviews, project)) = reviews.zip(catalog.project()) else { return Vec::new() };
-    let end = call.optional_deadline(UNHURRIED);
-    let stop = || Instant::now() > end;
-    let (hurried, mut found) = (project.tracker.checkout(&stop), Vec::new());
+    let (blames, mut found) = (Blames::of(&project.tracker), Vec::new());
     for (path, lines) in edited {
         let Some(code) = checkout.code(path) else { continue };
-        let commits = hurried.past().map(|past| past.last_writers(path, code.file.text(), lines)).unwrap_or_default();
+        let commits = blames.writers(path, code.file.text(), lines);
         let landed: Vec<Landed> = commits.iter().map(|it| Landed::new(&it.id, it.at, &it.subject)).collect();
         let mut subject = Subject::of_lines(&code, lines);
         subject.lines = Some(lines);
         let threads = reviews.threads(&subject, &landed).into_iter().map(|(thread, on)| (thread, on.unwrap_or(lines)));
-        let silent = commits.iter().zip(&landed).filter(|(commit, _)| commit.body.is_empty());
+        let silent = commits.iter().zip(&landed).filter(|(commit, _)| commit.is_silent);
         let descriptions = silent.filter_map(|(_, commit)| Some((reviews.description(commit)?, lines)));
         found.extend(
             threads.chain(descriptions).map(|(located, on)| candidate(located, format!("{path}:{}", on.first))),
