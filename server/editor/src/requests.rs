@@ -34,9 +34,9 @@ requests! {
     "tacit/recall", QuickQuery, |engine, call, it: Recall| recall::recall(engine, call, it);
     /// Remembers a `text`
     "tacit/memory/add", Plain, |engine, call, it: Remember| memory::remember(engine, call, it);
-    /// Changes the memory `id`
+    /// Changes the note `id`
     "tacit/memory/edit", Revises, |engine, call, it: Edit| memory::edit_memory(engine, call, it);
-    /// Purges the memory `id`; an agent only hides it
+    /// Purges the note `id`; an agent only hides it
     "tacit/memory/forget", Revises, |engine, call, it: One| memory::forget_memory(engine, call, &it.id, it.revision.as_ref());
     /// Reviews `id` with a `reason`. `action` is `approve`, `dispute`, `replace` (with `successor`) or `undo`
     "tacit/memory/review", Revises, |engine, call, it: AddReview| memory::review_memory(engine, call, it);
@@ -50,7 +50,7 @@ requests! {
     "tacit/memory/history", Plain, |engine, call, it: One| memory::record_history(engine, call, &it.id);
     /// Brings back `id`, or its earlier `version`
     "tacit/memory/restore", RevisesWith("version"), |engine, call, it: One| memory::restore_memory(engine, call, &it.id, it.revision.as_ref(), it.version.as_ref());
-    /// Merges memories that say the same
+    /// Merges notes that say the same
     "tacit/memory/merge", Plain, |engine, call, it: Merge| memory::merge_memories(engine, call, it);
     /// What awaits a person
     "tacit/inbox", Plain, |engine, call, _: Nothing| inbox::inbox(engine, call);

@@ -281,7 +281,7 @@ impl Catalog {
             done += batch.len();
             let stopped = call.cancel.is_cancelled() || stop.is_some_and(|stop| Instant::now() > stop);
             if many {
-                call.progress.count("Reading records", if stopped { changed.len() } else { done }, changed.len());
+                call.progress.count("Reading notes", if stopped { changed.len() } else { done }, changed.len());
             }
             if stopped {
                 break;

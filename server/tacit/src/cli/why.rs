@@ -52,7 +52,7 @@ impl Why {
                 let known = if why.notice.is_some() { "was found" } else { "is known" };
                 let advice = match why.about == target && target.contains(' ') {
                     true => "Name a file or a symbol in the question, or try `tacit search`.".to_owned(),
-                    false => format!("To record why it is there: tacit remember --anchor {} TEXT", why.about),
+                    false => format!("To keep why it is there: tacit remember --anchor {} TEXT", why.about),
                 };
                 let about = if why.about.contains(' ') { format!("“{}”", why.about) } else { why.about.clone() };
                 let end = if why.about.ends_with(['?', '？', '.', '!']) { "" } else { "." };
