@@ -111,15 +111,22 @@ fn an_import_goes_past_damaged_lines_and_names_them() {
 }
 
 #[test]
-fn an_agent_finds_pieces_and_never_opens_a_chat() {
+fn an_agent_opens_the_turns_around_a_piece_and_never_a_chat() {
     let shop = Checkout::lexical(&[]);
     let (chat, agent) = (import(&shop, "a", "2026-03-02", &[CERTIFICATES]), shop.as_agent());
     let found = agent.ask(&["search", "intermediate"]);
     assert_eq!(column(&found, "snippet"), [CERTIFICATES.1]);
-    for reference in [field(&chat, "id"), field(&chat, "address"), column(&found, "address")[0]] {
+    for reference in [field(&chat, "id"), field(&chat, "address")] {
         agent.refused("not-found", &["read", reference]);
     }
-    import(&shop, "long", "2026-03-03", &[CERTIFICATES; 10]);
+    for reference in [column(&found, "id")[0], column(&found, "address")[0]] {
+        let opened = agent.ask(&["read", reference]);
+        assert!([CERTIFICATES.0, CERTIFICATES.1].iter().all(|turn| field(&opened, "text").contains(turn)));
+    }
+    let long = import(&shop, "long", "2026-03-03", &[CERTIFICATES; 10]);
+    let opened = agent.ask(&["read", &format!("{}-16", field(&long, "id"))]);
+    let headings = field(&opened, "text").lines().filter_map(|line| line.strip_prefix("### ")?.split('.').next());
+    assert_eq!(headings.collect::<Vec<_>>(), ["13", "14", "15", "16", "17", "18", "19"]);
     let found =
         |by: &Checkout| column(&by.ask(&["search", "staging", "--in", "sessions", "--limit", "99"]), "id").len();
     assert_eq!((found(&shop), found(&agent)), (22, 2 + 6));
@@ -186,7 +193,7 @@ fn recall_offers_other_chats_after_records_and_never_its_own() {
     shop.ask(&["index"]);
 
     let recalled = shop.ask(&["recall", ASKED_AGAIN, "--chat", "new"]);
-    assert_eq!(column(&recalled, "kind"), ["fact", "chat-reply", "chat-reply"]);
+    assert_eq!(column(&recalled, "kind"), ["fact", "chat-reply"]);
     assert!(field(&recalled, "text").contains(CERTIFICATES.0));
     assert_eq!(column(&shop.ask(&["recall", ASKED_AGAIN, "--chat", "old"]), "kind"), ["fact"]);
     for prompt in ["run the tests", "how do I center a heading on the staging site?"] {

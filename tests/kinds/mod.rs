@@ -1,5 +1,6 @@
 //! Each kind of knowledge.
 
+mod chat_outcomes;
 pub mod chats;
 mod contexts;
 mod distill;

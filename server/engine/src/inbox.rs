@@ -4,12 +4,13 @@ use serde::Serialize;
 use tacit_kinds::{
     contexts::JOURNAL_ENTRY,
     memory::{self, Memories},
+    sessions,
 };
 use tacit_knowledge::{
     Catalog,
     catalog::{self, Located, Reader},
 };
-use tacit_model::{AuthorKind, Folder, Item, Problem, Purpose, Result, Scope, State, View};
+use tacit_model::{AuthorKind, Folder, Item, OrLog, Problem, Purpose, Result, Scope, State, View};
 use tacit_project::Call;
 use tacit_provenance::judgement;
 
@@ -43,6 +44,7 @@ pub struct Inbox {
 /// For the current project and Shared. Named scopes are scratch space, and nothing in them waits.
 pub fn inbox(catalog: &Catalog, call: &Call) -> Result<Inbox> {
     call.require_person("read the inbox")?;
+    sessions::suggest_notes(catalog, call).or_log("suggest notes from chats");
     let view = View { deprecated: true, scope: Scope::Main, ..catalog.view(call, Purpose::List)? };
     let may_wait = |standing: &tacit_model::Standing| match standing.state {
         State::Live => standing.folder == Folder::Memories,

@@ -97,9 +97,8 @@ impl Suggestion {
     }
 }
 
-/// A commit is named after its chat and the number of turns that it covers, so no turn is paid for twice.
 fn commit_of(chat: &Id, turns: usize) -> Result<(Id, RelPath)> {
-    let id = Id::derived(&format!("commit {chat} {turns}"));
+    let id = tacit_kinds::sessions::commit_id(chat, turns);
     Ok((id.clone(), Proposal::file(&id)?))
 }
 

@@ -114,6 +114,9 @@ pub fn read(catalog: &Catalog, call: &Call, reference: &str) -> Result<Document>
         return Ok(described(Item { count: Some(count), ..root_item(&address, None) }));
     }
     let site = catalog.site(&view, &address).ok_or_else(|| not_found(reference))?;
+    if let Some(turns) = sessions::read_around(catalog, call, reference)? {
+        return Ok(Document::of(turns, None));
+    }
     let chat = |address: &Address| {
         sessions::read_chats(catalog, call, &site, address)
             .map(|(content, chat)| Document::of(content, chat.map(Structure::Chat)))

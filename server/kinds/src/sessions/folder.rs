@@ -51,7 +51,7 @@ impl Turn {
         self.at.map(|at| at.strftime("%Y-%m-%d %H:%M UTC").to_string())
     }
 
-    fn heading(&self, number: usize) -> String {
+    pub(super) fn heading(&self, number: usize) -> String {
         format!("{number}. {}{}", self.speaker(), self.time().map(|time| format!(", {time}")).unwrap_or_default())
     }
 }

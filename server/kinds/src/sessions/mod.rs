@@ -2,6 +2,7 @@
 
 mod checkouts;
 mod cues;
+mod excerpt;
 mod files;
 mod folder;
 mod given;
@@ -15,6 +16,7 @@ mod rewind;
 mod save;
 mod search;
 mod substance;
+mod suggest;
 mod tail;
 mod unsaid;
 mod written;
@@ -28,6 +30,7 @@ use files::Saved;
 
 pub use tacit_extract::transcript::Role;
 
+pub use excerpt::{Excerpt, commit_id, read_around, with_model_summary};
 pub use files::Turn;
 pub use folder::{Conversation, list_chats, read_chats};
 pub use given::{Delivery, note_given};
@@ -36,12 +39,13 @@ pub use import::{
     is_one_transcript, read_transcript,
 };
 pub use links::{ChatBasis, ChatLink, TurnsAround, chat_links, link_chats, turns_around};
-pub use reader::{CHAT, REPLY, Sessions, chat_of, exchange_of};
+pub use reader::{CHAT, REPLY, Sessions, chat_of, turn_of};
 pub use recall_log::{day_file, forget_traces_since, recall_log_days, recall_log_folder};
 pub use remove::delete_chat;
 pub use save::{SaveChat, save_chat};
 pub use search::{chat_hits, matching_with_chats};
 pub use substance::may_be_ignorance;
+pub use suggest::suggest_notes;
 pub use tacit_model::details::{Given, tokens_in};
 pub use tail::prompts_in;
 pub use written::{Written, hold_edits};

@@ -7,6 +7,7 @@ use tacit_text::{chunks, clip, counted, first_sentence, one_line};
 
 use super::{
     files::{HEADER, Header, Part, TOP, read},
+    outcome::{closes_a_matter, ruling_in},
     substance::has_substance,
 };
 
@@ -16,6 +17,9 @@ pub const CHAT: &str = "chat";
 pub(super) const PROMPT: &str = "chat-prompt";
 
 pub const REPLY: &str = "chat-reply";
+
+/// Tags a piece that lays down a rule or closes a matter, so that no chat must be read to find those.
+pub(super) const RULING: &str = "ruling";
 
 /// With its title, a piece is about what the model reads.
 const PIECE_CHARS: usize = 800;
@@ -94,7 +98,13 @@ fn pieces(store: &Store, chat: &Id, part: &Part) -> Result<Vec<Entry>> {
             (entry.summary, entry.overview, entry.text) = (first_sentence(text), text.to_owned(), text.to_owned());
             entry.passages = vec![Passage { text: text.to_owned(), location: Some(format!("turn {number}")) }];
             entry.revision = Revision::of(text);
-            entry.standing.recallable = recallable;
+            let is_ruling = match turn.role {
+                // A longer prompt is a brief or a paste, and seldom in the person's own words.
+                Role::User => turn.text.len() <= 2 * PIECE_CHARS && ruling_in(text).is_some(),
+                Role::Assistant => piece == 0 && closes_a_matter(&turn.text),
+            };
+            entry.tags.extend(is_ruling.then(|| RULING.to_owned()));
+            entry.standing.recallable = recallable || is_ruling;
             entry.generated = Signature { by: by.clone(), at: turn.at };
             entry.details = details::ChatPiece { turn: number, exchange }.into();
             entries.push(entry);
@@ -108,11 +118,12 @@ pub fn chat_of(entry: &Entry) -> Option<Id> {
     entry.place.parts().nth(1).filter(|_| entry.standing.folder == Folder::Sessions)?.parse().ok()
 }
 
-pub(super) fn turn_of(entry: &Entry) -> Option<(Id, usize)> {
+/// The chat of a piece, and the number of its turn.
+pub fn turn_of(entry: &Entry) -> Option<(Id, usize)> {
     Some((chat_of(entry)?, entry.details.chat_piece()?.turn))
 }
 
 /// The same for all pieces of one prompt and its reply.
-pub fn exchange_of(entry: &Entry) -> Option<(Id, usize)> {
+pub(super) fn exchange_of(entry: &Entry) -> Option<(Id, usize)> {
     Some((chat_of(entry)?, entry.details.chat_piece()?.exchange))
 }

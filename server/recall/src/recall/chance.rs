@@ -56,7 +56,30 @@ pub enum Signal {
     AskedAdr,
     /// How well its whole text has the question's words.
     AskedAdrWords,
+    /// A chat is judged by words alone.
     Chat,
+
+    /// How a thread of a chat came out is judged for a question, with signals of its own.
+    ChatAsked,
+    /// The cosine of the best piece of its stretch.
+    ChatMeaning,
+    /// How alike in words the question and the conclusion are.
+    ChatOnPoint,
+    /// ln of the turns of its stretch that the question finds.
+    ChatTurns,
+    /// The rarity of an identifier of the question that the stretch holds.
+    ChatNamesCode,
+    /// How well the third best other chat matches. What many chats match is everyday talk.
+    ChatCrowd,
+    /// By how much another stretch matches better.
+    ChatBehind,
+    ChatRecap,
+    /// How often the person corrected the agent or laid down a rule, up to twice.
+    ChatRuled,
+    /// It took up the matter of an earlier thread, whose other signals it has.
+    ChatLater,
+    /// A later thread restated its rule as amended.
+    ChatAmended,
 
     /// An edit or a command is judged.
     Step,
@@ -185,6 +208,11 @@ impl Signal {
             Self::TopicCoverage | Self::AdrTopicCoverage | Self::BareAdrCoverage => "it has words of the prompt",
             Self::AskedAdrWords | Self::AdrTopicWords => "it has words of the prompt",
             Self::CommitsOnTopic => "commits on this topic cited it",
+            Self::ChatMeaning => "it is near the prompt in meaning",
+            Self::ChatOnPoint | Self::ChatTurns => "that part of the chat is on this topic",
+            Self::ChatNamesCode => "it has an identifier of the prompt",
+            Self::ChatRecap | Self::ChatRuled => "something was decided there",
+            Self::ChatLater => "it is the latest word on this",
             Self::Phrase => "it has a phrase of the prompt",
             Self::Identifier => "it has an identifier of the prompt",
             Self::FileInPlay => "it is tied to a file in play",
@@ -267,7 +295,8 @@ impl Signals {
         const ANY_COSINE: f32 = 0.25;
         let mut sums: Vec<(&str, f32)> = Vec::new();
         for (signal, share) in self.shares() {
-            let share = if signal == Signal::Meaning { share - ANY_COSINE * WEIGHTS[&signal].weight } else { share };
+            let is_cosine = matches!(signal, Signal::Meaning | Signal::ChatMeaning);
+            let share = if is_cosine { share - ANY_COSINE * WEIGHTS[&signal].weight } else { share };
             let Some(words) = signal.in_words() else { continue };
             match sums.iter_mut().find(|(known, _)| *known == words) {
                 Some((_, sum)) => *sum += share,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use tacit_kinds::sessions::{chat_of, exchange_of};
+use tacit_kinds::sessions::chat_of;
 use tacit_knowledge::{Catalog, catalog::Store, matching::Probe, meaning};
 use tacit_model::{Address, Code, Digest, Entry, Error, Folder, Id, Item, RelPath, Result};
 use tacit_project::Call;
@@ -25,11 +25,8 @@ const ALIKE_WORDS: f32 = 0.5;
 /// Each costs a vector when its item comes up, so an item's oldest go.
 const VERDICTS_AN_ITEM: usize = 8;
 
-/// One prompt and its reply fill no more of a recall's slots than this.
-const SLOTS_AN_EXCHANGE: usize = 2;
-
-/// Nor all chats together more than this: a topic that many chats touched would fill every slot with echoes.
-const SLOTS_FOR_CHATS: usize = 3;
+/// Chats fill no more of a recall's slots than this: a topic that many chats touched would fill every slot with echoes.
+const SLOTS_FOR_CHATS: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Feedback {
@@ -80,26 +77,24 @@ pub(super) struct Restraint<'a> {
     catalog: &'a Catalog,
     call: &'a Call,
     wishes: Wishes,
-    exchanges: Vec<(Id, usize)>,
+    chats: usize,
 }
 
 impl<'a> Restraint<'a> {
     pub fn new(catalog: &'a Catalog, call: &'a Call) -> Result<Self> {
-        Ok(Self { catalog, call, wishes: Wishes::of(&catalog.own.private)?, exchanges: Vec::new() })
+        Ok(Self { catalog, call, wishes: Wishes::of(&catalog.own.private)?, chats: 0 })
     }
 
     /// Calls `send` unless something holds the entry back.
     pub fn admit(&mut self, entry: &Entry, probe: &Probe, send: impl FnOnce() -> Outcome) -> Outcome {
-        let exchange = exchange_of(entry);
-        let filled = self.exchanges.iter().filter(|sent| Some(*sent) == exchange.as_ref()).count();
+        let is_chat = chat_of(entry).is_some();
         let outcome = match () {
             () if self.wishes.mutes(entry) => Outcome::Muted,
             () if self.was_not_useful(entry, probe) => Outcome::NotUseful,
-            () if filled >= SLOTS_AN_EXCHANGE => Outcome::SameReply,
-            () if exchange.is_some() && self.exchanges.len() >= SLOTS_FOR_CHATS => Outcome::OverLimit,
+            () if is_chat && self.chats >= SLOTS_FOR_CHATS => Outcome::OverLimit,
             () => send(),
         };
-        self.exchanges.extend(exchange.filter(|_| outcome == Outcome::Sent));
+        self.chats += usize::from(is_chat && outcome == Outcome::Sent);
         outcome
     }
 

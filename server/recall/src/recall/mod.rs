@@ -22,6 +22,7 @@ mod reviews;
 mod second_opinion;
 mod signals;
 mod tally;
+mod threads;
 mod trace;
 
 use std::time::Instant;

@@ -56,11 +56,15 @@ fn block(rank: usize, item: &Item, rule: &str, is_whole: bool) -> String {
     let proof = item.details.lesson().and_then(|lesson| lesson.proof.as_ref());
     let link = tacit_provenance::pulls::link_of(&item.kind, &item.sources);
     let is_commit = item.details.commit().is_some();
+    let is_chat = item.address.folder() == Some(Folder::Sessions);
     // What is read in place has no author or review that Tacit knows of. Its file says where it stands.
     let source = match (&item.path, item.details.adr().is_some()) {
         _ if is_commit => {
             let date = item.updated.map(|at| at.strftime(", %Y-%m-%d").to_string()).unwrap_or_default();
             format!("commit {} by {}{date}", item.id, item.author.as_deref().unwrap_or("an unknown author"))
+        }
+        _ if is_chat => {
+            format!("an earlier chat{}", item.updated.map(|at| at.strftime(", %Y-%m-%d").to_string()).unwrap_or_default())
         }
         _ if link.is_some() => format!("{} {}", item.kind.replace('-', " "), item.byline()),
         (Some(path), true) => {
@@ -78,9 +82,11 @@ fn block(rank: usize, item: &Item, rule: &str, is_whole: bool) -> String {
         (!anchors.is_empty()).then(|| format!("about {anchors}")),
         item.stale.as_ref().map(|reason| format!("may be stale: {reason}")),
         link.map(str::to_owned).or_else(|| (!is_commit).then(|| format!("id {}", item.id))),
+        is_chat.then(|| "read that id for the turns around it".to_owned()),
     ];
     let notes = one_line(&notes.into_iter().flatten().collect::<Vec<_>>().join("; "));
-    let title = (!says_title(rule, &item.title)).then(|| clip(&one_line(&item.title), TITLE_CHARS));
+    // A chat's conclusion opens with what was asked.
+    let title = (!is_chat && !says_title(rule, &item.title)).then(|| clip(&one_line(&item.title), TITLE_CHARS));
     // Indented, so that no text can pass for the start of another item.
     let lines: Vec<&str> =
         title.iter().map(String::as_str).chain(rule.lines()).filter(|line| !line.trim().is_empty()).collect();

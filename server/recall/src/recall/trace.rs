@@ -91,6 +91,7 @@ pub enum Outcome {
     OverBudget,
     Muted,
     NotUseful,
+    /// Only in the records of earlier releases.
     SameReply,
     Undelivered,
 }

@@ -4,6 +4,7 @@ use std::{collections::HashSet, fmt, ops::Range};
 
 use super::{
     gist,
+    ruling::ruling_in,
     speech::{Wording, is_question},
     stretch::Outline,
     topic::Topic,
@@ -188,7 +189,8 @@ impl Outline<'_> {
     fn telling_reply(&self, exchange: &Range<usize>) -> Option<usize> {
         let asked = if self.is_prompt(exchange.start) { self.turns[exchange.start].text.as_str() } else { "" };
         let asked = &asked[..asked.floor_char_boundary(ASKED_CHARS)];
-        Some(exchange.end - 1).filter(|at| !self.is_prompt(*at) && has_substance(&self.turns[*at].text, asked))
+        let is_telling = |at: usize| *self.is_telling[at].get_or_init(|| has_substance(&self.turns[at].text, asked));
+        Some(exchange.end - 1).filter(|at| !self.is_prompt(*at) && is_telling(*at))
     }
 
     fn objects(&self, prompt: usize) -> bool {
@@ -197,7 +199,7 @@ impl Outline<'_> {
 
     fn lays_down_a_rule(&self, prompt: usize) -> bool {
         let text = &self.turns[prompt].text;
-        text.len() <= LONGEST_RULING_BYTES && !is_question(text) && Wording::of(text).rules()
+        text.len() <= LONGEST_RULING_BYTES && !is_question(text) && (Wording::of(text).rules() || ruling_in(text).is_some())
     }
 
     /// Whether the agent asked, or the prompt opens as an answer does.

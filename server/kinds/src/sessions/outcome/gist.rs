@@ -69,7 +69,7 @@ fn opens_recap(line: &str) -> bool {
 }
 
 /// A short reply whole. Of a long one, the lines that say most about `topic` and hold most of `words`.
-pub(super) fn of_reply(reply: &str, topic: &Topic, words: &HashSet<&str>, most: usize) -> String {
+pub fn of_reply(reply: &str, topic: &Topic, words: &HashSet<&str>, most: usize) -> String {
     let is_told = |sentence: &&str| !is_plea(sentence);
     if reply.chars().nth(most).is_none() && sentences(reply).all(|sentence| is_told(&sentence)) {
         return reply.trim().to_owned();

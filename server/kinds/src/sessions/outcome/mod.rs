@@ -4,6 +4,7 @@
 
 mod conclusion;
 mod gist;
+mod ruling;
 mod speech;
 mod stretch;
 #[cfg(test)]
@@ -11,5 +12,7 @@ mod tests;
 mod topic;
 
 pub use conclusion::{Conclusion, Quote, Voice};
+pub(super) use gist::of_reply as shortened;
+pub(super) use ruling::{closes_a_matter, ruling_in, takes_back};
 pub use stretch::Outline;
 pub use topic::Topic;

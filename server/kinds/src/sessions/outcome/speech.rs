@@ -108,10 +108,12 @@ impl Wording {
 
     /// A paragraph of a reply that restates what was settled.
     pub fn sums_up(&self) -> bool {
-        let opening = self.first(MOVES_ON_WORDS);
-        self.opens_with(SUMS_UP_AT_START)
-            || opening.has(SUMS_UP)
-            || SUMS_UP_UNSPACED.iter().any(|cue| self.0[1..].starts_with(cue))
+        self.opens_with(SUMS_UP_AT_START) || self.is_recap()
+    }
+
+    /// It calls itself one.
+    pub fn is_recap(&self) -> bool {
+        self.first(MOVES_ON_WORDS).has(SUMS_UP) || SUMS_UP_UNSPACED.iter().any(|cue| self.0[1..].starts_with(cue))
     }
 
     pub fn amends(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Cuts a chat into stretches, where its words change and the prompt stands by itself.
 
-use std::ops::Range;
+use std::{cell::OnceCell, ops::Range};
 
 use jiff::SignedDuration;
 use tacit_extract::transcript::Role;
@@ -29,13 +29,16 @@ const FEWEST_WORDS: usize = 4;
 pub struct Outline<'a> {
     pub(super) turns: &'a [Turn],
     pub(super) topics: Vec<Topic>,
+    /// Whether each reply has substance, once that was asked.
+    pub(super) is_telling: Vec<OnceCell<bool>>,
     stretches: Vec<Range<usize>>,
 }
 
 impl<'a> Outline<'a> {
     pub fn of(turns: &'a [Turn]) -> Self {
         let topics = turns.iter().map(|turn| Topic::of(&turn.text)).collect();
-        let (mut outline, mut start) = (Self { turns, topics, stretches: Vec::new() }, 0);
+        let is_telling = vec![OnceCell::new(); turns.len()];
+        let (mut outline, mut start) = (Self { turns, topics, is_telling, stretches: Vec::new() }, 0);
         for at in 1..=turns.len() {
             if at == turns.len() || outline.starts_anew(start, at) {
                 outline.stretches.push(std::mem::replace(&mut start, at)..at);

@@ -101,3 +101,22 @@ fn of_a_long_reply_the_finding_is_quoted_and_not_the_work() {
     assert!(told.ends_with(LOGINS[1]) && !told.contains("Let me") && !told.contains("fn cookie"), "{told}");
     assert!(told.len() < 1000);
 }
+
+#[test]
+fn a_rule_for_good_is_worth_more_than_an_order_for_now() {
+    let found = |prompt| ruling_in(prompt).map(|ruling| (ruling.worth, ruling.text));
+    let rule = "We never mock the database in tests, because mocks hid a broken migration.";
+    assert_eq!(found("No, we never mock the database in tests, because mocks hid a broken migration."), Some((5, rule.into())));
+    assert_eq!(found("parse_date must reject years of two digits").map(|it| it.0), Some(2));
+    for passing in [
+        "We don't want this banner in the footer of the page.",
+        "Should we always validate the webhook signature?",
+        "Always write the debug logs to /home/someone/logs first.",
+        "Maybe we should never cache the invoice totals.",
+        "Never mind the flaky upload spec on the runner.",
+        "Rename the invoice module and run the tests.",
+    ] {
+        assert_eq!(found(passing), None, "{passing}");
+    }
+    assert!(closes_a_matter(THUMBNAILS[5]) && !closes_a_matter(THUMBNAILS[1]));
+}
