@@ -1,9 +1,12 @@
 //! What past chats came to: in recall, and as suggested notes.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::chats::import;
-use crate::harness::{Checkout, column, field};
+use crate::{
+    harness::{Checkout, column, field},
+    scripted_model::{ScriptedModel, says},
+};
 
 const LOGINS: (&str, &str) = (
     "Why do customers get logged out whenever the cluster restarts?",
@@ -40,7 +43,12 @@ fn recall_sends_how_a_topic_came_out_and_then_its_amendment() {
     assert!(text.contains(THUMBNAILS[1].0) && text.contains(THUMBNAILS[1].1) && !text.contains("cookie"), "{text}");
     assert_eq!(told(&shop, "one"), "");
 
-    import(&shop, "aside", "2026-04-02", &[(AMENDED.0, "make_thumbnail now passes 70 to the JPEG encoder of thumbnails.")]);
+    import(
+        &shop,
+        "aside",
+        "2026-04-02",
+        &[(AMENDED.0, "make_thumbnail now passes 70 to the JPEG encoder of thumbnails.")],
+    );
     let text = told(&shop, "two");
     let order = ["Use 70", "taken up again on 2026-04-02", "quality 82"].map(|part| text.find(part));
     assert!(order[0].is_some() && order.is_sorted(), "{text}");
@@ -48,6 +56,20 @@ fn recall_sends_how_a_topic_came_out_and_then_its_amendment() {
     import(&shop, "amended", "2026-05-02", &[AMENDED]);
     let text = told(&shop, "three");
     assert!(text.contains(AMENDED.1) && !text.contains("quality 82"), "{text}");
+}
+
+#[test]
+fn a_models_summary_stands_in_for_the_reply_on_its_topic_only() {
+    let summary = "Customers were logged out at each restart, since every pod made its own key for signing cookies.";
+    let model = ScriptedModel::replying([says(json!({"summary": summary, "changes": []}))]);
+    let shop = Checkout::lexical(&[]);
+    shop.settings(&model.settings());
+    let chat = import(&shop, "first", "2026-03-02", &[LOGINS, THUMBNAILS[0]]);
+    let told = |prompt| field(&shop.ask(&["recall", prompt]), "text").to_owned();
+    assert!(told(LOGINS.0).contains(LOGINS.1));
+    shop.ask(&["session", "commit", field(&chat, "id")]);
+    assert!(told(LOGINS.0).contains(summary) && !told(LOGINS.0).contains(LOGINS.1));
+    assert!(told(BLURRY).contains(THUMBNAILS[0].1));
 }
 
 fn waiting(shop: &Checkout) -> Vec<Value> {
@@ -60,7 +82,10 @@ fn a_settled_matter_is_suggested_and_one_action_keeps_it() {
     import(&shop, "first", "2026-03-02", &[LOGINS, THUMBNAILS[0], THUMBNAILS[1]]);
     let [suggestion] = &waiting(&shop)[..] else { panic!("{:?}", waiting(&shop)) };
     let shown = shop.ask(&["read", field(suggestion, "id")]);
-    assert!(["triples our storage bill", "photos.py", "2026-03-02"].iter().all(|it| field(&shown, "text").contains(it)), "{shown}");
+    assert!(
+        ["triples our storage bill", "photos.py", "2026-03-02"].iter().all(|it| field(&shown, "text").contains(it)),
+        "{shown}"
+    );
     assert_eq!(shop.git(&["status", "--porcelain"]), "");
 
     shop.ask(&["proposal", "apply", field(suggestion, "id")]);
@@ -89,4 +114,13 @@ fn a_repeated_correction_is_suggested_and_never_returns_once_dismissed() {
     shop.ask(&["session", "delete", field(&chat, "id")]);
     import(&shop, "three", "2026-03-16", &[("No, all migrations must be reversible on Postgres!", "Done.")]);
     assert!(waiting(&shop).is_empty());
+}
+
+#[test]
+fn an_edit_brings_what_was_settled_about_its_function() {
+    let shop = Checkout::lexical(&[CODE]);
+    import(&shop, "first", "2026-03-02", &THUMBNAILS);
+    let edit = ["recall", "--edit", CODE.0, "--old", "resize(128)", "--new", "resize(256)", "--chat"];
+    assert!(field(&shop.ask(&[&edit[..], &["new"]].concat()), "text").contains(THUMBNAILS[1].1));
+    assert_eq!(shop.ask(&[&edit[..], &["first"]].concat())["text"], "");
 }

@@ -79,13 +79,15 @@ impl Excerpt {
 pub fn with_model_summary(catalog: &Catalog, store: &Store, chat: &Id, through: usize, conclusion: &mut Conclusion) {
     let Some(header) = Saved { store, id: chat }.header().ok().filter(|_| !conclusion.has_recap) else { return };
     let committed = (through..=header.turns).find_map(|turns| {
-        let file = Proposal::file(&commit_id(chat, turns)).ok().filter(|file| file.under(store.shelf.base()).exists())?;
+        let file =
+            Proposal::file(&commit_id(chat, turns)).ok().filter(|file| file.under(store.shelf.base()).exists())?;
         Some(Proposal::read(store, &file).ok()?.0.summary)
     });
     let summarised = chat_entry(store, chat, &header)
         .ok()
         .and_then(|entry| summaries::kept(&summaries::summary_file(catalog, chat.as_str(), &entry.revision)));
-    let (texts, topic) = (committed.into_iter().chain(summarised.map(|it| it.overview)).collect::<Vec<_>>(), conclusion.topic());
+    let (texts, topic) =
+        (committed.into_iter().chain(summarised.map(|it| it.overview)).collect::<Vec<_>>(), conclusion.topic());
     let paragraphs = texts.iter().flat_map(|text| text.split("\n\n"));
     let best = paragraphs.map(|text| (Topic::of(text).likeness(&topic), text)).max_by(|a, b| a.0.total_cmp(&b.0));
     let reply = conclusion.quotes.iter_mut().find(|quote| quote.voice == Voice::Answered);

@@ -43,7 +43,7 @@ pub use reader::{CHAT, REPLY, Sessions, chat_of, turn_of};
 pub use recall_log::{day_file, forget_traces_since, recall_log_days, recall_log_folder};
 pub use remove::delete_chat;
 pub use save::{SaveChat, save_chat};
-pub use search::{chat_hits, matching_with_chats};
+pub use search::{chat_hits, has_chats, matching_with_chats};
 pub use substance::may_be_ignorance;
 pub use suggest::suggest_notes;
 pub use tacit_model::details::{Given, tokens_in};

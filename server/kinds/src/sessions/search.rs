@@ -10,6 +10,7 @@ use jiff::{
 use tacit_extract::transcript::Role;
 use tacit_knowledge::{
     Catalog,
+    catalog::Store,
     matching::{self, Hit, Probe, Reach},
 };
 use tacit_model::{Entry, Folder, Id, Purpose, Result, View};
@@ -78,6 +79,10 @@ pub fn matching_with_chats(
     Ok(hits)
 }
 
+pub fn has_chats(store: &Store) -> bool {
+    store.shelf.base().join(TOP).is_dir()
+}
+
 /// At least `limit` pieces of chats if there are as many, best first.
 pub fn chat_hits(
     catalog: &Catalog,
@@ -87,7 +92,7 @@ pub fn chat_hits(
     probe: &Probe,
     limit: usize,
 ) -> Result<Vec<Hit>> {
-    if !reach.stores.iter().any(|store| store.shelf.base().join(TOP).is_dir()) {
+    if !reach.stores.iter().any(|store| has_chats(store)) {
         return Ok(Vec::new());
     }
     let zone = TimeZone::system();

@@ -17,7 +17,7 @@ use tacit_text::{markdown_text, title_from};
 
 use super::{
     Excerpt,
-    outcome::{Outline, Topic, Voice, ruling_in, takes_back},
+    outcome::{Outline, Topic, Voice, objects, ruling_in, takes_back},
     reader::{PROMPT, RULING, turn_of},
 };
 use crate::{
@@ -95,7 +95,8 @@ pub fn suggest_notes(catalog: &Catalog, call: &Call) -> Result<()> {
     }
     let _suggesting = Lock::acquire(&store.shelf.base().join("tmp/proposals.lock"), Duration::from_secs(2))?;
     let (earlier, mut suggested) = (proposals(store), suggested(catalog)?);
-    let operations = || earlier.iter().flat_map(|(_, it)| it.operations.iter().map(move |operation| (&it.by, operation)));
+    let operations =
+        || earlier.iter().flat_map(|(_, it)| it.operations.iter().map(move |operation| (&it.by, operation)));
     let waiting = operations().filter(|(by, it)| by.name() == Some(AUTHOR) && it.fate.is_waiting()).count();
     let proposed = operations().filter_map(|(_, operation)| match &operation.change {
         Change::Add(new) => Some(Topic::of(&new.text)),
@@ -166,18 +167,23 @@ fn proposal_of(catalog: &Catalog, call: &Call, matter: &Matter) -> Option<Propos
             takes_back(&turn.text) && (n == 0 || Topic::of(&turn.text).words().any(|word| topic.has(word)))
         });
         // The recap has this ruling with the others, and is suggested in its place.
-        let is_recapped = quotes().any(|quote| quote.voice == Voice::Answered && super::outcome::closes_a_matter(&quote.text));
+        let is_recapped =
+            quotes().any(|quote| quote.voice == Voice::Answered && super::outcome::closes_a_matter(&quote.text));
         (!is_withdrawn && !is_recapped).then(|| excerpt.turns[at].text.clone())?
     } else {
         // An agent's recap counts only as the last word on what a person ruled.
         quotes().find(|quote| quote.voice == Voice::Answered && quote.turn == at)?;
+        if quotes().any(|quote| quote.turn > at && objects(&quote.text)) {
+            return None;
+        }
         let before = outline.conclusion(outline.stretch_of(at)?.start, &Default::default());
         let mut both = conclusion.iter().chain(&before);
         let ruled = both.find(|it| it.rulings > 0 || it.amends)?.quotes.iter();
         ruled.rev().find(|quote| matches!(quote.voice, Voice::Ruled | Voice::Asked) && quote.turn < at)?.text.clone()
     };
 
-    let named = |text: &str| catalog.project().map(|project| suggest_anchors(catalog, call, project, text)).unwrap_or_default();
+    let named =
+        |text: &str| catalog.project().map(|project| suggest_anchors(catalog, call, project, text)).unwrap_or_default();
     let mut anchors = named(text);
     // A person's rule that names no code is for all of it. A recap is about the code of its thread.
     if anchors.is_empty() && !is_ruling {
@@ -187,7 +193,11 @@ fn proposal_of(catalog: &Catalog, call: &Call, matter: &Matter) -> Option<Propos
     anchors.truncate(MOST_ANCHORS);
     let day = piece.entry.generated.at.map(|at| at.strftime(" on %Y-%m-%d").to_string()).unwrap_or_default();
     let summary = [
-        Some(format!("{} in a chat{day}: `tacit read {}`.", if is_ruling { "You said this" } else { "This was settled" }, piece.entry.id)),
+        Some(format!(
+            "{} in a chat{day}: `tacit read {}`.",
+            if is_ruling { "You said this" } else { "This was settled" },
+            piece.entry.id
+        )),
         (matter.chats() > 1).then(|| format!("It came up in {} chats.", matter.chats())),
         (!anchors.is_empty()).then(|| format!("It is about {}.", markdown_text(&anchors.join(" and ")))),
         Some("Applying it shares the note's text with the team, and nothing else of the chat.".to_owned()),

@@ -17,7 +17,7 @@ use tacit_provenance::{adr, code};
 
 use super::{
     chance::{self, Signal, Signals},
-    chats::chat_candidates,
+    chats::{self, chat_candidates},
     commits::Past,
     decisions::Bearings,
     linked::{Linked, linked},
@@ -135,6 +135,9 @@ fn from_stores(
     let questions = &probes[..moment.questions.len()];
     let pieces = chat_candidates(catalog, call, view, &reach, questions, chat, &candidates)?;
     candidates.extend(pieces);
+    if let Some(checkout) = checkout {
+        candidates.extend(chats::at_edits(catalog, call, view, checkout, moment, chat)?);
+    }
     if has_step {
         let (by_topic, by_action) = by_step.split_at(usize::from(topic.is_some()));
         let step = Step { moment, by_topic: by_topic.first(), by_action, linked: &linked };

@@ -73,6 +73,11 @@ pub enum Signal {
     ChatCrowd,
     /// By how much another stretch matches better.
     ChatBehind,
+    /// A thread is judged at an edit.
+    ChatStep,
+    ChatWroteHere,
+    /// It names the symbol that is edited. Less if only the agent did.
+    ChatNamesEdited,
     ChatRecap,
     /// How often the person corrected the agent or laid down a rule, up to twice.
     ChatRuled,
@@ -212,6 +217,8 @@ impl Signal {
             Self::ChatOnPoint | Self::ChatTurns => "that part of the chat is on this topic",
             Self::ChatNamesCode => "it has an identifier of the prompt",
             Self::ChatRecap | Self::ChatRuled => "something was decided there",
+            Self::ChatWroteHere => "it wrote the lines that are edited",
+            Self::ChatNamesEdited => "it names the code that is edited",
             Self::ChatLater => "it is the latest word on this",
             Self::Phrase => "it has a phrase of the prompt",
             Self::Identifier => "it has an identifier of the prompt",

@@ -1,20 +1,26 @@
 //! Other chats in recall. A match only shows where a topic came up: what is weighed and sent is how it came out.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    cell::LazyCell,
+    collections::{HashMap, HashSet},
+};
 
 use jiff::{SignedDuration, Timestamp};
-use tacit_kinds::sessions::{self, REPLY, chat_id, chat_of, may_be_ignorance, outcome::Topic};
+use tacit_codemap::locate::Checkout;
+use tacit_kinds::sessions::{self, ChatBasis, REPLY, chat_id, chat_of, may_be_ignorance, outcome::Topic};
 use tacit_knowledge::{
     Catalog,
     matching::{Evidence, Hit, Probe, Reach},
 };
 use tacit_model::{Entry, Folder, Result, View};
 use tacit_project::Call;
+use tacit_provenance::{definitions, subject::Subject};
 use tacit_text::{is_identifier, word_count, words};
 
 use super::{
     candidates::Candidate,
     chance::{BAR, Signal, Signals},
+    moment::Moment,
     signals,
     threads::{Thread, Threads},
 };
@@ -35,6 +41,10 @@ const CROWD_COSINE: f32 = 0.35;
 
 /// Likewise for rulings: more of them are no surer sign of a decision.
 const MOST_RULINGS: usize = 2;
+
+/// An edit's first places are looked up, and of each the first links.
+const EDITED_PLACES: usize = 3;
+const LINKS_A_PLACE: usize = 2;
 
 /// A thread, and how it stands to the moment.
 struct Weighed {
@@ -61,18 +71,61 @@ pub(super) fn chat_candidates(
         kept.filter(|entry| entry.standing.folder == Folder::Memories).filter_map(|entry| entry.generated.at).max();
     let searches = probes.iter().map(|probe| pieces(&threads, reach, probe)).collect::<Result<Vec<_>>>()?;
 
-    let is_worth_a_look = |hit: &&Hit| hit.evidence.cosine.map_or(by_words(hit).chance() >= BAR, |it| it >= FAINTEST_COSINE);
+    let is_worth_a_look =
+        |hit: &&Hit| hit.evidence.cosine.map_or(by_words(hit).chance() >= BAR, |it| it >= FAINTEST_COSINE);
     let mut best: Vec<&Hit> = searches.iter().flatten().filter(is_worth_a_look).collect();
     best.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
     let weigh = |(thread, _): (Thread, &Hit)| {
         let each = probes.iter().zip(&searches).enumerate().filter_map(|(number, (probe, hits))| {
-            let hit = hits.iter().filter(|hit| thread.holds(&hit.located)).max_by(|a, b| strength(a).total_cmp(&strength(b)))?;
+            let hit = hits
+                .iter()
+                .filter(|hit| thread.holds(&hit.located))
+                .max_by(|a, b| strength(a).total_cmp(&strength(b)))?;
             Some((asked(&thread, probe, hit, hits), Some((number, hit.score, hit.evidence.clone()))))
         });
         let (signals, found) = each.max_by(|a, b| a.0.chance().total_cmp(&b.0.chance()))?;
         (!is_overtaken(&thread.located.entry, last_kept)).then_some(Weighed { thread, signals, found })
     };
     with_amendments(&threads, threads.of_hits(best, THREADS).into_iter().filter_map(weigh).collect())
+}
+
+/// How the threads came out that wrote the lines which are edited, or that name their symbol.
+pub(super) fn at_edits(
+    catalog: &Catalog,
+    call: &Call,
+    view: &View,
+    checkout: &Checkout,
+    moment: &Moment,
+    chat: Option<&str>,
+) -> Result<Vec<Candidate>> {
+    let (topic, store) = (Topic::of(&moment.topic), &catalog.own.private);
+    let edited =
+        moment.places.iter().filter(|place| place.is_edit).filter_map(|place| Some((&place.path, place.lines?)));
+    let threads = Threads { catalog, call, view, asking: chat.map(chat_id), words: topic.words().collect() };
+    let definitions = LazyCell::new(|| definitions::definitions(catalog, checkout, false));
+    let mut weighed: Vec<Weighed> = Vec::new();
+    for (path, lines) in edited.take(if sessions::has_chats(store) { EDITED_PLACES } else { 0 }) {
+        let Some(code) = checkout.code(path) else { continue };
+        let links = sessions::chat_links(catalog, call, view, &definitions, &Subject::of_lines(&code, lines))?;
+        for link in links.iter().filter(|link| Some(&link.chat) != threads.asking.as_ref()).take(LINKS_A_PLACE) {
+            let is_known = |it: &Weighed| it.thread.chat == link.chat && it.thread.stretch.contains(&link.turn);
+            if weighed.len() == THREADS || weighed.iter().any(is_known) {
+                continue;
+            }
+            let Some(thread) = threads.at(store, &link.chat, link.turn) else { continue };
+            let mut signals = settled(&thread);
+            signals.set(Signal::ChatStep, true);
+            signals.set(Signal::ChatOnPoint, thread.conclusion.topic().likeness(&topic));
+            match link.basis {
+                ChatBasis::Wrote { .. } => signals.set(Signal::ChatWroteHere, true),
+                ChatBasis::Names { by_person, .. } => {
+                    signals.set(Signal::ChatNamesEdited, if by_person { 1.0_f32 } else { 0.7 })
+                }
+            }
+            weighed.push(Weighed { thread, signals, found: None });
+        }
+    }
+    with_amendments(&threads, weighed)
 }
 
 fn pieces(threads: &Threads, reach: &Reach, probe: &Probe) -> Result<Vec<Hit>> {
@@ -111,10 +164,13 @@ fn asked(thread: &Thread, probe: &Probe, best: &Hit, hits: &[Hit]) -> Signals {
     let turns: HashSet<_> = own.iter().filter_map(|hit| sessions::turn_of(&hit.located.entry)).collect();
     signals.set(Signal::ChatTurns, (turns.len() as f32).ln());
 
-    let held: HashMap<&str, f32> = own.iter().flat_map(|hit| &hit.held).map(|(word, rarity)| (word.as_str(), *rarity)).collect();
+    let held: HashMap<&str, f32> =
+        own.iter().flat_map(|hit| &hit.held).map(|(word, rarity)| (word.as_str(), *rarity)).collect();
     // A path's parts are in every log that was pasted from this machine.
     let tokens = probe.text.split_whitespace().filter(|token| token.matches('/').count() < 2);
-    let names = tokens.flat_map(|token| token.split(|c: char| !(c.is_alphanumeric() || c == '_'))).filter(|it| is_identifier(it));
+    let names = tokens
+        .flat_map(|token| token.split(|c: char| !(c.is_alphanumeric() || c == '_')))
+        .filter(|it| is_identifier(it));
     let rarities = names.filter_map(|name| held.get(words(name).first()?.as_str()).copied());
     signals.set(Signal::ChatNamesCode, rarities.fold(0.0, f32::max));
 
@@ -150,7 +206,8 @@ fn with_amendments(threads: &Threads, weighed: Vec<Weighed>) -> Result<Vec<Candi
         let later = if older.signals.chance() >= BAR { threads.later_than(&older.thread)? } else { None };
         candidates.push(candidate(&older, later.as_ref()));
         let Some(thread) = later else { continue };
-        outdated.extend((thread.conclusion.amends && thread.conclusion.has_recap).then_some(older.thread.located.entry.id));
+        outdated
+            .extend((thread.conclusion.amends && thread.conclusion.has_recap).then_some(older.thread.located.entry.id));
         let mut later = Weighed { thread, signals: older.signals, found: older.found };
         later.signals.set(Signal::ChatLater, true);
         candidates.push(candidate(&later, None));

@@ -64,7 +64,10 @@ fn block(rank: usize, item: &Item, rule: &str, is_whole: bool) -> String {
             format!("commit {} by {}{date}", item.id, item.author.as_deref().unwrap_or("an unknown author"))
         }
         _ if is_chat => {
-            format!("an earlier chat{}", item.updated.map(|at| at.strftime(", %Y-%m-%d").to_string()).unwrap_or_default())
+            format!(
+                "an earlier chat{}",
+                item.updated.map(|at| at.strftime(", %Y-%m-%d").to_string()).unwrap_or_default()
+            )
         }
         _ if link.is_some() => format!("{} {}", item.kind.replace('-', " "), item.byline()),
         (Some(path), true) => {

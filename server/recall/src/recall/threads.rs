@@ -52,7 +52,10 @@ impl Thread {
         sessions::with_model_summary(catalog, &self.located.store, &self.chat, last, &mut conclusion);
         let warning = later.map(|later| {
             let day = later.at.map(|at| at.strftime(" on %Y-%m-%d").to_string()).unwrap_or_default();
-            format!("This was taken up again{day} (id {}). Where they differ, the later holds.\n", later.located.entry.id)
+            format!(
+                "This was taken up again{day} (id {}). Where they differ, the later holds.\n",
+                later.located.entry.id
+            )
         });
         let location = if first == last { format!("turn {first}") } else { format!("turns {first}-{last}") };
         Passage { text: format!("{}{conclusion}", warning.unwrap_or_default()), location: Some(location) }

@@ -110,7 +110,8 @@ impl Outline<'_> {
         let reply = reply.filter(|reply| !reply.text.is_empty());
         // Whatever it says, since it may turn the reply down in words that no cue knows.
         let last_word = Some(closing.end).filter(|at| reply.is_some() && stretch.contains(at) && self.is_prompt(*at));
-        let last_word = last_word.map(|at| self.quote_prompt(at, Voice::Ruled, ASKED_CHARS));
+        let last_word = last_word
+            .map(|at| self.quote_prompt(at, Voice::Ruled, if self.objects(at) { RULING_CHARS } else { ASKED_CHARS }));
         let has_recap = reply.as_ref().is_some_and(|reply| gist::is_recap(&self.turns[reply.turn].text));
         let rulings: Vec<usize> = prompts.filter(|at| *at > opening && self.is_ruling(*at)).collect();
         if reply.is_none() && rulings.is_empty() && !(self.is_prompt(opening) && self.lays_down_a_rule(opening)) {
@@ -179,10 +180,14 @@ impl Outline<'_> {
             self.telling_reply(exchange).is_none() && !exchange.clone().any(|at| self.is_prompt(at) && self.objects(at))
         };
         let is_told = |n: usize| self.telling_reply(&exchanges[n]).is_some();
-        if last > 0 && only_agrees(&exchanges[last]) && is_told(last - 1) && self.is_answer(exchanges[last].start) {
-            return last - 1;
-        }
-        last
+        let confirms = || only_agrees(&exchanges[last]) && is_told(last - 1) && self.is_answer(exchanges[last].start);
+        // So is one correction to a recap, which says little without the rest of the rule.
+        let corrects = || {
+            let exchange = &exchanges[last];
+            let is_one_prompt = exchange.clone().filter(|at| self.is_prompt(*at)).count() == 1;
+            is_one_prompt && !is_told(last) && sums_up(&exchanges[last - 1])
+        };
+        last - usize::from(last > 0 && (confirms() || corrects()))
     }
 
     /// The exchange's last reply, unless that is a receipt or a plea of ignorance.
@@ -199,7 +204,9 @@ impl Outline<'_> {
 
     fn lays_down_a_rule(&self, prompt: usize) -> bool {
         let text = &self.turns[prompt].text;
-        text.len() <= LONGEST_RULING_BYTES && !is_question(text) && (Wording::of(text).rules() || ruling_in(text).is_some())
+        text.len() <= LONGEST_RULING_BYTES
+            && !is_question(text)
+            && (Wording::of(text).rules() || ruling_in(text).is_some())
     }
 
     /// Whether the agent asked, or the prompt opens as an answer does.

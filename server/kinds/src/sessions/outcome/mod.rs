@@ -13,6 +13,6 @@ mod topic;
 
 pub use conclusion::{Conclusion, Quote, Voice};
 pub(super) use gist::of_reply as shortened;
-pub(super) use ruling::{closes_a_matter, ruling_in, takes_back};
+pub(super) use ruling::{closes_a_matter, objects, ruling_in, takes_back};
 pub use stretch::Outline;
 pub use topic::Topic;

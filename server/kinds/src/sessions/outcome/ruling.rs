@@ -31,7 +31,8 @@ const GIVES_REASON: &str = "because|since|cause|so that|otherwise|that's why|tha
 const SAID_BEFORE: &str = "i told you|i said|you were told|you keep|how many times";
 
 /// Of the openings that sum up, those that say that a matter is closed.
-const CLOSES_AT_START: &str = "final|settled|decided|decision|agreed|amended|amending|so the rule|the rule|going forward|from now on";
+const CLOSES_AT_START: &str =
+    "final|settled|decided|decision|agreed|amended|amending|so the rule|the rule|going forward|from now on";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ruling {
@@ -45,12 +46,13 @@ pub fn ruling_in(prompt: &str) -> Option<Ruling> {
     let whole = Wording::of(prompt);
     let insistence = u8::from(whole.opens_with_objection()) + u8::from(whole.has(SAID_BEFORE));
     let typed = prose(prompt).filter(|line| line.starts_with(|c: char| c.is_alphabetic() || "`\"-*".contains(c)));
-    let rulings = typed.flat_map(|line| sentences(line).map(move |sentence| (line, sentence))).filter_map(|(line, sentence)| {
-        let is_whole = line.chars().count() <= LONGEST_RULE_CHARS && stands_alone(line);
-        let text = if is_whole { line } else { sentence };
-        let worth = firmness(sentence)? + insistence + u8::from(Wording::of(text).has(GIVES_REASON));
-        Some(Ruling { text: without_opening(text), worth })
-    });
+    let rulings =
+        typed.flat_map(|line| sentences(line).map(move |sentence| (line, sentence))).filter_map(|(line, sentence)| {
+            let is_whole = line.chars().count() <= LONGEST_RULE_CHARS && stands_alone(line);
+            let text = if is_whole { line } else { sentence };
+            let worth = firmness(sentence)? + insistence + u8::from(Wording::of(text).has(GIVES_REASON));
+            Some(Ruling { text: without_opening(text), worth })
+        });
     rulings.max_by_key(|ruling| ruling.worth)
 }
 
@@ -77,12 +79,16 @@ fn stands_alone(text: &str) -> bool {
             || token.contains("://")
             || token.strip_prefix('#').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
-    !text.contains(['?', '？']) && !text.ends_with(':') && !text.contains("[redacted") && !text.split_whitespace().any(is_private)
+    !text.contains(['?', '？'])
+        && !text.ends_with(':')
+        && !text.contains("[redacted")
+        && !text.split_whitespace().any(is_private)
 }
 
 /// Without the "No, " or "OK... " that tied it to the turn before.
 fn without_opening(text: &str) -> String {
-    const OPENINGS: [&str; 13] = ["no", "nope", "yes", "yeah", "ok", "okay", "also", "and", "but", "so", "wait", "actually", "careful"];
+    const OPENINGS: [&str; 13] =
+        ["no", "nope", "yes", "yeah", "ok", "okay", "also", "and", "but", "so", "wait", "actually", "careful"];
     let mut rest = text.trim_start_matches(['-', '*', ' ']);
     while let Some((word, after)) = rest.split_once([',', '.', '!', '—', ':', '-'])
         && OPENINGS.contains(&word.trim().to_lowercase().as_str())
@@ -105,8 +111,15 @@ pub fn closes_a_matter(reply: &str) -> bool {
     reply.chars().nth(LONGEST_RECAP_CHARS).is_none() && says_so() && gist::is_recap(reply) && stands_alone(reply)
 }
 
+/// Whether a prompt turns down or corrects the reply before it.
+pub fn objects(prompt: &str) -> bool {
+    Wording::of(prompt).objects()
+}
+
 /// Whether a prompt withdraws something that its author said.
 pub fn takes_back(prompt: &str) -> bool {
     let wording = Wording::of(prompt);
-    wording.amends() || wording.opens_with("actually|wait") || wording.has("never mind|on second thought|i was wrong|forget what i said")
+    wording.amends()
+        || wording.opens_with("actually|wait")
+        || wording.has("never mind|on second thought|i was wrong|forget what i said")
 }

@@ -106,7 +106,10 @@ fn of_a_long_reply_the_finding_is_quoted_and_not_the_work() {
 fn a_rule_for_good_is_worth_more_than_an_order_for_now() {
     let found = |prompt| ruling_in(prompt).map(|ruling| (ruling.worth, ruling.text));
     let rule = "We never mock the database in tests, because mocks hid a broken migration.";
-    assert_eq!(found("No, we never mock the database in tests, because mocks hid a broken migration."), Some((5, rule.into())));
+    assert_eq!(
+        found("No, we never mock the database in tests, because mocks hid a broken migration."),
+        Some((5, rule.into()))
+    );
     assert_eq!(found("parse_date must reject years of two digits").map(|it| it.0), Some(2));
     for passing in [
         "We don't want this banner in the footer of the page.",
