@@ -1,11 +1,12 @@
 // Generated from server/editor/src/wire by scripts/generate. Do not edit.
 
-export const VERSION = 1;
+export const VERSION = 2;
 export const CHANGED = "tacit/ui/changed";
 
 export interface Methods {
   "tacit/ui/children": { params: ChildrenParams; answer: Children };
   "tacit/ui/card": { params: CardParams; answer: Card };
+  "tacit/ui/page": { params: Invocation; answer: Card };
   "tacit/ui/search": { params: SearchParams; answer: Found };
   "tacit/ui/actions": { params: Target; answer: Array<Button> };
   "tacit/ui/form": { params: Invocation; answer: Form };
@@ -27,7 +28,11 @@ mark: string,
  */
 label: string, tone: Tone, };
 
-export type Block = { "type": "text", span: Span, } | { "type": "markdown", body: Body, } | { "type": "quote", text: string, from: Span | null, } | { "type": "code", text: string, } | { "type": "diff", text: string, } | { "type": "table", columns: Array<string>, rows: Array<Array<Span>>, } | { "type": "fields", fields: Array<Field>, } | { "type": "list", rows: Array<Row>, };
+export type Block = { "type": "text", span: Span, } | { "type": "markdown", body: Body, } | { "type": "quote", text: string, from: Span | null, } | { "type": "code", text: string, } | { "type": "diff",
+/**
+ * Unified.
+ */
+text: string, lines: Array<DiffLine>, } | { "type": "table", columns: Array<string>, rows: Array<Array<Span>>, } | { "type": "fields", fields: Array<Field>, } | { "type": "list", rows: Array<Row>, } | { "type": "timeline", rows: Array<Row>, };
 
 /**
  * A text, for Preview and for Source.
@@ -53,6 +58,10 @@ export type Card = {
  */
 address: Address | null,
 /**
+ * What draws a report again. One that tells of a past event, such as an import, has none.
+ */
+redraw: Invocation | null,
+/**
  * The folders above it, outermost first.
  */
 crumbs: Array<Crumb>, icon: string, title: string,
@@ -65,7 +74,7 @@ status: Array<string>, badges: Array<Badge>, buttons: Array<Button>,
  */
 notices: Array<Span>, body: Body | null, sections: Array<Section>,
 /**
- * Details & provenance.
+ * Details & provenance, which start folded.
  */
 details: Array<Field>, };
 
@@ -96,7 +105,11 @@ export type ChildrenParams = {
 /**
  * None gives the roots.
  */
-address?: Address, cursor?: string, };
+address?: Address, cursor?: string,
+/**
+ * The editor's folders, whose projects are the current ones.
+ */
+folders?: Array<string>, };
 
 export type Choice = { value: string, label: string, description: string, };
 
@@ -106,6 +119,16 @@ export type Choice = { value: string, label: string, description: string, };
 export type Control = { "type": "text" } | { "type": "long-text", extension: string, } | { "type": "choice", options: Array<Choice>, many: boolean, } | { "type": "file", pick: Pick, extensions: Array<string>, } | { "type": "confirm", verb: string, };
 
 export type Crumb = { title: string, address: Address, };
+
+export type DiffLine = {
+/**
+ * `+`, `-`, a space, or `@` where lines are left out.
+ */
+sign: string,
+/**
+ * The line in pieces, of which every second one is words that changed.
+ */
+pieces: Array<string>, };
 
 export type Empty = {
 /**
@@ -182,6 +205,10 @@ at: string,
  * Who asked, such as an agent's name.
  */
 by: string, count: number,
+/**
+ * It ran out of time or met an error, and so sent nothing.
+ */
+failed: boolean,
 /**
  * Its card, which says what was sent and why.
  */
@@ -326,7 +353,11 @@ file?: string | null,
 /**
  * The cursor's line, or the selected lines, in `file`.
  */
-lines?: Lines | null, };
+lines?: Lines | null,
+/**
+ * A digest of what else they were shown, for an action that depends on more than its item.
+ */
+seen?: string | null, };
 
 /**
  * What a colour means. The editor's theme picks the colour.
