@@ -258,3 +258,22 @@ fn an_editors_hints_name_its_own_actions() {
     let refused = run(&mut editor, json!({"action": "model.test"}));
     assert!(!field(&refused["error"]["data"], "hint").contains("`tacit"), "{refused}");
 }
+
+#[test]
+fn past_chats_are_counted_and_brought_in_on_a_yes() {
+    let shop = Checkout::lexical(&[]);
+    let line = |role: &str| json!({"type": role, "sessionId": "a", "cwd": shop.root, "message": {"role": role, "content": CENTS}});
+    let name = shop.root.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let folder = shop.scratch("user/.claude/projects").join(name);
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("a.jsonl"), format!("{}\n{}\n", line("user"), line("assistant"))).unwrap();
+    let (mut editor, import) = (start(&shop), json!({"action": "session.import-all"}));
+    let chats = || column(&shop.ask(&["list", "sessions"]), "id").len();
+    assert_eq!(
+        editor.ask("tacit/ui/form", import.clone())["inputs"][0]["label"],
+        "Bring in 1 past chat about this project?"
+    );
+    assert!(editor.attempt("tacit/ui/run", json!({"invocation": import}))["error"].is_object() && chats() == 0);
+    run(&mut editor, import.clone());
+    assert_eq!((chats(), &editor.ask("tacit/ui/form", import)["inputs"]), (1, &json!([])));
+}

@@ -13,6 +13,7 @@ const SAME: &[(&str, &str)] = &[
     ("brief", "brief.show"),
     ("chat commit", "session.commit"),
     ("chat delete", "session.delete"),
+    ("chat import --all", "session.import-all"),
     ("chat import", "session.import"),
     ("check", "project.check"),
     ("context add", "context.add"),

@@ -16,19 +16,17 @@ use crate::{
 };
 
 pub(super) const ACTIONS: &[Action] = &[
-    Action::anywhere("session.import", "Import Chat", import)
-        .on(|item| item.is_folder() && item.address.folder() == Some(Folder::Sessions))
-        .asks(|_| {
-            Ok(vec![Input::file(
-                "file",
-                "Which transcript of Claude Code, Codex or Gemini CLI?",
-                Pick::File,
-                &["jsonl", "json"],
-            )])
-        })
-        .button("Import Chat", "cloud-download")
-        .working("Importing the chat")
+    Action::anywhere("session.import-all", "Bring In Past Chats", import_all)
+        .on(is_chats)
+        .asks(ask_import_all)
+        .button("Bring In Past Chats", "cloud-download")
+        .working("Importing chats")
         .weight(Weight::Primary),
+    Action::anywhere("session.import", "Import Chat", import)
+        .on(is_chats)
+        .asks(|_| Ok(vec![Input::file("file", "Which agent's transcript?", Pick::File, &["jsonl", "json"])]))
+        .button("Import Chat", "cloud-download")
+        .working("Importing the chat"),
     Action::item("session.source", "Open Chat's Source", is_chat, open_source).button("Open Source", "go-to-file"),
     Action::item("session.delete", "Delete Chat", is_chat, delete)
         .asks(ask_delete)
@@ -38,6 +36,26 @@ pub(super) const ACTIONS: &[Action] = &[
 
 pub(super) fn is_chat(item: &Item) -> bool {
     item.kind == CHAT && item.address.folder() == Some(Folder::Sessions)
+}
+
+fn is_chats(item: &Item) -> bool {
+    item.is_folder() && item.address.folder() == Some(Folder::Sessions)
+}
+
+fn ask_import_all(scene: &Scene) -> Result<Vec<Input>> {
+    let count = sessions::chats_to_import(scene.engine);
+    let question = Input::confirm(format!("Bring in {} about this project?", counted(count, "past chat")), "Bring In");
+    let hint = "Tacit only reads your agents' files. The chats stay private, on this machine.";
+    Ok(Vec::from_iter((count > 0).then(|| question.hint(hint))))
+}
+
+fn import_all(scene: &Scene, values: &Values) -> Result<Outcome> {
+    if !values.0.contains_key("confirm") {
+        return Ok(Outcome::said("Your agents have no chat about this project that Tacit lacks.").important());
+    }
+    let done = sessions::import_all_chats(scene.engine, scene.call)?;
+    let summary = [done.to_string()].into_iter().chain(done.notice.clone()).collect::<Vec<_>>().join(" ");
+    Ok(super::moving::done(summary, &done.problems))
 }
 
 fn import(scene: &Scene, values: &Values) -> Result<Outcome> {

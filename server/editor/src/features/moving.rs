@@ -56,7 +56,7 @@ fn path(values: &Values) -> Result<PathBuf> {
 }
 
 /// A sentence, or with problems a report that lists them.
-fn done(summary: String, problems: &[Problem]) -> Outcome {
+pub(super) fn done(summary: String, problems: &[Problem]) -> Outcome {
     if problems.is_empty() {
         return Outcome::said(summary).important();
     }

@@ -111,10 +111,7 @@ fn tell(scene: &Scene, is_whole: bool) -> Result<Outcome> {
     let place = format!("{}:{lines}", path.under(&scene.engine.require_project()?.root).display());
     let ask = if is_whole { why::whole_story } else { why::why };
     let why::Why { about, mut items, notice, .. } = ask(scene.engine, scene.call, &place)?;
-    items.sort_by_key(|item| item.updated);
-    if !is_whole {
-        items.reverse();
-    }
+    items.sort_by(|a, b| if is_whole { a.updated.cmp(&b.updated) } else { b.updated.cmp(&a.updated) });
     let rows: Vec<Row> = items.iter().map(|item| Row { buttons: follow_ups(scene, item), ..row(item) }).collect();
     let timeline =
         if rows.is_empty() { Block::text("Nothing is known about this yet.") } else { Block::Timeline { rows } };
