@@ -221,7 +221,7 @@ fn a_proposed_merge_applies_whole_or_in_part_but_never_halfway() {
             .map(str::to_owned)
             .collect::<std::collections::BTreeSet<_>>()
     };
-    act(&shop, "pin", &second, &[]);
+    act(&shop, "edit", &second, &["--tag", "queue"]);
     let before = titles();
     assert_eq!((&apply(&[])["error"]["code"], titles()), (&json!("conflict"), before));
     assert_eq!(apply(&["--operations", "0,1"])["abstract"], "1 waiting, 2 applied, 0 dismissed.");

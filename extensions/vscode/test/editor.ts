@@ -23,6 +23,10 @@ const SETTINGS = {
   "editor.cursorBlinking": "solid",
   "editor.quickSuggestions": { other: "off" },
   "editor.accessibilitySupport": "off",
+  // These three only save time. Java's colours suit the sample code, and start no second language server.
+  "files.associations": { "*.ts": "java" },
+  "workbench.commandPalette.experimental.enableNaturalLanguageSearch": false,
+  "workbench.commandPalette.showAskInChat": false,
   "extensions.autoUpdate": false,
   "git.enabled": false,
   "terminal.integrated.commandsToSkipShell": ["tests.tidy"],
@@ -102,7 +106,7 @@ export class Editor {
     const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-gpu"];
     this.browser = await chromium.launch({ executablePath: required("CHROMIUM"), args, env: this.env });
     const permissions = ["clipboard-read", "clipboard-write"];
-    const page = await this.browser.newPage({ viewport: { width: 1360, height: 780 }, permissions });
+    const page = await this.browser.newPage({ viewport: { width: 1440, height: 900 }, permissions });
     page.setDefaultTimeout(PATIENCE_MS);
     return page;
   }

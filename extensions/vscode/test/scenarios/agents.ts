@@ -17,9 +17,12 @@ export default {
 
   async "the walkthrough installs the command and connects an agent"({ code, editor, project }) {
     fs.mkdirSync(path.join(editor.home, ".gemini"));
+    // With both side bars open VS Code hides a step's page, so its own words must do.
+    await code.page.keyboard.press("Control+Alt+B");
     await code.command("Tacit: Get Started");
     const step = (title: string) => code.page.locator(".getting-started-step", { hasText: title });
     await step("Remember a decision").click();
+    await step("Remember a decision").getByText("to tie the note to it").waitFor();
     await step("Remember a decision").getByText("Remember…", { exact: true }).click();
     await code.quickInput.getByText("What should be remembered?").first().waitFor();
     await code.input.press("Escape");

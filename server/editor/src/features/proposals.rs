@@ -87,7 +87,7 @@ pub(super) fn waiting(scene: &Scene, item: &Item) -> Result<Row> {
         [only] if only.title.text == proposal.title => blocks.append(&mut only.blocks),
         _ => blocks.push(Block::List { rows }),
     }
-    let description = format!("from {}", proposal.by.name().unwrap_or("an agent"));
+    let description = format!("from {}", proposal.by.name().unwrap_or("an agent").trim_end_matches("/unknown"));
     let buttons = buttons(&target, &Fate::Waiting, &numbers);
     Ok(Row { description, badges: Vec::new(), blocks, buttons, ..Row::from(item) })
 }

@@ -56,8 +56,9 @@ pub(super) const ACTIONS: &[Action] = &[
 fn row(item: &Item) -> Row {
     let stale =
         item.stale.as_ref().map(|reason| Block::text(Span::toned(format!("May be stale: {reason}."), Tone::Warning)));
-    let text = Block::Quote { text: item.snippet.clone().unwrap_or_else(|| item.summary.clone()), from: None };
-    let text = (item.snippet.is_some() || item.summary != item.title).then_some(text);
+    let text = item.snippet.as_ref().unwrap_or(&item.summary);
+    let is_title = text.trim().trim_end_matches('.') == item.title.trim_end_matches('.');
+    let text = (!is_title).then(|| Block::Quote { text: text.clone(), from: None });
     let row = Row {
         description: caption(item).replace(&format!("commit {}", item.id), "commit"),
         blocks: stale.into_iter().chain(text).collect(),
