@@ -61,6 +61,10 @@ pub fn without_terminal(advice: &str) -> String {
 }
 
 fn reworded(sentence: &str) -> Option<String> {
+    // It quotes someone's title, which stays as it was written.
+    if sentence.contains(['“', '”']) {
+        return Some(sentence.to_owned());
+    }
     let mut said = String::new();
     for (index, part) in sentence.split('`').enumerate() {
         match part.strip_prefix("tacit ") {
@@ -94,6 +98,7 @@ mod tests {
             ("`tacit memory history ID` lists them.", "“Show History” lists them."),
             ("It is kept. Add --overwrite to take the export's.", "It is kept."),
             ("`tacit list recall` shows the turns. To hold it back, mute it.", "To hold it back, mute it."),
+            ("“Never push --force”: Pinned. Run `tacit inbox`.", "“Never push --force”: Pinned. Run “Open Inbox”."),
             ("Run `tacit doctor`.", "Run `tacit doctor`."),
         ] {
             assert_eq!(without_terminal(advice), expected);

@@ -77,10 +77,11 @@ pub fn ui_run(engine: &Engine, call: &Call, invocation: &Invocation) -> Result<O
         let values = checked(&questions(action, scene, invocation)?, invocation.values.clone())?;
         let mut outcome = (action.run)(scene, &values).map_err(|cause| in_an_editors_words(cause, scene))?;
         // From the palette, nothing else says which item it was.
-        if action.needs == Needs::Item && !outcome.message.is_empty() && !outcome.message.contains('“') {
+        let is_nameless = action.needs == Needs::Item && !outcome.message.is_empty() && !outcome.message.contains('“');
+        outcome.message = without_terminal(&outcome.message);
+        if is_nameless {
             outcome.message = format!("“{}”: {}", name(scene.item()?), outcome.message);
         }
-        outcome.message = without_terminal(&outcome.message);
         if let Some(report) = &mut outcome.report {
             // A report leads back to where it was asked for.
             let from = scene.focus().map_or(scene.engine.root(), |item| &item.address);
