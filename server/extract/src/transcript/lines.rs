@@ -9,7 +9,22 @@ const KEPT_WHOLE: [&str; 8] =
 /// Under any other key, a long text is nothing that was said or written.
 const MAY_BE_LONG: [&str; 8] =
     ["text", "content", "displayContent", "message", "summary", "cwd", "fileDiff", "detailedContent"];
-const NEVER_READ: [&str; 6] = ["usage", "toolTelemetry", "snapshot", "thoughts", "replacement_history", "toolRequests"];
+/// These are large, or on every line.
+const NEVER_READ: [&str; 13] = [
+    "usage",
+    "toolTelemetry",
+    "snapshot",
+    "thoughts",
+    "replacement_history",
+    "toolRequests",
+    "version",
+    "gitBranch",
+    "userType",
+    "requestId",
+    "entrypoint",
+    "stop_reason",
+    "stop_sequence",
+];
 const LONG_BYTES: usize = 512;
 
 #[derive(Default)]
@@ -56,7 +71,10 @@ pub fn parsed(json: &str) -> Option<Value> {
 fn slim(value: &mut Value) {
     let fields = match value {
         Value::Object(fields) => fields,
-        Value::Array(values) => return values.iter_mut().for_each(slim),
+        Value::Array(values) => {
+            values.shrink_to_fit();
+            return values.iter_mut().for_each(slim);
+        }
         _ => return,
     };
     let unread = match fields.get("type").and_then(Value::as_str) {
@@ -89,6 +107,8 @@ fn slim(value: &mut Value) {
             true
         }
     });
+    // A map has no other way to give back its spare room.
+    *fields = std::mem::take(fields).into_iter().collect();
 }
 
 /// Only the start and the end of an output say whether its call failed.

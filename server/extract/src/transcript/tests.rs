@@ -268,3 +268,18 @@ fn gemini_keeps_the_calls_that_did_not_fail() {
     ]);
     assert_eq!(stepped(&transcript), ["", "git tag v1, a.rs"]);
 }
+
+#[test]
+fn the_hosts_diff_tells_which_lines_a_whole_file_changed() {
+    let call =
+        json!({"type": "tool_use", "id": "c", "name": "Write", "input": {"file_path": "/a.py", "content": "a\nb\nd"}});
+    let result = json!({"type": "tool_result", "tool_use_id": "c", "content": "Done"});
+    let patch = json!({"originalFile": "a\nb\nc", "structuredPatch": [{"lines": [" b", "-c", "+d"]}]});
+    let transcript = parsed(&[
+        json!({"type": "user", "message": {"content": "Change it"}}),
+        json!({"type": "assistant", "message": {"content": [call]}}),
+        json!({"type": "user", "message": {"content": [result]}, "toolUseResult": patch}),
+    ]);
+    let edit = &transcript.turns[0].steps[0].edits[0];
+    assert_eq!([edit.old.as_str(), edit.new.as_str()], ["b\nc", "b\nd"]);
+}

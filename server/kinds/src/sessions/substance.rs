@@ -1,6 +1,6 @@
 //! Tells a reply that taught something from one that only reports routine work, or that nothing is known.
 
-use std::sync::LazyLock;
+use std::{collections::HashSet, sync::LazyLock};
 
 use regex::Regex;
 use tacit_text::{Overlap, is_english, is_identifier, key_words, sentences, word_count};
@@ -22,6 +22,9 @@ const ROUTINE: &str = "done ok okay sure yes finished complete completed ready c
 
 /// A reply with more words than this has more to say than that it does not know.
 const BRIEF_WORDS: f32 = 40.0;
+
+/// Of five letters or more. Even without those of grammar, they are more than `BRIEF_WORDS`.
+const PLAINLY_MANY_WORDS: usize = 55;
 
 /// A plea of ignorance opens its reply, perhaps after "Let me look."
 const OPENING_SENTENCES: usize = 3;
@@ -48,6 +51,9 @@ const IGNORANCE: &str = concat!(
 pub(super) fn has_substance(reply: &str, prompt: &str) -> bool {
     static ROUTINE_WORDS: LazyLock<Vec<String>> = LazyLock::new(|| key_words(ROUTINE));
     let [reply, prompt] = [reply, prompt].map(|text| &text[..text.floor_char_boundary(LOOKED_AT_BYTES)]);
+    if is_plainly_long(reply, prompt) {
+        return true;
+    }
     let says_enough = if is_english(reply) {
         let asked = key_words(prompt);
         let is_new = |word: &&String| {
@@ -58,6 +64,13 @@ pub(super) fn has_substance(reply: &str, prompt: &str) -> bool {
         word_count(reply) - Overlap::of(reply, prompt, |_| 1.0).held >= FEWEST_NEW_FOREIGN_WORDS
     };
     says_enough && !(is_bare(reply, prompt) && pleads_ignorance(reply))
+}
+
+/// Too many long words of its own for a receipt or a plea. Weighing them would be most of the cost of an import.
+fn is_plainly_long(reply: &str, prompt: &str) -> bool {
+    let mut own = HashSet::new();
+    let long = reply.split(|c: char| !c.is_alphabetic()).filter(|word| word.chars().nth(4).is_some());
+    long.filter(|word| !prompt.contains(word) && own.insert(*word)).nth(PLAINLY_MANY_WORDS).is_some()
 }
 
 /// Whether a reply is brief, and has no number and no name from code that its prompt lacks. In any language, that is

@@ -1,9 +1,10 @@
 //! What a chat's edits wrote, kept as a digest of each line. No text of the code is kept.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fs,
     path::{Path, PathBuf},
+    sync::LazyLock,
 };
 
 use serde::{Deserialize, Serialize};
@@ -77,8 +78,9 @@ pub(super) fn digest(line: &str) -> Option<u64> {
 
 /// How much of a text is its own: the letters of its words, but for those that all code has.
 pub(super) fn weight(text: &str) -> usize {
-    let is_common = |word: &str| COMMON_WORDS.split(' ').any(|common| common.eq_ignore_ascii_case(word));
-    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !is_common(word)).map(str::len).sum()
+    static COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| COMMON_WORDS.split(' ').collect());
+    let text = text.to_ascii_lowercase();
+    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !COMMON.contains(*word)).map(str::len).sum()
 }
 
 /// An edit may name only part of a line. If `found` stands once in `file`, this is the edit with the lines around it.

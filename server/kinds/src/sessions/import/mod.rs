@@ -8,7 +8,7 @@ mod places;
 
 use std::{
     fs::{self, File},
-    io::{BufRead, BufReader},
+    io::{BufRead, BufReader, Read},
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
@@ -40,8 +40,8 @@ pub use many::{ImportedChats, chats_to_import, import_all_chats, import_chats};
 /// It is read a line at a time, and only what was said and edited is held.
 const MOST_TRANSCRIPT_BYTES: u64 = 2 << 30;
 
-/// For one that is a single JSON value.
-const MOST_WHOLE_BYTES: u64 = 128 << 20;
+/// For one line, and for a transcript that is a single JSON value.
+const MOST_WHOLE_BYTES: u64 = 64 << 20;
 
 /// About a megabyte of text, so that no hook waits long for the index or finds much left to read.
 const FILES_A_BATCH: usize = 48;
@@ -90,11 +90,17 @@ fn by_lines(path: &Path) -> Result<Transcript> {
     let (mut file, mut fault) = (BufReader::with_capacity(1 << 16, File::open(path).map_err(failed)?), None);
     let lines = std::iter::from_fn(|| {
         let mut line = Vec::new();
-        let length = file.read_until(b'\n', &mut line).map_err(|cause| fault = Some(cause)).ok()?;
+        let read = file.by_ref().take(MOST_WHOLE_BYTES).read_until(b'\n', &mut line);
+        let length = read.map_err(|cause| fault = Some(failed(cause))).ok()?;
+        if length as u64 == MOST_WHOLE_BYTES {
+            let message = format!("a line is longer than {} MiB", MOST_WHOLE_BYTES >> 20);
+            fault = Some(Error::new(Code::TooLarge, message, "Import a copy of the file without that line."));
+            return None;
+        }
         (length > 0).then(|| decode_utf8(&line))
     });
     let read = Transcript::parse_lines(lines);
-    fault.map_or(read, |cause| Err(failed(cause)))
+    fault.map_or(read, Err)
 }
 
 /// The host's id for a transcript's chat. One that states none is known by how it starts.
