@@ -172,7 +172,7 @@ enum Command {
         #[arg(long, hide = true)]
         stdio: bool,
     },
-    /// Connect a coding agent to this project, or list the agents found
+    /// Connect coding agents to this project or to all, or list those found
     Setup(setup::Setup),
     /// Show or set what agents may recall and save in this repository
     Sync(sync::Sync),
