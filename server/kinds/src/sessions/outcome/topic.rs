@@ -31,6 +31,8 @@ impl Topic {
         let head = text.floor_char_boundary(EDGE_BYTES);
         let tail = text.ceil_char_boundary(text.len().saturating_sub(EDGE_BYTES)).max(head);
         let text = format!("{}{}{}", &text[..head], if tail > head { " " } else { "" }, &text[tail..]);
+        // Filled here, since the tokenizer cannot be called while it visits.
+        let common: &HashSet<String> = &COMMON_WORDS;
         let mut topic = Self::default();
         let mut add = |word: &str| {
             if word.len() > 1 && !topic.has(word) && !common.contains(word) {
