@@ -26,8 +26,6 @@ pub struct Topic(HashMap<String, f32>);
 impl Topic {
     pub fn of(text: &str) -> Self {
         static COMMON_WORDS: LazyLock<HashSet<String>> = LazyLock::new(|| words(COMMON).into_iter().collect());
-        // Made now: the tokenizer cannot be called from inside itself.
-        let common = &*COMMON_WORDS;
         let head = text.floor_char_boundary(EDGE_BYTES);
         let tail = text.ceil_char_boundary(text.len().saturating_sub(EDGE_BYTES)).max(head);
         let text = format!("{}{}{}", &text[..head], if tail > head { " " } else { "" }, &text[tail..]);
