@@ -92,10 +92,12 @@ fn a_record_whose_code_is_gone_leaves_recall_until_it_is_back_or_re_anchored() {
 #[test]
 fn a_name_alone_anchors_where_one_symbol_has_it() {
     let (shop, id) = anchored();
-    assert_eq!(shop.ask(&["anchor", "move", &id, "banner"])["anchors"][0]["path"], "src/billing.rs");
+    let moved = shop.ask(&["anchor", "move", &id, "banner", "--revision", &revision(&shop, &id)]);
+    assert_eq!(moved["anchors"][0]["symbol"], "banner");
     shop.write("src/other.rs", "fn banner() {}\n");
-    assert!(shop.refused("invalid", &["anchor", "add", &id, "banner"]).to_string().contains("src/other.rs#banner"));
-    shop.refused("not-found", &["anchor", "add", &id, "no_such_name"]);
+    let refusal = shop.refused("invalid", &["remember", "--anchor", "banner", "It is red."]);
+    assert!(refusal.to_string().contains("src/other.rs#banner"), "{refusal}");
+    shop.refused("not-found", &["remember", "--anchor", "no_such_name", "It is red."]);
 }
 
 #[test]

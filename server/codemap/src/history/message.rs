@@ -115,13 +115,14 @@ impl Message {
         !self.reason.is_empty() || line_gives_reason(&self.subject)
     }
 
-    /// Whether it takes back the commit with this id and subject. A squashed revert names only the subject.
+    /// Whether it takes back the commit with this id and subject. A squashed revert names only the subject,
+    /// and so does git's revert of a revert.
     pub(super) fn reverts(&self, id: &str, subject: &str) -> bool {
         let quoted = self.subject.split_once('"').and_then(|(_, rest)| Some(rest.rsplit_once('"')?.0));
         let is_it =
             |quoted: &str| subject.strip_prefix(quoted).is_some_and(|it| it.is_empty() || it.starts_with(" (#"));
         self.reverted.as_ref().is_some_and(|reverted| id.starts_with(reverted))
-            || self.is_revert() && quoted.is_some_and(is_it)
+            || self.is_revert() && !self.subject.starts_with("Reapply") && quoted.is_some_and(is_it)
     }
 
     pub fn is_fix(&self) -> bool {
