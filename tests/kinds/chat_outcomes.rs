@@ -47,7 +47,7 @@ fn recall_sends_how_a_topic_came_out_and_then_its_amendment() {
         &shop,
         "aside",
         "2026-04-02",
-        &[(AMENDED.0, "make_thumbnail now passes 70 to the JPEG encoder of thumbnails.")],
+        &[(AMENDED.0, "make_thumbnail now gives the JPEG encoder quality 70, which shrinks thumbnails by a third.")],
     );
     let text = told(&shop, "two");
     let order = ["Use 70", "taken up again on 2026-04-02", "quality 82"].map(|part| text.find(part));
@@ -88,7 +88,7 @@ fn a_settled_matter_is_suggested_and_one_action_keeps_it() {
     );
     assert_eq!(shop.git(&["status", "--porcelain"]), "");
 
-    shop.ask(&["proposal", "apply", field(suggestion, "id")]);
+    shop.ask(&["proposal", "apply", field(suggestion, "id"), "--revision", field(suggestion, "revision")]);
     let why = shop.ask(&["why", "photos.py#make_thumbnail"]);
     assert!(column(&why, "kind").contains(&"decision"), "{why}");
     let shared = |text| shop.files_holding(text).iter().any(|file| file.starts_with(shop.root.join(".tacit")));
@@ -110,7 +110,7 @@ fn a_repeated_correction_is_suggested_and_never_returns_once_dismissed() {
     let chat = import(&shop, "two", "2026-03-09", &said);
     let [suggestion] = &waiting(&shop)[..] else { panic!("{:?}", waiting(&shop)) };
     assert!(field(&shop.ask(&["read", field(suggestion, "id")]), "text").contains("It came up in 2 chats."));
-    shop.ask(&["proposal", "dismiss", field(suggestion, "id")]);
+    shop.ask(&["proposal", "dismiss", field(suggestion, "id"), "--revision", field(suggestion, "revision")]);
     shop.ask(&["session", "delete", field(&chat, "id")]);
     import(&shop, "three", "2026-03-16", &[("No, all migrations must be reversible on Postgres!", "Done.")]);
     assert!(waiting(&shop).is_empty());
