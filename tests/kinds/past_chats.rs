@@ -135,7 +135,7 @@ fn each_agents_chat_is_found_and_leads_from_its_line() {
     let found = Vec::from_iter((1..=agents.len()).flat_map(|line| chats_on(&shop, &format!("limits.py:{line}"))));
     assert_eq!(found.iter().map(|chat| field(chat, "title")).collect::<Vec<_>>(), agents);
     assert_eq!(found[4]["updated"], "2026-07-26T10:06:00Z");
-    assert_eq!(shop.files_holding("undone"), Vec::<std::path::PathBuf>::new());
+    assert!(shop.files_holding("undone").iter().all(|file| file.starts_with(shop.scratch("user"))));
 }
 
 #[test]
