@@ -23,7 +23,7 @@ const THUMBNAILS: [(&str, &str); 2] = [
     ),
 ];
 const AMENDED: (&str, &str) = (
-    "The CDN now bills by the byte, so the JPEG quality that we settled on is no longer right. Use 70.",
+    "The CDN now bills by the byte, so the JPEG quality of thumbnails that we settled on is no longer right. Use 70.",
     "Amended rule: make_thumbnail writes JPEG thumbnails at quality 70 with the Lanczos filter, and never PNG.",
 );
 const BLURRY: &str = "the thumbnails of uploaded photos look blurry in the gallery";
@@ -47,7 +47,7 @@ fn recall_sends_how_a_topic_came_out_and_then_its_amendment() {
         &shop,
         "aside",
         "2026-04-02",
-        &[(AMENDED.0, "make_thumbnail now gives the JPEG encoder quality 70, which shrinks thumbnails by a third.")],
+        &[(AMENDED.0, "Done.")],
     );
     let text = told(&shop, "two");
     let order = ["Use 70", "taken up again on 2026-04-02", "quality 82"].map(|part| text.find(part));

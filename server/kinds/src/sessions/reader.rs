@@ -7,7 +7,7 @@ use tacit_text::{chunks, clip, counted, first_sentence, one_line};
 
 use super::{
     files::{HEADER, Header, Part, TOP, read},
-    outcome::{closes_a_matter, ruling_in},
+    outcome::{closes_a_matter, ruling_in, takes_back},
     substance::has_substance,
 };
 
@@ -104,7 +104,9 @@ fn pieces(store: &Store, chat: &Id, part: &Part) -> Result<Vec<Entry>> {
                 Role::Assistant => piece == 0 && closes_a_matter(&turn.text),
             };
             entry.tags.extend(is_ruling.then(|| RULING.to_owned()));
-            entry.standing.recallable = recallable || is_ruling;
+            // An amendment must be found even if its reply is only "Done."
+            let may_amend = turn.role == Role::User && piece == 0 && takes_back(text);
+            entry.standing.recallable = recallable || is_ruling || may_amend;
             entry.generated = Signature { by: by.clone(), at: turn.at };
             entry.details = details::ChatPiece { turn: number, exchange }.into();
             entries.push(entry);

@@ -206,7 +206,7 @@ impl Outline<'_> {
         let text = &self.turns[prompt].text;
         text.len() <= LONGEST_RULING_BYTES
             && !is_question(text)
-            && (Wording::of(text).rules() || ruling_in(text).is_some())
+            && (Wording::of(text).rules() || Wording::of(text).amends() || ruling_in(text).is_some())
     }
 
     /// Whether the agent asked, or the prompt opens as an answer does.
