@@ -43,12 +43,7 @@ fn recall_sends_how_a_topic_came_out_and_then_its_amendment() {
     assert!(text.contains(THUMBNAILS[1].0) && text.contains(THUMBNAILS[1].1) && !text.contains("cookie"), "{text}");
     assert_eq!(told(&shop, "one"), "");
 
-    import(
-        &shop,
-        "aside",
-        "2026-04-02",
-        &[(AMENDED.0, "Done.")],
-    );
+    import(&shop, "aside", "2026-04-02", &[(AMENDED.0, "Done.")]);
     let text = told(&shop, "two");
     let order = ["Use 70", "taken up again on 2026-04-02", "quality 82"].map(|part| text.find(part));
     assert!(order[0].is_some() && order.is_sorted(), "{text}");
