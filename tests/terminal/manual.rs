@@ -41,13 +41,17 @@ fn each_link_leads_to_a_file_and_its_heading() {
 }
 
 /// Runs each `$` line of the `console` blocks. What follows one must be in its output, with `...` for any text.
-/// The tutorial works in a clone of this repository. Here it gets the notes and the one crate that it touches, with
+/// The tutorial works in a clone of this repository. Here it gets some notes and the one crate that it touches, with
 /// no history, since the tests may run in a shallow clone or in none.
 #[cfg(unix)]
 #[test]
 fn the_tutorial_runs_as_written() {
     let (clone, tutorial) = (Checkout::new(&[]), page(Path::new("docs/tutorial.md")));
-    for file in [".tacit/memories", "server/disk"].iter().flat_map(|folder| files_below(&repository().join(folder))) {
+    // A debug build is slow to embed, so of the notes come only those that the steps could find.
+    let is_near =
+        |note: &std::path::PathBuf| ["server/disk", "Windows", "lock"].iter().any(|word| page(note).contains(word));
+    let notes = files_below(&repository().join(".tacit/memories")).into_iter().filter(is_near);
+    for file in notes.chain(files_below(&repository().join("server/disk"))) {
         clone.write(file.strip_prefix(repository()).unwrap().to_str().unwrap(), fs::read(&file).unwrap());
     }
     clone.commit("Copy");
