@@ -43,6 +43,7 @@ export default {
     await code.press("Apply…");
     await code.card.getByRole("button", { name: "Revert" }).first().waitFor();
     await code.goTo(`sessions/${chat.id}`, prompt);
+    await code.card.getByText("Details & provenance").click();
     await code.card.getByText("1 saved, 0 waiting").waitFor();
     project.tacit("model", "chat", "--off");
   },
