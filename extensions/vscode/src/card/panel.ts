@@ -149,7 +149,7 @@ export class CardPanel implements vscode.Disposable {
     const { address, redraw } = subject;
     if (!this.isVisible) return;
     this.outdated = this.loading === subject;
-    if (this.outdated) return;
+    if (this.loading === subject) return;
     const asked = redraw ? this.server.ask("tacit/ui/page", redraw) : address && this.server.ask("tacit/ui/card", { address });
     if (!asked) return;
     this.loading = subject;
