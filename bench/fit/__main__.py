@@ -10,7 +10,8 @@ Each FOLDER holds one kind of data, as JSON lines. The benchmark's 10,000 notes 
   Commits    commits.jsonl {repo: owner/name, commit, prompt, files, adr: path or earlier: commit}; needs --clones
 
 In weights.json, `prior` is where a weight starts and `hold` how firmly. With no hold, the weight is a rule, and is not fitted.
-A signal with `among` counts the likelier items at the same event that have one of those signals.
+A signal with `among` counts the likelier items at the same event that have one of those signals, and one with `after`
+those sent earlier in the task. One with a `budget` is a base, which is moved last until that set has so many `others` a task, or is `silent` so often where nothing is wanted.
 """
 
 import argparse
@@ -38,10 +39,10 @@ def main() -> None:
         subprocess.run(["cargo", "build", "--release", "--locked"], check=True)
     machine = Machine((arguments.bin or target / "release/tacit").resolve(), arguments.keep.resolve())
     tasks = plays.played(machine, arguments.folders, arguments.clones, arguments.again)
-    table = model.Table(tasks, RANKER / "weights.json")
-    print(table.report(table.held_out(), model.bar_in(RANKER / "chance.rs")))
+    table = model.Table(tasks, RANKER / "weights.json", model.bar_in(RANKER / "chance.rs"))
+    print(table.report(table.held_out()))
     if arguments.write:
-        table.write(table.fitted())
+        table.write()
 
 
 main()

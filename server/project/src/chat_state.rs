@@ -1,7 +1,6 @@
 //! What each chat has been sent and told. It is never synced: losing it costs only a repeat.
 
 use std::{
-    collections::HashSet,
     fs,
     path::{Path, PathBuf},
     time::Duration,
@@ -182,7 +181,8 @@ fn sent_file(workdir: &Workdir, chat: &str) -> PathBuf {
     ChatFiles::of(&workdir.environment, chat).0.with_extension("sent")
 }
 
-pub fn sent_to(workdir: &Workdir, chat: &str) -> HashSet<String> {
+/// The oldest first.
+pub fn sent_to(workdir: &Workdir, chat: &str) -> Vec<String> {
     fs::read_to_string(sent_file(workdir, chat)).unwrap_or_default().lines().map(str::to_owned).collect()
 }
 

@@ -1,6 +1,10 @@
 //! The one tokenizer behind every word index and query.
 
-use std::{cell::RefCell, collections::HashMap};
+use std::{
+    cell::RefCell,
+    collections::{HashMap, HashSet},
+    sync::LazyLock,
+};
 
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
@@ -51,7 +55,7 @@ pub fn for_each_word(text: &str, mut visit: impl FnMut(&str)) {
 
 /// The distinct words of a query that bear on its topic, in order. Empty if it has only stop words.
 pub fn key_words(query: &str) -> Vec<String> {
-    let (mut seen, is_foreign) = (std::collections::HashSet::new(), is_other_latin(query));
+    let (mut seen, is_foreign) = (HashSet::new(), is_other_latin(query));
     tokens(query)
         .filter(|token| !is_stop_word(token, is_foreign))
         .flat_map(token_words)
@@ -60,7 +64,8 @@ pub fn key_words(query: &str) -> Vec<String> {
 }
 
 pub(crate) fn is_stop_word(token: &str, is_other_latin: bool) -> bool {
-    STOP_WORDS.split(' ').any(|stop| token.eq_ignore_ascii_case(stop)) || is_foreign_grammar(token, is_other_latin)
+    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    ALL.contains(token.to_ascii_lowercase().as_str()) || is_foreign_grammar(token, is_other_latin)
 }
 
 /// Whether a query is one name from code, such as `refreshToken`, `get_user` or `Invoice::total`.

@@ -225,8 +225,7 @@ impl Step<'_> {
             let (located, on_topic) = (&item.located, self.on_topic(&item.located.entry.id));
             let with_action = self.moment.actions.iter().zip(self.by_action).enumerate().map(|(n, (action, found))| {
                 let hit = hit_in(found, &located.entry.id);
-                let likeness =
-                    Likeness { step_margin: found.margin(hit), is_command: action.path.is_empty(), ..on_topic };
+                let likeness = Likeness { step_margin: found.margin(hit), ..on_topic };
                 let probe = first_probe + usize::from(self.by_topic.is_some()) + n;
                 (hit.map_or(likeness, |hit| likeness.with_words(action, hit, in_code)), hit, Some(probe))
             });

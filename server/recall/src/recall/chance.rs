@@ -95,16 +95,11 @@ pub enum Signal {
     /// ln(1 + the step's words that it holds, each weighted by its rarity in the store and in the code).
     RareWords,
     StepCoverage,
-    /// It holds only one of them.
-    LoneWord,
     /// As `RareWords`, for those that stay on the changed lines.
     KeptWords,
     PathWords,
     NamesPath,
     NamesFolder,
-    Command,
-    /// A command's words are seldom in the code, however common they are at a terminal.
-    CommandRareWords,
     TopicCoverage,
     StepStoreSize,
     /// ln of how much longer its passage is than a short note. A long one holds more words by chance.
@@ -172,8 +167,6 @@ pub enum Signal {
     CommitAge,
     /// ln of how much longer its reason is than a short sentence, up to a paragraph.
     CommitReason,
-    /// ln of how much longer the text to send is than a paragraph.
-    CommitLength,
     /// ln of the files that it changed.
     CommitSize,
     /// None of its lines is left around the place.
@@ -188,8 +181,9 @@ pub enum Signal {
     /// log2(1 + the commits that are likelier at this moment).
     CommitOutranked,
     AdrOutranked,
-    StepOutranked,
-    AskedOutranked,
+    AskedAdrOutranked,
+    /// log2(1 + the ADRs that the chat was sent since its last prompt).
+    AdrsTold,
 }
 
 /// Each likelier item of its kind counts against an item, so that a moment brings the best and not all that are near.
@@ -227,12 +221,9 @@ impl Signal {
             Self::AnchorNamed => "the prompt names its code",
             Self::StepMargin | Self::AdrStepMargin => "it is near this step in meaning",
             Self::TopicMargin | Self::AdrTopicMargin | Self::ReadTopicMargin => "it is on the chat's topic",
-            Self::RareWords
-            | Self::CommandRareWords
-            | Self::StepCoverage
-            | Self::BareRareWords
-            | Self::AdrRareWords
-            | Self::AdrStepWords => "it has words that this step writes or runs",
+            Self::RareWords | Self::StepCoverage | Self::BareRareWords | Self::AdrRareWords | Self::AdrStepWords => {
+                "it has words that this step writes or runs"
+            }
             Self::KeptWords => "it has words of the lines that are edited",
             Self::NamesFolder => "it names the edited file's folder",
             Self::PathWords | Self::AdrPathWords => "it has words of the file's path",

@@ -33,7 +33,7 @@ use super::{
     candidates::Candidate,
     chance::{BAR, Signal, Signals},
     moment::Moment,
-    passage::excerpt,
+    passage::{GLIMPSE_CHARS, excerpt},
 };
 
 /// What a prompt or a read waits for git, once for each file.
@@ -51,9 +51,10 @@ const EMBEDDING: Duration = Duration::from_millis(60);
 const ANY_COSINE: f32 = 0.3;
 /// A commit that changes more files is about none of them.
 const BULK_FILES: usize = 50;
-/// A reason of up to this length is sent whole.
-const WHOLE_CHARS: usize = 1600;
-const PARAGRAPH_CHARS: f32 = 360.0;
+/// All of a message is about this code if its commit changed no more files than these: code, test and changelog.
+const FOCUSED_FILES: usize = 3;
+/// Such a reason is sent whole up to this length.
+const WHOLE_CHARS: usize = 1300;
 
 /// The names in a prompt that could only be from code.
 pub(super) fn names_in(prompt: &str) -> Vec<String> {
@@ -162,10 +163,7 @@ impl<'a> Past<'a> {
             found.signals.set(Signal::CommitSize, (files.max(1) as f32).ln());
             let located =
                 commits::located(catalog, &found.said).filter(|it| view.sees(Origin::Own, &it.entry.standing))?;
-            let passage = Passage { text: reason_of(&found.said, &words), location: Some(found.location) };
-            found
-                .signals
-                .set(Signal::CommitLength, (passage.text.chars().count() as f32 / PARAGRAPH_CHARS).ln().max(0.0));
+            let passage = Passage { text: reason_of(&found.said, files, &words), location: Some(found.location) };
             let evidence = Evidence { file_in_play: found.is_edit, ..Evidence::default() };
             let probe = if found.is_edit { probes.len().checked_sub(1) } else { (!probes.is_empty()).then_some(0) };
             Some(Candidate {
@@ -274,12 +272,12 @@ fn location(path: &RelPath, wrote: &Wrote) -> String {
 }
 
 /// Without its subject, which stands above it, unless that is all that it says.
-fn reason_of(said: &Said, words: &HashSet<&str>) -> String {
+fn reason_of(said: &Said, files: usize, words: &HashSet<&str>) -> String {
     let reason = said.reason();
     match reason.chars().count() {
         0 => said.subject.clone(),
-        1..=WHOLE_CHARS => reason.to_owned(),
-        _ => excerpt(&reason.split("\n\n").collect::<Vec<_>>(), words),
+        1..=WHOLE_CHARS if files <= FOCUSED_FILES => reason.to_owned(),
+        _ => excerpt(&reason.split("\n\n").collect::<Vec<_>>(), words, GLIMPSE_CHARS),
     }
 }
 

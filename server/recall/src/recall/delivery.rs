@@ -28,7 +28,7 @@ use super::{
     recall_settings,
     render::Text,
     second_opinion::second_opinion,
-    tally,
+    tally, told,
     trace::{self, Outcome, Trace},
 };
 use crate::search;
@@ -65,19 +65,22 @@ pub(super) fn deliver(
     view: &View,
     request: &Recall,
     files: &[RelPath],
-    Gathered { candidates, probes, .. }: Gathered,
+    Gathered { mut candidates, probes, .. }: Gathered,
     trace: &mut Trace,
 ) -> Result<Recalled> {
+    let sent = request.chat.as_deref().map(|chat| chat_state::sent_to(catalog, chat)).unwrap_or_default();
+    let mut marks = Vec::from_iter(told::restart(&sent).filter(|_| !request.prompt.is_empty()));
+    if request.prompt.is_empty() {
+        told::weigh(&sent, &mut candidates);
+    }
     let (mut ranked, settings, nothing) = (ranked(candidates), recall_settings(catalog)?, Probe::new("", None));
     let probe_of = |candidate: &Candidate| candidate.probe.map_or(&nothing, |probe| &probes[probe]);
     let opinions: HashMap<_, _> = second_opinion(catalog, call, &mut ranked, &probes, trace)?;
     let most = if request.prompt.is_empty() { settings.max_items.min(UNASKED_ITEMS) } else { settings.max_items };
     let mut text = Text::new(request.limit.unwrap_or(most), request.max_chars.unwrap_or(settings.max_chars));
     let mut restraint = Restraint::new(catalog, call)?;
-    let sent = request.chat.as_deref().map(|chat| chat_state::sent_to(catalog, chat)).unwrap_or_default();
     let words: HashSet<&str> = probes.iter().flat_map(|probe| &probe.words).map(String::as_str).collect();
-    let (mut recalled, mut marks, mut said, mut relevant) =
-        (Recalled::nothing(), Vec::new(), HashSet::new(), Vec::new());
+    let (mut recalled, mut said, mut relevant) = (Recalled::nothing(), HashSet::new(), Vec::new());
     let (patience, shown) = (call.patience(), ranked.iter().filter(|it| it.passes).count() + MOST_MISSES);
     for (place, Ranked { mut candidate, chance, passes }) in ranked.into_iter().enumerate() {
         let probe = probe_of(&candidate);
@@ -103,6 +106,7 @@ pub(super) fn deliver(
                 relevant.extend(matches!(outcome, Outcome::Sent | Outcome::AlreadySent).then(|| entry.clone()));
                 if outcome == Outcome::Sent {
                     marks.push(sent_mark(entry));
+                    marks.extend(item.details.adr().map(|_| told::ADR.to_owned()));
                     recalled.items.push(item);
                 }
                 outcome

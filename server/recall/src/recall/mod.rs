@@ -23,6 +23,7 @@ mod second_opinion;
 mod signals;
 mod tally;
 mod threads;
+mod told;
 mod trace;
 
 use std::time::Instant;

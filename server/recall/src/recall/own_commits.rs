@@ -1,7 +1,5 @@
 //! Keeps a chat from being told the commit messages that it wrote itself.
 
-use std::collections::HashSet;
-
 use jiff::Timestamp;
 use tacit_model::{Entry, Folder};
 
@@ -15,12 +13,12 @@ pub(super) fn mark_of(command: &str, now: Timestamp) -> Option<String> {
     after_git.any(|word| word == "commit").then(|| format!("{MARK}{}", now.as_second()))
 }
 
-pub(super) fn is_own(entry: &Entry, held: &HashSet<String>) -> bool {
+pub(super) fn is_own(entry: &Entry, held: &[String]) -> bool {
     let made = entry.generated.at.filter(|_| entry.standing.folder == Folder::History);
     made.is_some_and(|made| was_committing(made, held))
 }
 
-fn was_committing(made: Timestamp, held: &HashSet<String>) -> bool {
+fn was_committing(made: Timestamp, held: &[String]) -> bool {
     let mut times = held.iter().filter_map(|mark| mark.strip_prefix(MARK)?.parse::<i64>().ok());
     times.any(|announced| (0..=COMMAND_SECONDS).contains(&(made.as_second() - announced)))
 }
@@ -32,7 +30,7 @@ mod tests {
     #[test]
     fn only_a_commit_made_by_the_chats_command_is_its_own() {
         let at = |seconds| Timestamp::from_second(seconds).unwrap();
-        let held = HashSet::from_iter(mark_of("make test && git -C web commit -m 'Cap it'", at(1000)));
+        let held = Vec::from_iter(mark_of("make test && git -C web commit -m 'Cap it'", at(1000)));
         assert_eq!([999, 1000, 1060, 2000].map(|made| was_committing(at(made), &held)), [false, true, true, false]);
         assert_eq!(["git push", "make commit"].map(|command| mark_of(command, at(1000))), [None, None]);
     }

@@ -10,26 +10,30 @@ use tacit_text::{OVERVIEW_CHARS, chunks, key_words};
 
 /// Of a longer text, whole paragraphs or sentences up to this length are sent.
 const EXCERPT_CHARS: usize = 600;
+/// The same for a text on a wide subject, most of which is about other things than the moment.
+pub(super) const GLIMPSE_CHARS: usize = 340;
 
 /// `words` are the moment's. `hit` has been read from its file again.
 pub(super) fn rule_of(hit: &Hit, words: &HashSet<&str>) -> String {
     let entry = &hit.located.entry;
     if adr::is_decision(&hit.located) {
         let adr = Adr::read(&hit.located.file, &entry.text);
-        return Some(excerpt(&adr.decision(), words)).filter(|text| !text.is_empty()).unwrap_or(adr.summary);
+        return Some(excerpt(&adr.decision(), words, GLIMPSE_CHARS))
+            .filter(|text| !text.is_empty())
+            .unwrap_or(adr.summary);
     }
     match entry.standing.folder {
         // A lesson was tested as a whole, from its start.
         Folder::Learning => entry.overview.clone(),
         _ if hit.passage.location.is_some() => hit.passage.text.clone(),
         _ if entry.text.chars().nth(OVERVIEW_CHARS).is_none() => entry.text.clone(),
-        _ => excerpt(&hit.passage.text.split("\n\n").collect::<Vec<_>>(), words),
+        _ => excerpt(&hit.passage.text.split("\n\n").collect::<Vec<_>>(), words, EXCERPT_CHARS),
     }
 }
 
 /// The block with the most of `words`, else the first, and the blocks after it that still fit.
-pub(super) fn excerpt(blocks: &[&str], words: &HashSet<&str>) -> String {
-    let pieces: Vec<&str> = blocks.iter().flat_map(|block| chunks(block.trim(), EXCERPT_CHARS)).collect();
+pub(super) fn excerpt(blocks: &[&str], words: &HashSet<&str>, most_chars: usize) -> String {
+    let pieces: Vec<&str> = blocks.iter().flat_map(|block| chunks(block.trim(), most_chars)).collect();
     let held: Vec<Vec<String>> = pieces.iter().map(|piece| key_words(piece)).collect();
     // A word that every block has is the item's subject, and points at none of them.
     let worth = |word: &String| 1.0 / held.iter().filter(|piece| piece.contains(word)).count() as f32;
@@ -46,7 +50,7 @@ pub(super) fn excerpt(blocks: &[&str], words: &HashSet<&str>) -> String {
     let mut length = 0;
     let fitting = pieces.iter().enumerate().skip(lead.unwrap_or(best)).take_while(|(at, piece)| {
         length += piece.chars().count();
-        *at <= best || length <= EXCERPT_CHARS
+        *at <= best || length <= most_chars
     });
     fitting.map(|(_, piece)| *piece).collect::<Vec<_>>().join("\n")
 }
@@ -64,7 +68,7 @@ mod tests {
             "Retries:",
             "- A refund is never retried, since it would pay twice.",
         ];
-        let about = |words: &[&'static str]| excerpt(&blocks, &words.iter().copied().collect());
+        let about = |words: &[&'static str]| excerpt(&blocks, &words.iter().copied().collect(), EXCERPT_CHARS);
         assert_eq!(about(&["refund", "pay"]), "Retries:\n- A refund is never retried, since it would pay twice.");
         assert!(about(&["walrus"]).starts_with("We use one broker"));
     }

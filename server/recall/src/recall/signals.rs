@@ -96,12 +96,10 @@ pub(super) struct Likeness {
     pub topic_coverage: f32,
     pub rare_words: f32,
     pub coverage: f32,
-    pub is_lone_word: bool,
     pub kept_words: f32,
     pub path_words: f32,
     pub names_file: bool,
     pub names_folder: bool,
-    pub is_command: bool,
 }
 
 impl Likeness {
@@ -113,7 +111,6 @@ impl Likeness {
         let (names_file, names_folder) = names(&hit.passage.text, &action.path);
         Self {
             rare_words: rare(&action.words),
-            is_lone_word: held(&action.words).count() == 1,
             kept_words: rare(&action.kept_words),
             names_file,
             names_folder,
@@ -131,13 +128,10 @@ impl Likeness {
         signals.set(Signal::TopicCoverage, self.topic_coverage);
         signals.set(Signal::RareWords, self.rare_words);
         signals.set(Signal::StepCoverage, self.coverage);
-        signals.set(Signal::LoneWord, self.is_lone_word);
         signals.set(Signal::KeptWords, self.kept_words);
         signals.set(Signal::PathWords, self.path_words);
         signals.set(Signal::NamesPath, self.names_file);
         signals.set(Signal::NamesFolder, self.names_folder);
-        signals.set(Signal::Command, self.is_command);
-        signals.set(Signal::CommandRareWords, if self.is_command { self.rare_words } else { 0.0 });
         signals.set(Signal::StepStoreSize, store_size(among.max(70)) - store_size(70));
         signals.set(Signal::Length, (chars as f32 / SHORT_NOTE_CHARS).ln().max(0.0));
         if self.step_margin.is_none() {
