@@ -48,7 +48,7 @@ class Talk:
             while file.tell() < size:
                 for role, content in self.exchange(str(project.root / "jobs.py"), calls):
                     at = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(1_780_000_000 + number))
-                    line = {"type": role, "sessionId": chat, "cwd": str(project.root), "timestamp": at}
+                    line: dict[str, Json] = {"type": role, "sessionId": chat, "cwd": str(project.root), "timestamp": at}
                     line |= {"uuid": f"{chat}-{number}", "parentUuid": f"{chat}-{number - 1}" if number else None}
                     print(json.dumps(line | {"message": {"role": role, "content": content}}), file=file)
                     number += 1
@@ -73,7 +73,7 @@ def _all(project: Project, talk: Talk) -> Iterator[Figure]:
     prompt = talk.text(1)
     project.hook("before", prompt)
     importing = project.start("session", "import", "--all")
-    started, hooks = time.perf_counter(), []
+    started, hooks = time.perf_counter(), list[float]()
     while is_running(importing):
         hooks.append(milliseconds(lambda: project.hook(f"beside{len(hooks)}", prompt)))
         time.sleep(1)

@@ -203,6 +203,10 @@ fn existing(path: &Path, schema: &str) -> rusqlite::Result<Option<Connection>> {
     connection.busy_timeout(patience())?;
     connection.set_prepared_statement_cache_capacity(64);
     connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")?;
+    // Mapping spares a hook the copy of each page. A server outlives files, and must not die of one that is cut short.
+    if IS_HURRIED.load(Ordering::Relaxed) {
+        connection.pragma_update(None, "mmap_size", 1 << 30)?;
+    }
     Ok(has_schema(&connection, schema)?.then_some(connection))
 }
 

@@ -1,4 +1,4 @@
-//! Runs a BERT-shaped ONNX model.
+//! The threads that models run on, and the run of a BERT-shaped ONNX model.
 
 use std::{
     num::NonZero,
@@ -27,13 +27,12 @@ thread_local! {
     static UNDERSTUDY: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1));
 }
 
-/// The model's first output, flattened. `segments` says for each id which text of a pair it belongs to.
-pub(crate) fn run(model: &Model, ids: &[i32], segments: &[i32], cores: Cores) -> Result<Vec<f32>> {
+pub(crate) fn on(cores: Cores, work: impl FnOnce(Arc<ThreadPool>) -> Result<Vec<f32>> + Send) -> Result<Vec<f32>> {
     let pool = match cores {
         Cores::One => UNDERSTUDY.with(Arc::clone),
         Cores::Several => TEAM.clone(),
     };
-    let work = || run_in(pool, model, ids, segments);
+    let work = || work(pool);
     if rayon::current_thread_index().is_none() {
         return work();
     }
@@ -41,7 +40,8 @@ pub(crate) fn run(model: &Model, ids: &[i32], segments: &[i32], cores: Cores) ->
     thread::scope(|scope| scope.spawn(work).join()).unwrap_or_else(|_| Err(Error::internal("the model panicked")))
 }
 
-fn run_in(pool: Arc<ThreadPool>, model: &Model, ids: &[i32], segments: &[i32]) -> Result<Vec<f32>> {
+/// The model's first output, flattened. `segments` says for each id which text of a pair it belongs to.
+pub(crate) fn run(pool: Arc<ThreadPool>, model: &Model, ids: &[i32], segments: &[i32]) -> Result<Vec<f32>> {
     let mask = vec![1; ids.len()];
     let mut inputs = Vec::new();
     for (name, values) in [("input_ids", ids), ("attention_mask", &mask), ("token_type_ids", segments)] {

@@ -46,7 +46,8 @@ impl CrossEncoder {
         let first = [vec![start], self.tokenizer.ids(question, QUESTION_TOKENS), vec![separator]].concat();
         let second = [self.tokenizer.ids(passage, PASSAGE_TOKENS), vec![separator]].concat();
         let segments = [vec![0; first.len()], vec![1; second.len()]].concat();
-        match bert::run(&self.model, &[first, second].concat(), &segments, bert::Cores::One)?[..] {
+        match bert::on(bert::Cores::One, |pool| bert::run(pool, &self.model, &[first, second].concat(), &segments))?[..]
+        {
             [score] if score.is_finite() => Ok(score),
             [irrelevant, relevant] if (relevant - irrelevant).is_finite() => Ok(relevant - irrelevant),
             _ => Err(Error::invalid(

@@ -11,7 +11,6 @@ mod embedder;
 mod http;
 mod literacy;
 mod minilm;
-mod onnx;
 #[cfg(feature = "fastembed")]
 mod runtime;
 pub mod usage;

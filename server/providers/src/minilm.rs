@@ -1,29 +1,23 @@
-//! The built-in embedder: all-MiniLM-L6-v2, quantized, run by rten.
+//! The built-in embedder: all-MiniLM-L6-v2, quantized.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::{
-        OnceLock,
-        atomic::{AtomicUsize, Ordering},
-    },
-};
+use std::{fs::File, path::Path};
 
-use rten::{Model, ModelOptions};
+use memmap2::Mmap;
 use tacit_disk::read_bounded;
-use tacit_model::{Cancel, Code, Error, Progress, Result};
+use tacit_encoder::Encoder;
+use tacit_model::{Cancel, Code, Error, OrLog, Progress, Result};
 
 use crate::{
     Embedder, HUB,
     bert::{self, Cores},
     download::{Pinned, take_turn},
     embedder::unit,
-    onnx,
     wordpiece::WordPiece,
 };
 
 const REPOSITORY: &str = "Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9";
 
-/// The hub's `onnx/model_quantized.onnx`, under the only kind of name that rten maps weights from.
+/// The hub's `onnx/model_quantized.onnx`.
 const WEIGHTS: Pinned = Pinned {
     name: "model.onnx_data",
     size: 22_972_370,
@@ -35,34 +29,30 @@ const TOKENIZER: Pinned = Pinned {
     sha256: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 };
 /// These two are made from the two above, because they load many times faster.
-const GRAPH: Pinned = Pinned {
-    name: "graph-1.onnx",
-    size: 440_873,
-    sha256: "427b0478152ed317fab9cffaea069ca22770a5479fb3fe53e2b3f88c1a5c4765",
+const ENCODER: Pinned = Pinned {
+    name: "encoder-1.bin",
+    size: 22_740_492,
+    sha256: "9fda62e4c47a13672d847de96c61f42ade066838950ea969cd479dd2c3fcaccc",
 };
 const VOCABULARY: Pinned = Pinned {
     name: "vocabulary-1.tsv",
     size: 403_530,
     sha256: "dc54589a3bee3733aab71b04dfff4cf4a243e4370dec40cb78bbea7e720cb320",
 };
-const NEEDED: [Pinned; 3] = [WEIGHTS, GRAPH, VOCABULARY];
+/// Loading makes `ENCODER` again if need be.
+const NEEDED: [Pinned; 2] = [WEIGHTS, VOCABULARY];
 
 /// The model was tuned on texts of this length, and cost grows faster than length.
 const TOKENS: usize = 256;
-/// Packing the weights costs about as much as it saves in this many runs. A hook never gets that far.
-const RUNS_BEFORE_PACKING: usize = 8;
 
 pub struct MiniLm {
-    folder: PathBuf,
     tokenizer: WordPiece,
-    mapped: Model,
-    packed: OnceLock<Option<Model>>,
-    runs: AtomicUsize,
+    encoder: Encoder,
 }
 
 impl MiniLm {
     pub const IDENTITY: &str = "minilm-l6-v2-q8";
-    pub const DIMENSIONS: usize = 384;
+    pub const DIMENSIONS: usize = tacit_encoder::DIMENSIONS;
 
     /// Whether `load` is worth trying. Only sizes are looked at.
     pub fn is_present(models: &Path) -> bool {
@@ -96,11 +86,11 @@ impl MiniLm {
         };
         let tokenizer = obtain(TOKENIZER, TOKENIZER.name, "Downloading the vocabulary")?;
         let weights = obtain(WEIGHTS, "onnx/model_quantized.onnx", "Downloading the embedding model")?;
+        if !ENCODER.is_whole(&folder) {
+            ENCODER.write(&folder, &tacit_encoder::prepare(&weights).unwrap_or_default())?;
+        }
         if !VOCABULARY.is_whole(&folder) {
             VOCABULARY.write(&folder, &WordPiece::table(&tokenizer).unwrap_or_default())?;
-        }
-        if !GRAPH.is_whole(&folder) {
-            GRAPH.write(&folder, &onnx::graph_only(&weights, WEIGHTS.name).unwrap_or_default())?;
         }
         if is_whole() { Ok(()) } else { Err(damaged(&folder)) }
     }
@@ -108,14 +98,14 @@ impl MiniLm {
     /// Fails with `unavailable` if the model was never fetched, and with `damaged` if `fetch` has to repair it.
     pub fn load(models: &Path) -> Result<Self> {
         let folder = models.join(Self::IDENTITY);
-        if !folder.join(GRAPH.name).exists() {
+        if !folder.join(VOCABULARY.name).exists() {
             let hint = "Run `tacit index` to download it.";
             return Err(Error::new(Code::Unavailable, "the embedding model is not downloaded", hint));
         }
-        let mapped = open(&folder, false).filter(|_| VOCABULARY.is_whole(&folder)).ok_or_else(|| damaged(&folder))?;
+        let encoder = Self::is_whole(models).then(|| encoder(&folder)).flatten().ok_or_else(|| damaged(&folder))?;
         let table = read_bounded(&folder.join(VOCABULARY.name), VOCABULARY.size)?;
         let tokenizer = WordPiece::new(table).ok_or_else(|| damaged(&folder))?;
-        Ok(Self { folder, tokenizer, mapped, packed: OnceLock::new(), runs: AtomicUsize::new(0) })
+        Ok(Self { tokenizer, encoder })
     }
 
     /// The ids that the model is given for `text`.
@@ -125,23 +115,10 @@ impl MiniLm {
 
     fn embed_on(&self, cores: Cores, text: &str) -> Result<Vec<f32>> {
         let ids = self.tokens(text);
-        let states = bert::run(self.model(), &ids, &vec![0; ids.len()], cores)?;
         // The sum over the tokens has the direction of their mean.
-        let mut sum = vec![0.0; Self::DIMENSIONS];
-        for state in states.chunks_exact(Self::DIMENSIONS) {
-            for (total, value) in sum.iter_mut().zip(state) {
-                *total += value;
-            }
-        }
-        unit(sum)
-    }
-
-    fn model(&self) -> &Model {
-        // One caller packs, and the others go on meanwhile.
-        if self.runs.fetch_add(1, Ordering::Relaxed) == RUNS_BEFORE_PACKING {
-            self.packed.get_or_init(|| open(&self.folder, true));
-        }
-        self.packed.get().and_then(Option::as_ref).unwrap_or(&self.mapped)
+        unit(bert::on(cores, |pool| {
+            pool.run(|| self.encoder.encode(&ids)).ok_or_else(|| Error::internal("the model failed"))
+        })?)
     }
 }
 
@@ -159,18 +136,21 @@ impl Embedder for MiniLm {
     }
 
     fn embed_query(&self, text: &str) -> Result<Vec<f32>> {
-        // A hook never gets as far as packing, and needs its other cores for the files.
-        self.embed_on(if self.packed.get().is_some() { Cores::Several } else { Cores::One }, text)
+        self.embed_on(Cores::Several, text)
     }
 }
 
-#[expect(unsafe_code, reason = "mapping a file")]
-fn open(folder: &Path, pack: bool) -> Option<Model> {
-    if !(WEIGHTS.is_whole(folder) && GRAPH.is_whole(folder)) {
-        return None;
+fn encoder(folder: &Path) -> Option<Encoder> {
+    if !ENCODER.is_whole(folder) {
+        let prepared = tacit_encoder::prepare(&WEIGHTS.read(folder)?)?;
+        ENCODER.write(folder, &prepared).or_log("keep the prepared model");
+        return Some(Encoder::new(prepared));
     }
-    // SAFETY: a mapped file must not change. Tacit replaces these files by renaming, and never writes into them.
-    unsafe { ModelOptions::with_all_ops().prepack_weights(pack).load_mmap(folder.join(GRAPH.name)) }.ok()
+    let file = File::open(folder.join(ENCODER.name)).ok()?;
+    #[expect(unsafe_code, reason = "mapping a file")]
+    // SAFETY: a mapped file must not change. Tacit replaces this one by renaming, and never writes into it.
+    let mapped = unsafe { Mmap::map(&file) };
+    mapped.ok().map(Encoder::new)
 }
 
 fn damaged(folder: &Path) -> Error {

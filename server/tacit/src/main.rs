@@ -14,6 +14,10 @@ mod setup;
 
 use std::process::ExitCode;
 
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     #[cfg(feature = "fastembed")]
     #[expect(unsafe_code, reason = "newer ONNX Runtimes send telemetry unless the environment forbids it")]

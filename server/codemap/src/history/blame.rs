@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_model::{Lines, RelPath};
 
-use super::{Gap, Hunk, Past, Said, Touched, hunks, message::Message, repository::Logged};
+use super::{Gap, Hunk, Past, Said, Touched, hunks, message::Message, repository::Logged, touched::Listed};
 
 /// Bounds the memory of one run of git.
 const COMMITS_A_RUN: usize = 400;
@@ -212,17 +212,21 @@ impl Walk<'_> {
         let range = until.map_or(rest.commit.clone(), |until| format!("{until}..{}", rest.commit));
         let most = format!("--max-count={COMMITS_A_RUN}");
         let listed = until.is_none().then(|| self.past.listed(self.touched, &rest.commit, &rest.paths, COMMITS_A_RUN));
-        let listed = listed.flatten();
-        let mut arguments = vec!["--patch", "--unified=0", "--full-index", "-m", "-M"];
-        match &listed {
-            Some(listed) => {
-                arguments.extend(["--no-walk=unsorted"].into_iter().chain(listed.ids.iter().map(|id| &**id)))
-            }
-            None => arguments.extend([&*most, &range]),
-        }
-        arguments.extend(["--"].into_iter().chain(rest.paths.iter().map(RelPath::as_str)));
-        let logged = self.past.log(&arguments);
-        let has_more = listed.as_ref().map_or(logged.len() >= COMMITS_A_RUN, |listed| listed.has_more);
+        let log = |commits: Vec<&str>| {
+            let paths = rest.paths.iter().map(RelPath::as_str).collect();
+            self.past
+                .log(&[vec!["--patch", "--unified=0", "--full-index", "-m", "-M"], commits, vec!["--"], paths].concat())
+        };
+        let by_list = listed.flatten().and_then(|Listed { ids, has_more }| {
+            let logged = log(["--no-walk=unsorted"].into_iter().chain(ids.iter().map(String::as_str)).collect());
+            // A list that ends early may have only one side of a merge.
+            let is_lopsided = has_more && ids.len() < COMMITS_A_RUN && logged.iter().any(|it| it.parents.len() > 1);
+            (!is_lopsided).then_some((has_more, logged))
+        });
+        let (has_more, logged) = by_list.unwrap_or_else(|| {
+            let logged = log(vec![&most, &range]);
+            (logged.len() >= COMMITS_A_RUN, logged)
+        });
         // Branches fork and join, so a patch is placed by the text that it made.
         let mut texts: HashMap<&str, Places> = HashMap::new();
         let (from, mut main_line, mut made_by) = (rest.commit.clone(), rest.blob.clone(), None);

@@ -86,7 +86,8 @@ impl Key {
         FileId(self.0 >> FileId::ORDINAL_BITS)
     }
 
-    fn ordinal(self) -> usize {
+    /// From 1 for a chunk. 0 stands for the file as a whole.
+    pub fn ordinal(self) -> usize {
         (self.0 - self.file().key(0).0) as usize
     }
 }

@@ -140,7 +140,8 @@ impl Snapshot {
             let Some(file) = self.by_id(key.file()) else { continue };
             let named = named.get(&key);
             let signals = |key: Key| Signals {
-                cosine: cosines.get(&key).copied(),
+                // Files get their vectors long before their chunks.
+                cosine: cosines.get(&key).or_else(|| cosines.get(&key.file().key(0))).copied(),
                 bm25: by_words.scores.get(&key).copied().unwrap_or(0.0),
                 exact_symbol: named.is_some_and(|named| named.exact),
             };

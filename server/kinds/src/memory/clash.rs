@@ -28,7 +28,7 @@ const ADOPTING: &str = "use uses used using add adds added adding install instal
 const MEANS: &str = "with via through";
 /// They narrow no rule.
 const UNSPECIFIC: &str = "dependency dependencies library package project repo repository codebase new anywhere \
-    everywhere store stored keep kept represent represented treat treated";
+    everywhere make store stored keep kept represent represented treat treated";
 const BANS: [(&str, &str); 4] = [
     (" banned", " not allowed"),
     (" forbidden", " not allowed"),

@@ -63,7 +63,7 @@ pub fn save_chat(catalog: &Catalog, call: &Call, request: SaveChat) -> Result<()
     let said: Vec<Turn> = said.filter(|turn| !turn.text.is_empty()).collect();
     let outcome = change_chat(catalog, saved, Damage::Stops, &mut |file| changed.push(file), |header, turns| {
         header.name = request.chat;
-        header.has_edits |= turns.is_empty();
+        header.has_edits |= header.turns == 0;
         if let Viewer::Agent { name } = &call.viewer {
             header.agent.clone_from(name);
         }

@@ -24,6 +24,9 @@ const QUICK_CATCH_UP: Duration = Duration::from_millis(120);
 
 const THOROUGH_CATCH_UP: Duration = Duration::from_secs(2);
 
+/// A search that would wait for the model also waits, once, for so many files to get a vector each: some seconds a thousand.
+const MOST_FILES_AWAITED: usize = 2500;
+
 /// Vectors are saved this often, so a kill loses little.
 const CHUNKS_A_BATCH: usize = 64;
 
@@ -67,7 +70,13 @@ pub fn embed_code(catalog: &Catalog, call: &Call) -> Result<()> {
 /// Before a search, so that a file saved a moment ago is found by meaning too.
 pub(super) fn catch_up_code(catalog: &Catalog, call: &Call, project: &Project, snapshot: &Snapshot) -> Result<()> {
     let (_, missing) = with_code_vectors(catalog, project, |vectors| vectors.missing(snapshot))?;
-    if missing.is_empty() || missing.len() > SMALL_BACKLOG {
+    if missing.len() > SMALL_BACKLOG {
+        let files = whole_files(&missing);
+        let is_awaited = call.downloads && call.deadline.is_none() && files.len() <= MOST_FILES_AWAITED;
+        let pace = Pace { threads: all_cores(), stop: None, goes_on: &|| true };
+        return embed_keys(catalog, call, project, snapshot, if is_awaited { files } else { &[] }, pace);
+    }
+    if missing.is_empty() {
         return Ok(());
     }
     let stop =
@@ -77,14 +86,20 @@ pub(super) fn catch_up_code(catalog: &Catalog, call: &Call, project: &Project, s
     with_code_vectors(catalog, project, |vectors| vectors.prune(snapshot))
 }
 
-/// Says so if `found` has code, and much of the current project's code is still found by words only.
+/// Says so if `found` has code, and much of the current project's code still lacks its vectors.
 pub fn unembedded_code_notice(workdir: &Workdir, found: &[Item]) -> Option<String> {
     found.iter().find(|item| item.kind == KIND)?;
     let (project, snapshot) = (workdir.project()?, code_as_indexed(workdir)?);
-    let (have, missing) = with_code_vectors(workdir, project, |vectors| vectors.missing(&snapshot)).ok()?;
-    let percent = (100 * missing.len()).div_ceil((have + missing.len()).max(1));
-    (missing.len() > SMALL_BACKLOG)
-        .then(|| format!("{percent}% of the code was searched by words only. `tacit index` embeds the rest."))
+    let (_, missing) = with_code_vectors(workdir, project, |vectors| vectors.missing(&snapshot)).ok()?;
+    let percent = (100 * whole_files(&missing).len()).div_ceil(snapshot.files().count().max(1));
+    (missing.len() > SMALL_BACKLOG).then(|| match percent {
+        0 => "Meaning was judged file by file. `tacit index` embeds each function too.".to_owned(),
+        _ => format!("{percent}% of the code was searched by words only. `tacit index` embeds the rest."),
+    })
+}
+
+fn whole_files(missing: &[Key]) -> &[Key] {
+    &missing[..missing.partition_point(|key| key.ordinal() == 0)]
 }
 
 fn missing_vectors(workdir: &Workdir, project: &Project, snapshot: &Snapshot) -> Result<(usize, Vec<Key>)> {

@@ -101,7 +101,7 @@ fn a_damaged_file_is_refused_and_then_repaired() {
     let (hub, models) = (Server::start(hub_file), tempfile::tempdir().unwrap());
     fetch(&hub, models.path()).unwrap();
     let right = MiniLm::load(models.path()).unwrap().embed("cents").unwrap();
-    for (name, cut) in [("model.onnx_data", false), ("graph-1.onnx", true), ("vocabulary-1.tsv", false)] {
+    for (name, cut) in [("model.onnx_data", false), ("vocabulary-1.tsv", true)] {
         let path = models.path().join(MiniLm::IDENTITY).join(name);
         let mut bytes = fs::read(&path).unwrap();
         let middle = bytes.len() / 2;
@@ -115,6 +115,8 @@ fn a_damaged_file_is_refused_and_then_repaired() {
         fetch(&hub, models.path()).unwrap();
         assert_eq!(MiniLm::load(models.path()).unwrap().embed("cents").unwrap(), right);
     }
+    fs::write(models.path().join(MiniLm::IDENTITY).join("encoder-1.bin"), "cut short").unwrap();
+    assert_eq!(MiniLm::load(models.path()).unwrap().embed("cents").unwrap(), right);
     assert_eq!(hub.requests().len(), 3, "only the weights are downloaded again");
 }
 

@@ -20,8 +20,9 @@ use tacit_project::Call;
 const SAME_MATTER: f32 = 0.4;
 const SAME_MATTER_AMENDED: f32 = 0.22;
 
-/// Later pieces that hold less of a conclusion's words than this are not followed.
+/// A later piece is followed if it holds this share of a conclusion's words, or so many: an amendment may be short.
 const LATER_COVERAGE: f32 = 0.15;
+const LATER_WORDS: usize = 4;
 const LATER_PIECES: usize = 12;
 const LATER_THREADS: usize = 3;
 
@@ -130,7 +131,8 @@ impl Threads<'_> {
         let stores = vec![thread.located.store.clone()];
         let reach = Reach { folder: Some(Folder::Sessions), since: Some(since), ..Reach::of(stores) };
         let hits = matching::matching(self.catalog, self.call, self.view, &reach, &probe, LATER_PIECES)?;
-        let hits = hits.iter().filter(|hit| hit.evidence.coverage >= LATER_COVERAGE && !thread.holds(&hit.located));
+        let is_near = |hit: &&Hit| hit.evidence.coverage >= LATER_COVERAGE || hit.evidence.words >= LATER_WORDS;
+        let hits = hits.iter().filter(is_near).filter(|hit| !thread.holds(&hit.located));
         let topic: Topic = thread.conclusion.topic();
         let goes_on = |later: &Thread| {
             let bar = if later.conclusion.amends { SAME_MATTER_AMENDED } else { SAME_MATTER };
