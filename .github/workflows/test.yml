@@ -1,5 +1,5 @@
-# The tests on the systems that scripts/test does not run on.
-name: macOS and Windows
+# What scripts/test leaves out: macOS, Windows, and the build with the fastembed feature.
+name: Other builds
 
 on:
   push:
@@ -22,6 +22,16 @@ env:
   RUSTUP_TOOLCHAIN: "1.95.0"
 
 jobs:
+  fastembed:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
+      - run: scripts/test-fastembed
+
   test:
     name: ${{ matrix.runner }}
     strategy:

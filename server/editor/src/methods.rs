@@ -28,7 +28,7 @@ macro_rules! methods {
 methods! {
     "tacit/ui/children", Query, "", ChildrenParams => Children, |engine, call, it| browse::ui_children(engine, call, &it);
     "tacit/ui/card", Query, "", CardParams => Card, |engine, call, it| card::ui_card(engine, call, &it.address);
-    "tacit/ui/page", Query, "/target", Invocation => Card, |engine, call, it| perform::ui_page(engine, call, it);
+    "tacit/ui/page", Query, "/target", Invocation => Card, perform::ui_page;
     "tacit/ui/search", QuickQuery, "/within", SearchParams => Found, |engine, call, it| browse::ui_search(engine, call, &it);
     "tacit/ui/actions", QuickQuery, "", Target => Vec<Button>, |engine, call, it| perform::ui_actions(engine, call, &it);
     "tacit/ui/form", Query, "/target", Invocation => Form, |engine, call, it| perform::ui_form(engine, call, &it);

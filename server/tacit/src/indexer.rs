@@ -131,6 +131,9 @@ impl Inbox {
     }
 }
 
+/// The work that waits for a marker file, and the question that does, if any.
+type Marker = (Busy, Option<Sender<Vec<RelPath>>>);
+
 /// The indexer's own thread, which only does what is quick.
 struct EventLoop {
     engine: Arc<Engine>,
@@ -145,7 +148,7 @@ struct EventLoop {
     /// Whether it holds the lease, and watches what there is of a checkout.
     has_checkout: bool,
     /// Files that we wrote to see their events arrive, after all earlier ones.
-    markers: HashMap<PathBuf, (Busy, Option<Sender<Vec<RelPath>>>)>,
+    markers: HashMap<PathBuf, Marker>,
     /// What no question has been told of yet.
     untold: Change,
     warned: bool,

@@ -19,7 +19,6 @@ use super::{
     chance::{self, Signal, Signals},
     chats::{self, chat_candidates},
     commits::Past,
-    decisions::Bearings,
     linked::{Linked, linked},
     moment::Moment,
     signals::{self, Likeness, Matches},
@@ -120,17 +119,13 @@ fn from_stores(
     let by_step = found.split_off(moment.questions.len());
     let mut candidates = Vec::new();
     for (probe, found) in found.into_iter().enumerate() {
-        let bearings =
-            LazyCell::new(|| Bearings::at_prompt(&adr::decision_log(call, &catalog.own.team), &probes[probe].text));
-        let asked = |hit: Hit| {
+        let asked = |hit: &Hit| {
             let mut signals = signals::asked(&hit.evidence);
-            if adr::is_decision(&hit.located) {
-                signals.set(Signal::AskedAdr, true);
-                bearings.add_to(&hit.located.file, &mut signals);
-            }
-            Candidate { signals, hit, probe: Some(probe) }
+            signals.set(Signal::StandsClear, found.clearance(hit));
+            signals.set(Signal::AskedAdr, adr::is_decision(&hit.located));
+            Candidate { signals, hit: hit.clone(), probe: Some(probe) }
         };
-        candidates.extend(found.hits.into_iter().map(asked));
+        candidates.extend(found.hits.iter().map(asked));
     }
     let questions = &probes[..moment.questions.len()];
     let pieces = chat_candidates(catalog, call, view, &reach, questions, chat, &candidates)?;

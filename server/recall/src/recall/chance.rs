@@ -39,6 +39,8 @@ pub enum Signal {
     Paraphrase,
     /// The best chance match among n passages grows as the root of ln n. This is that root, less its value at 1,000.
     StoreSize,
+    /// As much of that as it makes up for by its lead over the next best match. Chance matches come close together.
+    StandsClear,
     Identifier,
     FileInPlay,
     /// A question is judged by words alone.
@@ -54,8 +56,6 @@ pub enum Signal {
     AnchorNamed,
     /// An ADR is judged for a question. Some part of a long text is near most things.
     AskedAdr,
-    /// How well its whole text has the question's words.
-    AskedAdrWords,
     /// A chat is judged by words alone.
     Chat,
 
@@ -205,7 +205,7 @@ impl Signal {
             Self::Meaning => "it is near the prompt in meaning",
             Self::Coverage | Self::Words | Self::BareWords | Self::BareCoverage => "it has words of the prompt",
             Self::TopicCoverage | Self::AdrTopicCoverage | Self::BareAdrCoverage => "it has words of the prompt",
-            Self::AskedAdrWords | Self::AdrTopicWords => "it has words of the prompt",
+            Self::AdrTopicWords => "it has words of the prompt",
             Self::CommitsOnTopic => "commits on this topic cited it",
             Self::ChatMeaning => "it is near the prompt in meaning",
             Self::ChatOnPoint | Self::ChatTurns => "that part of the chat is on this topic",

@@ -20,12 +20,6 @@ const MOST_STEP_WORDS: usize = 150;
 pub(super) struct Bearings(HashMap<RelPath, Signals>);
 
 impl Bearings {
-    pub fn at_prompt(log: &Log, question: &str) -> Self {
-        let mut bearings = Self::default();
-        bearings.add(Signal::AskedAdrWords, log.sharing(&key_words(question)));
-        bearings
-    }
-
     pub fn at_step(log: &Log, citing: &Citing, moment: &Moment) -> Self {
         let (mut bearings, topic) = (Self::default(), key_words(&moment.topic));
         bearings.add(Signal::AdrTopicWords, log.sharing(&topic));

@@ -22,6 +22,8 @@ const QUOTED_WORDS: f32 = 4.0;
 const CHANCE_RANK: usize = 6;
 /// What chance brings where a store is too small to show it.
 const CHANCE_COSINE: f32 = 0.2;
+/// A cosine that is this far above all others is no chance match.
+const CLEAR_LEAD: f32 = 0.1;
 /// For an item that a search did not find at all.
 const UNFOUND_MARGIN: f32 = -0.12;
 const SHORT_NOTE_CHARS: f32 = 300.0;
@@ -79,6 +81,13 @@ impl Matches {
         cosines.sort_by(|a, b| b.total_cmp(a));
         let by_chance = cosines.get(CHANCE_RANK - 1).map_or(CHANCE_COSINE, |cosine| cosine.max(CHANCE_COSINE));
         Self { hits, by_chance: has_vector.then_some(by_chance) }
+    }
+
+    pub fn clearance(&self, hit: &Hit) -> f32 {
+        let others = self.hits.iter().filter(|other| other.located.entry.id != hit.located.entry.id);
+        let next = others.filter_map(|other| other.evidence.cosine).fold(0.0, f32::max);
+        let lead = hit.evidence.cosine.map_or(0.0, |cosine| cosine - next);
+        (lead / CLEAR_LEAD).clamp(0.0, 1.0) * store_size(hit.evidence.among).max(0.0)
     }
 
     /// None if no cosine counts.
