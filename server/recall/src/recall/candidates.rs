@@ -95,10 +95,10 @@ fn from_stores(
     moment: &Moment,
     chat: Option<&str>,
 ) -> Result<Gathered> {
-    let linked =
-        checkout.map(|checkout| linked(catalog, call, view, checkout, moment, chat)).transpose()?.unwrap_or_default();
+    let link = || checkout.map_or_else(|| Ok(Linked::default()), |it| linked(catalog, call, view, it, moment, chat));
     // An agent reads hundreds of files, and most have nothing to weigh.
-    let has_step = !moment.actions.is_empty() || !linked.edited.is_empty() || !linked.read.is_empty();
+    let of_reads = moment.actions.is_empty().then(link).transpose()?;
+    let has_step = of_reads.as_ref().is_none_or(|linked| !linked.edited.is_empty() || !linked.read.is_empty());
     let topic = Some(&moment.topic).filter(|topic| has_step && !topic.is_empty());
     let actions = moment.actions.iter().map(|action| Probe {
         words: action
@@ -114,7 +114,14 @@ fn from_stores(
     let probes = moment.questions.iter().chain(topic).map(|text| Probe::new(text, None)).chain(actions);
     let probes: Vec<Probe> = probes.map(|probe| Probe { files: moment.files.clone(), ..probe }).collect();
     let reach = Reach::of(catalog.own_stores());
-    let (probes, mut found, fallback) = search(catalog, call, view, &reach, probes)?;
+    let (probes, mut found, fallback) = std::thread::scope(|scope| {
+        // The links need the edited file's symbols, which take longer than the searches.
+        if let Some((checkout, place)) = checkout.zip(moment.places.iter().find(|place| place.is_edit)) {
+            scope.spawn(|| checkout.code(&place.path));
+        }
+        search(catalog, call, view, &reach, probes)
+    })?;
+    let linked = of_reads.map_or_else(link, Ok)?;
 
     let by_step = found.split_off(moment.questions.len());
     let mut candidates = Vec::new();
