@@ -38,6 +38,8 @@ fn a_wrong_guess_names_the_right_command() {
         ("proposal show x", "tacit read ID"),
         ("proposal accept x", "tacit proposal apply"),
         ("note rm x", "tacit note forget"),
+        ("import --all", "tacit chat import --all"),
+        ("setup vscode", "tacit setup copilot"),
         ("-C . library add x", "tacit import FILE"),
     ];
     for (typed, meant) in guesses {

@@ -52,7 +52,10 @@ pub fn findings(catalog: &Catalog, call: &Call) -> Result<Findings> {
     changed.sort_by_key(|path| (tacit_codemap::Language::of(path).is_none(), path.as_str().contains("test")));
     let example = |path: RelPath| {
         let items = why::why(catalog, call, &path.under(&project.root).to_string_lossy()).ok()?.items;
-        Some(Example { path, item: items.into_iter().find(|item| !why::after_title(item).trim().is_empty())? })
+        // A document that names the file seldom says why it is as it is.
+        let is_reason = |item: &Item| matches!(item.address.folder(), Some(Folder::Memories | Folder::History));
+        let item = items.into_iter().filter(is_reason).find(|item| !why::after_title(item).trim().is_empty())?;
+        Some(Example { path, item })
     };
     Ok(Findings {
         decisions,

@@ -74,6 +74,7 @@ fn read_chain(lines: &[&Value], transcript: &mut Transcript, is_rewound: impl Fn
         let turns = if is_rewound(&line["uuid"]) { &mut transcript.rewound } else { &mut transcript.turns };
         if line["uuid"].as_str().is_none_or(|id| seen.insert((id, text.clone()))) {
             add(turns, role, &text, line);
+            blocks(line, "tool_result").filter_map(objection).for_each(|said| add(turns, Role::User, &said, line));
         }
         let calls = blocks(line, "tool_use").filter(|call| call["id"].as_str().is_none_or(|id| done.insert(id)));
         let steps = calls.filter_map(|call| {
@@ -84,6 +85,18 @@ fn read_chain(lines: &[&Value], transcript: &mut Transcript, is_rewound: impl Fn
         let folder = line["cwd"].as_str().unwrap_or_default();
         add_steps(turns, steps.map(|step| with_paths(step, |path| joined(folder, path))));
     }
+}
+
+pub(super) fn is_turned_down(output: &Value) -> bool {
+    output.as_str().is_some_and(|text| text.starts_with("The user doesn't want to proceed with this tool use."))
+}
+
+/// What the person typed when turning a tool call down. It comes as that call's failure.
+fn objection(result: &Value) -> Option<String> {
+    let text =
+        result["content"].as_str().filter(|_| result["is_error"] == true && is_turned_down(&result["content"]))?;
+    let (_, said) = text.split_once("the user said:\n")?;
+    Some(super::typed(said.split("\n\nNote: The user's next message").next()?))
 }
 
 fn diff(hunks: &[Value]) -> String {

@@ -3,6 +3,8 @@
 use serde_json::Value;
 use tacit_text::json::whole_characters;
 
+use super::claude::is_turned_down;
+
 /// What a tool was given, and the change that it made.
 const KEPT_WHOLE: [&str; 8] =
     ["input", "args", "arguments", "action", "changes", "command", "structuredPatch", "prompt"];
@@ -78,6 +80,7 @@ fn slim(value: &mut Value) {
         _ => return,
     };
     let unread = match fields.get("type").and_then(Value::as_str) {
+        Some("tool_result") if fields.get("content").is_some_and(is_turned_down) => "",
         Some("tool_result") => "content",
         Some("progress" | "system.message") => "data",
         Some("compacted") => "payload",

@@ -199,6 +199,15 @@ fn stepped(transcript: &Transcript) -> Vec<String> {
 }
 
 #[test]
+fn claude_keeps_what_was_typed_against_a_tool_call() {
+    let failure = |text: &str| json!({"type": "user", "message": {"content": [{"type": "tool_result", "is_error": true, "content": text}]}});
+    let refusal =
+        "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nuse 640";
+    let lines = [chained("a", None, "assistant", "I will use 600."), failure(refusal), failure("the user said:\nhi")];
+    assert_eq!(said(&parsed(&lines)), ["Assistant: I will use 600.", "User: use 640"]);
+}
+
+#[test]
 fn claude_keeps_the_calls_that_did_not_fail() {
     let user = |content: Value| json!({"type": "user", "message": {"content": content}});
     let call = |id: &str, name: &str, input: Value| {

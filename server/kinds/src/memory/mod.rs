@@ -44,6 +44,9 @@ pub fn open_memory(catalog: &Catalog, call: &Call, reference: &str, expected: Op
     if located.reader.name() != Memories.name() {
         let hint = match &located.entry.path {
             Some(path) => format!("Tacit reads it in place: change {path} instead."),
+            None if located.entry.standing.folder == tacit_model::Folder::Commits => {
+                "It is a proposal. Keep it with `tacit proposal apply`, then edit its note.".to_owned()
+            }
             None => format!("Use the commands for `{}`.", located.entry.standing.folder),
         };
         return Err(Error::invalid(format!("{reference} is not a note"), hint));

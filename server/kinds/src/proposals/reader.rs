@@ -36,7 +36,8 @@ impl Reader for Proposals {
         let count =
             |wanted: fn(&Fate) -> bool| proposal.operations.iter().filter(|operation| wanted(&operation.fate)).count();
         let (waiting, applied) = (count(Fate::is_waiting), count(Fate::is_applied));
-        let kind = if proposal.session.is_some() { "session-commit" } else { "proposal" };
+        let is_suggested = proposal.by.name() == Some(crate::sessions::SUGGESTER);
+        let kind = if proposal.session.is_some() && !is_suggested { "session-commit" } else { "proposal" };
         let place = format!("commits/{}", proposal.id).parse()?;
         let mut entry = Entry::new(Folder::Commits, store.scope(), proposal.id.clone(), place, kind, &proposal.title);
         entry.revision = revision;

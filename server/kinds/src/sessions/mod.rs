@@ -45,6 +45,7 @@ pub use remove::delete_chat;
 pub use save::{SaveChat, save_chat};
 pub use search::{chat_hits, has_chats, matching_with_chats};
 pub use substance::may_be_ignorance;
+pub(crate) use suggest::SUGGESTER;
 pub use suggest::suggest_notes;
 pub use tacit_model::details::{Given, tokens_in};
 pub use tail::prompts_in;

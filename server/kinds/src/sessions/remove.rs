@@ -44,7 +44,8 @@ pub fn delete_chat(catalog: &Catalog, call: &Call, reference: &str, expected: Op
         _ => None,
     };
     let id = id.filter(|id| Saved::all(&site.private).contains(id)).ok_or_else(|| Error {
-        hint: "`tacit list chats` shows the chats and their ids.".to_owned(),
+        hint: "`tacit list chats` shows the chats and their ids. A turn's id is its chat's, a dash and a number."
+            .to_owned(),
         ..not_found(reference)
     })?;
     let saved = Saved { store: &site.private, id: &id };

@@ -13,7 +13,7 @@ use tacit_knowledge::{
 use tacit_model::{Actor, Code, Error, Folder, Id, Kind, Purpose, Result, Source, View};
 use tacit_project::Call;
 use tacit_provenance::anchors::suggest_anchors;
-use tacit_text::{markdown_text, title_from};
+use tacit_text::{clip, markdown_text, one_line};
 
 use super::{
     Excerpt,
@@ -29,7 +29,7 @@ use crate::{
 const SUGGESTED: &str = "suggested.json";
 
 /// Who signs a suggestion.
-const AUTHOR: &str = "tacit";
+pub(crate) const SUGGESTER: &str = "tacit";
 
 /// More come as these are decided.
 const MOST_WAITING: usize = 5;
@@ -48,6 +48,8 @@ const KNOWN_COVERAGE: f32 = 0.75;
 /// Each is compared with each, so only the newest are.
 const MOST_RULINGS: usize = 1000;
 const MOST_ANCHORS: usize = 2;
+/// A list shows only the title, and most rulings fit into this whole.
+const TITLE_CHARS: usize = 180;
 
 /// A ruling or a recap, in one chat.
 struct Said {
@@ -97,7 +99,7 @@ pub fn suggest_notes(catalog: &Catalog, call: &Call) -> Result<()> {
     let (earlier, mut suggested) = (proposals(store), suggested(catalog)?);
     let operations =
         || earlier.iter().flat_map(|(_, it)| it.operations.iter().map(move |operation| (&it.by, operation)));
-    let waiting = operations().filter(|(by, it)| by.name() == Some(AUTHOR) && it.fate.is_waiting()).count();
+    let waiting = operations().filter(|(by, it)| by.name() == Some(SUGGESTER) && it.fate.is_waiting()).count();
     let proposed = operations().filter_map(|(_, operation)| match &operation.change {
         Change::Add(new) => Some(Topic::of(&new.text)),
         _ => None,
@@ -209,9 +211,9 @@ fn proposal_of(catalog: &Catalog, call: &Call, matter: &Matter) -> Option<Propos
     check_texts(call, &new).ok()?;
     Some(Proposal {
         id: Id::derived(&format!("suggestion {} {}", piece.entry.id, piece.entry.revision)),
-        title: format!("Keep from a chat: “{}”", title_from(text)),
+        title: format!("Keep from a chat: “{}”", clip(&one_line(text), TITLE_CHARS)),
         summary: summary.into_iter().flatten().collect::<Vec<_>>().join(" "),
-        by: Actor::Extraction(AUTHOR.to_owned()),
+        by: Actor::Extraction(SUGGESTER.to_owned()),
         at: Timestamp::now(),
         session: Some(chat),
         operations: vec![Operation { change: Change::Add(new), evidence: Some(evidence), fate: Fate::Waiting }],

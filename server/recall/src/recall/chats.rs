@@ -160,6 +160,8 @@ fn asked(thread: &Thread, probe: &Probe, best: &Hit, hits: &[Hit]) -> Signals {
     let mut signals = settled(thread);
     signals.set(Signal::ChatAsked, true);
     signals.set(Signal::ChatMeaning, cosine);
+    // Among many chats, the crowd below shows what chance brings.
+    signals.set(Signal::StoreSize, signals::store_size(best.evidence.among).min(0.0));
     signals.set(Signal::ChatOnPoint, thread.conclusion.topic().likeness(&Topic::of(&probe.text)));
     let turns: HashSet<_> = own.iter().filter_map(|hit| sessions::turn_of(&hit.located.entry)).collect();
     signals.set(Signal::ChatTurns, (turns.len() as f32).ln());

@@ -30,7 +30,7 @@ const SHORT_NOTE_CHARS: f32 = 300.0;
 /// A read of up to the first is all about what is anchored in it. From the second on, it is about none of it.
 const READ_LINES: [f32; 2] = [50.0, 400.0];
 
-fn store_size(passages: u64) -> f32 {
+pub(super) fn store_size(passages: u64) -> f32 {
     let spread = |passages: u64| (passages as f32).ln().sqrt();
     spread(passages.max(SMALLEST_STORE)) - spread(1000)
 }

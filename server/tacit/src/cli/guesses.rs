@@ -42,8 +42,19 @@ const HOLDERS: [(&str, &str, Option<&str>); 5] = [
     ("context", "contexts", None),
 ];
 
+/// Whole command lines for which the parser's own advice leads astray.
+const LINES: [(&[&str], &str, &str); 3] = [
+    (&["import", "--all"], "`tacit import` takes documents", "Try `tacit chat import --all` for past chats."),
+    (&["chat", "import"], "no transcript was given", "Try `tacit chat import --all`, or name a file."),
+    (&["setup", "vscode"], "VS Code needs only its extension", "Try `tacit setup copilot` for its agent."),
+];
+
 /// `None` leaves it to the parser, which mends typos.
 pub fn meant(all: &Command, usage: &clap::Error, arguments: &[OsString]) -> Option<Error> {
+    let is_typed = |words: &[&str]| arguments.iter().skip(1).filter(|it| *it != "--json").eq(words);
+    if let Some((_, message, hint)) = LINES.iter().find(|(words, ..)| is_typed(words)) {
+        return Some(Error::new(Code::Usage, *message, *hint));
+    }
     let word = usage.get(ContextKind::InvalidSubcommand).filter(|_| usage.kind() == ErrorKind::InvalidSubcommand)?;
     let word = word.to_string();
     let before = arguments.iter().skip(1).take_while(|argument| **argument != *word);

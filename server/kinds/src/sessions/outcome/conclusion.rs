@@ -104,7 +104,8 @@ impl Outline<'_> {
 
         let asked = self.is_prompt(opening).then(|| self.quote_prompt(opening, Voice::Asked, ASKED_CHARS));
         let reply = self.telling_reply(&closing).map(|at| {
-            let text = gist::of_reply(&self.turns[at].text, &topic, words, REPLY_CHARS);
+            let text = self.chosen_of(at, REPLY_CHARS);
+            let text = text.unwrap_or_else(|| gist::of_reply(&self.turns[at].text, &topic, words, REPLY_CHARS));
             Quote { turn: at, voice: Voice::Answered, text }
         });
         let reply = reply.filter(|reply| !reply.text.is_empty());
@@ -226,11 +227,18 @@ impl Outline<'_> {
         Quote { turn, voice, text: gist::of_prompt(&self.turns[turn].text, most) }
     }
 
+    /// The option of a reply that the next prompt picks by its number.
+    fn chosen_of(&self, reply: usize, most: usize) -> Option<String> {
+        let number = Wording::of(&self.turns.get(reply + 1)?.text).choice()?;
+        gist::of_option(&self.turns[reply].text, number, most)
+    }
+
     /// With what it answered.
     fn quote_ruling(&self, prompt: usize) -> Vec<Quote> {
         let before = Some(prompt - 1).filter(|at| !self.is_prompt(*at) && has_substance(&self.turns[*at].text, ""));
         let proposal = before.map(|turn| {
-            let text = gist::of_proposal(&self.turns[turn].text, &self.topics[prompt], PROPOSAL_CHARS);
+            let (reply, chosen) = (&self.turns[turn].text, self.chosen_of(turn, PROPOSAL_CHARS));
+            let text = chosen.unwrap_or_else(|| gist::of_proposal(reply, &self.topics[prompt], PROPOSAL_CHARS));
             Quote { turn, voice: Voice::Proposed, text }
         });
         let proposal = proposal.filter(|proposal| !proposal.text.is_empty());

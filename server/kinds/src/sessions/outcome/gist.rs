@@ -55,6 +55,15 @@ pub(super) fn of_proposal(reply: &str, answer: &Topic, most: usize) -> String {
     said.iter().enumerate().max_by_key(worth).map(|(_, sentence)| clip(sentence, most)).unwrap_or_default()
 }
 
+/// The item of a reply's numbered list.
+pub(super) fn of_option(reply: &str, number: u8, most: usize) -> Option<String> {
+    let is_it = |line: &&str| {
+        let line = line.trim_start_matches(['#', '*', '-', ' ']).trim_start_matches("Option ");
+        line.strip_prefix(&number.to_string()).is_some_and(|rest| rest.starts_with(['.', ')', ':', ' ']))
+    };
+    reply.lines().find(is_it).map(|line| clip(line.trim(), most))
+}
+
 /// Whether a reply restates what was settled, and asks nothing more.
 pub(super) fn is_recap(reply: &str) -> bool {
     !is_question(reply) && prose(reply).any(opens_recap)

@@ -8,7 +8,7 @@ use super::{
     topic::Topic,
 };
 
-/// A note is read at a glance. A line up to this long is quoted whole, since its other sentences give the reason.
+/// A note is read at a glance.
 const LONGEST_RULE_CHARS: usize = 320;
 const LONGEST_RECAP_CHARS: usize = 800;
 const FEWEST_WORDS: usize = 3;
@@ -28,6 +28,7 @@ const PASSING: &str = "this|these|those|that one|here|for now|yet|right now|toda
 const PASSING_AT_START: &str = "it|that|it's|that's|they|shouldn't";
 
 const GIVES_REASON: &str = "because|since|cause|so that|otherwise|that's why|that's what";
+const EXPLAINS_AT_START: &str = "it|it's|its|they|they're|that|that's|the|a|an|our|we|use|prefer";
 const SAID_BEFORE: &str = "i told you|i said|you were told|you keep|how many times";
 
 /// Of the openings that sum up, those that say that a matter is closed.
@@ -46,14 +47,29 @@ pub fn ruling_in(prompt: &str) -> Option<Ruling> {
     let whole = Wording::of(prompt);
     let insistence = u8::from(whole.opens_with_objection()) + u8::from(whole.has(SAID_BEFORE));
     let typed = prose(prompt).filter(|line| line.starts_with(|c: char| c.is_alphabetic() || "`\"-*".contains(c)));
-    let rulings =
-        typed.flat_map(|line| sentences(line).map(move |sentence| (line, sentence))).filter_map(|(line, sentence)| {
-            let is_whole = line.chars().count() <= LONGEST_RULE_CHARS && stands_alone(line);
-            let text = if is_whole { line } else { sentence };
-            let worth = firmness(sentence)? + insistence + u8::from(Wording::of(text).has(GIVES_REASON));
-            Some(Ruling { text: without_opening(text), worth })
-        });
-    rulings.max_by_key(|ruling| ruling.worth)
+    let lines = typed.map(|line| sentences(line).collect::<Vec<_>>());
+    let rulings = lines.flat_map(|line| {
+        (0..line.len()).filter_map(move |at| {
+            let (firmness, text) = (firmness(line[at])?, with_its_reason(&line[at..]));
+            let worth = firmness + insistence + u8::from(Wording::of(&text).has(GIVES_REASON));
+            Some(Ruling { text: without_opening(&text), worth })
+        })
+    });
+    rulings.max_by_key(|ruling| (ruling.worth, ruling.text.len()))
+}
+
+/// The first sentence, and those after it that explain it or add a rule. The rest is about the task, or about people.
+fn with_its_reason(line: &[&str]) -> String {
+    let belongs = |sentence: &&&str| {
+        let wording = Wording::of(sentence);
+        stands_alone(sentence)
+            && (wording.has(GIVES_REASON) || wording.opens_with(EXPLAINS_AT_START) || firmness(sentence).is_some())
+    };
+    let longer = |text: String, next: &&str| match text.chars().count() + next.chars().count() < LONGEST_RULE_CHARS {
+        true => format!("{text} {next}"),
+        false => text,
+    };
+    line[1..].iter().take_while(belongs).fold(line[0].to_owned(), longer)
 }
 
 fn firmness(sentence: &str) -> Option<u8> {

@@ -22,7 +22,10 @@ const OBJECTS: &str = "that's wrong|that is wrong|this is wrong|that's not|that 
 const OBJECTS_UNSPACED: [&str; 9] = ["不", "别", "別", "错", "錯", "いいえ", "いや", "違", "ไม่"];
 
 const AGREES_AT_START: &str = "yes|yeah|yep|yup|right|correct|exactly|agreed|good|great|perfect|sure|fine|lgtm|go ahead|\
-    do it|do that|ship it|proceed|got it|makes sense|sounds|thanks|thank you|definitely|deliberately|both|option|ja|oui|sí|sim|да";
+    do it|do that|ship it|proceed|got it|makes sense|sounds|thanks|thank you|definitely|deliberately|both|ja|oui|sí|sim|да";
+
+const CHOOSES_AT_START: &str = "go with|go for|let's go with|option";
+const AROUND_A_CHOICE: &str = "let's|go|with|for|do|use|take|option|number|please|thanks";
 
 const REFERS_AT_START: &str = "that|that's|it|it's|those|these|they|and|also|plus|then|same|why not|what about|\
     this is|this one";
@@ -48,6 +51,9 @@ const SUMS_UP_UNSPACED: [&str; 5] = ["总结", "總結", "结论", "まとめ", 
 const AMENDS: &str = "amend|amends|amended|amending|amendment|supersede|supersedes|superseded|superseding|no longer|\
     not anymore|any more|anymore|from now on|changed my mind|changed our mind|change of plan|scratch that|we settled|\
     we decided|we agreed|earlier decision|previous decision|old rule|new rule|reversing|overrides";
+
+/// These amend where they take one number to another.
+const CHANGES: &str = "change|raise|lower|bump|increase|decrease|reduce|update|move|switch|set|drop|cut";
 
 const NARRATES_AT_START: &str = "let me|let's|now let me|now let's|now i|now i'll|first let me|first i'll|next i'll|\
     i'll start|i'll begin|i'll check|i'll look|i'll run|i'll now|i will now|i need to|running|want me to|would you like|\
@@ -90,7 +96,14 @@ impl Wording {
     }
 
     pub fn agrees(&self) -> bool {
-        self.opens_with(AGREES_AT_START)
+        self.opens_with(AGREES_AT_START) || self.opens_with(CHOOSES_AT_START) || self.choice().is_some()
+    }
+
+    /// The number of the option that it picks, as in "2" or "go with option 2".
+    pub fn choice(&self) -> Option<u8> {
+        let mut words = self.0.split_whitespace().filter(|word| !AROUND_A_CHOICE.split('|').any(|it| it == *word));
+        let number = words.next()?.parse().ok().filter(|number| (1..10).contains(number))?;
+        (words.next().is_none() || self.opens_with(CHOOSES_AT_START)).then_some(number)
     }
 
     /// A prompt that cannot be read without the turn before it.
@@ -117,7 +130,13 @@ impl Wording {
     }
 
     pub fn amends(&self) -> bool {
-        self.has(AMENDS)
+        let words: Vec<&str> = self.0.split(' ').collect();
+        let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+        let swaps = |words: &[&str]| match words {
+            ["from", old, "to", new] | ["from", old, _, "to", new] => is_number(old) && is_number(new),
+            _ => false,
+        };
+        self.has(AMENDS) || self.has(CHANGES) && words.windows(4).chain(words.windows(5)).any(swaps)
     }
 
     /// A sentence in which an agent says what it does next, or is polite.

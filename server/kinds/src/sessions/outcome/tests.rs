@@ -123,3 +123,32 @@ fn a_rule_for_good_is_worth_more_than_an_order_for_now() {
     }
     assert!(closes_a_matter(THUMBNAILS[5]) && !closes_a_matter(THUMBNAILS[1]));
 }
+
+#[test]
+fn a_changed_number_amends_and_a_range_does_not() {
+    let amends = |prompt| Outline::of(&chat(&[prompt, LOGINS[1]])).conclusion(0, &HashSet::new()).unwrap().amends;
+    assert!(amends("> Change the backoff cap from 30 to 120 seconds.") && amends("> bump it from 5 ms to 20"));
+    assert!(!amends("> Print the numbers from 1 to 10.") && !amends("> Change it from tabs to spaces"));
+}
+
+#[test]
+fn a_choice_by_number_is_quoted_with_that_option() {
+    let options = "Three options:\n1. Switch to SI units, with 1000 bytes a kB.\n2. Keep 1024 and print KiB suffixes.\n\
+        3. Add a flag for either.\n\nI recommend option 1, since disk vendors count like that, and customers compare.";
+    let done = "The sizes now print with KiB and MiB suffixes, and the doctests are updated.";
+    for (answer, end) in [("> go with 2", done), ("> 2", "Done."), ("> Option 2, it is less work", done)] {
+        let lines = ["> Sizes confuse our customers, what are the options?", options, answer, end];
+        let told = told(&lines, 3);
+        assert!(told.contains("2. Keep 1024") && !told.contains("SI units"), "{answer}: {told}");
+    }
+}
+
+#[test]
+fn a_ruling_keeps_its_reason_and_not_what_else_was_said() {
+    let kept = |prompt: &str| ruling_in(prompt).unwrap().text;
+    let rule = "We always write plain pytest functions, never unittest classes.";
+    assert_eq!(kept(&format!("{rule} Bob keeps doing that and he is useless.")), rule);
+    assert_eq!(kept(&format!("{rule} Just cap the wait at 30 seconds.")), rule);
+    let explained = format!("{rule} They cannot take fixtures.");
+    assert_eq!(kept(&explained), explained);
+}
