@@ -150,3 +150,50 @@ fn search_leaves_out_what_is_plainly_unrelated() {
     );
     assert!(column(&shop.ask(&["search", "--in", "memories", "banana bread recipe"]), "id").is_empty());
 }
+
+#[test]
+fn a_note_follows_its_function_into_another_file() {
+    let clamp = "def clamp(x, lower, upper):\n    if upper <= lower:\n        raise ValueError(lower, upper)\n    \
+                 return min(max(x, lower), upper)\n";
+    let shop = Checkout::lexical(&[("web.py", &format!("{WEB}\n\n{clamp}"))]);
+    shop.ask(&["remember", "--anchor", "web.py#clamp", "The walrus relies on this."]);
+    shop.commit("Keep the note");
+    for (rest, name) in [("from ranges import clamp\n", "clamp"), ("", "limit")] {
+        shop.write("web.py", format!("{rest}{WEB}"));
+        shop.write("ranges.py", clamp.replace("clamp", name));
+        let edit = told(&shop, &["--edit", "ranges.py", "--old", "upper <= lower", "--new", "False"]);
+        assert!(edit.contains("walrus"), "{name}: {edit}");
+    }
+}
+
+#[test]
+fn one_of_few_adrs_is_told_at_the_file_that_it_names() {
+    let adr = "# 4. Escape all output\n\n## Decision\n\nWhatever `app/web.py` sends is escaped.\n";
+    let shop = Checkout::lexical(&[("app/web.py", WEB), ("docs/adr/0004-escape.md", adr)]);
+    assert!(
+        told(&shop, &["--edit", "app/web.py", "--old", "dumps(data)", "--new", "dumps(raw)"]).contains("is escaped")
+    );
+}
+
+#[test]
+fn a_commit_that_was_kept_as_a_note_is_told_once() {
+    let shop = Checkout::lexical(&[("web.py", WEB)]);
+    shop.write("web.py", WEB.replace("307", "308"));
+    shop.commit(
+        "Redirect for good\n\nBrowsers must keep the method and cache the target, since the old host goes away.",
+    );
+    shop.ask(&["remember", "--source", shop.git(&["rev-parse", "HEAD"]).trim()]);
+    let edit = told(&shop, &["--edit", "web.py", "--old", "308", "--new", "302"]);
+    assert_eq!(edit.matches("old host goes away").count(), 1, "{edit}");
+}
+
+#[test]
+fn a_change_is_not_compared_with_itself_where_no_branch_is_the_main_one() {
+    let shop = Checkout::lexical(&[("web.py", WEB)]);
+    shop.git(&["branch", "-m", "trunk"]);
+    shop.ask(&["why", "--diff"]);
+    shop.git(&["checkout", "-qb", "feature"]);
+    for command in ["why", "check"] {
+        shop.refused("not-found", &[command, "--diff"]);
+    }
+}

@@ -94,6 +94,10 @@ impl Past<'_> {
         self.text("merge-base", &["HEAD", &commit]).or(Some(commit))
     }
 
+    pub fn is_on_its_only_branch(&self) -> bool {
+        self.text("for-each-ref", &["--count=2", "--format=%(HEAD)x", "refs/heads"]).is_some_and(|marks| marks == "*x")
+    }
+
     pub fn leads_to_head(&self, commit: &str) -> bool {
         checked(commit).and_then(|commit| self.ask("merge-base", &["--is-ancestor", commit, "HEAD"])).is_some()
     }

@@ -29,7 +29,12 @@ const MEANS: &str = "with via through";
 /// They narrow no rule.
 const UNSPECIFIC: &str = "dependency dependencies library package project repo repository codebase new anywhere \
     everywhere make store stored keep kept represent represented treat treated";
-const BANS: [(&str, &str); 4] = [
+/// Each with the plainer words that it is read as.
+const PARAPHRASES: [(&str, &str); 8] = [
+    (" on by default", " enabled"),
+    (" off by default", " disabled"),
+    (" turned on", " enabled"),
+    (" turned off", " disabled"),
     (" banned", " not allowed"),
     (" forbidden", " not allowed"),
     (" prohibited", " not allowed"),
@@ -161,7 +166,7 @@ impl Claims {
             clip(text, MOST_CHARS).replace("\r\n", "\n").replace("\n\n", ";").replace("\n-", ";").replace('\n', " ");
         let text = text.to_lowercase().replace('’', "'").replace("n't", " not");
         let text = CLOSING_NEGATIONS.iter().fold(text, |text, negation| text.replace(negation, CLOSING));
-        let text = BANS.iter().fold(text, |text, (ban, plain)| text.replace(ban, plain));
+        let text = PARAPHRASES.iter().fold(text, |text, (said, plain)| text.replace(said, plain));
         let topical = key_words(&text);
         let (mut clauses, mut clause) = (Vec::new(), Clause::default());
         for token in tokens(&text).chain(["."]) {

@@ -213,9 +213,18 @@ pub fn place_around(catalog: &Catalog, call: &Call, view: &View, files: &[RelPat
     let (project, patience) = (catalog.require_project()?, call.patience());
     let covers = |path: &RelPath| files.iter().any(|file| file.is_within(path));
     let mut records = catalog.gather(call, view, &catalog.own.stores(), |index, filter| index.anchored(filter))?;
-    // Placing an anchor parses its file, so only those whose file has gone are followed to where their code is now.
+    let (checkout, mut texts) = (project.tracker.checkout(&|| false), std::collections::HashMap::new());
+    let mut has = |path: &RelPath, name: &str| {
+        let text: &Option<String> = texts.entry(path.clone()).or_insert_with(|| checkout.text(path));
+        text.as_ref().is_some_and(|text| tacit_codemap::word_in(text, name).is_some())
+    };
+    // Placing an anchor parses its file, so only those that may have moved are followed to where their code is now.
+    let mut may_have_moved = |anchor: &Anchor| match anchor.symbol.as_deref().and_then(|it| it.rsplit('.').next()) {
+        Some(name) => files.iter().any(|file| has(file, name)) || !has(&anchor.path, name),
+        None => !anchor.path.under(&project.root).exists(),
+    };
     records.retain(|it| {
-        it.entry.anchors.iter().any(|anchor| covers(&anchor.path) || !anchor.path.under(&project.root).exists())
+        !files.is_empty() && it.entry.anchors.iter().any(|anchor| covers(&anchor.path) || may_have_moved(anchor))
     });
     let placed = records.iter().map(|located| place(located, patience));
     Ok(placed.filter(|placed| placed.pairs().any(|(_, place)| covers(&place.path))).collect())

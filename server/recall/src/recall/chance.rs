@@ -139,6 +139,8 @@ pub enum Signal {
     NamesCode,
     /// Less, the more ADRs name the file.
     NamesFile,
+    /// The same where the project has few ADRs, which is where a name singles one out.
+    NamesFileAmongFew,
     /// ln(1 + the weight of the commits that cited it and changed this file).
     CommitsInFile,
     CommitsInFolder,
@@ -167,7 +169,7 @@ pub enum Signal {
     CommitAge,
     /// ln of how much longer its reason is than a short sentence, up to a paragraph.
     CommitReason,
-    /// ln of the files that it changed.
+    /// ln of how many times more files it changed than a focused commit does.
     CommitSize,
     /// None of its lines is left around the place.
     CommitGone,
@@ -184,6 +186,7 @@ pub enum Signal {
     AskedAdrOutranked,
     /// log2(1 + the ADRs that the chat was sent since its last prompt).
     AdrsTold,
+    CommitsTold,
 }
 
 /// Each likelier item of its kind counts against an item, so that a moment brings the best and not all that are near.
@@ -234,7 +237,7 @@ impl Signal {
             Self::CitedHere => "a comment at the edit cites it",
             Self::CitedInFile => "the edited file cites it",
             Self::NamesCode => "it names the code that is edited",
-            Self::NamesFile | Self::NamesPath => "it names the edited file",
+            Self::NamesFile | Self::NamesFileAmongFew | Self::NamesPath => "it names the edited file",
             Self::CommitsInFile => "commits that changed this file cited it",
             Self::CommitsInFolder => "commits in this folder cited it",
             Self::CommitsLately => "recent commits cited it",

@@ -160,7 +160,7 @@ impl<'a> Past<'a> {
         let words: HashSet<&str> = topic.iter().chain(&step).map(String::as_str).collect();
         let candidate = |(mut found, files): (Found, Option<usize>)| {
             let files = Some(files.unwrap_or(1)).filter(|files| *files <= BULK_FILES)?;
-            found.signals.set(Signal::CommitSize, (files.max(1) as f32).ln());
+            found.signals.set(Signal::CommitSize, (files.max(FOCUSED_FILES) as f32 / FOCUSED_FILES as f32).ln());
             let located =
                 commits::located(catalog, &found.said).filter(|it| view.sees(Origin::Own, &it.entry.standing))?;
             let passage = Passage { text: reason_of(&found.said, files, &words), location: Some(found.location) };

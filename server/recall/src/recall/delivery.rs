@@ -10,7 +10,7 @@ use tacit_knowledge::{
     catalog::Located,
     matching::{Hit, Probe},
 };
-use tacit_model::{Item, OrLog, RelPath, Result, View};
+use tacit_model::{Entry, Folder, Item, OrLog, RelPath, Result, View};
 use tacit_project::{
     Call,
     chat_state::{self, sent_mark},
@@ -81,6 +81,11 @@ pub(super) fn deliver(
     let mut restraint = Restraint::new(catalog, call)?;
     let words: HashSet<&str> = probes.iter().flat_map(|probe| &probe.words).map(String::as_str).collect();
     let (mut recalled, mut said, mut relevant) = (Recalled::nothing(), HashSet::new(), Vec::new());
+    let passing = ranked.iter().filter(|it| it.passes).map(|it| &it.candidate.hit.located.entry);
+    let notes = passing.filter(|entry| entry.standing.folder == Folder::Memories);
+    let sources: Vec<String> = notes.flat_map(|note| &note.sources).map(|source| source.resource.clone()).collect();
+    let is_kept_as_a_note =
+        |entry: &Entry| entry.details.commit().is_some() && sources.iter().any(|it| it.contains(entry.id.as_str()));
     let (patience, shown) = (call.patience(), ranked.iter().filter(|it| it.passes).count() + MOST_MISSES);
     for (place, Ranked { mut candidate, chance, passes }) in ranked.into_iter().enumerate() {
         let probe = probe_of(&candidate);
@@ -100,13 +105,13 @@ pub(super) fn deliver(
                 );
                 let outcome = match () {
                     () if sent.contains(&sent_mark(entry)) || own_commits::is_own(entry, &sent) => Outcome::AlreadySent,
-                    () if !is_new => Outcome::Duplicate,
+                    () if !is_new || is_kept_as_a_note(entry) => Outcome::Duplicate,
                     () => restraint.admit(entry, probe, || text.add(&item, &rule_of(hit, &words), &entry.text)),
                 };
                 relevant.extend(matches!(outcome, Outcome::Sent | Outcome::AlreadySent).then(|| entry.clone()));
                 if outcome == Outcome::Sent {
                     marks.push(sent_mark(entry));
-                    marks.extend(item.details.adr().map(|_| told::ADR.to_owned()));
+                    marks.extend(told::mark_of(&item));
                     recalled.items.push(item);
                 }
                 outcome

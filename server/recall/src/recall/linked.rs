@@ -25,6 +25,8 @@ use super::{
 
 /// A comment this far above an edit is about it.
 const COMMENT_LINES: u32 = 8;
+/// The weights were fitted on projects with more.
+const MANY_ADRS: f32 = 40.0;
 
 #[derive(Default)]
 pub(super) struct Linked {
@@ -123,7 +125,10 @@ fn at_edit<'a>(links: &'a Links<'_>, checkout: &Checkout, place: &Place) -> Vec<
                     (Signal::CitedHere, place.lines.is_some_and(is_above).into()),
                 ]
             }
-            Basis::NamesFile(_) | Basis::NamesSymbol(_) => vec![(Signal::NamesFile, share(is_naming))],
+            Basis::NamesFile(_) | Basis::NamesSymbol(_) => {
+                let fewness = (1.0 - links.log.all.len() as f32 / MANY_ADRS).max(0.0);
+                vec![(Signal::NamesFile, share(is_naming)), (Signal::NamesFileAmongFew, share(is_naming) * fewness)]
+            }
             Basis::NamesFolder => Vec::new(),
             Basis::CitedByCommits(ties) => {
                 vec![(Signal::CommitsInFile, ties.file.ln_1p()), (Signal::CommitsInFolder, ties.folder.ln_1p())]

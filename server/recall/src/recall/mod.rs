@@ -42,6 +42,7 @@ pub(crate) use change::rules_met;
 pub(crate) use delivery::keep_current;
 pub use feedback::{Feedback, Say, give_feedback, say_over};
 pub use folder::{Considered, Explanation, RECALL, by_id, held_back, last_recall_address, list_turns, read_turns};
+pub(crate) use passage::rule_of;
 pub(crate) use render::says_title;
 pub use replay::{Replay, Replayed, replay};
 pub(crate) use tally::counts as relevance_counts;

@@ -24,7 +24,7 @@ use tacit_provenance::{
 use tacit_text::secrets::redact;
 
 /// Where a branch is taken to start from when none is named.
-const USUAL_BASES: [&str; 6] = ["origin/HEAD", "origin/main", "origin/master", "main", "master", "HEAD"];
+const USUAL_BASES: [&str; 5] = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
 
 const MOST_PLACES: usize = 5;
 
@@ -175,8 +175,10 @@ impl Edited {
 
 /// The commit where the work tree parted from `named`, by default the main branch.
 pub fn base_of(past: Past, named: Option<&str>) -> Result<String> {
-    let found =
-        named.map_or_else(|| USUAL_BASES.iter().find_map(|name| past.fork_point(name)), |name| past.fork_point(name));
+    // Beside other branches, or on none, comparing HEAD with itself would pass any change.
+    let own = || past.is_on_its_only_branch().then(|| past.fork_point("HEAD"))?;
+    let usual = || USUAL_BASES.iter().find_map(|name| past.fork_point(name)).or_else(own);
+    let found = named.map_or_else(usual, |name| past.fork_point(name));
     found.ok_or_else(|| {
         if let Some(gap) = past.gap.get() {
             return failure(gap);
@@ -184,7 +186,7 @@ pub fn base_of(past: Past, named: Option<&str>) -> Result<String> {
         let hint = "Name a branch, tag or commit that this clone has. In CI, fetch the base branch first.";
         Error::new(
             tacit_model::Code::NotFound,
-            format!("there is no commit {}", named.unwrap_or("to compare with")),
+            named.map_or("there is no main branch to compare with".to_owned(), |it| format!("there is no commit {it}")),
             hint,
         )
     })

@@ -27,6 +27,8 @@ const MOST_ANSWERS: usize = 3;
 const LEAST_SHARE: f32 = 0.6;
 /// A text this near in meaning answers it in other words.
 const LEAST_COSINE: f32 = 0.55;
+/// Notes and ADRs are far fewer than commits, so chance brings none as near.
+const LEAST_COSINE_OF_A_NOTE: f32 = 0.45;
 
 pub(super) struct Question {
     probe: Probe,
@@ -115,9 +117,12 @@ impl Question {
         subject: Option<&Subject>,
         items: &mut Vec<Item>,
     ) -> Result<()> {
-        let speaks = |Hit { evidence, .. }: &Hit| {
+        let speaks = |Hit { evidence, located, .. }: &Hit| {
+            let is_note = located.entry.standing.folder == Folder::Memories;
             evidence.coverage >= LEAST_SHARE && evidence.words >= self.probe.words.len().min(2)
-                || evidence.cosine.is_some_and(|cosine| cosine >= LEAST_COSINE)
+                || evidence
+                    .cosine
+                    .is_some_and(|cosine| cosine >= if is_note { LEAST_COSINE_OF_A_NOTE } else { LEAST_COSINE })
         };
         let mut hits = Vec::new();
         for folder in [Folder::Memories, Folder::History, Folder::Instructions, Folder::Contexts] {
@@ -132,7 +137,11 @@ impl Question {
         let mut ranked: Vec<(f32, Item)> = items.drain(..).map(|item| (1.0 - LEAST_SHARE, item)).collect();
         ranked.extend(hits.into_iter().take(MOST_ANSWERS).map(|hit| {
             let item = judgement::item(catalog, known.call, &hit.located);
-            (0.0, Item { snippet: Some(hit.passage.text), location: Some("found by search".to_owned()), ..item })
+            let text = match item.details.adr() {
+                Some(_) => crate::recall::rule_of(&hit, &self.probe.words.iter().map(String::as_str).collect()),
+                None => hit.passage.text,
+            };
+            (0.0, Item { snippet: Some(text), location: Some("found by search".to_owned()), ..item })
         }));
         let wanted = self.words_beyond(subject);
         for (rank, item) in &mut ranked {
