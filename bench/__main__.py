@@ -15,6 +15,7 @@ PARTS: dict[str, Callable[[Machine], Iterator[Figure]]] = {
     "recall": recall.warm,
     "silence": recall.silence,
     "index": indexing.django,
+    "rename": indexing.renamed_folder,
     "large": indexing.ten_times,
     "server": server.measure,
     "chats": chats.measure,

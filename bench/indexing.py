@@ -1,4 +1,4 @@
-"""Building the code index, for Django and for ten times that."""
+"""Building the code index, for Django and for ten times that, and following anchors through a rename."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -17,9 +17,29 @@ def django(machine: Machine) -> Iterator[Figure]:
         cold = in_turn(index, ctags, 7, before=project.drop_cache)
         first = project.ask("search", "--in", "code", "get_object_or_404")["items"][0]
         assert first["path"] == "django/shortcuts.py", first
-        yield cold.against("Django, cold, until words and symbols are searchable", "`ctags -R`", 5)
+        yield cold.against("Django, cold, until words and symbols are searchable", "`ctags -R`", 4)
         status = partial(project.run, "git", "status", "--porcelain")
-        yield in_turn(index, status, 21).against("The same, nothing changed", "`git status`", 5)
+        yield in_turn(index, status, 21).against("The same, nothing changed", "`git status`", 2.5)
+        by_meaning = milliseconds(partial(project.ask, "search", "--in", "code", "how are passwords hashed")) / 1000
+        yield Figure("The first search by meaning, which embeds each file", f"{by_meaning:.1f} s", "60 s", by_meaning < 60)
+
+
+def renamed_folder(machine: Machine) -> Iterator[Figure]:
+    times = []
+    for files, anchors in ((1_500, 250), (3_000, 500)):
+        sources = [(f"old/m{n}.py", f"def work{n}(items):\n    return sum(item.size * {n} for item in items)\n") for n in range(files)]
+        with machine.scratch(sources) as project:
+            for n in range(anchors):
+                project.ask("remember", "--anchor", f"old/m{n}.py#work{n}", f"Batch {n} counts sizes.")
+            project.commit()
+            project.run("git", "mv", "old", "new")
+            times.append(milliseconds(partial(_all_moved, project, anchors)) / 1000)
+    yield Figure("`check` after a folder is renamed: 3,000 files, 500 anchors", f"{times[1]:.2f} s", "2 s", times[1] < 2)
+    yield Figure("The same", f"{times[1] / times[0]:.1f}x half as many", "2.5x", times[1] / times[0] <= 2.5)
+
+
+def _all_moved(project: Project, anchors: int) -> None:
+    assert [anchor["state"] for anchor in project.ask("check")["anchors"]] == ["moved"] * anchors
 
 
 def ten_times(machine: Machine) -> Iterator[Figure]:

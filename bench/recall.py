@@ -37,10 +37,15 @@ def hook(machine: Machine) -> Iterator[Figure]:
     small, large = with_notes(machine, 1_000), with_notes(machine, 10_000)
     ripgrep = partial(large.run, "rg", "--no-config", "-ic", "invoice", ".tacit/memories")
     work = "A prompt hook with meaning, 10,000 notes"
-    yield in_turn(prompt_hook(large), ripgrep, HOOKS).against(work, "`rg` reading them", 2)
-    yield in_turn(prompt_hook(large), prompt_hook(small), HOOKS).against("The same", "that for 1,000", 1.5)
+    yield in_turn(prompt_hook(large), ripgrep, HOOKS).against(work, "`rg` reading them", 0.75)
+    yield in_turn(prompt_hook(large), prompt_hook(small), HOOKS).against("The same", "that for 1,000", 1.2)
     paused = in_turn(prompt_hook(large), ripgrep, PAUSED_HOOKS, before=partial(time.sleep, PAUSE_SECONDS))
-    yield paused.against("The same after a pause, when every note is checked", "`rg`", 2)
+    yield paused.against("The same after a pause, when every note is checked", "`rg`", 1)
+    event = {"hook_event_name": "PreToolUse", "session_id": "a", "cwd": str(large.root), "tool_name": "Bash", "tool_input": {"command": "ls"}}
+    tool = partial(large.run, large.binary, "hook", "claude", stdin=json.dumps(event))
+    idle = in_turn(tool, partial(large.run, large.binary, "--version"), HOOKS)
+    measured = f"{idle.ours:.1f} ms; `tacit --version` takes {idle.theirs:.1f} ms"
+    yield Figure("A tool's hook with nothing to judge", measured, "5 ms more", idle.ours <= idle.theirs + 5)
 
 
 def warm(machine: Machine) -> Iterator[Figure]:

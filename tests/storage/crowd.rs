@@ -173,3 +173,18 @@ fn a_holder_that_freezes_with_a_lock_stops_no_answer() {
         }
     });
 }
+
+#[test]
+fn importers_and_indexers_at_once_keep_each_chat_and_commit_once() {
+    let shop = Checkout::lexical(&[]);
+    super::failpoints::leave_past_chats(&shop);
+    shop.git(&["commit", "-q", "--allow-empty", "-m", "Feed the otter"]);
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| shop.ask(&["chat", "import", "--all"]));
+            scope.spawn(|| shop.ask(&["index", "--lexical"]));
+        }
+    });
+    let count = |arguments: &[&str]| shop.ask(arguments)["items"].as_array().unwrap().len();
+    assert_eq!([count(&["list", "chats"]), count(&["search", "--in", "history", "otter"])], [2, 1]);
+}

@@ -136,6 +136,35 @@ fn importing_the_start_of_a_chat_whose_end_was_saved() {
     test(&shop, Promise::Resumable, &["session", "import", &chats::transcript(&shop, "a", "2026-03-01", &exchanges)]);
 }
 
+/// Two of Claude Code's chats about this project, where it keeps them.
+pub(super) fn leave_past_chats(shop: &Checkout) {
+    for chat in ["a", "b"] {
+        let line = |role: &str, text: String| {
+            let at = "2026-03-01T10:00:00Z";
+            json!({"type": role, "sessionId": chat, "cwd": shop.root, "timestamp": at, "message": {"content": text}})
+        };
+        let lines = [line("user", format!("Name queue {chat}.")), line("assistant", "It is the walrus.".to_owned())];
+        shop.write(&format!("../user/.claude/projects/shop/{chat}.jsonl"), format!("{}\n{}\n", lines[0], lines[1]));
+    }
+}
+
+#[test]
+fn importing_all_past_chats() {
+    let shop = shop();
+    leave_past_chats(&shop);
+    let (start, import) = (Stored::of(&shop), ["chat", "import", "--all"]);
+    for (step, fault) in (1..).flat_map(|step| ["die", "fail"].map(|fault| (step, fault))) {
+        start.put_back(&shop);
+        if !was_struck(&shop.with("TACIT_FAILPOINT", &format!("{fault}:{step}:file")).run(&import, "")) {
+            return assert!(step > 4);
+        }
+        shop.ask(&import);
+        let chats = shop.ask(&["list", "chats"]);
+        let turns = |id: &str| shop.ask(&["read", id])["turns"].as_array().unwrap().len();
+        assert_eq!(column(&chats, "id").into_iter().map(turns).collect::<Vec<_>>(), [2, 2], "{fault} at {step}");
+    }
+}
+
 #[test]
 fn saving_a_turn_from_a_hook() {
     let shop = shop();
@@ -272,6 +301,7 @@ fn index_survives(faults: &[&str], from_nothing: bool) {
         let (plan, word) = (format!("{fault}:{step}:index"), format!("walrus{fault}{step}x"));
         shop.write("src/queue.py", format!("def {word}():\n    return 'queue'\n"));
         shop.write(".tacit/memories/facts/queue.md", format!("The queue is {word}.\n"));
+        shop.git(&["commit", "-q", "--allow-empty", "-m", &format!("Feed the otter{word}")]);
         if from_nothing {
             std::fs::remove_dir_all(shop.scratch("cache")).unwrap();
         }
@@ -288,6 +318,8 @@ fn index_survives(faults: &[&str], from_nothing: bool) {
         let found = shop.ask(&["search", "queue"]);
         let texts = column(&found, "title");
         assert!(texts.len() == 2 && texts.iter().all(|text| text.contains(&word)), "{plan}: {found}");
+        let found = shop.ask(&["search", "--in", "history", &format!("otter{word}")]);
+        assert_eq!(column(&found, "title"), [format!("Feed the otter{word}")], "{plan}");
     }
 }
 

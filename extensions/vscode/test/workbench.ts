@@ -159,7 +159,8 @@ export class Workbench {
   }
 
   async screenshot(name: string): Promise<void> {
-    await this.page.screenshot({ path: path.join(required("SCREENSHOTS"), `${name}.png`) });
+    const file = path.join(required("SCREENSHOTS"), `${name}.png`);
+    await this.page.screenshot({ path: file, animations: "disabled" });
   }
 
   /** No tab, box or notification, and the tree open down to the project's folders. */

@@ -140,13 +140,15 @@ impl Snapshot {
             let Some(file) = self.by_id(key.file()) else { continue };
             let named = named.get(&key);
             let signals = |key: Key| Signals {
-                // Files get their vectors long before their chunks.
-                cosine: cosines.get(&key).or_else(|| cosines.get(&key.file().key(0))).copied(),
+                cosine: cosines.get(&key).copied(),
                 bm25: by_words.scores.get(&key).copied().unwrap_or(0.0),
                 exact_symbol: named.is_some_and(|named| named.exact),
             };
-            let blend = (1.0 - FILE_SHARE) * chunk_ranker.score(signals(key))
-                + FILE_SHARE * file_ranker.score(signals(file.id.key(0)));
+            let (own, whole) = (signals(key), signals(file.id.key(0)));
+            // Files get their vectors long before their chunks, which meanwhile go half by the file's and half by words.
+            let by_file = Signals { cosine: own.cosine.or(whole.cosine), ..own };
+            let blend = (1.0 - FILE_SHARE) * chunk_ranker.score(own).midpoint(chunk_ranker.score(by_file))
+                + FILE_SHARE * file_ranker.score(whole);
             let blend = named.map_or(blend, |named| blend * named.weight + named.bonus);
             let role = file.role().of_symbol(chunk.symbol.as_deref().unwrap_or(""));
             let in_play = if query.in_play.contains(&file.path) { rank::FILE_IN_PLAY_BOOST } else { 1.0 };
