@@ -15,12 +15,12 @@ def django(machine: Machine) -> Iterator[Figure]:
         index = partial(project.ask, "index", "--lexical")
         ctags = partial(project.run, "ctags", "-R", "-f", project.root.parent / "tags", "django")
         cold = in_turn(index, ctags, 7, before=project.drop_cache)
+        by_meaning = milliseconds(partial(project.ask, "search", "--in", "code", "how are passwords hashed")) / 1000
         first = project.ask("search", "--in", "code", "get_object_or_404")["items"][0]
         assert first["path"] == "django/shortcuts.py", first
         yield cold.against("Django, cold, until words and symbols are searchable", "`ctags -R`", 4)
         status = partial(project.run, "git", "status", "--porcelain")
         yield in_turn(index, status, 21).against("The same, nothing changed", "`git status`", 2.5)
-        by_meaning = milliseconds(partial(project.ask, "search", "--in", "code", "how are passwords hashed")) / 1000
         yield Figure("The first search by meaning, which embeds each file", f"{by_meaning:.1f} s", "60 s", by_meaning < 60)
 
 

@@ -99,6 +99,27 @@ fn still_holds_confirms_only_the_code_that_its_page_showed() {
 }
 
 #[test]
+fn typing_redraws_a_card_and_voids_its_still_holds() {
+    let shop = Checkout::lexical(&[(FILE, BILLING)]);
+    let note = shop.ask(&["remember", CENTS, "--anchor", TOTAL]);
+    shop.write(FILE, BILLING.replace("-> i64", "-> i128"));
+    let mut editor = start(&shop);
+    editor.open(FILE, &shop.read(FILE));
+    let shown = card(&mut editor, &note);
+    editor.idle();
+    editor.heard("tacit/ui/changed");
+    let document = json!({"uri": editor.document(FILE)["uri"], "version": 2});
+    let changes = json!([{"text": BILLING.replace("-> i64", "-> f64")}]);
+    editor.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": changes}));
+    editor.idle();
+    assert!(!editor.heard("tacit/ui/changed").is_empty());
+    assert_eq!(run(&mut editor, button(&shown, "Still Holds"))["error"]["data"]["code"], "conflict");
+    let shown = card(&mut editor, &note);
+    let confirmed = run(&mut editor, button(&shown, "Still Holds"));
+    assert!(field(&confirmed["result"], "message").contains("Confirmed for the code"), "{confirmed}");
+}
+
+#[test]
 fn reports_follow_the_data_and_only_reading_actions_draw_them() {
     let shop = Checkout::lexical(&[]);
     let mut editor = start(&shop);
@@ -142,6 +163,7 @@ fn a_proposal_is_applied_only_from_a_page_that_shows_all_of_it() {
     assert_eq!((&unseen["result"]["open"]["address"], text()), (&proposal["address"], json!("The port is 1111.")));
     let applied = run(&mut editor, button(&pages[1], "Apply"));
     assert!(field(&applied["result"], "message").contains("Port"), "{applied}");
+    assert!(applied.to_string().contains("proposal.revert"), "{applied}");
     assert_eq!(text(), "The port is 2222.");
 }
 

@@ -71,6 +71,7 @@ fn reworded(sentence: &str) -> Option<String> {
             _ if index.is_multiple_of(2) && has_flag(part) => return None,
             _ if index.is_multiple_of(2) => said.push_str(part),
             Some(command) => said.push_str(&format!("“{}”", title_for(command)?)),
+            None if part.starts_with("--") => return None,
             None => said.push_str(&format!("`{part}`")),
         }
     }
@@ -99,6 +100,7 @@ mod tests {
             ("It is kept. Add --overwrite to take the export's.", "It is kept."),
             ("`tacit list recall` shows the turns. To hold it back, mute it.", "To hold it back, mute it."),
             ("“Never push --force”: Pinned. Run `tacit inbox`.", "“Never push --force”: Pinned. Run “Open Inbox”."),
+            ("Set one. For Ollama, add `--model NAME`.", "Set one."),
             ("Run `tacit doctor`.", "Run `tacit doctor`."),
         ] {
             assert_eq!(without_terminal(advice), expected);

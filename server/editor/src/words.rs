@@ -56,7 +56,8 @@ pub fn model_roles(models: &Models) -> [(&'static str, String); 3] {
         _ => "all-MiniLM-L6-v2, built in".to_owned(),
     };
     let decider = models.decider.as_ref().and_then(|decider| decider.folder.as_ref());
-    let decider = decider.map_or("none; the rules decide".to_owned(), |folder| folder.display().to_string());
+    let decider =
+        decider.map_or("none; recall asks for no second opinion".to_owned(), |folder| folder.display().to_string());
     [("Chat", chat), ("Embedding", embedding), ("Decider", decider)]
 }
 

@@ -3,7 +3,8 @@ import type { Scenarios, Workbench } from "../workbench";
 async function say(code: Workbench, text: string): Promise<void> {
   await code.page.locator(".interactive-input-editor .view-lines").click();
   await code.page.keyboard.press("Control+A");
-  await code.page.keyboard.type(text);
+  // Typed key by key, "@" opens a list of suggestions, which may still be there to take the Enter.
+  await code.page.keyboard.insertText(text);
   await code.page.keyboard.press("Enter");
 }
 

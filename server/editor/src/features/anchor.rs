@@ -11,7 +11,7 @@ use tacit_model::{Anchor, AnchorState, Item, Result};
 use super::memory::is_memory;
 use crate::{
     Block, Button, Card, Choice, Field, Input, Invocation, Link, Outcome, Row, Section, Span, Target, Tone, Values,
-    Weight, action::Action, card::source_text, scene::Scene, words,
+    Weight, action::Action, scene::Scene, words,
 };
 
 pub(super) const ACTIONS: &[Action] = &[
@@ -52,7 +52,10 @@ fn details(scene: &Scene) -> Result<Vec<AnchorDetail>> {
 /// The code that the note would be confirmed for.
 fn code_now(scene: &Scene) -> Result<String> {
     let code = |AnchorDetail { now, diff, .. }: AnchorDetail| {
-        let text = scene.engine.project().and_then(|project| source_text(project, &now.path));
+        let text = scene
+            .engine
+            .project()
+            .and_then(|project| anchors::checkout_as_edited(scene.call, project, &now.path, &|| false).text(&now.path));
         let Some(text) = text else { return format!("{} {diff:?}", now.state) };
         let lines = (1..).zip(text.lines()).filter(|(number, _)| now.lines.is_none_or(|lines| lines.contains(*number)));
         lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n")

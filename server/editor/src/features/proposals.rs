@@ -17,7 +17,7 @@ pub(super) const ACTIONS: &[Action] = &[
         "proposal.apply",
         "Apply Proposed Changes",
         |item| item.details.operations().is_some_and(|operations| operations.waiting > 0),
-        |scene, values| decide(scene, values, proposals::apply_proposal),
+        apply,
     )
     .asks(|scene| ask(scene, "apply", Fate::is_waiting))
     .once_seen()
@@ -136,12 +136,24 @@ fn ask(scene: &Scene, verb: &str, fits: fn(&Fate) -> bool) -> Result<Vec<Input>>
         .collect())
 }
 
+fn apply(scene: &Scene, values: &Values) -> Result<Outcome> {
+    let item = decided(scene, values, proposals::apply_proposal)?;
+    let undo = Invocation::new("proposal.revert", Target { revision: Some(item.revision.clone()), ..(&item).into() });
+    let chosen: Vec<String> = values.many("operations").iter().map(ToString::to_string).collect();
+    let undo = if chosen.is_empty() { undo } else { undo.with("operations", chosen) };
+    Ok(Outcome::said(item.summary).offering(Button::new("Undo", undo)))
+}
+
 fn decide(scene: &Scene, values: &Values, how: fn(&Catalog, &Call, Decide) -> Result<Item>) -> Result<Outcome> {
+    Ok(Outcome::said(decided(scene, values, how)?.summary))
+}
+
+fn decided(scene: &Scene, values: &Values, how: fn(&Catalog, &Call, Decide) -> Result<Item>) -> Result<Item> {
     let chosen: Vec<usize> = values.many("operations").iter().filter_map(|number| number.parse().ok()).collect();
     let request = Decide {
         id: scene.reference()?,
         revision: scene.revision(),
         operations: (!chosen.is_empty()).then_some(chosen),
     };
-    Ok(Outcome::said(how(scene.engine, scene.call, request)?.summary))
+    how(scene.engine, scene.call, request)
 }

@@ -47,7 +47,12 @@ pub(super) const ACTIONS: &[Action] = &[
     Action::item("memory.undo", "Undo Latest Review", has_review, |scene, values| {
         review(scene, values, ReviewAction::Undo)
     })
-    .asks(|_| Ok(vec![Input::text("reason", "Why is the latest review taken back?")]))
+    .asks(|_| {
+        Ok(vec![
+            Input::text("reason", "Why is the latest review taken back?")
+                .hint("If it applied a proposal, the earlier text returns"),
+        ])
+    })
     .button("Undo Review", "discard")
     .weight(Weight::Rare),
     Action::item("memory.history", "Show History", is_memory, history)
@@ -90,7 +95,8 @@ fn is_restorable(item: &Item) -> bool {
 }
 
 fn has_review(item: &Item) -> bool {
-    is_memory(item) && (item.review != Some(ReviewState::Unreviewed) || item.state == Some(State::Deprecated))
+    let is_replaced = item.state == Some(State::Deprecated) && item.status != Some(Status::Deprecated);
+    is_memory(item) && (item.review != Some(ReviewState::Unreviewed) || is_replaced)
 }
 
 fn trust(scene: &Scene, _: &Values) -> Result<Outcome> {

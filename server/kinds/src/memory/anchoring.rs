@@ -134,9 +134,13 @@ fn save_anchors(
     anchors: Vec<Anchor>,
     action: &str,
 ) -> Result<Item> {
+    let as_edited = |located: &_| {
+        judgement::judge_placed(catalog, call, &anchors::place_as_edited(call, located, Patience::None)).item
+    };
     if anchors == open.record.anchors {
-        return Ok(judgement::item(catalog, call, &open.located));
+        return Ok(as_edited(&open.located));
     }
     set_anchors(&mut open.front, &anchors);
-    Ok(judgement::item(catalog, call, &records::save_record(catalog, call, open, action)?))
+    let saved = records::save_record(catalog, call, open, action)?;
+    Ok(as_edited(&saved))
 }

@@ -14,7 +14,7 @@ use tacit_providers::{
 
 use super::{Models, api_key, choose, ledger, require_variable_name};
 
-const HOW_TO_SET: &str = "Set one with `tacit model chat`: for Ollama, `--base-url http://127.0.0.1:11434/v1 --model NAME`; \
+const HOW_TO_SET: &str = "Set one with `tacit model chat`. For Ollama, add `--base-url http://127.0.0.1:11434/v1 --model NAME`; \
     or `--provider anthropic --model NAME`; or an agent's command, as in `-- claude -p`.";
 
 #[derive(Clone, Debug, Serialize)]

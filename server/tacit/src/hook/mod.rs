@@ -65,6 +65,8 @@ pub fn run(invocation: Invocation) -> ExitCode {
 }
 
 fn answer(Invocation { agent, folder, profile }: Invocation) -> Option<()> {
+    // The first look for secrets builds a table, which another core can do while the project is opened.
+    drop(thread::Builder::new().spawn(|| tacit_text::secrets::find("")));
     let (report, heard) = mpsc::channel();
     let agent = Agent::from_str(&agent?, true).ok();
     thread::Builder::new().spawn(move || report.send(listen(agent)).ok()).ok()?;

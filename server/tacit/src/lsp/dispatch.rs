@@ -34,6 +34,7 @@ impl LanguageServer for Server {
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
         locked(&self.documents).edit(&uri, version, &params.content_changes);
+        self.edited(uri, version);
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {

@@ -75,7 +75,7 @@ fn label(items: &[Item]) -> String {
             format!("{}{state}: {}", item.kind, clip(&one_line(&item.title), TITLE_CHARS))
         }
         _ => {
-            let noun = if items.iter().all(|item| item.kind == "decision") { "decisions" } else { "records" };
+            let noun = if items.iter().all(|item| item.kind == "decision") { "decisions" } else { "notes" };
             let state = if stale > 0 { format!(", {stale} may be stale") } else { String::new() };
             format!("{} {noun}{state}", items.len())
         }

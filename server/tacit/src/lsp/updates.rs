@@ -1,6 +1,9 @@
 //! Brings what the client shows up to date after a change.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
 use tacit_engine::anchors;
 use tacit_model::OrLog;
@@ -9,6 +12,8 @@ use tower_lsp_server::ls_types::{Uri, notification::Notification};
 
 use super::{Route, Server, diagnostics::Unchecked, locked, pages::Subject};
 use crate::indexer::News;
+
+const TYPING_PAUSE: Duration = Duration::from_millis(500);
 
 /// Each kind has its own lane, so that a slow one holds up no other.
 #[derive(Default)]
@@ -63,6 +68,25 @@ impl Server {
                 }
             },
         );
+    }
+
+    /// Cards go by unsaved text, so they are drawn again once the typing in a file with notes has paused.
+    pub fn edited(&self, uri: Uri, version: i32) {
+        if !self.abilities().cards {
+            return;
+        }
+        let server = self.clone();
+        self.spawn(async move {
+            tokio::time::sleep(TYPING_PAUSE).await;
+            let Some(document) = server.document(&uri).filter(|document| document.version == version) else { return };
+            let has_notes = server.run(Route::file(&document.path).quick(), move |project, call| {
+                let Some(place) = project.place_of(&document.path) else { return Ok(false) };
+                Ok(!anchors::tied_to(project, call, &place, &document.text)?.is_empty())
+            });
+            if has_notes.await.unwrap_or(true) {
+                server.client.send_notification::<CardsChanged>(()).await;
+            }
+        });
     }
 
     /// Checks an open file, and writes the pages that it is or leads to. What fails is tried again at the next change.
