@@ -101,7 +101,7 @@ fn a_damaged_file_is_refused_and_then_repaired() {
     let (hub, models) = (Server::start(hub_file), tempfile::tempdir().unwrap());
     fetch(&hub, models.path()).unwrap();
     let right = MiniLm::load(models.path()).unwrap().embed("cents").unwrap();
-    for (name, cut) in [("model.onnx_data", false), ("vocabulary-1.tsv", true)] {
+    for (name, cut) in [("model.onnx_data", false), ("vocabulary-1.tsv", false), ("vocabulary-1.tsv", true)] {
         let path = models.path().join(MiniLm::IDENTITY).join(name);
         let mut bytes = fs::read(&path).unwrap();
         let middle = bytes.len() / 2;
