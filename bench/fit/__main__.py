@@ -11,7 +11,8 @@ Each FOLDER holds one kind of data, as JSON lines. The benchmark's 10,000 notes 
 
 In weights.json, `prior` is where a weight starts and `hold` how firmly. With no hold, the weight is a rule, and is not fitted.
 A signal with `among` counts the likelier items at the same event that have one of those signals, and one with `after`
-those sent earlier in the task. One with a `budget` is a base, which is moved last until that set has so many `others` a task, or is `silent` so often where nothing is wanted.
+those sent earlier in the task.
+One with a `budget` is a base, which is moved last until that set has so many `others` a task.
 """
 
 import argparse

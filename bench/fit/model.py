@@ -102,13 +102,12 @@ class Table:
 
     def _shift(self, weights: Floats, column: int, budget: Json, tasks: Mask) -> float:
         """How often an item is wanted differs between labelled sets and real work, so a budget of noise sets each base."""
-        within = tasks & (self.set_of == budget["set"]) & ~(self.has_answer & ("silent" in budget))
+        within = tasks & (self.set_of == budget["set"])
         unit, low, high = np.eye(len(weights))[column], -4.0, 4.0
         for _ in range(HALVINGS if within.any() else 0):
             middle = (low + high) / 2
             others = self._per_task(self._sent(self._odds(weights + middle * unit)) & ~self.is_wanted)[within]
-            holds = (others == 0).mean() >= budget["silent"] if "silent" in budget else others.mean() <= budget["others"]
-            low, high = (middle, high) if holds else (low, middle)
+            low, high = (middle, high) if others.mean() <= budget["others"] else (low, middle)
         return low if within.any() else 0.0
 
     def held_out(self) -> Mask:
