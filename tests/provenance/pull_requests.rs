@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 use crate::{
     harness::{Checkout, column, field, repository},
     loopback::{Reply, Request, Server},
+    storage::stored::Stored,
+    struck::was_struck,
 };
 
 const PAGE: &str = "http://github.localhost/shop/pay";
@@ -225,6 +227,42 @@ fn an_import_waits_out_a_short_limit_goes_on_after_a_long_one_and_then_fetches_o
     assert_eq!((shop.ask(&IMPORT)["pull_requests"].clone(), saved()), (json!(1), 8));
     // The repository, and the pages up to the first that has an old one.
     assert_eq!(server.requests()[before..].iter().filter(|it| it.path.ends_with("/graphql")).count(), 3);
+}
+
+#[test]
+fn an_import_that_is_struck_at_any_step_or_has_rivals_ends_whole_in_every_work_tree() {
+    let hub = Arc::<Mutex<Hub>>::default();
+    let (shop, _server) = shop(&hub);
+    shop.write("jobs.py", PLAIN.replace("2 ** attempt", "3 ** attempt"));
+    shop.commit("Wait more");
+    let [id, at] = ["%H", "%aI"].map(|part| shop.git(&["log", "-1", &format!("--format={part}")]).trim().to_owned());
+    let lists = json!({"commits": [{"commit": {"oid": id, "authoredDate": at, "messageHeadline": "Wait more"}}]});
+    let described = |number| pull(number, said("author", "MEMBER", DESCRIBED));
+    hub.lock().unwrap().pulls = vec![described(2), with(described(1), &lists)];
+    shop.git(&["worktree", "add", "-q", "../tree"]);
+    let tree_knows = || shop.text(&["-C", "../tree", "why", "jobs.py:2"]).contains(DESCRIBED);
+    assert!(!tree_knows());
+    let start = Stored::of(&shop);
+    let finish = |case: &str| {
+        tree_knows();
+        shop.ask(&IMPORT);
+        assert!(tree_knows() && column(&shop.ask(&["list", "history/pull-requests"]), "id").len() == 2, "{case}");
+        start.put_back(&shop);
+    };
+    for (step, fault) in (1..).zip(["die", "fail"].iter().cycle()) {
+        let plan = format!("{fault}:{step}:file");
+        let output = shop.with("TACIT_FAILPOINT", &plan).run(&IMPORT, "");
+        finish(&plan);
+        if !was_struck(&output) {
+            assert!(step > 6, "{plan}");
+            break;
+        }
+    }
+    let rivals = std::thread::scope(|scope| {
+        [(); 3].map(|()| scope.spawn(|| shop.run(&IMPORT, ""))).map(|it| it.join().unwrap())
+    });
+    assert!(rivals.iter().any(|output| output.status.success()), "{rivals:?}");
+    finish("rivals");
 }
 
 #[test]

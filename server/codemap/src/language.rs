@@ -3,7 +3,6 @@
 use std::{fmt, sync::OnceLock};
 
 use tacit_model::RelPath;
-use tree_sitter::QueryError;
 
 use crate::tags::Tags;
 
@@ -21,7 +20,7 @@ pub struct Language {
     pub(crate) wrappers: &'static [&'static str],
     /// Nodes that belong to the definition after them, as its comments do.
     pub(crate) attributes: &'static [&'static str],
-    tags: OnceLock<Result<Tags, QueryError>>,
+    tags: OnceLock<Result<Tags, String>>,
 }
 
 macro_rules! query {
@@ -139,9 +138,13 @@ impl Language {
         (self.grammar)()
     }
 
-    /// Compiled on first use, which takes tens of milliseconds. The samples' test shows that each one compiles.
-    pub(crate) fn tags(&self) -> Result<&Tags, &QueryError> {
-        self.tags.get_or_init(|| Tags::compile(&self.grammar(), &self.queries.concat())).as_ref()
+    pub(crate) fn query(&self) -> String {
+        self.queries.concat()
+    }
+
+    /// Compiled on first use. The samples' test shows that each one compiles.
+    pub(crate) fn tags(&self) -> Result<&Tags, &String> {
+        self.tags.get_or_init(|| Tags::compile(&self.grammar(), &self.query())).as_ref()
     }
 }
 

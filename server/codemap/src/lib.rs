@@ -6,6 +6,7 @@ pub mod history;
 mod language;
 pub mod locate;
 mod parse;
+mod query;
 #[cfg(test)]
 mod scratch;
 mod settings;

@@ -3,6 +3,7 @@
 use std::{
     cell::RefCell,
     ops::{ControlFlow, Range},
+    sync::OnceLock,
     time::{Duration, Instant},
 };
 
@@ -23,8 +24,13 @@ thread_local! {
 pub struct ParsedFile {
     text: String,
     language: Option<&'static Language>,
-    tree: Option<Tree>,
     symbols: Vec<Symbol>,
+    syntax: OnceLock<Syntax>,
+}
+
+#[derive(Clone, Debug)]
+struct Syntax {
+    tree: Option<Tree>,
     references: Vec<Range<usize>>,
 }
 
@@ -32,11 +38,17 @@ impl ParsedFile {
     /// `path` only picks the language. `text` is decoded, as by `read_source`, or is an editor's buffer.
     pub fn parse(path: &RelPath, text: impl Into<String>) -> Self {
         let (text, language) = (text.into(), Language::of(path));
-        let tree = language.and_then(|language| tree_of(language, &text));
-        let read =
-            |(language, tree): (&Language, &Tree)| Some(language.tags().ok()?.read(language, tree.root_node(), &text));
-        let (symbols, references) = language.zip(tree.as_ref()).and_then(read).unwrap_or_default();
-        Self { text, language, tree, symbols, references }
+        let (symbols, syntax) = read(language, &text);
+        Self { text, language, symbols, syntax: syntax.into() }
+    }
+
+    /// With the symbols that an earlier parse of this text gave. It is parsed again only if more is asked of it.
+    pub fn with_symbols(path: &RelPath, text: impl Into<String>, symbols: Vec<Symbol>) -> Self {
+        Self { text: text.into(), language: Language::of(path), symbols, syntax: OnceLock::new() }
+    }
+
+    fn syntax(&self) -> &Syntax {
+        self.syntax.get_or_init(|| read(self.language, &self.text).1)
     }
 
     pub fn text(&self) -> &str {
@@ -48,7 +60,7 @@ impl ParsedFile {
     }
 
     pub fn tree(&self) -> Option<&Tree> {
-        self.tree.as_ref()
+        self.syntax().tree.as_ref()
     }
 
     /// In the order of the text, each before those that it holds.
@@ -58,7 +70,7 @@ impl ParsedFile {
 
     /// The node that spans `symbol.bytes`.
     pub fn node(&self, symbol: &Symbol) -> Option<Node<'_>> {
-        self.tree.as_ref()?.root_node().descendant_for_byte_range(symbol.bytes.start, symbol.bytes.end)
+        self.tree()?.root_node().descendant_for_byte_range(symbol.bytes.start, symbol.bytes.end)
     }
 
     /// The symbols with exactly this name (dotted, or with `::`), else those whose name ends with it. A class stands
@@ -81,7 +93,7 @@ impl ParsedFile {
 
     /// The names that the file calls, imports or uses as types: sorted, each once.
     pub fn references(&self) -> Vec<&str> {
-        let mut names: Vec<_> = self.references.iter().map(|range| slice(&self.text, range.clone())).collect();
+        let mut names: Vec<_> = self.syntax().references.iter().map(|range| slice(&self.text, range.clone())).collect();
         names.sort_unstable();
         names.dedup();
         names
@@ -96,6 +108,14 @@ impl ParsedFile {
     pub fn summary(&self) -> String {
         summary::of(self)
     }
+}
+
+fn read(language: Option<&Language>, text: &str) -> (Vec<Symbol>, Syntax) {
+    let tree = language.and_then(|language| tree_of(language, text));
+    let tags =
+        |(language, tree): (&Language, &Tree)| Some(language.tags().ok()?.read(language, tree.root_node(), text));
+    let (symbols, references) = language.zip(tree.as_ref()).and_then(tags).unwrap_or_default();
+    (symbols, Syntax { tree, references })
 }
 
 fn tree_of(language: &Language, text: &str) -> Option<Tree> {

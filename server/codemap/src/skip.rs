@@ -60,12 +60,13 @@ pub enum Skip {
 impl Skip {
     /// What a file's name and size alone rule out.
     pub(crate) fn by_name(path: &RelPath, size: u64, most_bytes: u64) -> Option<Self> {
-        let (name, ending) = (path.name().to_ascii_lowercase(), path.extension());
-        let ending = ending.as_str();
+        let name = path.name().to_ascii_lowercase();
+        let (stem, ending) = name.split_at(path.stem().len());
+        let ending = ending.trim_start_matches('.');
         let is_credential = CREDENTIAL_ENDINGS.contains(&ending)
             || CREDENTIAL_NAMES.contains(&name.as_str())
             || name.starts_with(".env.") && !TEMPLATE_ENDINGS.contains(&ending)
-            || CREDENTIAL_STEMS.contains(&&name[..path.stem().len()]) && SETTINGS_ENDINGS.contains(&ending);
+            || CREDENTIAL_STEMS.contains(&stem) && SETTINGS_ENDINGS.contains(&ending);
         let rules = [
             (is_credential, Self::Credentials),
             (BINARY_ENDINGS.contains(&ending), Self::Binary),

@@ -4,9 +4,12 @@ use std::{cmp::Reverse, collections::HashSet, ops::Range};
 
 use tacit_model::Lines;
 use tacit_text::one_line;
-use tree_sitter::{Node, Query, QueryCursor, QueryError, StreamingIterator};
+use tree_sitter::Node;
 
-use crate::{Language, Symbol, SymbolKind};
+use crate::{
+    Language, Symbol, SymbolKind,
+    query::{Place, Query},
+};
 
 /// A longer head is mostly parameters, which an outline can do without.
 const SIGNATURE_CHARS: usize = 160;
@@ -46,10 +49,10 @@ pub(crate) struct Tags {
 struct Definition<'tree> {
     pattern: usize,
     role: Role,
-    node: Node<'tree>,
+    node: Place<'tree>,
     name: Node<'tree>,
     qualifiers: Vec<Node<'tree>>,
-    body: Option<Node<'tree>>,
+    body: Option<Place<'tree>>,
 }
 
 /// A definition that the ones after it may lie in.
@@ -62,7 +65,7 @@ struct Enclosing {
 }
 
 impl Tags {
-    pub(crate) fn compile(grammar: &tree_sitter::Language, source: &str) -> Result<Self, QueryError> {
+    pub(crate) fn compile(grammar: &tree_sitter::Language, source: &str) -> Result<Self, String> {
         let query = Query::new(grammar, source)?;
         let capture = |name: &str| match name {
             "name" => Capture::Name,
@@ -79,24 +82,23 @@ impl Tags {
                 |kind| Capture::Definition(Role::Symbol(kind)),
             ),
         };
-        let captures = query.capture_names().iter().map(|name| capture(name)).collect();
+        let captures = query.capture_names.iter().map(|name| capture(name)).collect();
         Ok(Self { query, captures })
     }
 
     /// The symbols in the order of the text, and where names are used.
     pub(crate) fn read(&self, language: &Language, root: Node<'_>, text: &str) -> (Vec<Symbol>, Vec<Range<usize>>) {
         let (mut definitions, mut references) = (Vec::new(), Vec::new());
-        let mut cursor = QueryCursor::new();
-        let mut matches = cursor.matches(&self.query, root, text.as_bytes());
-        while let Some(found) = matches.next() {
+        let list = self.query.list(root);
+        self.query.matches(&list, text, |pattern, captures| {
             let (mut defined, mut name, mut owner, mut body) = (None, None, None, None);
-            for capture in found.captures() {
-                match self.captures[capture.index as usize] {
-                    Capture::Definition(role) => defined = Some((role, capture.node)),
-                    Capture::Name => name = Some(capture.node),
-                    Capture::Owner => owner = Some(capture.node),
-                    Capture::Body => body = Some(capture.node),
-                    Capture::Reference => references.push(capture.node.byte_range()),
+            for &(capture, node) in captures {
+                match self.captures[capture] {
+                    Capture::Definition(role) => defined = Some((role, node)),
+                    Capture::Name => name = Some(*node),
+                    Capture::Owner => owner = Some(*node),
+                    Capture::Body => body = Some(node),
+                    Capture::Reference => references.push(node.byte_range()),
                     Capture::Private => {}
                 }
             }
@@ -104,10 +106,10 @@ impl Tags {
                 let mut qualifiers = Vec::from_iter(owner.map(|owner| bare_name(owner, &mut Vec::new())));
                 let name = bare_name(name, &mut qualifiers);
                 if (1..=NAME_BYTES).contains(&name.byte_range().len()) {
-                    definitions.push(Definition { pattern: found.pattern_index, role, node, name, qualifiers, body });
+                    definitions.push(Definition { pattern, role, node, name, qualifiers, body });
                 }
             }
-        }
+        });
         definitions.sort_by_key(|it| (it.node.start_byte(), Reverse(it.node.end_byte()), it.pattern));
         // Several patterns may match one definition, or give one node two names; the earliest has its say.
         let mut names = HashSet::new();
@@ -161,17 +163,17 @@ fn symbols(language: &Language, definitions: Vec<Definition<'_>>, text: &str) ->
         }
         let Some(kind) = kind else { continue };
         let whole = wrapped(language, node);
-        let last = last_heredoc(language, whole, text).unwrap_or(whole);
+        let last = last_heredoc(language, *whole, text).unwrap_or(*whole);
         prototypes.push(role == Role::Prototype || is_alias);
         symbols.push(Symbol {
             name: dotted,
             kind,
             bytes: whole.start_byte()..last.end_byte(),
-            lines: Lines { last: lines(last).last, ..lines(whole) },
+            lines: Lines { last: lines(last).last, ..lines(*whole) },
             lead: lead(language, whole, text),
             name_bytes: name_bytes(name),
             name_line: name.start_position().row as u32 + 1,
-            signature: signature(&definition, whole, text),
+            signature: signature(&definition, *whole, text),
             parent,
             local,
         });
@@ -232,11 +234,11 @@ fn last_heredoc<'tree>(language: &Language, node: Node<'tree>, text: &str) -> Op
     std::iter::successors(below(&node), below).last()
 }
 
-fn wrapped<'tree>(language: &Language, mut node: Node<'tree>) -> Node<'tree> {
+fn wrapped<'tree>(language: &Language, mut node: Place<'tree>) -> Place<'tree> {
     while !language.wrappers.is_empty()
         && let Some(parent) = node.parent().filter(|parent| language.wrappers.contains(&parent.kind()))
     {
-        let is_twin = |other: Option<Node<'_>>| other.is_some_and(|other| other.kind_id() == node.kind_id());
+        let is_twin = |other: Option<Place<'_>>| other.is_some_and(|other| other.kind_id() == node.kind_id());
         let in_group = parent.child(1).is_some_and(|second| second.kind() == "(");
         if in_group || is_twin(node.prev_named_sibling()) || is_twin(node.next_named_sibling()) {
             break;
@@ -252,9 +254,9 @@ fn lines(node: Node<'_>) -> Lines {
     Lines { first, last: (end.row as u32 + u32::from(end.column > 0)).max(first) }
 }
 
-fn lead(language: &Language, mut node: Node<'_>, text: &str) -> usize {
+fn lead(language: &Language, mut node: Place<'_>, text: &str) -> usize {
     // The first statement of a Python or Ruby body has its comments outside that body.
-    let before = |node: Node<'_>| node.parent().is_some_and(|parent| parent.start_byte() == node.start_byte());
+    let before = |node: Place<'_>| node.parent().is_some_and(|parent| parent.start_byte() == node.start_byte());
     while let Some(above) = node.prev_sibling().or_else(|| node.parent().filter(|_| before(node))?.prev_sibling()) {
         let belongs = above.kind().ends_with("comment") || language.attributes.contains(&above.kind());
         let starts_line = || {
@@ -264,7 +266,7 @@ fn lead(language: &Language, mut node: Node<'_>, text: &str) -> usize {
                 .next_back()
                 .is_none_or(|c| c == '\n')
         };
-        if !belongs || lines(above).last + 1 < lines(node).first || !starts_line() {
+        if !belongs || lines(*above).last + 1 < lines(*node).first || !starts_line() {
             break;
         }
         node = above;
@@ -274,9 +276,9 @@ fn lead(language: &Language, mut node: Node<'_>, text: &str) -> usize {
 
 fn signature(definition: &Definition<'_>, whole: Node<'_>, text: &str) -> String {
     let Definition { node, name, .. } = *definition;
-    let body = definition.body.or_else(|| node.child_by_field_name("body"));
+    let body = definition.body.or_else(|| node.of_child(node.child_by_field_name("body")?));
     let end = match body.filter(|body| body.start_byte() >= name.end_byte()) {
-        Some(body) => std::iter::successors(body.prev_sibling(), Node::prev_sibling)
+        Some(body) => std::iter::successors(body.prev_sibling(), |it| it.prev_sibling())
             .find(|before| !before.is_extra())
             .map_or(body.start_byte(), |before| before.end_byte()),
         None if node.child_by_field_name("parameters").is_some()

@@ -15,6 +15,9 @@ use crate::{IndexSettings, Skip, settings::Patterns};
 const NEVER_ENTERED: [&str; 9] =
     [".git", ".tacit", ".hg", ".svn", ".jj", "node_modules", "__pycache__", ".venv", ".tox"];
 
+/// Git's index is this long for some 2,000 files.
+const SMALL_INDEX_BYTES: u64 = 200_000;
+
 /// A file, or a folder that was not entered.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Found {
@@ -47,7 +50,10 @@ pub fn walk_within(root: &Path, places: &[RelPath], settings: &IndexSettings, ca
         }
         next
     };
-    walker(root).build_parallel().run(|| Box::new(visit));
+    // The walker's idle threads sleep a millisecond at a time, which is long for a few places or a small checkout.
+    let is_small = !places.iter().any(RelPath::is_empty)
+        || root.join(".git/index").metadata().is_ok_and(|index| index.len() < SMALL_INDEX_BYTES);
+    walker(root).threads(usize::from(is_small)).build_parallel().run(|| Box::new(visit));
     cancel.check()?;
     let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
     found.sort_unstable_by(|a, b| a.path.cmp(&b.path));
@@ -87,7 +93,13 @@ fn judge(
         !NEVER_ENTERED.contains(&path.name())
             && places.iter().any(|place| path.is_within(place) || place.is_within(path))
     };
-    let (Some(path), Some(kind)) = (RelPath::below(root, entry.path()).filter(wanted), entry.file_type()) else {
+    // Comparing bytes is enough for a path that the walker has put together from `root`.
+    let relative = |entry: &DirEntry| -> Option<RelPath> {
+        let rest = entry.path().as_os_str().as_encoded_bytes().strip_prefix(root.as_os_str().as_encoded_bytes())?;
+        let rest = str::from_utf8(rest).ok()?;
+        rest.strip_prefix(std::path::is_separator).unwrap_or(rest).parse().ok()
+    };
+    let (Some(path), Some(kind)) = (relative(entry).filter(wanted), entry.file_type()) else {
         return (None, WalkState::Skip);
     };
     let mut stamp = Stamp::MISSING;

@@ -6,6 +6,7 @@ mod failpoint;
 mod file;
 mod git;
 mod in_use;
+mod listing;
 mod lock;
 mod memory;
 mod program;
@@ -22,6 +23,7 @@ pub use file::{
 };
 pub use git::Git;
 pub use in_use::rename;
+pub use listing::look_at_each;
 pub use lock::Lock;
 pub use memory::{keep_little_memory, return_memory};
 pub use program::{Running, command, on_path};

@@ -1,63 +1,65 @@
 //! The steps of a BERT layer, on states with a row for each feature and a column for each token.
 
-use std::sync::OnceLock;
-
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedAMatrix, QuantParams};
-use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
+use rten_simd::{Isa, SimdOp, SimdUnaryOp};
 use rten_tensor::Matrix;
-use rten_vecmath::{Gelu, MinMax, Quantize, Softmax};
+use rten_vecmath::{Gelu, MinMax, Softmax};
 
 use crate::{
     DIMENSIONS, HEAD_DIMENSIONS,
+    product::{self, Packed},
     weights::{Linear, Norm, WEIGHT_ZERO},
 };
 
 const EPSILON: f32 = 1e-12;
 
-pub(crate) type Packed = OnceLock<PackedAMatrix<u8>>;
-
 pub(crate) struct Kernels {
     tokens: usize,
-    bytes: GemmExecutor<u8, i8, i32>,
     floats: GemmExecutor<f32, f32, f32>,
 }
 
 impl Kernels {
     pub fn new(tokens: usize) -> Option<Self> {
-        (tokens > 0).then(|| Self { tokens, bytes: GemmExecutor::default(), floats: GemmExecutor::default() })
+        (tokens > 0).then(|| Self { tokens, floats: GemmExecutor::default() })
     }
 
     /// The states are rounded to bytes first, as ONNX's `DynamicQuantizeLinear` does it.
     pub fn project(&self, states: &[f32], linear: &Linear<'_>, packed: Option<&Packed>) -> Option<Vec<f32>> {
         let (least, most) = MinMax::new(states).dispatch();
         let step = (most.max(0.0) - least.min(0.0)) / 255.0;
-        let zero = (-least.min(0.0) / step).round_ties_even() as u8;
-        let mut room = Vec::with_capacity(states.len());
-        let rounded =
-            Quantize::new(states, &mut room.spare_capacity_mut()[..states.len()], 1.0 / step, zero).dispatch();
-        let signed = |byte: u8| byte.wrapping_sub(128).cast_signed();
-        let rounded: Vec<i8> = rounded.iter().copied().map(signed).collect();
-
-        let (outputs, inputs) = (linear.scales.len(), states.len() / self.tokens);
+        let (steps, zero) = (1.0 / step, i32::from((-least.min(0.0) / step).round_ties_even() as u8) - 128);
+        // The spare columns stand for zero, so the first one's sum is what the shift of the states adds to every other.
+        let (tokens, width) = (self.tokens, (self.tokens + 1).next_multiple_of(product::COLUMNS));
+        let mut rounded = vec![zero as i8; states.len() / tokens * width];
         // What the shift of the weights adds to each of a token's sums.
-        let mut excess = vec![0; self.tokens];
-        for row in rounded.chunks_exact(self.tokens) {
-            excess.iter_mut().zip(row).for_each(|(sum, byte)| *sum += i32::from(*byte) - i32::from(signed(zero)));
-        }
+        let mut excess = vec![0; tokens];
+        widely(
+            #[inline(always)]
+            || {
+                for (row, states) in rounded.chunks_exact_mut(width).zip(states.chunks_exact(tokens)) {
+                    for ((byte, sum), state) in row.iter_mut().zip(&mut excess).zip(states) {
+                        let shifted = (nearest(state * steps) + zero).clamp(-128, 127);
+                        (*byte, *sum) = (shifted as i8, *sum + shifted - zero);
+                    }
+                }
+            },
+        );
         excess.iter_mut().for_each(|sum| *sum *= i32::from(WEIGHT_ZERO));
-        let zeros = vec![signed(zero); self.tokens];
-        let options = GemmOptions { b_quant: Some(QuantParams { zero_point: &zeros }), ..GemmOptions::default() };
-        let weights = Matrix::from_data([outputs, inputs], linear.weights);
-        let packed = packed.map(|packed| packed.get_or_init(|| self.bytes.prepack_a(weights)));
-        let left = packed.map_or(GemmInputA::Unpacked(weights), GemmInputA::Packed);
-        let right = GemmInputB::Unpacked(Matrix::from_data([inputs, self.tokens], &rounded[..]));
-        let mut sums = vec![0; outputs * self.tokens];
-        self.bytes.gemm(&mut sums, left, right, options).ok()?;
-        let mut projected = Vec::with_capacity(sums.len());
-        for ((row, scale), bias) in sums.chunks_exact(self.tokens).zip(&linear.scales).zip(&linear.biases) {
-            projected
-                .extend(row.iter().zip(&excess).map(|(sum, excess)| (sum - excess) as f32 * (step * scale) + bias));
-        }
+        let sums = product::multiply(linear.weights, &rounded, width, packed)?;
+        let mut projected = vec![0.0; linear.scales.len() * tokens];
+        widely(
+            #[inline(always)]
+            || {
+                for (output, (row, sums)) in
+                    projected.chunks_exact_mut(tokens).zip(sums.chunks_exact(width)).enumerate()
+                {
+                    let (shift, scale, bias) = (sums[tokens], step * linear.scales[output], linear.biases[output]);
+                    for ((state, sum), excess) in row.iter_mut().zip(sums).zip(&excess) {
+                        *state = (sum - shift - excess) as f32 * scale + bias;
+                    }
+                }
+            },
+        );
         Some(projected)
     }
 
@@ -110,4 +112,24 @@ impl Kernels {
 pub(crate) fn gelu(mut states: Vec<f32>) -> Vec<f32> {
     Gelu {}.map_mut(&mut states);
     states
+}
+
+/// Ties go to the even number. Adding this much leaves a float no bits for a fraction, which any processor does in bulk.
+fn nearest(small: f32) -> i32 {
+    const LARGE: f32 = (3 << 22) as f32;
+    (small + LARGE).to_bits().wrapping_sub(LARGE.to_bits()).cast_signed()
+}
+
+/// Compiles plain loops for each width of instructions, and runs them with the widest at hand.
+fn widely(work: impl FnOnce()) {
+    struct Loops<F>(F);
+    impl<F: FnOnce()> SimdOp for Loops<F> {
+        type Output = ();
+
+        #[inline(always)]
+        fn eval<I: Isa>(self, _: I) {
+            self.0();
+        }
+    }
+    Loops(work).dispatch();
 }

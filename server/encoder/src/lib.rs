@@ -1,16 +1,18 @@
-//! Runs all-MiniLM-L6-v2 on rten's kernels, straight from a mapped file.
+//! Runs all-MiniLM-L6-v2 straight from a mapped file.
 //!
 //! A hook embeds one short text and ends. A general runtime takes as long to read and optimise the model's graph as to
 //! run it, so the graph is spelled out here. States have a row for each feature and a column for each token.
 
 mod layers;
+mod product;
 mod weights;
 
 pub use weights::prepare;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use layers::{Kernels, Packed};
+use layers::Kernels;
+use product::Packed;
 use weights::Weights;
 
 pub const DIMENSIONS: usize = 384;
@@ -26,7 +28,7 @@ pub struct Encoder {
     /// From `prepare`.
     file: Box<dyn AsRef<[u8]> + Send + Sync>,
     runs: AtomicUsize,
-    /// Each matrix as the kernel wants it.
+    /// Each matrix as rten's kernel wants it, on a processor that needs that one.
     packed: [[Packed; 4]; LAYERS],
 }
 

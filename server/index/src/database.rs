@@ -53,7 +53,7 @@ impl Database {
     /// Creates the file with `schema` if it is missing, garbled or has another schema. Put a version in the file's
     /// name all the same, so that two builds do not keep replacing each other's.
     pub fn open(path: &Path, schema: &str) -> Result<Self> {
-        register_vectors();
+        set_up_sqlite();
         let (connection, overlaid) = match on_disk(path, schema) {
             Some(connection) => (connection, None),
             None => (in_memory(path, schema).map_err(Error::internal)?, Some(Instant::now())),
@@ -249,12 +249,16 @@ fn empty_in_place(path: &Path, schema: &str) -> rusqlite::Result<()> {
     (step == StepResult::Done).then_some(()).ok_or(rusqlite::Error::InvalidQuery)
 }
 
-#[expect(unsafe_code, reason = "sqlite-vec is a C extension")]
-fn register_vectors() {
+/// Must come before any other use of SQLite.
+#[expect(unsafe_code, reason = "rusqlite wraps neither call")]
+pub fn set_up_sqlite() {
     use rusqlite::auto_extension::{RawAutoExtension, register_auto_extension};
     static REGISTERED: Once = Once::new();
-    // SAFETY: the C function has the signature of an extension's entry point; its Rust declaration omits the arguments.
+    // SAFETY: no thread uses SQLite before this has run, and the option takes one integer. sqlite-vec's function has
+    // the signature of an extension's entry point; its Rust declaration omits the arguments.
     REGISTERED.call_once(|| unsafe {
+        // Counting its memory takes a lock at each allocation.
+        ffi::sqlite3_config(ffi::SQLITE_CONFIG_MEMSTATUS, 0);
         let entry = std::mem::transmute::<*const (), RawAutoExtension>(sqlite_vec::sqlite3_vec_init as *const ());
         // It fails only without memory, and then so does the first use of a vector table.
         let _ = register_auto_extension(entry);

@@ -34,11 +34,14 @@ impl RelPath {
 
     /// Follows no link and checks none: `tacit_disk::confined` does.
     pub fn under(&self, root: &Path) -> PathBuf {
-        self.parts().fold(root.to_owned(), |path, part| path.join(part))
+        let mut path = root.to_owned();
+        path.extend(self.parts());
+        path
     }
 
     pub fn join(&self, rest: &str) -> Result<Self> {
-        if self.is_empty() { rest.parse() } else { format!("{self}/{rest}").parse() }
+        let joined = [self.as_str(), if self.is_empty() { "" } else { "/" }, rest].concat();
+        if is_plain(rest) { Ok(Self(joined)) } else { joined.parse() }
     }
 
     pub fn parent(&self) -> Self {
@@ -46,11 +49,12 @@ impl RelPath {
     }
 
     pub fn name(&self) -> &str {
-        self.parts().next_back().unwrap_or("")
+        &self.0[self.0.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
     }
 
     pub fn stem(&self) -> &str {
-        self.name().rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).unwrap_or(self.name())
+        let name = self.name();
+        name.bytes().rposition(|byte| byte == b'.').filter(|dot| *dot > 0).map_or(name, |dot| &name[..dot])
     }
 
     /// In lower case; empty if there is none.
@@ -68,6 +72,9 @@ impl FromStr for RelPath {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        if is_plain(text) {
+            return Ok(Self(text.to_owned()));
+        }
         let outside =
             || Error::invalid(format!("{text:?} is outside the project"), "Give a path from the project's top folder.");
         if text.starts_with(['/', '\\']) || text.contains('\0') {
@@ -87,6 +94,13 @@ impl FromStr for RelPath {
         // macOS opens a name with its accents composed or apart, and lists either. Git gives teammates the first.
         Ok(Self(if cfg!(target_os = "macos") { path.nfc().collect() } else { path }))
     }
+}
+
+/// Whether there is nothing to tidy or refuse, as with nearly every path that a walk or an index gives.
+fn is_plain(text: &str) -> bool {
+    let is_usual = |byte: &u8| byte.is_ascii() && !matches!(byte, b'\\' | b':' | 0);
+    let mut parts = text.as_bytes().split(|byte| *byte == b'/');
+    parts.all(|part| !matches!(part, b"" | b"." | b"..") && part.iter().all(is_usual))
 }
 
 fn is_drive(part: &str) -> bool {

@@ -1,7 +1,7 @@
 //! A folder of record files, and the only way to change one.
 
 use std::{
-    fs,
+    fs::{self, DirEntry},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 /// Links may stay inside the checkout, so folders can form a loop.
 const DEEPEST: usize = 8;
 
-type Known<'a> = &'a dyn Fn(&RelPath) -> Option<Stamp>;
+type Known<'a> = &'a (dyn Fn(&RelPath) -> Option<Stamp> + Sync);
 
 #[derive(Clone, Debug)]
 pub struct Shelf {
@@ -56,40 +56,31 @@ impl Shelf {
 
     /// As `files`, without asking the system about those whose stamp `known` gives.
     pub fn files_but_for(&self, folder: &RelPath, extensions: &[&str], known: Known<'_>) -> Vec<(RelPath, Stamp)> {
-        let mut files = Vec::new();
-        self.walk(folder, 0, known, &mut |path, stamp| {
-            if extensions.contains(&path.extension().as_str()) {
-                files.push((path, stamp));
-            }
-        });
+        let mut files = confined(&self.base, folder).map_or(Vec::new(), |place| self.walk(folder, &place, 0, known));
+        files.retain(|(path, _)| extensions.contains(&path.extension().as_str()));
         files
     }
 
-    fn walk(&self, folder: &RelPath, depth: usize, known: Known<'_>, visit: &mut dyn FnMut(RelPath, Stamp)) {
-        let Some(listing) = confined(&self.base, folder).ok().and_then(|folder| fs::read_dir(folder).ok()) else {
-            return;
-        };
-        for found in listing.flatten() {
-            let name = found.file_name();
-            let Some(path) =
-                name.to_str().filter(|name| !name.starts_with('.')).and_then(|name| folder.join(name).ok())
-            else {
-                continue;
-            };
+    /// `place` is where `folder` lies, inside the base.
+    fn walk(&self, folder: &RelPath, place: &Path, depth: usize, known: Known<'_>) -> Vec<(RelPath, Stamp)> {
+        let look = |found: &DirEntry, files: &mut Vec<(RelPath, Stamp)>| {
+            let path = folder.join(found.file_name().to_str().filter(|name| !name.starts_with('.'))?).ok()?;
             if let Some(stamp) = known(&path) {
-                visit(path, stamp);
-                continue;
+                files.push((path, stamp));
+                return Some(());
             }
-            let metadata = match found.metadata() {
-                Ok(link) if link.is_symlink() => confined(&self.base, &path).ok().and_then(|path| path.metadata().ok()),
-                other => other.ok(),
+            let metadata = match found.metadata().ok()? {
+                link if link.is_symlink() => confined(&self.base, &path).ok()?.metadata().ok()?,
+                metadata => metadata,
             };
-            match metadata {
-                Some(metadata) if metadata.is_file() => visit(path, Stamp::of(&metadata)),
-                Some(metadata) if metadata.is_dir() && depth < DEEPEST => self.walk(&path, depth + 1, known, visit),
-                _ => {}
+            if metadata.is_file() {
+                files.push((path, Stamp::of(&metadata)));
+            } else if metadata.is_dir() && depth < DEEPEST {
+                files.extend(self.walk(&path, &found.path(), depth + 1, known));
             }
-        }
+            Some(())
+        };
+        tacit_disk::look_at_each(place, |found, files| _ = look(found, files))
     }
 
     pub fn stamp(&self, path: &RelPath) -> Stamp {

@@ -1,6 +1,10 @@
 //! Tells what a text is written in, and which of its words are only grammar.
 
-use std::{collections::HashSet, sync::LazyLock};
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
+use crate::words::lower_case;
 
 /// As finely as models differ in what they can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -129,18 +133,18 @@ static LATIN: LazyLock<HashSet<&str>> = LazyLock::new(|| set(LATIN_GRAMMAR));
 pub(crate) fn is_other_latin(text: &str) -> bool {
     static ENGLISH: LazyLock<HashSet<&str>> = LazyLock::new(|| set(ENGLISH_SIGNS));
     let (mut words, mut english, mut foreign, mut is_plain_to_see) = (0, 0, 0, false);
-    let mut signs = HashSet::new();
+    let mut signs = HashSet::default();
     for (n, token) in text.split_whitespace().enumerate() {
-        let word = token.trim_matches(|c: char| ",.?!:¿¡".contains(c));
+        let word = token.trim_matches([',', '.', '?', '!', ':', '¿', '¡']);
         let is_latin = word.chars().all(|c| c.is_alphabetic() && Writing::of(c) == Writing::English);
         if word.is_empty() || !is_latin || word.chars().skip(1).any(char::is_uppercase) {
             continue;
         }
-        let (has_capital, word) = (word.starts_with(char::is_uppercase), word.to_lowercase());
-        let is_grammar = LATIN.contains(word.as_str());
+        let (has_capital, word) = (word.starts_with(char::is_uppercase), lower_case(word));
+        let is_grammar = LATIN.contains(&*word);
         let is_name = has_capital && !(n == 0 && is_grammar);
         words += 1;
-        english += usize::from(ENGLISH.contains(word.as_str()));
+        english += usize::from(ENGLISH.contains(&*word));
         if !is_name && (is_grammar || !word.is_ascii()) {
             foreign += 1;
             // No word that English has borrowed has three accents.

@@ -25,5 +25,5 @@ pub use overlap::{Overlap, word_count};
 pub use summary::{OVERVIEW_CHARS, first_heading, first_sentence, overview, sentences, slug, title_from};
 pub use time::{TimeError, parse_time};
 pub use wording::{counted, unified_diff};
-pub use words::{for_each_word, is_identifier, is_unspaced, key_words, words};
+pub use words::{for_each_word, is_identifier, is_unspaced, key_words, push_words, words};
 pub use yaml::{Value, same_key};

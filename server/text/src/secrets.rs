@@ -13,7 +13,14 @@ mod value;
 #[cfg(test)]
 mod tests;
 
-use std::{borrow::Cow, ops::Range, sync::LazyLock};
+use std::{
+    borrow::Cow,
+    ops::Range,
+    sync::{
+        LazyLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
@@ -44,21 +51,33 @@ enum Cue {
     Shape(usize),
 }
 
-static CUES: LazyLock<(AhoCorasick, Vec<Cue>)> = LazyLock::new(|| {
+type Cues = (AhoCorasick, Vec<Cue>);
+
+/// For a process that is about to read `bytes` more. The table that reads fastest is too slow to build for a hook.
+fn cues(bytes: usize) -> &'static Cues {
+    const WORTH_BUILDING: usize = 512 << 10;
+    static READ: AtomicUsize = AtomicUsize::new(0);
+    static SMALL: LazyLock<Cues> = LazyLock::new(|| table(AhoCorasickKind::NoncontiguousNFA));
+    static FAST: LazyLock<Cues> = LazyLock::new(|| table(AhoCorasickKind::DFA));
+    if READ.fetch_add(bytes, Ordering::Relaxed) + bytes < WORTH_BUILDING { &SMALL } else { &FAST }
+}
+
+fn table(kind: AhoCorasickKind) -> Cues {
     let prefixes = issued::prefixes().map(|(format, prefix)| (Cow::from(prefix), Cue::Prefix(format, prefix)));
     let labels = labels::spellings().map(|(word, class)| (word, Cue::Label(class)));
     let shapes = shapes::cues().map(|(word, shape)| (Cow::from(word), Cue::Shape(shape)));
     let (words, cues): (Vec<_>, Vec<_>) = prefixes.chain(labels).chain(shapes).unzip();
     let mut builder = AhoCorasick::builder();
-    builder.ascii_case_insensitive(true).prefilter(false).kind(Some(AhoCorasickKind::NoncontiguousNFA)).dense_depth(1);
+    builder.ascii_case_insensitive(true).prefilter(false).kind(Some(kind)).dense_depth(1);
     (builder.build(words.iter().map(|word| word.as_bytes())).expect("a few hundred short words"), cues)
-});
+}
 
 /// In order of position, without overlaps.
 pub fn find(text: &str) -> Vec<Secret> {
     let (mut found, mut labels, mut cued) = (Vec::<Found>::new(), Vec::new(), [false; shapes::COUNT]);
-    for hit in CUES.0.find_overlapping_iter(text) {
-        match CUES.1[hit.pattern().as_usize()] {
+    let (table, cues) = cues(text.len());
+    for hit in table.find_overlapping_iter(text) {
+        match cues[hit.pattern().as_usize()] {
             Cue::Prefix(..) if found.last().is_some_and(|(last, _)| hit.end() <= last.end) => {}
             Cue::Prefix(format, prefix) => found.extend(format.token_at(text, hit.start(), prefix)),
             Cue::Label(class) => labels.extend(Label::at(text, hit.range(), class)),

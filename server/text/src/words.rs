@@ -1,11 +1,8 @@
 //! The one tokenizer behind every word index and query.
 
-use std::{
-    cell::RefCell,
-    collections::{HashMap, HashSet},
-    sync::LazyLock,
-};
+use std::{borrow::Cow, cell::RefCell, sync::LazyLock};
 
+use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
@@ -22,8 +19,10 @@ const STOP_WORDS: &str = "a about again all also am an and any are as at be been
     very was we were what when where which who whom why will with would you your";
 
 thread_local! {
-    /// Splitting and stemming cost far more than a look-up, and most tokens repeat.
-    static KNOWN: RefCell<HashMap<Box<str>, Vec<String>>> = RefCell::default();
+    /// Splitting and stemming cost far more than a look-up, and most tokens repeat. A space ends each word.
+    static KNOWN: RefCell<HashMap<Box<str>, Box<str>>> = RefCell::default();
+    /// New identifiers are mostly made of known parts.
+    static STEMS: RefCell<HashMap<Box<str>, String>> = RefCell::default();
 }
 
 /// Lower-case stems in order. An identifier gives its joined form and then its parts; CJK text gives bigrams.
@@ -35,17 +34,28 @@ pub fn words(text: &str) -> Vec<String> {
 
 /// As `words`, without allocating. `visit` must not call this again.
 pub fn for_each_word(text: &str, mut visit: impl FnMut(&str)) {
+    for_each_token(tokens(text), |words| words.split_ascii_whitespace().for_each(&mut visit));
+}
+
+/// Adds the words of a text, each with a space after it, and says how many they are.
+pub fn push_words(spaced: &mut String, text: &str) -> usize {
+    let start = spaced.len();
+    for_each_token(tokens(text), |words| spaced.push_str(words));
+    spaced.as_bytes()[start..].iter().filter(|byte| **byte == b' ').count()
+}
+
+fn for_each_token<'a>(tokens: impl Iterator<Item = &'a str>, mut visit: impl FnMut(&str)) {
     KNOWN.with_borrow_mut(|known| {
         if known.len() > REMEMBERED_TOKENS {
             known.clear();
         }
-        for token in tokens(text) {
+        for token in tokens {
             if let Some(words) = known.get(token) {
-                words.iter().for_each(|word| visit(word));
+                visit(words);
                 continue;
             }
-            let words = token_words(token);
-            words.iter().for_each(|word| visit(word));
+            let words: Box<str> = token_words(token).iter().flat_map(|word| [word, " "]).collect();
+            visit(&words);
             if token.len() <= LONGEST_TOKEN {
                 known.insert(token.into(), words);
             }
@@ -55,17 +65,19 @@ pub fn for_each_word(text: &str, mut visit: impl FnMut(&str)) {
 
 /// The distinct words of a query that bear on its topic, in order. Empty if it has only stop words.
 pub fn key_words(query: &str) -> Vec<String> {
-    let (mut seen, is_foreign) = (HashSet::new(), is_other_latin(query));
-    tokens(query)
-        .filter(|token| !is_stop_word(token, is_foreign))
-        .flat_map(token_words)
-        .filter(|word| seen.insert(word.clone()))
-        .collect()
+    let (mut spaced, mut seen, is_foreign) = (String::new(), HashSet::default(), is_other_latin(query));
+    for_each_token(tokens(query).filter(|token| !is_stop_word(token, is_foreign)), |words| spaced.push_str(words));
+    spaced.split_ascii_whitespace().filter(|word| seen.insert(*word)).map(str::to_owned).collect()
 }
 
 pub(crate) fn is_stop_word(token: &str, is_other_latin: bool) -> bool {
     static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
-    ALL.contains(token.to_ascii_lowercase().as_str()) || is_foreign_grammar(token, is_other_latin)
+    ALL.contains(&*lower_case(token)) || is_foreign_grammar(token, is_other_latin)
+}
+
+/// Most words are that already.
+pub(crate) fn lower_case(word: &str) -> Cow<'_, str> {
+    if word.bytes().all(|byte| byte.is_ascii_lowercase()) { word.into() } else { word.to_lowercase().into() }
 }
 
 /// Whether a query is one name from code, such as `refreshToken`, `get_user` or `Invoice::total`.
@@ -77,8 +89,15 @@ pub fn is_identifier(query: &str) -> bool {
 }
 
 pub(crate) fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let joins = |c: char| c.is_alphanumeric() || c == '_' || (!c.is_ascii() && is_combining_mark(c));
-    text.split(move |c| !joins(c)).filter(|token| !token.is_empty())
+    fn joins(c: char) -> bool {
+        if c.is_ascii() { c.is_ascii_alphanumeric() || c == '_' } else { c.is_alphanumeric() || is_combining_mark(c) }
+    }
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let token = &rest[rest.find(joins)?..];
+        rest = token.trim_start_matches(joins);
+        Some(&token[..token.len() - rest.len()])
+    })
 }
 
 pub(crate) fn token_words(token: &str) -> Vec<String> {
@@ -90,11 +109,20 @@ pub(crate) fn token_words(token: &str) -> Vec<String> {
         } else if run.len() <= LONGEST_TOKEN {
             let run = String::from_iter(run);
             let parts: Vec<String> = parts(&run).into_iter().map(str::to_lowercase).collect();
-            let joined = (parts.len() > 1).then(|| parts.concat());
-            words.extend(joined.iter().chain(&parts).map(|part| stem(part)).filter(|stem| !stem.is_empty()));
+            let joined = (parts.len() > 1).then(|| stem(&parts.concat()));
+            words.extend(joined.into_iter().chain(parts.into_iter().map(known_stem)).filter(|stem| !stem.is_empty()));
         }
     }
     words
+}
+
+fn known_stem(word: String) -> String {
+    STEMS.with_borrow_mut(|stems| {
+        if stems.len() > REMEMBERED_TOKENS {
+            stems.clear();
+        }
+        stems.entry(word.into()).or_insert_with_key(|word| stem(word)).clone()
+    })
 }
 
 /// `word` is in lower case. Its script chooses the rules, since one word does not show its language.

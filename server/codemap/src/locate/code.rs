@@ -5,6 +5,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock, PoisonError},
+    thread,
     time::Instant,
 };
 
@@ -13,7 +14,7 @@ use tacit_model::{Anchor, Digest, Lines, OrLog, RelPath};
 use tacit_text::secrets::redact_keeping_lines;
 
 use super::Location;
-use crate::{ParsedFile, Symbol, fingerprint::Tokens, read_source, word_in};
+use crate::{Language, ParsedFile, Symbol, fingerprint::Tokens, read_source, word_in};
 
 /// Larger files are data or generated, and are anchored by name.
 pub(super) const LARGEST_FILE: u64 = 4 << 20;
@@ -31,7 +32,11 @@ pub struct Code {
 
 impl Code {
     pub fn new(path: &RelPath, text: impl Into<String>) -> Self {
-        Self { path: path.clone(), file: ParsedFile::parse(path, text), tokens: OnceLock::new() }
+        Self::of(path, ParsedFile::parse(path, text))
+    }
+
+    fn of(path: &RelPath, file: ParsedFile) -> Self {
+        Self { path: path.clone(), file, tokens: OnceLock::new() }
     }
 
     pub fn tokens(&self) -> &Tokens {
@@ -81,8 +86,21 @@ pub struct Sources {
 #[derive(Debug)]
 struct Kept {
     stamp: Stamp,
-    code: Arc<Code>,
+    version: Arc<Version>,
     used: Instant,
+}
+
+/// One text of a file. Threads that want it at once wait for the same parse.
+#[derive(Debug)]
+struct Version {
+    text: String,
+    code: OnceLock<Arc<Code>>,
+}
+
+impl Version {
+    fn code(&self, path: &RelPath) -> Arc<Code> {
+        self.code.get_or_init(|| Arc::new(Code::new(path, self.text.as_str()))).clone()
+    }
 }
 
 impl Sources {
@@ -110,16 +128,32 @@ impl Sources {
     pub fn saved(&self, root: &Path, path: &RelPath) -> Option<Arc<Code>> {
         let stamp = Stamp::at(&path.under(root));
         match self.kept(path) {
-            Some((earlier, code)) if stamp.vouches_for(earlier) => Some(code),
-            _ => Some(self.keep(path, &read_source(root, path, LARGEST_FILE).ok()?, stamp)),
+            Some((earlier, version)) if stamp.vouches_for(earlier) => Some(version.code(path)),
+            _ => Some(self.keep(path, &read_source(root, path, LARGEST_FILE).ok()?, stamp).code(path)),
+        }
+    }
+
+    /// Gets a saved file ready, with the symbols that `known` has for its text, or else by a parse on another thread.
+    pub fn prepare(&self, root: &Path, path: &RelPath, known: impl FnOnce(&str) -> Option<Vec<Symbol>>) {
+        let stamp = Stamp::at(&path.under(root));
+        let Some(text) = Language::of(path).and_then(|_| read_source(root, path, LARGEST_FILE).ok()) else { return };
+        let (version, path) = (self.keep(path, &text, stamp), path.clone());
+        if version.code.get().is_some() {
+            return;
+        }
+        match known(&text) {
+            Some(symbols) => {
+                _ = version.code.set(Arc::new(Code::of(&path, ParsedFile::with_symbols(&path, text, symbols))))
+            }
+            None => _ = thread::Builder::new().spawn(move || version.code(&path)).or_log("start a thread"),
         }
     }
 
     /// An editor's text of the file.
     pub fn unsaved(&self, path: &RelPath, text: &str) -> Arc<Code> {
         match self.kept(path) {
-            Some((_, code)) if code.file.text() == text => code,
-            _ => self.keep(path, text, Stamp::UNSETTLED),
+            Some((_, version)) if version.text == text => version.code(path),
+            _ => self.keep(path, text, Stamp::UNSETTLED).code(path),
         }
     }
 
@@ -131,7 +165,7 @@ impl Sources {
         let mut bytes = 0;
         let fits = |(_, kept): &&(RelPath, Kept)| {
             let before = bytes;
-            bytes += kept.code.file.text().len();
+            bytes += kept.version.text.len();
             before < RESTING_BYTES
         };
         let count = all.iter().take_while(fits).count();
@@ -140,21 +174,21 @@ impl Sources {
         drop(kept);
     }
 
-    fn kept(&self, path: &RelPath) -> Option<(Stamp, Arc<Code>)> {
+    fn kept(&self, path: &RelPath) -> Option<(Stamp, Arc<Version>)> {
         let mut all = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = all.get_mut(path)?;
         kept.used = Instant::now();
-        Some((kept.stamp, kept.code.clone()))
+        Some((kept.stamp, kept.version.clone()))
     }
 
-    fn keep(&self, path: &RelPath, text: &str, stamp: Stamp) -> Arc<Code> {
-        let same = self.kept(path).map(|(_, code)| code).filter(|code| code.file.text() == text);
-        let code = same.unwrap_or_else(|| Arc::new(Code::new(path, text)));
+    fn keep(&self, path: &RelPath, text: &str, stamp: Stamp) -> Arc<Version> {
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        if kept.values().map(|kept| kept.code.file.text().len()).sum::<usize>() > MOST_KEPT_BYTES {
+        let same = kept.get(path).map(|kept| kept.version.clone()).filter(|version| version.text == text);
+        let version = same.unwrap_or_else(|| Arc::new(Version { text: text.to_owned(), code: OnceLock::new() }));
+        if kept.values().map(|kept| kept.version.text.len()).sum::<usize>() > MOST_KEPT_BYTES {
             kept.clear();
         }
-        kept.insert(path.clone(), Kept { stamp, code: code.clone(), used: Instant::now() });
-        code
+        kept.insert(path.clone(), Kept { stamp, version: version.clone(), used: Instant::now() });
+        version
     }
 }

@@ -69,6 +69,10 @@ pub fn answer_event(environment: Environment, agent: &str, event: ChatEvent) -> 
                     bytes = reply.text.len(),
                     "answered an event"
                 );
+                // Freeing the parsed files takes milliseconds, which nobody needs to wait for.
+                let parsed = attempt.engine.get().and_then(|engine| Some(engine.project()?.tracker.clone()));
+                drop(attempt);
+                spawn(move || drop(parsed));
                 return reply;
             }
             Ok(News::Done(Err(cause))) => break (cause, false),

@@ -119,7 +119,9 @@ pub fn number(path: &RelPath) -> Option<u32> {
 
 /// Whether a file is an ADR, by its place and name.
 pub fn is_adr(path: &RelPath) -> bool {
-    if !EXTENSIONS.contains(&path.extension().as_str()) {
+    // Every pattern needs one of these, and compiling the patterns takes longer than reading a checkout's paths.
+    let may_match = |path: String| path.contains("adr") || path.contains("decision");
+    if !EXTENSIONS.contains(&path.extension().as_str()) || !may_match(path.as_str().to_lowercase()) {
         return false;
     }
     let (stem, folders) = (plain(path.stem()), path.parent().parts().map(plain).collect::<Vec<_>>());

@@ -3,11 +3,13 @@
 //! Tantivy's commit is the only commit point. Its payload names a generation, and each row in SQLite says in which
 //! generations it lives, so a reader never sees half an update and a killed one needs only its rows removed.
 
+mod glance;
 mod importance;
 mod meaning;
 mod overlay;
 mod ranking;
 mod role;
+mod rows;
 mod snapshot;
 mod update;
 mod words;
@@ -21,12 +23,13 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use glance::Vocabulary;
 pub use importance::Important;
 pub use meaning::CodeVectors;
 pub use ranking::{CodeHit, CodeQuery};
 pub use role::Role;
 use rusqlite::{Connection, OptionalExtension};
-pub use snapshot::{CodeFile, CodeSymbol, Definition, Snapshot};
+pub use snapshot::{CodeFile, CodeSymbol, Definition, Offsets, Snapshot};
 use tacit_model::{OrLog, Result};
 pub use update::{Source, SourceChunk, Update};
 
@@ -34,7 +37,7 @@ use crate::database::Database;
 use words::Words;
 
 /// Raise it when the schema, the tokenizer, a query under `grammars/` or the text of a chunk (so also what counts as a secret) changes.
-const FOLDER: &str = "code-3";
+const FOLDER: &str = "code-4";
 /// These held the secrets in source files, so they are not left until they have long been unused.
 const UNREDACTED: [&str; 2] = ["code-1", "code-2"];
 const FILES: &str = "files.sqlite";
@@ -50,12 +53,13 @@ const SCHEMA: &str = "
         file INTEGER PRIMARY KEY AUTOINCREMENT, born INTEGER NOT NULL, died INTEGER, path TEXT NOT NULL,
         stamp INTEGER NOT NULL, skipped TEXT, digest BLOB, language TEXT, summary TEXT NOT NULL, generated INTEGER NOT NULL,
         lines INTEGER NOT NULL, words INTEGER NOT NULL, symbols INTEGER NOT NULL, chunks INTEGER NOT NULL);
+    CREATE INDEX files_path ON files(path);
     CREATE INDEX files_born ON files(born);
     CREATE INDEX files_died ON files(died) WHERE died IS NOT NULL;
     CREATE TABLE symbols(
         key INTEGER PRIMARY KEY, short TEXT NOT NULL COLLATE NOCASE, name TEXT NOT NULL, kind TEXT NOT NULL,
         first INTEGER NOT NULL, last INTEGER NOT NULL, line INTEGER NOT NULL, signature TEXT NOT NULL,
-        local INTEGER NOT NULL, data INTEGER NOT NULL, chunk INTEGER NOT NULL);
+        local INTEGER NOT NULL, data INTEGER NOT NULL, offsets BLOB, chunk INTEGER NOT NULL);
     CREATE INDEX symbols_short ON symbols(short);
     CREATE TABLE chunks(key INTEGER PRIMARY KEY, line INTEGER NOT NULL, symbol TEXT, text TEXT NOT NULL)";
 

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::database::Database;
 
-const SYMBOL_COLUMNS: &str = "name, kind, first, last, line, signature, local, data, key, chunk";
+const SYMBOL_COLUMNS: &str = "name, kind, first, last, line, signature, local, data, key, chunk, offsets";
 
 /// A file that is indexed, or one that was skipped.
 #[derive(Clone, Debug)]
@@ -49,7 +49,12 @@ pub struct CodeSymbol {
     pub local: bool,
     /// Whether it only holds a value, as a field or a constant does.
     pub data: bool,
+    /// None in a file from which a secret was taken out, as the bytes then lie elsewhere.
+    pub offsets: Option<Offsets>,
 }
+
+/// The rest of what the parser said of a symbol, in numbers that the index only keeps.
+pub type Offsets = [u32; 6];
 
 #[derive(Clone, Debug)]
 pub struct Definition<'a> {
@@ -127,8 +132,7 @@ impl Snapshot {
 
     /// A file's symbols in the order of its text.
     pub fn symbols(&self, file: &CodeFile) -> Result<Vec<CodeSymbol>> {
-        let sql = format!("SELECT {SYMBOL_COLUMNS} FROM symbols WHERE key BETWEEN ? AND ?");
-        self.read(|db| db.prepare_cached(&sql)?.query_map(file.id.keys(), symbol)?.collect())
+        self.read(|db| symbols_of(db, file.id))
     }
 
     /// The symbols that have this name, or whose name ends with these parts, sorted by path and line.
@@ -155,11 +159,6 @@ impl Snapshot {
             .collect();
         found.sort_by_key(|found| (&found.file.path, found.symbol.line));
         Ok(found)
-    }
-
-    /// How many files have a word, given as the tokenizer gives it.
-    pub fn files_holding(&self, word: &str) -> Result<usize> {
-        Ok(self.holders(Field::Text, word)?.len())
     }
 
     /// The files that have every word of a name, sorted by path.
@@ -227,6 +226,11 @@ fn file(row: &Row<'_>) -> rusqlite::Result<CodeFile> {
     })
 }
 
+pub(super) fn symbols_of(db: &Connection, file: FileId) -> rusqlite::Result<Vec<CodeSymbol>> {
+    let sql = format!("SELECT {SYMBOL_COLUMNS} FROM symbols WHERE key BETWEEN ? AND ?");
+    db.prepare_cached(&sql)?.query_map(file.keys(), symbol)?.collect()
+}
+
 fn symbol(row: &Row<'_>) -> rusqlite::Result<CodeSymbol> {
     Ok(CodeSymbol {
         name: row.get(0)?,
@@ -236,5 +240,8 @@ fn symbol(row: &Row<'_>) -> rusqlite::Result<CodeSymbol> {
         signature: row.get(5)?,
         local: row.get(6)?,
         data: row.get(7)?,
+        offsets: row
+            .get::<_, Option<[u8; 24]>>(10)?
+            .map(|it| std::array::from_fn(|n| u32::from_le_bytes(it.as_chunks().0[n]))),
     })
 }

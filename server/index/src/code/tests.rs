@@ -23,6 +23,7 @@ fn put(update: &Update<'_>, name: &str, text: &str) {
         signature,
         local: false,
         data: false,
+        offsets: None,
     };
     let chunks = vec![SourceChunk { text, line: 1, symbol: Some(first) }];
     let (language, references) = (Some("Python"), rest.split(' ').collect());

@@ -6,19 +6,21 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rusqlite::{Connection, params};
 use tacit_disk::{Lock, Stamp};
 use tacit_model::{Code, Digest, Error, RelPath, Result};
-use tacit_text::for_each_word;
+use tacit_text::push_words;
 
 use super::{
     CodeFile, CodeIndex, CodeSymbol, FILES, FileId, Generation, Snapshot, held, role,
+    rows::{Staged, StagedChunk, delete, insert, insert_contents, roll_back},
     words::{Field, Writer},
 };
 use crate::database;
 
 /// Rows are written once this much text waits: few enough transactions, each a few milliseconds long.
 const BATCH_BYTES: usize = 256 << 10;
+/// The chunks and symbols of so many batches wait for the end, when tantivy keeps only one core busy for as long.
+const BATCHES_PUT_OFF: usize = 10;
 /// Old rows go in transactions as short as those, with a pause between them for readers.
 const FILES_A_PURGE: usize = 32;
 /// SQLite's own bound is 1,000, and each time that the log reaches it every parser waits for two syncs of the disk.
@@ -53,6 +55,7 @@ pub struct Update<'a> {
     /// Started by the first change, because it costs threads and files.
     writer: OnceLock<Result<Writer>>,
     waiting: Mutex<Batch>,
+    put_off: Mutex<Vec<Vec<(FileId, Staged)>>>,
     _lock: Option<Lock>,
     _turn: MutexGuard<'a, ()>,
 }
@@ -63,23 +66,6 @@ struct Batch {
     removed: Vec<FileId>,
     restamped: Vec<(FileId, Stamp)>,
     bytes: usize,
-}
-
-struct Staged {
-    /// Its id is given when it is written.
-    file: CodeFile,
-    /// Each with the ordinal of the chunk that holds its name.
-    symbols: Vec<(CodeSymbol, usize)>,
-    chunks: Vec<StagedChunk>,
-    references: String,
-}
-
-struct StagedChunk {
-    text: String,
-    line: u32,
-    symbol: Option<String>,
-    words: String,
-    names: String,
 }
 
 impl CodeIndex {
@@ -130,9 +116,34 @@ impl CodeIndex {
             next,
             writer: OnceLock::new(),
             waiting: Mutex::default(),
+            put_off: Mutex::default(),
             _lock: lock,
             _turn: turn,
         })
+    }
+}
+
+impl CodeIndex {
+    fn add_contents(&self, files: &[(FileId, Staged)]) -> Result<()> {
+        held(&self.stores)
+            .database
+            .write(|db| files.iter().try_for_each(|(id, staged)| insert_contents(db, *id, staged)))
+    }
+
+    /// Notes that SQLite has all of a generation, which tantivy may then commit.
+    fn close_rows(&self, next: &Generation) -> Result<()> {
+        let mut stores = held(&self.stores);
+        let sql = "UPDATE state SET staged = ? WHERE epoch = ?";
+        let is_same = stores.database.write(|db| db.execute(sql, (next.number, &next.epoch)))? == 1;
+        if !is_same || stores.database.is_overlaid() != stores.words.is_overlaid() {
+            let message = "the code index was removed or became unwritable during an update";
+            return Err(Error::new(if is_same { Code::Io } else { Code::Damaged }, message, "Run `tacit index`."));
+        }
+        if !stores.words.is_overlaid() {
+            let folder = &self.folder;
+            tacit_disk::failpoint("index.words", folder).map_err(|cause| Error::io("write", folder, &cause))?;
+        }
+        Ok(())
     }
 }
 
@@ -167,7 +178,7 @@ impl Update<'_> {
             lines: source.text.lines().count() as u32,
             symbols: symbols.len() as u32,
             generated: role::says_generated(source.text),
-            words: word_count,
+            words: word_count as u32,
             chunks: chunks.len() as u32,
             ..blank(path, stamp)
         };
@@ -202,24 +213,15 @@ impl Update<'_> {
         let writer = self.writer.take().transpose()?;
         let changed = writer.is_some();
         if let Some(writer) = writer {
-            let mut stores = held(&self.index.stores);
-            let sql = "UPDATE state SET staged = ? WHERE epoch = ?";
-            let is_same = stores.database.write(|db| db.execute(sql, (self.next.number, &self.next.epoch)))? == 1;
-            if !is_same || stores.database.is_overlaid() != stores.words.is_overlaid() {
-                let message = "the code index was removed or became unwritable during an update";
-                return Err(Error::new(if is_same { Code::Io } else { Code::Damaged }, message, "Run `tacit index`."));
-            }
-            if !stores.words.is_overlaid() {
-                let folder = &self.index.folder;
-                tacit_disk::failpoint("index.words", folder).map_err(|cause| Error::io("write", folder, &cause))?;
-            }
-            drop(stores);
-            // Each of the two has only one core to work with.
-            thread::scope(|scope| {
-                if self.base.is_none() {
-                    scope.spawn(|| database::checkpoint(&self.index.folder.join(FILES)));
+            let (index, next, is_first) = (self.index, &self.next, self.base.is_none());
+            let put_off = std::mem::take(&mut *held(&self.put_off));
+            writer.commit(next, || {
+                put_off.iter().try_for_each(|files| index.add_contents(files))?;
+                index.close_rows(next)?;
+                if is_first {
+                    database::checkpoint(&index.folder.join(FILES));
                 }
-                writer.commit(&self.next)
+                Ok(())
             })?;
         }
         // New stamps make no new generation, and must be read all the same.
@@ -257,23 +259,35 @@ impl Update<'_> {
             for file in &batch.removed {
                 db.prepare_cached("UPDATE files SET died = ? WHERE file = ?")?.execute([self.next.number, file.0])?;
             }
-            batch.added.iter().map(|staged| insert(db, self.next.number, staged)).collect::<rusqlite::Result<Vec<_>>>()
+            batch
+                .added
+                .iter()
+                .map(|staged| insert(db, self.next.number, &staged.file))
+                .collect::<rusqlite::Result<Vec<_>>>()
         })?;
         for file in batch.removed {
             self.writer()?.remove(file);
         }
-        for (id, staged) in ids.into_iter().zip(batch.added) {
+        let mut files = Vec::from_iter(ids.into_iter().zip(batch.added));
+        for (id, staged) in &mut files {
             let writer = self.writer()?;
             if staged.file.skipped.is_none() {
                 let mut path = String::new();
                 push_words(&mut path, staged.file.path.as_str());
                 writer.add(id.key(0), [(Field::Path, &path), (Field::References, &staged.references)])?;
             }
-            for (chunk, ordinal) in staged.chunks.iter().zip(1..) {
-                writer.add(id.key(ordinal), [(Field::Text, &chunk.words), (Field::Names, &chunk.names)])?;
+            for (chunk, ordinal) in staged.chunks.iter_mut().zip(1..) {
+                let words = std::mem::take(&mut chunk.words);
+                writer.add(id.key(ordinal), [(Field::Text, &words), (Field::Names, &chunk.names)])?;
             }
         }
-        Ok(())
+        let mut put_off = held(&self.put_off);
+        if put_off.len() < BATCHES_PUT_OFF {
+            put_off.extend((!files.is_empty()).then_some(files));
+            return Ok(());
+        }
+        drop(put_off);
+        self.index.add_contents(&files)
     }
 }
 
@@ -292,64 +306,4 @@ fn blank(path: &RelPath, stamp: Stamp) -> CodeFile {
         words: 0,
         chunks: 0,
     }
-}
-
-/// Gives how many words the text has.
-fn push_words(words: &mut String, text: &str) -> u32 {
-    let mut count = 0;
-    for_each_word(text, |word| {
-        words.push_str(word);
-        words.push(' ');
-        count += 1;
-    });
-    count
-}
-
-/// Deletes the files that `select` gives for generation `number`, and says how many.
-fn delete(db: &Connection, select: &str, number: i64) -> rusqlite::Result<usize> {
-    let files: Vec<FileId> =
-        db.prepare_cached(select)?.query_map([number], |row| row.get(0).map(FileId))?.collect::<Result<_, _>>()?;
-    for file in &files {
-        db.prepare_cached("DELETE FROM symbols WHERE key BETWEEN ? AND ?")?.execute(file.keys())?;
-        db.prepare_cached("DELETE FROM chunks WHERE key BETWEEN ? AND ?")?.execute(file.keys())?;
-        db.prepare_cached("DELETE FROM files WHERE file = ?")?.execute([file.0])?;
-    }
-    Ok(files.len())
-}
-
-/// Undoes what a killed update wrote after generation `number`, and gives the epoch.
-fn roll_back(db: &Connection, number: i64) -> rusqlite::Result<String> {
-    delete(db, "SELECT file FROM files WHERE born > ?", number)?;
-    db.execute("UPDATE files SET died = NULL WHERE died > ?", [number])?;
-    db.execute("UPDATE state SET staged = ?1, epoch = iif(?1 = 0, hex(randomblob(8)), epoch)", [number])?;
-    db.query_row("SELECT epoch FROM state", [], |row| row.get(0))
-}
-
-fn insert(db: &Connection, born: i64, Staged { file, symbols, chunks, .. }: &Staged) -> rusqlite::Result<FileId> {
-    let mut insert = db.prepare_cached("INSERT INTO files VALUES (NULL, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-    let id = FileId(insert.insert(params![
-        born,
-        file.path.as_str(),
-        file.stamp.0,
-        file.skipped,
-        file.digest.map(|digest| digest.0),
-        file.language,
-        file.summary,
-        file.generated,
-        file.lines,
-        file.words,
-        file.symbols,
-        file.chunks,
-    ])?);
-    let mut insert = db.prepare_cached("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-    for (ordinal, (symbol, chunk)) in symbols.iter().enumerate() {
-        let CodeSymbol { name, kind, lines, line, signature, local, data } = symbol;
-        let (key, short, chunk) = (id.key(ordinal).0, symbol.short_name(), id.key(*chunk).0);
-        insert.execute((key, short, name, kind, lines.first, lines.last, line, signature, local, data, chunk))?;
-    }
-    let mut insert = db.prepare_cached("INSERT INTO chunks VALUES (?, ?, ?, ?)")?;
-    for (chunk, ordinal) in chunks.iter().zip(1..) {
-        insert.execute((id.key(ordinal).0, chunk.line, &chunk.symbol, &chunk.text))?;
-    }
-    Ok(id)
 }

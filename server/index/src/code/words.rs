@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    panic::{AssertUnwindSafe, catch_unwind},
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     path::PathBuf,
 };
 
@@ -141,8 +141,12 @@ impl Writer {
         self.0.delete_term(Term::from_field_i64(Field::File.into(), file.0));
     }
 
-    pub fn commit(mut self, generation: &Generation) -> Result<()> {
-        let mut commit = self.0.prepare_commit().map_err(failed)?;
+    /// `meanwhile` runs while the new segment is written. If it fails, nothing is committed.
+    pub fn commit(mut self, generation: &Generation, meanwhile: impl FnOnce() -> Result<()>) -> Result<()> {
+        let mut commit = std::thread::scope(|scope| {
+            let prepared = scope.spawn(|| self.0.prepare_commit().map_err(failed));
+            meanwhile().and(prepared.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })?;
         commit.set_payload(&format!("{}:{}", generation.epoch, generation.number));
         commit.commit().map_err(failed)?;
         // A merge that fails leaves the commit as it is.

@@ -15,7 +15,7 @@ use tacit_model::{RelPath, Result, Standing};
 pub use lookup::{Listing, Stored, Totals};
 pub use matching::{Match, Query, WordCounts};
 pub use passages::{embedded_texts, sameness};
-pub use update::{FileChange, Unembedded};
+pub use update::{FileChange, Sum, Unembedded};
 
 use crate::database::Database;
 

@@ -1,6 +1,9 @@
 //! Brings the index in line with files that changed, and adds vectors.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+};
 
 use rusqlite::{Connection, OptionalExtension, params};
 use tacit_disk::Stamp;
@@ -31,6 +34,16 @@ pub struct Unembedded {
     pub text: String,
 }
 
+/// A digest of some files with their stamps, in any order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sum(u64);
+
+impl Sum {
+    pub fn with(self, path: &str, stamp: Stamp) -> Self {
+        Self(self.0.wrapping_add(BuildHasherDefault::<DefaultHasher>::new().hash_one((path, stamp))))
+    }
+}
+
 struct Row<'a> {
     entry: &'a Entry,
     json: String,
@@ -57,6 +70,23 @@ impl KnowledgeIndex {
             let mut select = db.prepare_cached("SELECT path, stamp FROM files WHERE reader = ?")?;
             let path = |text: &str| text.parse().map_err(|cause| unreadable(0, cause));
             select.query_map([reader], |row| Ok((path(row.get_ref(0)?.as_str()?)?, Stamp(row.get(1)?))))?.collect()
+        })
+    }
+
+    /// For each reader that gave any, what `stamps` would add up to. It is far quicker than reading them.
+    pub fn sums(&mut self) -> Result<HashMap<String, Sum>> {
+        self.0.read(|db| {
+            let (mut select, mut sums) = (db.prepare_cached("SELECT reader, path, stamp FROM files")?, Vec::new());
+            let mut rows = select.query([])?;
+            while let Some(row) = rows.next()? {
+                let reader = row.get_ref(0)?.as_str()?;
+                let place = sums.iter().position(|(known, _)| known == reader).unwrap_or_else(|| {
+                    sums.push((reader.to_owned(), Sum::default()));
+                    sums.len() - 1
+                });
+                sums[place].1 = sums[place].1.with(row.get_ref(1)?.as_str()?, Stamp(row.get(2)?));
+            }
+            Ok(sums.into_iter().collect())
         })
     }
 

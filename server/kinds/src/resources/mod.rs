@@ -33,8 +33,8 @@ fn is_resource_name(path: &RelPath) -> bool {
 
 /// Whether only a document parser gets text from it.
 fn needs_parser(file: &CodeFile) -> bool {
-    let is_skipped_as = |skip: &Skip| file.skipped.as_deref() == Some(skip.to_string().as_str());
-    is_document_name(file.path.name()) && [Skip::Binary, Skip::Oversized].iter().any(is_skipped_as)
+    let is_skipped_as = |skip: &Skip| file.skipped.as_ref().is_some_and(|reason| *reason == skip.to_string());
+    [Skip::Binary, Skip::Oversized].iter().any(is_skipped_as) && is_document_name(file.path.name())
 }
 
 fn resources(snapshot: &Snapshot) -> impl Iterator<Item = &CodeFile> {

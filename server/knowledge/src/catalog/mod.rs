@@ -5,6 +5,7 @@ mod names;
 mod reader;
 mod site;
 mod store;
+mod sweep;
 mod wiring;
 mod withheld;
 

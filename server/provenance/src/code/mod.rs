@@ -9,13 +9,14 @@ mod outline;
 mod refresh;
 mod search;
 mod settings;
+mod symbols;
 
 use std::{
     path::Path,
     sync::{Arc, Mutex},
 };
 
-use tacit_index::code::{CodeIndex, CodeVectors, Snapshot};
+use tacit_index::code::{CodeIndex, CodeVectors, Snapshot, Vocabulary};
 use tacit_knowledge::meaning;
 use tacit_model::{Code, Error, Result};
 use tacit_project::{Call, Project, Workdir, locked};
@@ -30,6 +31,7 @@ pub use map::{Map, Mapped, map};
 pub use refresh::{index_code, refresh_code};
 pub use search::{drop_files_read_as_knowledge, search_files};
 pub use settings::{ChangeIndexSettings, change_index_settings};
+pub use symbols::prepare_symbols;
 
 /// The `kind` of a file or a passage of code.
 const KIND: &str = "code";
@@ -61,15 +63,23 @@ pub fn ask_code<T>(
 /// The current project's code as it was last indexed, if it ever was. It builds nothing and waits for no writer,
 /// so a hook or a hover may ask.
 pub fn code_as_indexed(workdir: &Workdir) -> Option<Arc<Snapshot>> {
-    let project = workdir.project()?;
+    as_indexed(workdir.project()?, |index| index.snapshot().ok()?)
+}
+
+/// As `code_as_indexed`, for its words alone.
+pub fn words_as_indexed(workdir: &Workdir) -> Option<Vocabulary> {
+    as_indexed(workdir.project()?, CodeIndex::vocabulary)
+}
+
+fn as_indexed<T>(project: &Project, question: impl FnOnce(&CodeIndex) -> Option<T>) -> Option<T> {
     let indexes = code_indexes(project).ok()?;
     if !indexes.words.is_writing() {
         locked(&indexes.bypass).take();
-        return indexes.words.snapshot().ok()?;
+        return question(&indexes.words);
     }
     let mut bypass = locked(&indexes.bypass);
     let open = bypass.take().or_else(|| CodeIndex::open(&project.cache).ok())?;
-    bypass.insert(open).snapshot().ok()?
+    question(bypass.insert(open))
 }
 
 /// Removes the code indexes of other versions and models that `is_unused`.

@@ -11,12 +11,12 @@ use std::{
 use rayon::prelude::*;
 use tacit_codemap::{Found, IndexSettings, ParsedFile, read_source, walk_within};
 use tacit_disk::Stamp;
-use tacit_index::code::{CodeFile, CodeIndex, CodeSymbol, Snapshot, Source, SourceChunk, Update};
+use tacit_index::code::{CodeFile, CodeIndex, Snapshot, Source, SourceChunk, Update};
 use tacit_model::{Code, Digest, Error, RelPath, Result};
 use tacit_project::{Call, Project, Workdir};
 use tacit_text::secrets::redact_keeping_lines;
 
-use super::{KIND, code_indexes};
+use super::{KIND, code_indexes, symbols};
 
 /// One wait for the writer's lock. The call is checked between waits.
 const TURN: Duration = Duration::from_millis(100);
@@ -96,25 +96,30 @@ pub(super) fn update_code(workdir: &Workdir, call: &Call, project: &Project, nee
 fn attempt(
     index: &CodeIndex,
     call: &Call,
-    walk: &dyn Fn(&[RelPath]) -> Result<Vec<Found>>,
+    walk: &(dyn Fn(&[RelPath]) -> Result<Vec<Found>> + Sync),
     need: Need<'_>,
     apply: &dyn Fn(&Update<'_>, &Changes<'_>) -> Result<()>,
 ) -> Result<Arc<Snapshot>> {
-    let known = index.snapshot()?;
-    if let (Need::Answer([]), Some(known)) = (need, &known) {
-        return Ok(known.clone());
-    }
     let everything = [RelPath::default()];
     let is_rule = |path: &RelPath| RULE_FILES.contains(&path.name());
-    let places = match need {
-        Need::Answer(paths) | Need::Current(paths)
-            if known.is_some() && (1..=MOST_PLACES).contains(&paths.len()) && !paths.iter().any(is_rule) =>
-        {
-            paths
-        }
-        _ => &everything,
+    let is_narrow =
+        |paths: &[RelPath]| paths.len() <= MOST_PLACES && !paths.iter().any(|it| it.is_empty() || is_rule(it));
+    let narrow = match need {
+        Need::Current([]) | Need::Rebuilt => None,
+        Need::Answer(paths) | Need::Current(paths) => Some(paths).filter(|paths| is_narrow(paths)),
     };
-    let found = walk(places)?;
+    let (known, places, found) = match narrow {
+        Some(places) => match index.snapshot()? {
+            Some(known) if places.is_empty() => return Ok(known),
+            Some(known) => (Some(known), places, walk(places)?),
+            None => (None, &everything[..], walk(&everything)?),
+        },
+        None => std::thread::scope(|scope| -> Result<_> {
+            let found = scope.spawn(|| walk(&everything));
+            let known = index.snapshot();
+            Ok((known?, &everything[..], found.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
+        })?,
+    };
     let changes = Changes::between(known.as_deref(), &found, places, need).count();
     if let Some(known) = known.as_ref().filter(|_| changes == 0) {
         return Ok(known.clone());
@@ -155,20 +160,21 @@ struct Changes<'a> {
 
 impl<'a> Changes<'a> {
     fn between(known: Option<&'a Snapshot>, found: &'a [Found], places: &[RelPath], need: Need<'_>) -> Self {
-        let old = |found: &Found| known.filter(|_| need != Need::Rebuilt)?.file(&found.path);
         let is_unchanged = |found: &Found, old: &CodeFile| match found.skip {
             Some(skip) => old.stamp == Stamp::MISSING && old.skipped == Some(skip.to_string()),
             None => found.stamp.vouches_for(old.stamp),
         };
-        let touched = found.iter().map(|found| (found, old(found)));
-        let is_gone = |file: &&CodeFile| {
-            places.iter().any(|place| file.path.is_within(place))
-                && found.binary_search_by(|found| found.path.cmp(&file.path)).is_err()
-        };
-        Self {
-            touched: touched.filter(|(found, old)| !old.is_some_and(|old| is_unchanged(found, old))).collect(),
-            gone: known.into_iter().flat_map(Snapshot::all_files).filter(is_gone).collect(),
+        // Both are sorted by path.
+        let mut known = known.into_iter().flat_map(Snapshot::all_files).peekable();
+        let (mut touched, mut gone) = (Vec::new(), Vec::new());
+        for found in found {
+            gone.extend(std::iter::from_fn(|| known.next_if(|file| file.path < found.path)));
+            let old = known.next_if(|file| file.path == found.path).filter(|_| need != Need::Rebuilt);
+            touched.extend((!old.is_some_and(|old| is_unchanged(found, old))).then_some((found, old)));
         }
+        gone.extend(known);
+        gone.retain(|file| places.iter().any(|place| file.path.is_within(place)));
+        Self { touched, gone }
     }
 
     fn count(&self) -> usize {
@@ -204,12 +210,10 @@ fn apply(
         let digest = Digest::of(&text);
         match old.filter(|old| old.digest == Some(digest)) {
             Some(old) => update.restamp(old, found.stamp),
-            None => update.put(
-                &found.path,
-                found.stamp,
-                digest,
-                source(&found.path, &ParsedFile::parse(&found.path, redact_keeping_lines(&text).into_owned())),
-            )?,
+            None => {
+                let file = ParsedFile::parse(&found.path, redact_keeping_lines(&text));
+                update.put(&found.path, found.stamp, digest, source(&found.path, &file, file.text() == text))?;
+            }
         }
         Ok(())
     });
@@ -217,16 +221,8 @@ fn apply(
     outcome
 }
 
-fn source<'a>(path: &RelPath, file: &'a ParsedFile) -> Source<'a> {
-    let symbols = file.symbols().iter().map(|symbol| CodeSymbol {
-        name: symbol.name.clone(),
-        kind: symbol.kind.to_string(),
-        lines: symbol.lines,
-        line: symbol.name_line,
-        signature: symbol.signature.clone(),
-        local: symbol.local,
-        data: symbol.kind.is_data(),
-    });
+fn source<'a>(path: &RelPath, file: &'a ParsedFile, is_as_saved: bool) -> Source<'a> {
+    let symbols = file.symbols().iter().map(|symbol| symbols::stored(symbol, is_as_saved));
     let chunks = file.chunks().into_iter().map(|chunk| SourceChunk {
         text: &file.text()[chunk.bytes],
         line: chunk.lines.first,

@@ -172,11 +172,12 @@ impl Import<'_> {
         }
         let (file, shelf) = (self.file(&format!("-{}.json", node.number))?, &self.store.shelf);
         let earlier = shelf.bytes(&file, MOST_BYTES).ok();
-        let Some(pull) = node.kept() else { return earlier.map_or(Ok(()), |_| shelf.writer()?.remove(&file)) };
+        let Some(pull) = node.kept() else {
+            return earlier.map_or(Ok(()), |_| links::outdating(self.store, || shelf.writer()?.remove(&file)));
+        };
         let json = serde_json::to_vec_pretty(&pull).map_err(Error::internal)?;
         if earlier.as_ref() != Some(&json) {
-            shelf.writer()?.put(&file, &json)?;
-            links::outdate(self.store)?;
+            links::outdating(self.store, || shelf.writer()?.put(&file, &json))?;
             let comments = pull.threads.iter().flat_map(|thread| &thread.comments).chain(&pull.description);
             self.fetched.kept_from_agents += comments.filter(|comment| !comment.is_teams).count();
             self.fetched.pull_requests += 1;

@@ -81,10 +81,12 @@ fn path_key(path: &RelPath) -> String {
     format!("path {path}")
 }
 
-/// Has every work tree link the files anew.
-pub(super) fn outdate(store: &Store) -> Result<()> {
+/// Has every work tree link the files anew: after a change, and also before it, in case of a kill.
+pub(super) fn outdating(store: &Store, change: impl FnOnce() -> Result<()>) -> Result<()> {
     let file = edition(store);
-    fs::write(&file, Id::random()?.as_str()).map_err(|cause| Error::io("write", &file, &cause))
+    let outdate = || fs::write(&file, Id::random()?.as_str()).map_err(|cause| Error::io("write", &file, &cause));
+    tacit_disk::create_private_folder(&folder().under(store.shelf.base()))?;
+    outdate().and_then(|()| change()).and_then(|()| outdate())
 }
 
 /// Without a writable cache, search still finds everything.

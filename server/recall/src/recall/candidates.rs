@@ -114,13 +114,7 @@ fn from_stores(
     let probes = moment.questions.iter().chain(topic).map(|text| Probe::new(text, None)).chain(actions);
     let probes: Vec<Probe> = probes.map(|probe| Probe { files: moment.files.clone(), ..probe }).collect();
     let reach = Reach::of(catalog.own_stores());
-    let (probes, mut found, fallback) = std::thread::scope(|scope| {
-        // The links need the edited file's symbols, which take longer than the searches.
-        if let Some((checkout, place)) = checkout.zip(moment.places.iter().find(|place| place.is_edit)) {
-            scope.spawn(|| checkout.code(&place.path));
-        }
-        search(catalog, call, view, &reach, probes)
-    })?;
+    let (probes, mut found, fallback) = search(catalog, call, view, &reach, probes)?;
     let linked = of_reads.map_or_else(link, Ok)?;
 
     let by_step = found.split_off(moment.questions.len());
@@ -178,11 +172,10 @@ fn search(
 
 /// From 0 for a word that every file has to 1 for one that none has.
 fn rarity_in_code(catalog: &Catalog) -> impl Fn(&str) -> f32 {
-    let (index, known) = (LazyCell::new(|| code::code_as_indexed(catalog)), RefCell::new(HashMap::new()));
+    let (index, known) = (LazyCell::new(|| code::words_as_indexed(catalog)), RefCell::new(HashMap::new()));
     move |word| {
         *known.borrow_mut().entry(word.to_owned()).or_insert_with(|| {
-            let counts =
-                index.as_ref().and_then(|index| Some((index.files_holding(word).ok()?, index.files().count())));
+            let counts = index.as_ref().and_then(|index| Some((index.files_holding(word).ok()?, index.files)));
             counts.map_or(UNKNOWN_RARITY, |(holding, all)| {
                 ((all as f32 + 1.0) / (holding as f32 + 0.5)).ln() / (2.0 * (all as f32 + 1.0)).ln()
             })

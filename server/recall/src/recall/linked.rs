@@ -83,7 +83,8 @@ pub(super) fn linked(
     for located in bearings.best(&links.log).filter_map(|it| located(&links::Linked::Adr(it.clone()))) {
         edited.insert(located.entry.id.clone(), (located, Vec::new()));
     }
-    for place in &moment.places {
+    // Links need the file's symbols, and most files have no link.
+    for place in moment.places.iter().filter(|_| !links.records.is_empty() || !links.log.all.is_empty()) {
         if place.is_edit {
             for (item, signal, value) in at_edit(&links, checkout, place) {
                 let Some(located) = located(&item) else { continue };
@@ -151,10 +152,6 @@ fn at_edit<'a>(links: &'a Links<'_>, checkout: &Checkout, place: &Place) -> Vec<
 
 /// What a person tied to the lines that were read, with how much the read was about it.
 fn at_read<'a>(links: &'a Links<'_>, checkout: &Checkout, place: &Place) -> Vec<(links::Linked<'a>, f32)> {
-    // Parsing the file is the cost of a read, and most files have no link.
-    if links.records.is_empty() && links.log.all.is_empty() {
-        return Vec::new();
-    }
     let code = checkout.code(&place.path);
     let length = code.as_ref().map_or(1, |code| code.file.text().lines().count().max(1) as u32);
     let read =

@@ -6,6 +6,7 @@ use tacit_codemap::{history::hunks, locate::Checkout};
 use tacit_extract::tools;
 use tacit_knowledge::Catalog;
 use tacit_model::{FileEdit, Lines, RelPath, Step};
+use tacit_provenance::code;
 use tacit_text::{clip, key_words, secrets::redact};
 
 use super::{Recall, commits, deeds, failure, prompt, trace};
@@ -86,6 +87,7 @@ impl Moment {
         let edited: Vec<(RelPath, &FileEdit)> = edited.collect();
         let mut seen = HashSet::new();
         for path in edited.iter().map(|(path, _)| path).filter(|path| seen.insert(*path)).take(MOST_FILES) {
+            code::prepare_symbols(project, path);
             let text = checkout.text(path);
             let by_command = step.command.as_deref().zip(text.as_deref());
             let edits = edited.iter().filter(|(other, _)| other == path);
@@ -196,6 +198,21 @@ impl Action {
     }
 }
 
+/// Two texts without most of the lines that both start and end with, and how many were cut from the start.
+fn without_common_lines(texts: [&str; 2]) -> ([&str; 2], u32) {
+    /// A diff finds its bearings in them.
+    const KEPT: usize = 40;
+    let [old, new] = texts.map(|text| text.split_inclusive('\n'));
+    let common = |pairs: &mut dyn Iterator<Item = (&str, &str)>| -> Vec<usize> {
+        pairs.take_while(|(old, new)| old == new).map(|(line, _)| line.len()).collect()
+    };
+    let mut head = common(&mut old.zip(new));
+    let [old, new] = texts.map(|text| text[head.iter().sum()..].split_inclusive('\n'));
+    let mut tail = common(&mut old.rev().zip(new.rev()));
+    [&mut head, &mut tail].into_iter().for_each(|lines| lines.truncate(lines.len().saturating_sub(KEPT)));
+    (texts.map(|text| &text[head.iter().sum()..text.len() - tail.iter().sum::<usize>()]), head.len() as u32)
+}
+
 /// The lines that one edit really changes, without those that it only quotes to find its place.
 #[derive(Debug, PartialEq)]
 struct Change {
@@ -218,17 +235,19 @@ impl Change {
             (false, false) if file.contains(&old) => (file.clone(), file.replacen(&old, &new, 1), true),
             (false, false) => (old.clone(), new, false),
         };
+        // An edit is a small part of a long file, and a diff weighs every line that it is given.
+        let ([before, after], skipped) = without_common_lines([&before, &after]);
         let part = |text: &str, (first, count): (u32, u32)| -> String {
             let lines = text.lines().skip(first.saturating_sub(1) as usize).take(count as usize);
             lines.map(|line| format!("{}\n", line.trim())).collect()
         };
         let mut change = Self { added: String::new(), removed: String::new(), lines: Vec::new() };
-        for hunk in hunks(&before, &after).into_iter().take(8 * MOST_HUNKS) {
-            change.added += &part(&after, hunk.after);
-            change.removed += &part(&before, hunk.before);
+        for hunk in hunks(before, after).into_iter().take(8 * MOST_HUNKS) {
+            change.added += &part(after, hunk.after);
+            change.removed += &part(before, hunk.before);
             let (first, count) = if is_done && !old.is_empty() { hunk.after } else { hunk.before };
             // For lines that are only added, this is the line that they follow.
-            let first = first.max(1);
+            let first = (first + skipped).max(1);
             change.lines.extend(is_placed.then_some(Lines { first, last: first + count.saturating_sub(1) }));
         }
         change

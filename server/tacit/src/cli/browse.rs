@@ -9,7 +9,7 @@ use super::{Outcome, Shell, input, items, output};
 const NOTHING: &str = "Nothing here yet.";
 const NOTES_OF_A_KIND: usize = 10;
 
-/// Which notes a listing or search takes in.
+// Which notes a listing or search takes in. A doc comment here would become the commands' own help.
 #[derive(clap::Args)]
 pub struct Narrowing {
     /// Only notes of this kind

@@ -50,7 +50,9 @@ const LINES: [(&[&str], &str, &str); 3] = [
 ];
 
 /// `None` leaves it to the parser, which mends typos.
-pub fn meant(all: &Command, usage: &clap::Error, arguments: &[OsString]) -> Option<Error> {
+pub fn meant(mut all: Command, usage: &clap::Error, arguments: &[OsString]) -> Option<Error> {
+    all.build();
+    let all = &all;
     let is_typed = |words: &[&str]| arguments.iter().skip(1).filter(|it| *it != "--json").eq(words);
     if let Some((_, message, hint)) = LINES.iter().find(|(words, ..)| is_typed(words)) {
         return Some(Error::new(Code::Usage, *message, *hint));

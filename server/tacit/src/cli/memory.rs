@@ -132,7 +132,7 @@ impl Remember {
     }
 }
 
-/// One record, at the revision that the caller read.
+// One record, at the revision that the caller read. A doc comment here would become the commands' own help.
 #[derive(clap::Args)]
 pub struct Target {
     /// Its id or address

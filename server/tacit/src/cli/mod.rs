@@ -73,6 +73,7 @@ pub struct Options {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Keep a decision, a fact or another note
     Remember(memory::Remember),
@@ -198,7 +199,7 @@ pub fn run(arguments: &[OsString]) -> ExitCode {
     let parsed = help::grouped(Cli::command()).try_get_matches_from(arguments);
     let cli = match parsed.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
-        Err(usage) => return output::usage(&usage, guesses::meant(&Cli::command(), &usage, arguments), arguments),
+        Err(usage) => return output::usage(&usage, guesses::meant(Cli::command(), &usage, arguments), arguments),
     };
     match cli.command {
         Some(Command::Lsp { .. } | Command::Mcp | Command::Acp(_)) => crate::log::for_server(),

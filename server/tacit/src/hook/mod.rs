@@ -65,8 +65,6 @@ pub fn run(invocation: Invocation) -> ExitCode {
 }
 
 fn answer(Invocation { agent, folder, profile }: Invocation) -> Option<()> {
-    // The first look for secrets builds a table, which another core can do while the project is opened.
-    drop(thread::Builder::new().spawn(|| tacit_text::secrets::find("")));
     let (report, heard) = mpsc::channel();
     let agent = Agent::from_str(&agent?, true).ok();
     thread::Builder::new().spawn(move || report.send(listen(agent)).ok()).ok()?;
@@ -89,6 +87,8 @@ fn answer(Invocation { agent, folder, profile }: Invocation) -> Option<()> {
     if environment::is_on("TACIT_DISABLE") && event.moment != Moment::Probed {
         return None;
     }
+    // The first look for secrets builds a table, which another core can do while the project is opened.
+    drop(thread::Builder::new().spawn(|| tacit_text::secrets::find("")));
     let reply = answer_event(environment::read(profile).ok()?, &message.agent().to_string(), event);
     writeln!(std::io::stdout(), "{}", message.answer(&reply)?).ok()
 }

@@ -47,6 +47,7 @@ fn with_database<T>(file: &Path, work: impl FnOnce(&Connection) -> rusqlite::Res
     let mut url = url::Url::from_file_path(&file).map_err(|()| Error::internal("a path without a root"))?;
     // With no log there, nothing is writing, and SQLite would make one even to read.
     url.set_query((!file.with_extension("db-wal").exists()).then_some("immutable=1"));
+    tacit_index::database::set_up_sqlite();
     let opened =
         Connection::open_with_flags(url.as_str(), OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI);
     opened.and_then(|db| work(&db)).map_err(|cause| {

@@ -1,0 +1,217 @@
+//! Keeps a store's index in line with its files.
+
+use std::{
+    fs::File,
+    path::Path,
+    time::{Duration, Instant, SystemTime},
+};
+
+use rayon::prelude::*;
+use tacit_disk::Stamp;
+use tacit_index::knowledge::{FileChange, Sum};
+use tacit_model::{OrLog, Origin, RelPath, Result};
+use tacit_project::{Call, Freshness, Project};
+
+use super::{
+    Catalog,
+    reader::Reader,
+    store::{Store, StoreKind},
+};
+
+/// A quick call checks every file at least this often, since an edit in place leaves its folder's time alone.
+const SWEEP_EVERY: Duration = Duration::from_secs(30);
+
+/// The stamp of the watched folders at the last sweep.
+const FOLDERS_MARK: &str = "folders";
+
+/// How many files the last sweep met.
+const FILES_MARK: &str = "files";
+
+/// About half of what an idle machine checks.
+const FILES_A_MILLISECOND: u128 = 100;
+
+/// How many files of a store that is too large to sweep each hook checks for edits in place.
+const FILES_A_TURN: u32 = 2000;
+
+/// Small enough that other processes barely wait for a transaction, and that a hook can stop between two.
+const FILES_A_TRANSACTION: usize = 250;
+
+/// A hook starts with so few, to see how long one takes. An ADR takes as long as fifty notes.
+const FILES_TO_TRY: usize = 8;
+
+/// Fewer changes than this are read on the calling thread, and show no progress.
+const MANY_FILES: usize = 32;
+
+impl Catalog {
+    pub(crate) fn refresh_store(&self, call: &Call, store: &Store) -> Result<()> {
+        let mut swept = Vec::new();
+        for reader in store.readers.iter().copied().filter(|reader| reader.serves(store.kind)) {
+            match reader.refresh(self, call, store) {
+                Some(outcome) => outcome?,
+                None => swept.push(reader),
+            }
+        }
+        let readers = || swept.iter().copied();
+        let git_index =
+            store.project.as_ref().and_then(|project| project.git.as_ref()).map(|git| git.git_dir.join("index"));
+        let git_index = git_index.filter(|_| store.kind == StoreKind::Checkout).map(|path| Stamp::at(&path));
+        let watched = readers().flat_map(|reader| reader.watched(store)).map(|path| store.shelf.stamp(&path));
+        let (folders, now) = (Stamp::of_all(watched.chain(git_index)), SystemTime::now());
+        let mark = self.with_index(store, |index| index.database().revive().and_then(|()| index.mark(FOLDERS_MARK)))?;
+        let are_folders_same = mark.and_then(|mark| mark.parse().ok()).is_some_and(|it| folders.vouches_for(Stamp(it)));
+        let is_watched = call.watched && store.origin != Origin::Elsewhere;
+        // Its time is that of the last sweep. Writing that into the index would make each hook wait for the disk.
+        let clock = self.index_file(store)?.with_extension("swept");
+        let swept_lately = are_folders_same && (is_watched || age(&clock).is_some_and(|age| age < SWEEP_EVERY));
+        let is_too_large = call.freshness == Freshness::Quick && self.is_too_large_to_sweep(call, store)?;
+        let takes_turns = |reader: &&dyn Reader| is_too_large && !reader.extensions().is_empty();
+        for reader in readers().filter(takes_turns) {
+            self.check_next_files(call, store, reader, !swept_lately)?;
+        }
+        if call.freshness == Freshness::Quick && swept_lately {
+            return Ok(());
+        }
+
+        let checkout = store.project.as_ref().filter(|_| store.kind == StoreKind::Checkout);
+        let contested = checkout.map(Project::contested).unwrap_or_default();
+        let judged = |(path, stamp): (RelPath, Stamp)| {
+            let stamp = if contested.contains(&path) { Stamp::CONTESTED } else { stamp };
+            (path, stamp)
+        };
+        let (mut changed, mut met, sums) = (Vec::new(), 0, self.with_index(store, |index| index.sums())?);
+        for reader in readers() {
+            let stamps = || self.with_index(store, |index| index.stamps(reader.name()));
+            let known = takes_turns(&reader).then(stamps).transpose()?;
+            let settled = |path: &RelPath| known.as_ref()?.get(path).copied().filter(|it| is_settled(*it));
+            let by_name = |top: &RelPath| store.shelf.files_but_for(top, reader.extensions(), &settled);
+            let files = match known {
+                Some(_) => reader.tops(store).iter().flat_map(by_name).collect(),
+                None => reader.files(store),
+            };
+            let files: Vec<(RelPath, Stamp)> = files.into_iter().map(judged).collect();
+            met += files.len();
+            if sum_of(&files) == Some(sums.get(reader.name()).copied().unwrap_or_default()) {
+                continue;
+            }
+            let mut known = known.map_or_else(stamps, Ok)?;
+            let stale = files
+                .into_iter()
+                .filter(|(path, stamp)| known.remove(path).is_none_or(|seen| !stamp.vouches_for(seen)));
+            let stale: Vec<(RelPath, Stamp)> = stale.collect();
+            // Removals first, so that a renamed file never meets itself as a twin.
+            let removed = known.into_keys().map(|path| (path, Stamp::MISSING));
+            changed.extend(removed.chain(stale).map(|(path, stamp)| (reader, path, stamp)));
+        }
+        if !self.catch_up(call, store, &changed)? || swept_lately {
+            return Ok(());
+        }
+        self.with_index(store, |index| {
+            if !are_folders_same || !changed.is_empty() {
+                index.set_marks(&[(FOLDERS_MARK, folders.0.to_string()), (FILES_MARK, met.to_string())])?;
+            }
+            // What was found for a copy in memory is news to the next process.
+            if !index.database().is_overlaid() {
+                File::create(clock).and_then(|file| file.set_modified(now)).or_log("note the time of a sweep");
+            }
+            Ok(())
+        })
+    }
+
+    /// Goes on with a round over a reader's files where the last hook stopped, or with `begins` starts the next.
+    fn check_next_files(&self, call: &Call, store: &Store, reader: &dyn Reader, begins: bool) -> Result<()> {
+        let mark = format!("checked {}", reader.name());
+        let after = self.with_index(store, |index| index.mark(&mark))?.unwrap_or_default();
+        if after.is_empty() && !begins {
+            return Ok(());
+        }
+        let files = self.with_index(store, |index| index.stamps_after(reader.name(), &after, FILES_A_TURN))?;
+        let next = files.get(FILES_A_TURN as usize - 1).map(|(path, _)| path.to_string()).unwrap_or_default();
+        let edited = files
+            .into_iter()
+            .filter(|(path, seen)| is_settled(*seen) && !Stamp::at(&path.under(store.shelf.base())).vouches_for(*seen));
+        let changed: Vec<_> = edited.map(|(path, _)| (reader, path.clone(), store.shelf.stamp(&path))).collect();
+        if self.catch_up(call, store, &changed)? && next != after {
+            self.with_index(store, |index| index.set_marks(&[(&mark, next)]))?;
+        }
+        Ok(())
+    }
+
+    /// A hook then finds new and removed files by their names alone, and takes the others in turns.
+    fn is_too_large_to_sweep(&self, call: &Call, store: &Store) -> Result<bool> {
+        let Some(time) = call.optional_time() else { return Ok(false) };
+        let files = self.with_index(store, |index| index.mark(FILES_MARK))?.and_then(|files| files.parse().ok());
+        Ok(files.is_some_and(|files| !fits(files, time)))
+    }
+
+    /// False if the call's time ran short first. The next call goes on from there.
+    pub fn catch_up(&self, call: &Call, store: &Store, changed: &[(&dyn Reader, RelPath, Stamp)]) -> Result<bool> {
+        let started = Instant::now();
+        let stop = call.optional_time().map(|time| started + time);
+        let many = changed.len() >= MANY_FILES;
+        let read = |(reader, path, stamp): &(&dyn Reader, RelPath, Stamp)| store.change(*reader, path.clone(), *stamp);
+        let mut done = 0;
+        while done < changed.len() {
+            let size = stop.map_or(FILES_A_TRANSACTION, |stop| {
+                batch_size(done, started.elapsed(), stop.saturating_duration_since(Instant::now()))
+            });
+            let batch = &changed[done..changed.len().min(done + size)];
+            let changes: Vec<FileChange> =
+                if many { batch.par_iter().map(read).collect() } else { batch.iter().map(read).collect() };
+            self.with_index(store, |index| index.apply(&changes))?;
+            done += batch.len();
+            let stopped = call.cancel.is_cancelled() || stop.is_some_and(|stop| Instant::now() > stop);
+            if many {
+                call.progress.count("Reading notes", if stopped { changed.len() } else { done }, changed.len());
+            }
+            if stopped {
+                break;
+            }
+        }
+        call.cancel.check().map(|()| done == changed.len())
+    }
+}
+
+fn age(file: &Path) -> Option<Duration> {
+    file.metadata().ok()?.modified().ok()?.elapsed().ok()
+}
+
+/// None if a file must be read whatever the index knows of it.
+fn sum_of(files: &[(RelPath, Stamp)]) -> Option<Sum> {
+    let add =
+        |sum: Sum, (path, stamp): &(RelPath, Stamp)| stamp.vouches_for(*stamp).then(|| sum.with(path.as_str(), *stamp));
+    files.iter().try_fold(Sum::default(), add)
+}
+
+/// As many files as fit into the time `left` at the pace so far. It at most doubles, as the next may be larger.
+fn batch_size(done: usize, spent: Duration, left: Duration) -> usize {
+    let fitting = done as u128 * left.as_micros() / spent.as_micros().max(1);
+    (fitting.min(done as u128) as usize).clamp(FILES_TO_TRY, FILES_A_TRANSACTION)
+}
+
+/// Whether it is a file's own stamp, and stands for no doubt about it.
+fn is_settled(stamp: Stamp) -> bool {
+    ![Stamp::UNSETTLED, Stamp::CONTESTED].contains(&stamp)
+}
+
+/// Whether so many files can be checked in the time to spare.
+fn fits(files: u128, time: Duration) -> bool {
+    files <= time.as_millis() * FILES_A_MILLISECOND
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hook_reads_in_batches_that_end_in_time() {
+        let size = |done, spent, left| batch_size(done, Duration::from_millis(spent), Duration::from_millis(left));
+        assert_eq!([size(0, 0, 300), size(32, 4, 300), size(64, 200, 100), size(2000, 100, 200)], [8, 32, 32, 250]);
+    }
+
+    #[test]
+    fn a_hook_sweeps_only_what_it_has_time_for() {
+        let third = Duration::from_secs(1) / 3;
+        assert_eq!([0, 10_000, 30_000, 100_000].map(|files| fits(files, third)), [true, true, true, false]);
+        assert!(fits(100_000, 5 * third));
+    }
+}
