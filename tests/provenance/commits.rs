@@ -109,6 +109,23 @@ fn an_edit_is_told_the_reason_once_even_after_a_tidy_up_removed_it() {
 }
 
 #[test]
+fn an_edit_weighs_the_same_with_symbols_from_the_index_from_a_parse_and_beside_a_secret() {
+    let (shop, _) = capped(Checkout::lexical(&[]));
+    let signals = || {
+        let edit = ["recall", "--explain", "--edit", "jobs.py", "--old", "IDLE_SECONDS - 5", "--new", "60"];
+        shop.ask(&edit)["weighed"][0]["signals"].clone()
+    };
+    let (text, key) = (shop.read("jobs.py"), format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6"));
+    for head in [String::new(), "\n".repeat(30), format!("KEY = '{key}'\n")] {
+        shop.write("jobs.py", format!("{head}{text}"));
+        let parsed = signals();
+        shop.ask(&["index", "--lexical"]);
+        assert_eq!(signals(), parsed);
+        assert!(parsed.to_string().to_lowercase().contains("function"), "{parsed}");
+    }
+}
+
+#[test]
 fn commits_of_one_second_are_listed_as_git_lists_them() {
     let shop = Checkout::lexical(&[]);
     let commit = |title| shop.git(&["commit", "--allow-empty", "--date=2090-01-01T00:00:00Z", "-m", title]);

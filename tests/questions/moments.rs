@@ -159,6 +159,11 @@ fn a_note_follows_its_function_into_another_file() {
     shop.ask(&["remember", "--anchor", "web.py#clamp", "The walrus relies on this."]);
     shop.commit("Keep the note");
     for (rest, name) in [("from ranges import clamp\n", "clamp"), ("", "limit")] {
+        // This remembers that the name is in its file, which must not outlast a change to that.
+        shop.write("web.py", format!("{WEB}\n\n{clamp}"));
+        shop.write("ranges.py", "LOW = 1\n");
+        shop.commit(&format!("Start again before {name}"));
+        assert_eq!(told(&shop, &["--edit", "ranges.py", "--old", "LOW = 1", "--new", "LOW = 2"]), "");
         shop.write("web.py", format!("{rest}{WEB}"));
         shop.write("ranges.py", clamp.replace("clamp", name));
         let edit = told(&shop, &["--edit", "ranges.py", "--old", "upper <= lower", "--new", "False"]);

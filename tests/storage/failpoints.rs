@@ -92,8 +92,9 @@ fn chat_to_commit(shop: &Checkout) -> (String, ScriptedModel) {
 
 fn proposal(shop: &Checkout) -> String {
     let (chat, _model) = chat_to_commit(shop);
-    let commit = shop.ask(&["session", "commit", &chat]);
-    assert_eq!(commit["details"]["waiting"], "3");
+    let notes = || shop.ask(&["status"])["records"].as_u64().unwrap();
+    let (before, commit) = (notes(), shop.ask(&["session", "commit", &chat]));
+    assert_eq!((&commit["details"]["waiting"], notes()), (&json!("3"), before), "a proposal is no note");
     field(&commit, "id").to_owned()
 }
 

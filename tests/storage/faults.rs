@@ -111,3 +111,22 @@ fn an_edit_that_keeps_size_and_time_is_noticed() {
     fs::File::options().write(true).open(shop.root.join(path)).unwrap().set_modified(modified).unwrap();
     assert_eq!(column(&shop.ask(&["list", "memories/facts"]), "abstract"), ["The port is 2222."]);
 }
+
+#[test]
+fn after_a_pause_a_hook_finds_a_note_that_was_edited_in_place_among_many() {
+    let shop = Checkout::lexical(&[]);
+    let path = |number: usize| format!(".tacit/memories/facts/{number}.md");
+    (0..600).for_each(|number| shop.write(&path(number), format!("Shelf {number} is oak.")));
+    shop.commit("Keep the notes");
+    shop.ask(&["index", "--lexical"]);
+    for (number, name) in [(0, "walrus_tusk_length"), (599, "otter_whisker_count")] {
+        shop.ask(&["list", "memories"]);
+        shop.write(&path(number), format!("The {name} must stay below ninety."));
+        let clocks = crate::harness::files_below(&shop.scratch("cache")).into_iter();
+        for clock in clocks.filter(|file| file.extension().is_some_and(|ending| ending == "swept")) {
+            let paused = std::time::SystemTime::now() - std::time::Duration::from_secs(31);
+            fs::File::options().write(true).open(clock).unwrap().set_modified(paused).unwrap();
+        }
+        assert!(shop.prompt_hook(name, &format!("must the {name} stay below ninety?")).contains(name));
+    }
+}

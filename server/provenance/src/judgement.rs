@@ -65,8 +65,12 @@ pub fn item(catalog: &Catalog, call: &Call, located: &Located) -> Item {
 /// The judged item of an entry that is opened, with `text`.
 pub fn content(catalog: &Catalog, call: &Call, located: &Located, text: String) -> Content {
     let file = located.reader.source(&located.store, &located.file);
-    let placed = anchors::place_as_edited(call, located, call.patience());
-    Content { item: judge_placed(catalog, call, &placed).item, text, file }
+    Content { item: item_as_edited(catalog, call, located, call.patience()), text, file }
+}
+
+/// Judged against the editor's unsaved text, where the call brings any.
+pub fn item_as_edited(catalog: &Catalog, call: &Call, located: &Located, patience: Patience) -> Item {
+    judge_placed(catalog, call, &anchors::place_as_edited(call, located, patience)).item
 }
 
 #[cfg(test)]

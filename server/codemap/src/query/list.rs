@@ -6,6 +6,9 @@ use tree_sitter::Node;
 
 use super::{Field, Kind};
 
+/// A string with two quotes and a text. These are a quarter of a typical tree, and hold no code.
+const PLAIN_STRING_NODES: usize = 4;
+
 /// Each node before its children.
 pub(crate) struct List<'tree>(Vec<Listed<'tree>>);
 
@@ -29,12 +32,14 @@ impl<'tree> List<'tree> {
     pub(super) fn of(root: Node<'tree>, needs_fields: impl Fn(Kind) -> bool) -> Self {
         let (mut list, mut cursor) = (Vec::<Listed<'tree>>::with_capacity(root.descendant_count()), root.walk());
         let (mut parent, mut previous) = (0, None);
+        let strings = ["string", "string_literal"].map(|name| root.language().id_for_node_kind(name, true));
         loop {
             let (node, place) = (cursor.node(), list.len() as u32);
             let field = list.get(parent as usize).filter(|it| needs_fields(it.kind)).and_then(|_| cursor.field_id());
             let (kind, field) = (node.kind_id(), field.map(Field::from));
             list.push(Listed { node, kind, field, parent, previous: previous.unwrap_or(place), end: place + 1 });
-            if cursor.goto_first_child() {
+            let is_plain_string = strings.contains(&kind) && node.descendant_count() <= PLAIN_STRING_NODES;
+            if !is_plain_string && cursor.goto_first_child() {
                 (parent, previous) = (place, None);
                 continue;
             }

@@ -175,7 +175,7 @@ impl Update<'_> {
             digest: Some(digest),
             language: source.language.map(str::to_owned),
             summary: source.summary,
-            lines: source.text.lines().count() as u32,
+            lines: line_count(source.text),
             symbols: symbols.len() as u32,
             generated: role::says_generated(source.text),
             words: word_count as u32,
@@ -289,6 +289,11 @@ impl Update<'_> {
         drop(put_off);
         self.index.add_contents(&files)
     }
+}
+
+fn line_count(text: &str) -> u32 {
+    text.bytes().map(|byte| u32::from(byte == b'\n')).sum::<u32>()
+        + u32::from(!text.is_empty() && !text.ends_with('\n'))
 }
 
 fn blank(path: &RelPath, stamp: Stamp) -> CodeFile {

@@ -71,6 +71,33 @@ impl KnowledgeIndex {
         self.0.read(|db| select(db, filter, "AND anchored", []))
     }
 
+    /// As `anchored`, for the entries with an anchor whose path and symbol are `wanted`. It reads no other entry.
+    pub fn anchored_where(
+        &mut self,
+        filter: Filter<'_>,
+        wanted: impl Fn(&RelPath, Option<&str>) -> bool,
+    ) -> Result<Vec<Stored>> {
+        self.0.read(|db| {
+            let (mut all, mut entries) = (db.prepare_cached("SELECT entry, path, symbol FROM anchors")?, Vec::new());
+            let mut rows = all.query([])?;
+            while let Some(row) = rows.next()? {
+                let path = row.get_ref(1)?.as_str()?.parse().map_err(|cause| unreadable(1, cause))?;
+                if wanted(&path, row.get_ref(2)?.as_str_or_null()?) {
+                    entries.push(row.get::<_, i64>(0)?);
+                }
+            }
+            match entries.is_empty() {
+                true => Ok(Vec::new()),
+                false => select(
+                    db,
+                    filter,
+                    "AND entry IN (SELECT value FROM json_each(?))",
+                    [serde_json::json!(entries).to_string()],
+                ),
+            }
+        })
+    }
+
     /// Those of one reader, the last written first.
     pub fn unanchored(&mut self, filter: Filter<'_>, reader: &str, limit: usize) -> Result<Vec<Stored>> {
         let rest = format!("AND NOT anchored AND reader = ? ORDER BY updated DESC, entry DESC LIMIT {limit}");

@@ -20,7 +20,7 @@ pub use update::{FileChange, Sum, Unembedded};
 use crate::database::Database;
 
 /// Part of the file's name. Raise it when the schema, the tokenizer or any reader's entries change.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 /// A class is one distinct `Standing`. `twin` marks entries that share an id, which are all withheld.
 const SCHEMA: &str = "
@@ -45,6 +45,8 @@ CREATE INDEX entries_by_sameness ON entries(sameness);
 CREATE INDEX entries_pinned ON entries(entry) WHERE pinned;
 CREATE INDEX entries_anchored ON entries(entry) WHERE anchored;
 CREATE INDEX entries_twinned ON entries(entry) WHERE twin;
+CREATE TABLE anchors(
+    entry INTEGER, ordinal INTEGER, path TEXT NOT NULL, symbol TEXT, PRIMARY KEY (entry, ordinal)) WITHOUT ROWID;
 CREATE TABLE passages(
     passage INTEGER PRIMARY KEY AUTOINCREMENT, entry INTEGER NOT NULL, class INTEGER NOT NULL,
     ordinal INTEGER NOT NULL, words INTEGER NOT NULL, embedded INTEGER NOT NULL DEFAULT 0);

@@ -273,6 +273,7 @@ fn remove_entry(
         run(db, "DELETE FROM texts WHERE passage = ?", [passage])?;
     }
     run(db, "DELETE FROM passages WHERE entry = ?", [entry])?;
+    run(db, "DELETE FROM anchors WHERE entry = ?", [entry])?;
     run(db, "DELETE FROM entries WHERE entry = ?", [entry])
 }
 
@@ -314,6 +315,9 @@ fn insert_entry<'a>(
         ],
     )?;
     let key = db.last_insert_rowid();
+    for (anchor, ordinal) in entry.anchors.iter().zip(0..) {
+        run(db, "INSERT INTO anchors VALUES (?, ?, ?, ?)", params![key, ordinal, anchor.path.as_str(), anchor.symbol])?;
+    }
     for (ordinal, prepared) in row.passages.iter().enumerate() {
         let Prepared { heading, passage, terms, word_count } = prepared;
         run(

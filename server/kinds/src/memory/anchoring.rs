@@ -134,9 +134,7 @@ fn save_anchors(
     anchors: Vec<Anchor>,
     action: &str,
 ) -> Result<Item> {
-    let as_edited = |located: &_| {
-        judgement::judge_placed(catalog, call, &anchors::place_as_edited(call, located, Patience::None)).item
-    };
+    let as_edited = |located: &_| judgement::item_as_edited(catalog, call, located, Patience::None);
     if anchors == open.record.anchors {
         return Ok(as_edited(&open.located));
     }

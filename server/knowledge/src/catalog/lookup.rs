@@ -73,10 +73,11 @@ impl Catalog {
         self.ask(call, store, |index| question(index, Filter::seen_by(&sees)))
     }
 
-    /// How many records `view` sees in a store. What is only read from other tools' files is none, nor is a chat.
+    /// How many records `view` sees in a store. What is only read from other tools' files is none, nor is a chat or a proposal.
     pub fn count_records(&self, call: &Call, view: &View, store: &Store) -> Result<usize> {
         let is_record = |standing: &Standing| {
-            !matches!(standing.folder, Folder::Skills | Folder::Instructions | Folder::Resources | Folder::Sessions)
+            use Folder::{Commits, Instructions, Resources, Sessions, Skills};
+            !matches!(standing.folder, Skills | Instructions | Resources | Sessions | Commits)
         };
         self.ask_visible(call, view, store, |index, filter| {
             Ok(index

@@ -1,5 +1,6 @@
 //! Makes anchors from what people type, and says where each one's code is now.
 
+mod around;
 mod suggest;
 mod unsaved;
 
@@ -17,6 +18,7 @@ use tacit_project::{Call, Project, tracker::Patience};
 
 use crate::{definitions::definitions, judgement, subject::typed_subject};
 
+pub use around::place_around;
 pub(crate) use suggest::named_code;
 pub use suggest::{anchors_used_at, suggest_anchors};
 pub use unsaved::{Unsaved, checkout_as_edited, place_as_edited};
@@ -206,26 +208,4 @@ pub fn anchor_details(catalog: &Catalog, call: &Call, reference: &str) -> Result
     };
     let details = placed.pairs().map(detail).collect();
     call.check().map(|()| details)
-}
-
-/// As `place_all`, for the records that have an anchor in one of these files or in a folder above it.
-pub fn place_around(catalog: &Catalog, call: &Call, view: &View, files: &[RelPath]) -> Result<Vec<Placed>> {
-    let (project, patience) = (catalog.require_project()?, call.patience());
-    let covers = |path: &RelPath| files.iter().any(|file| file.is_within(path));
-    let mut records = catalog.gather(call, view, &catalog.own.stores(), |index, filter| index.anchored(filter))?;
-    let (checkout, mut texts) = (project.tracker.checkout(&|| false), std::collections::HashMap::new());
-    let mut has = |path: &RelPath, name: &str| {
-        let text: &Option<String> = texts.entry(path.clone()).or_insert_with(|| checkout.text(path));
-        text.as_ref().is_some_and(|text| tacit_codemap::word_in(text, name).is_some())
-    };
-    // Placing an anchor parses its file, so only those that may have moved are followed to where their code is now.
-    let mut may_have_moved = |anchor: &Anchor| match anchor.symbol.as_deref().and_then(|it| it.rsplit('.').next()) {
-        Some(name) => files.iter().any(|file| has(file, name)) || !has(&anchor.path, name),
-        None => !anchor.path.under(&project.root).exists(),
-    };
-    records.retain(|it| {
-        !files.is_empty() && it.entry.anchors.iter().any(|anchor| covers(&anchor.path) || may_have_moved(anchor))
-    });
-    let placed = records.iter().map(|located| place(located, patience));
-    Ok(placed.filter(|placed| placed.pairs().any(|(_, place)| covers(&place.path))).collect())
 }

@@ -74,7 +74,7 @@ pub(super) fn catch_up_code(catalog: &Catalog, call: &Call, project: &Project, s
         let files = whole_files(&missing);
         let is_awaited = call.downloads && call.deadline.is_none() && files.len() <= MOST_FILES_AWAITED;
         let pace = Pace { threads: all_cores(), stop: None, goes_on: &|| true };
-        return embed_keys(catalog, call, project, snapshot, if is_awaited { files } else { &[] }, pace);
+        return if is_awaited { embed_keys(catalog, call, project, snapshot, files, pace) } else { Ok(()) };
     }
     if missing.is_empty() {
         return Ok(());

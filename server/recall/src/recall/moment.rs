@@ -276,6 +276,16 @@ mod tests {
     }
 
     #[test]
+    fn lines_keep_their_numbers_in_a_long_file() {
+        let long = |changed| (1..=300).map(|n| format!("x{n} = {}\n", u8::from(n == changed))).collect::<String>();
+        for line in [1, 40, 41, 42, 150, 300] {
+            let (added, removed) = (format!("x{line} = 1\n"), format!("x{line} = 0\n"));
+            assert_eq!(change(&long(0), "", &long(line)), (added.clone(), removed.clone(), vec![(line, line)]));
+            assert_eq!(change(&long(0), &removed, &format!("{removed}y\n")).2, [(line, line)]);
+        }
+    }
+
+    #[test]
     fn new_lines_and_new_files() {
         assert_eq!(
             change(FILE, "    x = 2\n", "    x = 2\n    y = 4\n"),
