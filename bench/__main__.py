@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import chats, embedding, indexing, recall, server
+from . import chats, embedding, growth, indexing, recall, server
 from .figures import Figure
 from .machine import Machine
 
@@ -17,6 +17,7 @@ PARTS: dict[str, Callable[[Machine], Iterator[Figure]]] = {
     "index": indexing.django,
     "rename": indexing.renamed_folder,
     "large": indexing.ten_times,
+    "growth": growth.measure,
     "server": server.measure,
     "chats": chats.measure,
     "embedding": embedding.measure,
