@@ -44,10 +44,16 @@ fn fuzz_each_language_matches_as_with_tree_sitters_own_engine() {
         let sample = fs::read_to_string(files.find(|path| path.file_stem().unwrap() == "sample").unwrap()).unwrap();
         let fuzzer =
             Fuzzer { name: language.id, samples: &[&sample], pieces: "{¦}¦(¦)¦,¦;¦/* a */¦# a\n¦=", cases: 60 };
-        fuzzer.run(both_engines(language), |_, (found, expected)| {
-            assert_eq!(Vec::from_iter(found.symmetric_difference(&expected)), Vec::<&_>::new());
-            !found.is_empty()
-        });
+        let both = both_engines(language);
+        // Nothing is timed: tree-sitter's parsers have slow cases of their own.
+        fuzzer.run(
+            |_| (),
+            |text, ()| {
+                let (found, expected) = both(text);
+                assert_eq!(Vec::from_iter(found.symmetric_difference(&expected)), Vec::<&_>::new());
+                !found.is_empty()
+            },
+        );
     }
 }
 
