@@ -1,6 +1,6 @@
 //! Brings every index up to date on request, and clears the cache of what nothing uses.
 
-use std::{fs, path::Path, sync::Arc, time::Duration};
+use std::{fs, path::Path, sync::Arc, thread::ScopedJoinHandle, time::Duration};
 use tacit_kinds::resources::Documents;
 use tacit_knowledge::catalog::Reader;
 
@@ -8,7 +8,7 @@ use serde::Serialize;
 use tacit_kinds::resources;
 use tacit_knowledge::{
     Catalog,
-    catalog::{Store, children, knowledge_files},
+    catalog::{Store, StoreKind, children, knowledge_files},
     meaning::{self, Mode, all_cores},
 };
 use tacit_model::{Code, OrLog, Purpose, Result};
@@ -50,22 +50,26 @@ pub fn index(catalog: &Catalog, call: &Call, request: Index) -> Result<Indexed> 
         stores.iter().try_for_each(|store| catalog.with_index(store, |index| index.database().reset()))?;
     }
     let view = catalog.view(call, Purpose::List)?;
-    let (counted, history) = std::thread::scope(|scope| {
+    let (walked, apart): (Vec<_>, Vec<_>) = stores.iter().partition(|store| store.kind == StoreKind::Checkout);
+    let count = |stores: &[&Arc<Store>]| -> Result<usize> {
+        stores.iter().map(|store| catalog.count_records(call, &view, store)).sum()
+    };
+    let (counted, history, records) = std::thread::scope(|scope| {
         let history = scope.spawn(|| commits::index_commits(catalog, call, request.rebuild));
-        // Opening an index, or making one, mostly waits for the disk.
-        scope.spawn(|| stores.iter().try_for_each(|store| catalog.with_index(store, |_| Ok(()))));
+        // Only the checkout's store needs what the walk for the code finds.
+        let apart = scope.spawn(|| -> Result<usize> {
+            walked.iter().try_for_each(|store| catalog.with_index(store, |_| Ok(())))?;
+            count(&apart)
+        });
         let counted = code::index_code(catalog, call, request.rebuild);
-        (counted, history.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        (counted, joined(history), joined(apart))
     });
-    let (files, symbols) = counted?;
+    let ((files, symbols), records) = (counted?, records?);
     call.cancel.check()?;
     resources::read_documents(catalog, call)?;
     tacit_provenance::adr::prepare_links(catalog, call);
     tacit_kinds::sessions::link_chats(catalog, call).or_log("link chats to code");
-    let mut indexed = Indexed { files, symbols, records: 0, mode: Mode::Lexical, notice: None };
-    for store in &stores {
-        indexed.records += catalog.count_records(call, &view, store)?;
-    }
+    let mut indexed = Indexed { files, symbols, records: records + count(&walked)?, mode: Mode::Lexical, notice: None };
     if !request.lexical {
         match meaning::fetch_model(catalog, call)
             .and_then(|()| {
@@ -100,6 +104,10 @@ pub fn index(catalog: &Catalog, call: &Call, request: Index) -> Result<Indexed> 
     ];
     indexed.notice = notices.into_iter().flatten().reduce(|first, second| format!("{first} {second}"));
     Ok(indexed)
+}
+
+fn joined<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn unsaved_notice(catalog: &Catalog) -> Option<String> {

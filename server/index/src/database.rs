@@ -13,6 +13,7 @@ use std::{
 use rusqlite::{
     Connection, ErrorCode, OpenFlags, TransactionBehavior,
     backup::{Backup, StepResult},
+    config::DbConfig,
     ffi,
 };
 use tacit_disk::{Lock, failpoint};
@@ -137,6 +138,15 @@ impl Database {
                 let message = format!("the index {} cannot be read: {cause}", self.path.display());
                 Err(Error::new(Code::Damaged, message, "Run `tacit index --rebuild`."))
             }
+        }
+    }
+}
+
+impl Drop for Database {
+    /// An empty log stays for the next process. Removing it and making it again costs as much as a hook's queries.
+    fn drop(&mut self) {
+        if beside(&self.path, "-wal").metadata().is_ok_and(|log| log.len() == 0) {
+            let _ = self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
         }
     }
 }

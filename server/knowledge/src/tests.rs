@@ -126,3 +126,17 @@ fn a_hook_finds_new_edited_and_removed_notes_in_a_store_too_large_to_sweep() {
     let hook = agent().quick().until(std::time::Instant::now() + std::time::Duration::from_secs(60));
     assert_eq!(summaries(&hook), [format!("edited: {EUROS}"), format!("new: {CENTS}")]);
 }
+
+#[test]
+fn a_hook_that_has_no_time_for_all_new_notes_says_so() {
+    let scratch = Scratch::new();
+    let (catalog, folder) = (open(&scratch), scratch.workdir().folder.join(".tacit/memories"));
+    std::fs::create_dir_all(&folder).unwrap();
+    (0..20).for_each(|n| std::fs::write(folder.join(format!("{n}.md")), format!("Shelf {n} is oak.")).unwrap());
+    let notice = |call: tacit_project::Call| {
+        catalog.ask(&call, &catalog.own.team, |_| Ok(())).unwrap();
+        crate::catalog::unread_notice(&call)
+    };
+    assert!(notice(agent().quick().until(std::time::Instant::now())).unwrap().contains("`tacit index`"));
+    assert_eq!(notice(agent().quick()), None);
+}

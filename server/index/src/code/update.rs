@@ -216,7 +216,12 @@ impl Update<'_> {
             let (index, next, is_first) = (self.index, &self.next, self.base.is_none());
             let put_off = std::mem::take(&mut *held(&self.put_off));
             writer.commit(next, || {
-                put_off.iter().try_for_each(|files| index.add_contents(files))?;
+                thread::scope(|scope| {
+                    if is_first {
+                        scope.spawn(|| database::checkpoint(&index.folder.join(FILES)));
+                    }
+                    put_off.iter().try_for_each(|files| index.add_contents(files))
+                })?;
                 index.close_rows(next)?;
                 if is_first {
                     database::checkpoint(&index.folder.join(FILES));

@@ -25,6 +25,7 @@ pub use names::{is_folder_name, typed_address, typed_name};
 pub use reader::{Reader, Readers, Reading, passages_by_heading};
 pub use site::{Site, shows};
 pub use store::{Store, StoreKind, children, knowledge_files, refresh};
+pub use sweep::unread_notice;
 pub use wiring::{Wiring, in_a_batch, note_withdrawal};
 pub use withheld::{file_problems, withheld};
 

@@ -3,6 +3,7 @@
 use std::{
     fs::File,
     path::Path,
+    sync::atomic::{AtomicBool, Ordering},
     time::{Duration, Instant, SystemTime},
 };
 
@@ -167,8 +168,18 @@ impl Catalog {
                 break;
             }
         }
+        call.slots.get(Behind::default).0.fetch_or(done < changed.len(), Ordering::Relaxed);
         call.cancel.check().map(|()| done == changed.len())
     }
+}
+
+#[derive(Default)]
+struct Behind(AtomicBool);
+
+/// Says so if this call had no time to read all the files that changed.
+pub fn unread_notice(call: &Call) -> Option<String> {
+    let notice = "Some notes or chats are not indexed yet, so recall may miss them. `tacit index` reads the rest.";
+    call.slots.get(Behind::default).0.load(Ordering::Relaxed).then(|| notice.to_owned())
 }
 
 fn age(file: &Path) -> Option<Duration> {

@@ -1,10 +1,13 @@
 //! Brings the code index in line with the work tree, reading only the files that may have changed.
 
 use std::{
+    cell::Cell,
+    panic::resume_unwind,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering},
     },
+    thread,
     time::{Duration, Instant},
 };
 
@@ -51,6 +54,19 @@ pub(super) enum Need<'a> {
     Rebuilt,
 }
 
+impl<'a> Need<'a> {
+    /// None if everything must be walked, whatever the index holds.
+    fn few_places(self) -> Option<&'a [RelPath]> {
+        let is_all = |path: &RelPath| path.is_empty() || RULE_FILES.contains(&path.name());
+        match self {
+            Self::Current([]) | Self::Rebuilt => None,
+            Self::Answer(paths) | Self::Current(paths) => {
+                (paths.len() <= MOST_PLACES && !paths.iter().any(is_all)).then_some(paths)
+            }
+        }
+    }
+}
+
 /// Indexes the changes at or below `paths`, which may be gone: for a watcher. With none, checks every file.
 pub fn refresh_code(workdir: &Workdir, call: &Call, paths: &[RelPath]) -> Result<()> {
     let Some(project) = workdir.project() else { return Ok(()) };
@@ -67,7 +83,7 @@ pub fn index_code(workdir: &Workdir, call: &Call, rebuild: bool) -> Result<(usiz
 }
 
 pub(super) fn update_code(workdir: &Workdir, call: &Call, project: &Project, need: Need<'_>) -> Result<Arc<Snapshot>> {
-    let (index, settings) = (&code_indexes(project)?.words, project.index_settings()?);
+    let settings = project.index_settings()?;
     // Someone may keep Tacit's own folders in the checkout, and private data is no code.
     let own = [&workdir.environment.home, &workdir.environment.cache, &workdir.environment.models];
     let own: Vec<RelPath> =
@@ -81,45 +97,41 @@ pub(super) fn update_code(workdir: &Workdir, call: &Call, project: &Project, nee
         project.note_walk(places, &found);
         Ok(found)
     };
-    let attempt =
-        || attempt(index, call, &walk, need, &|update, changes| apply(update, call, project, &settings, changes));
-    let repaired = attempt().or_else(|cause| match cause.code {
-        Code::Damaged => index.discard().and_then(|()| attempt()),
-        _ => Err(cause),
-    });
-    repaired.or_else(|cause| match cause.code {
-        Code::Io | Code::NotFound | Code::Damaged => index.work_in_memory().and_then(|()| attempt()),
-        _ => Err(cause),
+    thread::scope(|scope| {
+        // It takes as long as opening and reading the index.
+        let ahead = Cell::new(need.few_places().is_none().then(|| scope.spawn(|| walk(&[RelPath::default()]))));
+        let walk = |places: &[RelPath]| match ahead.take() {
+            Some(ahead) => ahead.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            None => walk(places),
+        };
+        let index = &code_indexes(project)?.words;
+        let attempt =
+            || attempt(index, call, &walk, need, &|update, changes| apply(update, call, project, &settings, changes));
+        let repaired = attempt().or_else(|cause| match cause.code {
+            Code::Damaged => index.discard().and_then(|()| attempt()),
+            _ => Err(cause),
+        });
+        repaired.or_else(|cause| match cause.code {
+            Code::Io | Code::NotFound | Code::Damaged => index.work_in_memory().and_then(|()| attempt()),
+            _ => Err(cause),
+        })
     })
 }
 
 fn attempt(
     index: &CodeIndex,
     call: &Call,
-    walk: &(dyn Fn(&[RelPath]) -> Result<Vec<Found>> + Sync),
+    walk: &dyn Fn(&[RelPath]) -> Result<Vec<Found>>,
     need: Need<'_>,
     apply: &dyn Fn(&Update<'_>, &Changes<'_>) -> Result<()>,
 ) -> Result<Arc<Snapshot>> {
-    let everything = [RelPath::default()];
-    let is_rule = |path: &RelPath| RULE_FILES.contains(&path.name());
-    let is_narrow =
-        |paths: &[RelPath]| paths.len() <= MOST_PLACES && !paths.iter().any(|it| it.is_empty() || is_rule(it));
-    let narrow = match need {
-        Need::Current([]) | Need::Rebuilt => None,
-        Need::Answer(paths) | Need::Current(paths) => Some(paths).filter(|paths| is_narrow(paths)),
+    let (everything, known) = ([RelPath::default()], index.snapshot()?);
+    let places = match (need.few_places(), &known) {
+        (Some([]), Some(known)) => return Ok(known.clone()),
+        (Some(places), Some(_)) => places,
+        _ => &everything,
     };
-    let (known, places, found) = match narrow {
-        Some(places) => match index.snapshot()? {
-            Some(known) if places.is_empty() => return Ok(known),
-            Some(known) => (Some(known), places, walk(places)?),
-            None => (None, &everything[..], walk(&everything)?),
-        },
-        None => std::thread::scope(|scope| -> Result<_> {
-            let found = scope.spawn(|| walk(&everything));
-            let known = index.snapshot();
-            Ok((known?, &everything[..], found.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
-        })?,
-    };
+    let found = walk(places)?;
     let changes = Changes::between(known.as_deref(), &found, places, need).count();
     if let Some(known) = known.as_ref().filter(|_| changes == 0) {
         return Ok(known.clone());

@@ -30,7 +30,7 @@ use std::time::Instant;
 use tacit_model::{RelPath, Step};
 
 use serde::{Deserialize, Serialize};
-use tacit_knowledge::{Catalog, meaning::Mode, models};
+use tacit_knowledge::{Catalog, catalog::unread_notice, meaning::Mode, models};
 use tacit_model::{Address, Id, Item, Purpose, Result};
 use tacit_project::{Call, SyncMode, Workdir, sync};
 
@@ -105,7 +105,7 @@ pub struct Recalled {
     /// For the agent's context. Empty when `items` is.
     pub text: String,
     pub mode: Mode,
-    /// Why recall went by words only.
+    /// Why recall went by words only, or may have missed something.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
 }
@@ -191,7 +191,10 @@ fn judge_moment(catalog: &Catalog, call: &Call, request: &Recall, trace: &mut Tr
     let mode = if fallback.is_none() { Mode::Hybrid } else { Mode::Lexical };
     let notice = fallback.as_ref().map(|cause| format!("Recalled by words only: {}. {}", cause.message, cause.hint));
     let gap = gathered.gap.take().map(|gap| gap.to_string());
-    let notice = notice.into_iter().chain(gap.clone()).reduce(|first, second| format!("{first} {second}"));
+    let notice = [notice, gap.clone(), unread_notice(call)]
+        .into_iter()
+        .flatten()
+        .reduce(|first, second| format!("{first} {second}"));
     let actions = gathered.probes.iter().rev().take(moment.actions.len()).rev().map(|probe| &probe.text);
     let searches: Vec<&str> = moment.questions.iter().chain(actions).map(String::as_str).collect();
     trace.searched(&searches, mode, fallback.map(|cause| cause.message).or(gap));
