@@ -90,6 +90,16 @@ fn a_record_whose_code_is_gone_leaves_recall_until_it_is_back_or_re_anchored() {
 }
 
 #[test]
+fn the_inbox_and_a_list_see_that_code_is_gone_before_any_check() {
+    for command in [&["inbox"][..], &["list", "memories/decisions"], &["list", "notes"]] {
+        let (shop, _) = anchored();
+        shop.write("src/billing.rs", "");
+        let shown = shop.text(command);
+        assert!(shown.contains("is gone"), "{command:?}: {shown}");
+    }
+}
+
+#[test]
 fn a_name_alone_anchors_where_one_symbol_has_it() {
     let (shop, id) = anchored();
     let moved = shop.ask(&["anchor", "move", &id, "banner", "--revision", &revision(&shop, &id)]);

@@ -130,3 +130,13 @@ fn after_a_pause_a_hook_finds_a_note_that_was_edited_in_place_among_many() {
         assert!(shop.prompt_hook(name, &format!("must the {name} stay below ninety?")).contains(name));
     }
 }
+
+#[test]
+fn among_few_notes_a_hook_finds_an_edit_in_place_at_once() {
+    let path = ".tacit/memories/facts/a.md";
+    let shop = Checkout::lexical(&[(path, "The shelf is oak.")]);
+    for name in ["walrus_tusk_length", "otter_whisker_count", "seal_flipper_width"] {
+        shop.write(path, format!("The {name} must stay below ninety."));
+        assert!(shop.prompt_hook(name, &format!("must the {name} stay below ninety?")).contains(name));
+    }
+}

@@ -12,7 +12,7 @@ use tacit_knowledge::{
 };
 use tacit_model::{AuthorKind, Folder, Item, OrLog, Problem, Purpose, Result, Scope, State, View};
 use tacit_project::Call;
-use tacit_provenance::judgement;
+use tacit_provenance::{anchors, judgement};
 
 /// Why an item waits, the most pressing first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -51,6 +51,7 @@ pub fn inbox(catalog: &Catalog, call: &Call) -> Result<Inbox> {
         state => !matches!(state, State::Retired | State::Deprecated),
     };
     let entries = catalog.entries_where(call, &view, &catalog.own_stores(), may_wait)?;
+    anchors::settle_listed(call, &entries);
     let mut items: Vec<Waiting> = entries.iter().filter_map(|located| self::waiting(catalog, call, located)).collect();
     let lost = memory::lost_memories(catalog, call)?;
     items.extend(

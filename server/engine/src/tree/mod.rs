@@ -19,7 +19,7 @@ use tacit_knowledge::{
 };
 use tacit_model::{Address, Code, Folder, Item, Purpose, RelPath, Result, Root, Scope, View};
 use tacit_project::{Call, workspace};
-use tacit_provenance::{code, judgement};
+use tacit_provenance::{anchors, code, judgement};
 use tacit_recall::recall::{self, Explanation};
 
 use folders::{children, describe, root_item};
@@ -222,15 +222,15 @@ fn list_entries(
     let (range, cursor) = span(subfolders.len() + rows.len(), marks, request.cursor.as_deref())?;
     let wanted = &rows[range.start.saturating_sub(subfolders.len())..range.end.saturating_sub(subfolders.len())];
     let mut items: Vec<Item> = subfolders.into_iter().take(range.end).skip(range.start).collect();
+    let mut found = Vec::new();
     for (row, n) in wanted {
-        let found = catalog.gather(call, view, &stores[*n..=*n], |index, filter| {
+        found.extend(catalog.gather(call, view, &stores[*n..=*n], |index, filter| {
             Ok(index.by_key(filter, row.key)?.into_iter().collect())
-        })?;
-        let count = |located: &Located| counts.get(located.entry.place.as_str()).copied();
-        items.extend(
-            found.iter().map(|located| Item { count: count(located), ..judgement::item(catalog, call, located) }),
-        );
+        })?);
     }
+    anchors::settle_listed(call, &found);
+    let count = |located: &Located| counts.get(located.entry.place.as_str()).copied();
+    items.extend(found.iter().map(|located| Item { count: count(located), ..judgement::item(catalog, call, located) }));
     Ok(Page { items, cursor })
 }
 

@@ -22,6 +22,9 @@ use super::{
 /// A quick call checks every file at least this often, since an edit in place leaves its folder's time alone.
 const SWEEP_EVERY: Duration = Duration::from_secs(30);
 
+/// A hook checks so many in a millisecond or two, and so does it each time.
+const FILES_ALWAYS_CHECKED: u128 = 500;
+
 /// The stamp of the watched folders at the last sweep.
 const FOLDERS_MARK: &str = "folders";
 
@@ -64,12 +67,18 @@ impl Catalog {
         // Its time is that of the last sweep. Writing that into the index would make each hook wait for the disk.
         let clock = self.index_file(store)?.with_extension("swept");
         let swept_lately = are_folders_same && (is_watched || age(&clock).is_some_and(|age| age < SWEEP_EVERY));
-        let is_too_large = call.freshness == Freshness::Quick && self.is_too_large_to_sweep(call, store)?;
+        // Only a call with a deadline goes by the store's size.
+        let time = call.optional_time().filter(|_| call.freshness == Freshness::Quick);
+        let files = time.map(|_| self.with_index(store, |index| index.mark(FILES_MARK))).transpose()?;
+        let files: Option<u128> = files.flatten().and_then(|files| files.parse().ok());
+        // A hook then finds new and removed files by their names alone, and takes the others in turns.
+        let is_too_large = files.zip(time).is_some_and(|(files, time)| !fits(files, time));
         let takes_turns = |reader: &&dyn Reader| is_too_large && !reader.extensions().is_empty();
         for reader in readers().filter(takes_turns) {
             self.check_next_files(call, store, reader, !swept_lately)?;
         }
-        if call.freshness == Freshness::Quick && swept_lately {
+        let is_small = !is_watched && files.is_some_and(|files| files <= FILES_ALWAYS_CHECKED);
+        if call.freshness == Freshness::Quick && swept_lately && !is_small {
             return Ok(());
         }
 
@@ -135,13 +144,6 @@ impl Catalog {
             self.with_index(store, |index| index.set_marks(&[(&mark, next)]))?;
         }
         Ok(())
-    }
-
-    /// A hook then finds new and removed files by their names alone, and takes the others in turns.
-    fn is_too_large_to_sweep(&self, call: &Call, store: &Store) -> Result<bool> {
-        let Some(time) = call.optional_time() else { return Ok(false) };
-        let files = self.with_index(store, |index| index.mark(FILES_MARK))?.and_then(|files| files.parse().ok());
-        Ok(files.is_some_and(|files| !fits(files, time)))
     }
 
     /// False if the call's time ran short first. The next call goes on from there.

@@ -14,7 +14,7 @@ use tacit_knowledge::{
     catalog::{Located, Store},
 };
 use tacit_model::{Anchor, AnchorState, Code, Error, Item, Purpose, RelPath, Result, View};
-use tacit_project::{Call, Project, tracker::Patience};
+use tacit_project::{Call, Freshness, Project, tracker::Patience};
 
 use crate::{definitions::definitions, judgement, subject::typed_subject};
 
@@ -119,6 +119,13 @@ pub fn settle<'a>(call: &Call, entries: impl IntoIterator<Item = &'a Located>) {
         .into_iter()
         .filter(|located| !located.entry.anchors.is_empty())
         .for_each(|located| drop(place(located, patience)));
+}
+
+/// As `settle`, for a list. An editor's is shown at once, and its server goes on searching.
+pub fn settle_listed(call: &Call, entries: &[Located]) {
+    if call.freshness == Freshness::Thorough {
+        settle(call, entries);
+    }
 }
 
 /// Every anchored record of this project that `view` sees.

@@ -184,7 +184,10 @@ enum Command {
     /// Serve an agent's tools over the Model Context Protocol
     Mcp,
     /// Answer an agent's hook: its JSON on standard input
-    Hook { agent: Option<String> },
+    Hook {
+        /// As `tacit setup` names it. With any other name the hook does nothing, as it never fails
+        agent: Option<String>,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
