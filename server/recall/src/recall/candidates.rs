@@ -72,18 +72,27 @@ fn from_all(
     moment: &Moment,
     chat: Option<&str>,
 ) -> Result<Gathered> {
+    let prepare_edited = || {
+        let mut paths = Vec::from_iter(moment.places.iter().filter(|place| place.is_edit).map(|place| &place.path));
+        paths.dedup();
+        catalog.project().into_iter().for_each(|it| paths.iter().for_each(|path| code::prepare_symbols(it, path)));
+    };
     let Some((checkout, past)) = checkout.and_then(|it| Some((it, Past::of(catalog, view, it, moment)?))) else {
+        prepare_edited();
         return from_stores(catalog, call, view, checkout, moment, chat);
     };
-    let (gathered, (gap, reviewed)) = std::thread::scope(|scope| {
-        let git =
-            scope.spawn(|| (past.bring_up(call), super::reviews::candidates(catalog, call, view, checkout, moment)));
+    let (gathered, (gap, reviewed, commits)) = std::thread::scope(|scope| {
+        let git = scope.spawn(|| {
+            prepare_edited();
+            let gap = past.bring_up(call);
+            (gap, super::reviews::candidates(catalog, call, view, checkout, moment), past.by_words(checkout))
+        });
         let gathered = from_stores(catalog, call, view, Some(checkout), moment, chat);
         (gathered, git.join().unwrap_or_default())
     });
     let mut gathered = Gathered { gap, ..gathered? };
     gathered.candidates.extend(reviewed);
-    gathered.candidates.extend(past.candidates(catalog, call, view, checkout, &gathered.probes));
+    gathered.candidates.extend(past.candidates(catalog, call, view, commits, &gathered.probes));
     Ok(gathered)
 }
 

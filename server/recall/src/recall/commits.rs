@@ -78,7 +78,7 @@ pub(super) struct Past<'a> {
 }
 
 /// A commit as one place sees it.
-struct Found {
+pub(super) struct Found {
     said: Arc<Said>,
     signals: Signals,
     location: String,
@@ -129,17 +129,15 @@ impl<'a> Past<'a> {
         gap.or(each(glanced.collect(), Effort::Glance, call.optional_deadline(GLANCE)))
     }
 
-    /// The likeliest few.
-    pub fn candidates(
-        &self,
-        catalog: &Catalog,
-        call: &Call,
-        view: &View,
-        checkout: &Checkout,
-        probes: &[Probe],
-    ) -> Vec<Candidate> {
-        let (topic, mut found) = (key_words(&self.moment.topic), self.found(checkout));
-        let step: Vec<String> = self.moment.actions.iter().flat_map(|action| action.words.iter().cloned()).collect();
+    /// Those of the topic, and those of the step.
+    fn words(&self) -> (Vec<String>, Vec<String>) {
+        let step = self.moment.actions.iter().flat_map(|action| action.words.iter().cloned());
+        (key_words(&self.moment.topic), step.collect())
+    }
+
+    /// The commits that are worth a closer look. It needs no vector, so it can run while the model does.
+    pub fn by_words(&self, checkout: &Checkout) -> Vec<Found> {
+        let ((topic, step), mut found) = (self.words(), self.found(checkout));
         for Found { said, signals, .. } in &mut found {
             let own: HashSet<String> = key_words(&format!("{}\n{}", said.subject, said.reason())).into_iter().collect();
             // A few words say less than their share.
@@ -153,8 +151,19 @@ impl<'a> Past<'a> {
         let mut seen = HashSet::new();
         found.retain(|it| it.signals.chance() >= WITHIN_REACH && seen.insert(it.said.id.clone()));
         found.truncate(2 * MOST_WEIGHED);
+        found
+    }
 
-        let end = call.optional_deadline(UNHURRIED);
+    /// The likeliest few of what `by_words` found.
+    pub fn candidates(
+        &self,
+        catalog: &Catalog,
+        call: &Call,
+        view: &View,
+        found: Vec<Found>,
+        probes: &[Probe],
+    ) -> Vec<Candidate> {
+        let ((topic, step), end) = (self.words(), call.optional_deadline(UNHURRIED));
         let ids: Vec<&str> = found.iter().map(|it| it.said.id.as_str()).collect();
         let sizes = self.blames.sizes(&ids, &|| Instant::now() > end);
         let words: HashSet<&str> = topic.iter().chain(&step).map(String::as_str).collect();

@@ -6,7 +6,6 @@ use tacit_codemap::{history::hunks, locate::Checkout};
 use tacit_extract::tools;
 use tacit_knowledge::Catalog;
 use tacit_model::{FileEdit, Lines, RelPath, Step};
-use tacit_provenance::code;
 use tacit_text::{clip, key_words, secrets::redact};
 
 use super::{Recall, commits, deeds, failure, prompt, trace};
@@ -87,7 +86,6 @@ impl Moment {
         let edited: Vec<(RelPath, &FileEdit)> = edited.collect();
         let mut seen = HashSet::new();
         for path in edited.iter().map(|(path, _)| path).filter(|path| seen.insert(*path)).take(MOST_FILES) {
-            code::prepare_symbols(project, path);
             let text = checkout.text(path);
             let by_command = step.command.as_deref().zip(text.as_deref());
             let edits = edited.iter().filter(|(other, _)| other == path);
