@@ -11,7 +11,7 @@ from functools import partial
 from . import corpora
 from .chats import Talk
 from .figures import Figure, Work, in_turn
-from .lsp import Server
+from .lsp import SETTLING_SECONDS, Server
 from .machine import Files, Json, Machine, Project, finish
 
 EDITED = "jobs.py"
@@ -93,7 +93,7 @@ def _at_rest(project: Project) -> Figure:
     with Server(project) as server:
         server.ask("tacit/idle")
         server.ask("tacit/search", query="retry gateway")
-        time.sleep(2)
+        time.sleep(SETTLING_SECONDS)
         used, megabytes = 1000 * sum(server.cpu_seconds_in(IDLE_SECONDS).values()), server.megabytes()
     measured = f"{used:.1f} ms of CPU in {IDLE_SECONDS} s; {megabytes:.0f} MB"
     return Figure("An idle server there", measured, "none; 150 MB", used < 1 and megabytes < 150)
@@ -113,5 +113,4 @@ def measure(machine: Machine) -> Iterator[Figure]:
             yield Figure(f"Ten times {usual}: a cold index", measured, "12x; 500 MB", more <= 12 * seconds and peak < 500)
             for work, hook in (("A prompt hook there", _prompt), ("An edit's hook there", _edit)):
                 yield in_turn(hook(large), hook(small), HOOKS).against(work, "a tenth", MOST_GROWTH)
-            # With the model, a server would first embed so much code for ten minutes.
-            yield _at_rest(large.without_model() if "files" in usual else large)
+            yield _at_rest(large)

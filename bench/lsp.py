@@ -10,6 +10,9 @@ from typing import IO, Self
 
 from .machine import Json, Project
 
+# The threads that answered requests end ten seconds after the last, and free their memory. The server rests from then on.
+SETTLING_SECONDS = 12
+
 
 class Server:
     def __init__(self, project: Project) -> None:

@@ -9,7 +9,7 @@ from functools import partial
 
 from . import corpora
 from .figures import Figure, milliseconds, p95
-from .lsp import Server
+from .lsp import SETTLING_SECONDS, Server
 from .machine import Files, Machine, Project
 
 FILE, CLASS, METHOD = "django/db/models/query.py", "QuerySet", "bulk_create"
@@ -52,7 +52,7 @@ def _at_rest(project: Project) -> Iterator[Figure]:
             times.append(milliseconds(partial(_save, project, server, f"saved_{uuid.uuid4().hex[:8]}")))
             server.ask("tacit/idle")
         yield p95("From a save until a search has found it", times, 300)
-        time.sleep(1)
+        time.sleep(SETTLING_SECONDS)
         used, megabytes = 1000 * sum(server.cpu_seconds_in(IDLE_SECONDS).values()), server.megabytes()
         yield Figure("An idle server's CPU", f"{used:.1f} ms in {IDLE_SECONDS} s", "none", used < 1)
         yield Figure("Its memory, with the model loaded", f"{megabytes:.0f} MB", "150 MB", megabytes < 150)

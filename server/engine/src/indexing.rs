@@ -54,12 +54,22 @@ pub fn index(catalog: &Catalog, call: &Call, request: Index) -> Result<Indexed> 
     let count = |stores: &[&Arc<Store>]| -> Result<usize> {
         stores.iter().map(|store| catalog.count_records(call, &view, store)).sum()
     };
+    let settle = |store: &Arc<Store>| {
+        catalog.with_index(store, |index| {
+            index.database().settle();
+            Ok(())
+        })
+    };
     let (counted, history, records) = std::thread::scope(|scope| {
-        let history = scope.spawn(|| commits::index_commits(catalog, call, request.rebuild));
+        let history = scope.spawn(|| {
+            commits::index_commits(catalog, call, request.rebuild)?;
+            catalog.own.history.iter().try_for_each(settle)
+        });
         // Only the checkout's store needs what the walk for the code finds.
         let apart = scope.spawn(|| -> Result<usize> {
             walked.iter().try_for_each(|store| catalog.with_index(store, |_| Ok(())))?;
-            count(&apart)
+            let records = count(&apart)?;
+            apart.iter().copied().try_for_each(settle).map(|()| records)
         });
         let counted = code::index_code(catalog, call, request.rebuild);
         (counted, joined(history), joined(apart))

@@ -54,8 +54,7 @@ pub fn is_only_code(catalog: &Catalog, places: &[RelPath]) -> bool {
     places.iter().all(is_code) && IN_PLACE.iter().all(reads_none)
 }
 
-/// Frees what only the last piece of work needed: for a server that is about to be idle.
-pub fn free_memory(workdir: &Workdir) {
+/// Drops the parsed files that only the last piece of work needed.
+pub fn forget_sources(workdir: &Workdir) {
     workdir.project().inspect(|project| project.tracker.sources.shrink());
-    tacit_disk::return_memory();
 }

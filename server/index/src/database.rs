@@ -93,6 +93,11 @@ impl Database {
         self.transact(TransactionBehavior::Immediate, &work)
     }
 
+    /// Does now, beside other work, the waiting for the disk that closing would do.
+    pub fn settle(&mut self) {
+        let _ = self.connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()));
+    }
+
     /// Leaves no trace of deleted rows in the log. False if a reader kept it from finishing.
     pub fn scrub(&mut self) -> bool {
         let busy = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, i64>(0));
@@ -152,9 +157,21 @@ impl Drop for Database {
 }
 
 /// Moves a database's log into its file, as far as readers allow. It has a connection of its own and holds nobody up.
-pub(crate) fn checkpoint(path: &Path) {
-    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE);
-    let _ = connection.and_then(|connection| connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(())));
+pub(crate) fn checkpoint(path: &Path, log: Log) {
+    let mode = match log {
+        Log::InUse => "PASSIVE",
+        Log::Done => "TRUNCATE",
+    };
+    let _ = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE).and_then(|connection| {
+        connection.busy_timeout(Duration::ZERO)?;
+        connection.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |_| Ok(()))
+    });
+}
+
+pub(crate) enum Log {
+    InUse,
+    /// Nothing writes to it now, so it is emptied too.
+    Done,
 }
 
 /// Removes a database with its log.

@@ -87,7 +87,6 @@ enum Hint {
 
 impl Indexer {
     pub fn start(engine: Arc<Engine>, listener: Arc<dyn Listener>, activity: &Activity) -> Self {
-        tacit_disk::keep_little_memory();
         let (sender, hints) = mpsc::channel();
         let (inbox, watched) = (Inbox(sender, activity.clone()), Arc::<Watched>::default());
         let indexer = Self { inbox, stop: Cancel::default(), watched: watched.clone() };
@@ -307,7 +306,7 @@ impl EventLoop {
         }
         let project = self.engine.project().filter(|_| is_code);
         self.listener.changed(project.map_or(News::Anything, |project| News::Code(&project.root, &places)));
-        let Some((workers, _)) = &self.holding else { return places::free_memory(&self.engine) };
+        let Some((workers, _)) = &self.holding else { return crate::memory::shrink(&self.engine) };
         if !change.code.is_empty() {
             self.change_file.write(change.code);
         }

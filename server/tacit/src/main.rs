@@ -10,13 +10,10 @@ mod indexer;
 mod log;
 mod lsp;
 mod mcp;
+mod memory;
 mod setup;
 
 use std::process::ExitCode;
-
-#[cfg(target_os = "linux")]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     #[cfg(feature = "fastembed")]

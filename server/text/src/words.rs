@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, cell::RefCell, sync::LazyLock};
 
+use compact_str::CompactString;
 use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
@@ -19,10 +20,11 @@ const STOP_WORDS: &str = "a about again all also am an and any are as at be been
     very was we were what when where which who whom why will with would you your";
 
 thread_local! {
-    /// Splitting and stemming cost far more than a look-up, and most tokens repeat. A space ends each word.
-    static KNOWN: RefCell<HashMap<Box<str>, Box<str>>> = RefCell::default();
+    /// Splitting and stemming cost far more than a look-up, and most tokens repeat. A space ends each word. Short
+    /// texts lie in the table itself, which spares a look-up two reads from cold memory.
+    static KNOWN: RefCell<HashMap<CompactString, CompactString>> = RefCell::default();
     /// New identifiers are mostly made of known parts.
-    static STEMS: RefCell<HashMap<Box<str>, String>> = RefCell::default();
+    static STEMS: RefCell<HashMap<CompactString, CompactString>> = RefCell::default();
 }
 
 /// Lower-case stems in order. An identifier gives its joined form and then its parts; CJK text gives bigrams.
@@ -54,7 +56,7 @@ fn for_each_token<'a>(tokens: impl Iterator<Item = &'a str>, mut visit: impl FnM
                 visit(words);
                 continue;
             }
-            let words: Box<str> = token_words(token).iter().flat_map(|word| [word, " "]).collect();
+            let words: CompactString = token_words(token).iter().flat_map(|word| [word, " "]).collect();
             visit(&words);
             if token.len() <= LONGEST_TOKEN {
                 known.insert(token.into(), words);
@@ -92,11 +94,17 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = &str> {
     fn joins(c: char) -> bool {
         if c.is_ascii() { c.is_ascii_alphanumeric() || c == '_' } else { c.is_alphanumeric() || is_combining_mark(c) }
     }
+    /// Where the first character lies that joins, or that does not.
+    fn first<const JOINS: bool>(text: &str) -> Option<usize> {
+        let at = text.bytes().position(|byte| !byte.is_ascii() || joins(byte.into()) == JOINS)?;
+        if text.as_bytes()[at].is_ascii() { Some(at) } else { Some(at + text[at..].find(|c| joins(c) == JOINS)?) }
+    }
     let mut rest = text;
     std::iter::from_fn(move || {
-        let token = &rest[rest.find(joins)?..];
-        rest = token.trim_start_matches(joins);
-        Some(&token[..token.len() - rest.len()])
+        let token;
+        rest = &rest[first::<true>(rest)?..];
+        (token, rest) = rest.split_at(first::<false>(rest).unwrap_or(rest.len()));
+        Some(token)
     })
 }
 
@@ -121,7 +129,7 @@ fn known_stem(word: String) -> String {
         if stems.len() > REMEMBERED_TOKENS {
             stems.clear();
         }
-        stems.entry(word.into()).or_insert_with_key(|word| stem(word)).clone()
+        stems.entry(word.into()).or_insert_with_key(|word| stem(word).into()).to_string()
     })
 }
 

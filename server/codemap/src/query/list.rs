@@ -32,6 +32,8 @@ impl<'tree> List<'tree> {
     pub(super) fn of(root: Node<'tree>, needs_fields: impl Fn(Kind) -> bool) -> Self {
         let (mut list, mut cursor) = (Vec::<Listed<'tree>>::with_capacity(root.descendant_count()), root.walk());
         let (mut parent, mut previous) = (0, None);
+        // For each open node, how many children are still to come. The cursor is slow to find that there are none.
+        let mut to_come = Vec::new();
         let strings = ["string", "string_literal"].map(|name| root.language().id_for_node_kind(name, true));
         loop {
             let (node, place) = (cursor.node(), list.len() as u32);
@@ -41,16 +43,18 @@ impl<'tree> List<'tree> {
             let is_plain_string = strings.contains(&kind) && node.descendant_count() <= PLAIN_STRING_NODES;
             if !is_plain_string && cursor.goto_first_child() {
                 (parent, previous) = (place, None);
+                to_come.push(node.child_count() - 1);
                 continue;
             }
             previous = Some(place);
-            while !cursor.goto_next_sibling() {
-                if !cursor.goto_parent() {
-                    return Self(list);
-                }
+            while to_come.pop_if(|children| *children == 0).is_some() {
+                cursor.goto_parent();
                 list[parent as usize].end = list.len() as u32;
                 (parent, previous) = (list[parent as usize].parent, Some(parent));
             }
+            let Some(children) = to_come.last_mut() else { return Self(list) };
+            *children -= 1;
+            cursor.goto_next_sibling();
         }
     }
 

@@ -15,7 +15,7 @@ use super::{
     rows::{Staged, StagedChunk, delete, insert, insert_contents, roll_back},
     words::{Field, Writer},
 };
-use crate::database;
+use crate::database::{self, Log};
 
 /// Rows are written once this much text waits: few enough transactions, each a few milliseconds long.
 const BATCH_BYTES: usize = 256 << 10;
@@ -218,13 +218,13 @@ impl Update<'_> {
             writer.commit(next, || {
                 thread::scope(|scope| {
                     if is_first {
-                        scope.spawn(|| database::checkpoint(&index.folder.join(FILES)));
+                        scope.spawn(|| database::checkpoint(&index.folder.join(FILES), Log::InUse));
                     }
                     put_off.iter().try_for_each(|files| index.add_contents(files))
                 })?;
                 index.close_rows(next)?;
                 if is_first {
-                    database::checkpoint(&index.folder.join(FILES));
+                    database::checkpoint(&index.folder.join(FILES), Log::Done);
                 }
                 Ok(())
             })?;

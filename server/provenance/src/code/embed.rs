@@ -13,7 +13,7 @@ use tacit_project::{Call, Freshness, Project, Workdir};
 
 use super::{KIND, ask_code, code_as_indexed, with_code_vectors};
 
-/// About a quarter of an hour of one core. More than that is the user's decision.
+/// Several minutes of one core. More than that is the user's decision.
 const MOST_UNASKED: usize = 20_000;
 
 /// What a few saved files leave to do. Most of it is in the cache, since their other chunks did not change.

@@ -16,6 +16,7 @@ use tacit_model::{Cancel, Error, OrLog, RelPath, Result, Viewer};
 use thread_priority::{ThreadPriority, ThreadPriorityValue};
 
 use super::{Busy, Listener};
+use crate::memory;
 
 /// Of 99, where 50 is normal. A search may be waiting for the index, so a busy machine must not starve its build.
 const BUILD_PRIORITY: u8 = 25;
@@ -47,7 +48,7 @@ impl Workers {
                 attempt(&*listener, || stop.check().and_then(|()| indexing::embed(&engine, &call, threads)));
                 attempt(&*listener, || stop.check().and_then(|()| indexing::follow_history(&engine, &call, threads)));
                 attempt(&*listener, || stop.check().and_then(|()| code::embed_code_unasked(&engine, &call, threads)));
-                places::free_memory(&engine);
+                memory::shrink(&engine);
             })
         };
         let distilling = {
@@ -68,7 +69,7 @@ impl Workers {
             }
             if places.contains(&RelPath::default()) {
                 // Embedding would do so too, but may take long.
-                places::free_memory(&engine);
+                memory::shrink(&engine);
             }
             let _ = next.send(((), busy));
         });

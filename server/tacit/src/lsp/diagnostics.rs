@@ -112,7 +112,7 @@ fn check_project(project: &Project, call: &Call, unchecked: &Unchecked) -> Resul
         found.entry(path).or_default().push(diagnostic(finding, &text));
     }
     *last = Some((checked.grounds, found.clone()));
-    tacit_engine::places::free_memory(project);
+    crate::memory::shrink(project);
     Ok(found)
 }
 
