@@ -7,6 +7,7 @@ mod overload;
 mod relocated;
 mod sparse;
 mod symbol;
+mod unparsed;
 
 use std::{
     collections::{BTreeSet, HashMap},

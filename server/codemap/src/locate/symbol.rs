@@ -4,7 +4,7 @@ use std::{cmp::Reverse, sync::Arc};
 
 use tacit_model::{Anchor, AnchorState, Error, Lines, Result};
 
-use super::{Checkout, Code, DISTINCT_TOKENS, Location, MOST_VERSIONS, Since, fingerprint_of, overload};
+use super::{Checkout, Code, DISTINCT_TOKENS, Location, MOST_VERSIONS, Since, fingerprint_of, overload, unparsed};
 use crate::{
     Symbol,
     fingerprint::{Fingerprint, likeness},
@@ -161,11 +161,10 @@ impl Checkout<'_> {
             .or_else(|| search.with_new_head(&*self.code(home).filter(|_| is_overload)?, &wanted))
             .or_else(|| search.edited(&near))
             .or_else(|| {
-                // While it is being typed, a symbol may not parse.
-                let code =
-                    self.code(home).filter(|code| code.file.tree().is_some_and(|tree| tree.root_node().has_error()))?;
-                let lines = Some(code.line_with(name)?);
-                Some(Location { symbol: anchor.symbol.clone(), ..Location::at(AnchorState::Changed, home, lines) })
+                let (state, lines) = unparsed::find(&*self.code(home)?, name, original.as_ref())?;
+                let state =
+                    if state == AnchorState::Intact && *home != anchor.path { AnchorState::Moved } else { state };
+                Some(Location { symbol: anchor.symbol.clone(), ..Location::at(state, home, Some(lines)) })
             })
             .or_else(|| search.renamed_moved_and_edited(&wanted))
     }

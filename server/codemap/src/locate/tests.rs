@@ -232,3 +232,34 @@ fn what_cannot_be_pinned_says_what_can() {
     assert_eq!(hint("a.py#A.totl"), "Did you mean A.total, B.total?");
     assert_eq!(hint("a.py:3-9"), "Give lines within 1-4.");
 }
+
+#[test]
+fn a_symbol_keeps_its_lines_while_a_syntax_error_hides_it() {
+    let cases = [
+        ("a.py", "", "z = foo(1,\n", "def total():\n    return 1\n", "\ndef next():\n    pass\n"),
+        ("a.ts", "", "const z = foo(1,\n", "function total() {\n  return 1\n}\n", "let next = 2\n"),
+        ("a.go", "package m\n", "var z = foo(1,\n", "func total() int {\n  return 1\n}\n", "var next = 2\n"),
+        ("a.rs", "", "const Z: i32 = foo(1,\n", "fn total() -> i32 {\n  return 1\n}\n", "const NEXT: u8 = 2;\n"),
+    ];
+    for (path, top, error, total, rest) in cases {
+        let project = Project::new(&[(path, &format!("{top}{total}{rest}"))]);
+        let anchor = project.pin(&format!("{path}#total"));
+        let first = top.lines().count() as u32 + 2;
+        let lines = Some(Lines { first, last: first + total.lines().count() as u32 - 1 });
+        for (total, state) in [(total.to_owned(), AnchorState::Intact), (total.replace('1', "5"), AnchorState::Changed)]
+        {
+            write(project.0.path(), &[(path, &format!("{top}{error}{total}{rest}"))]);
+            let found = project.with(|checkout| checkout.locate(&anchor).unwrap());
+            assert_eq!((found.state, found.lines), (state, lines), "{path}");
+        }
+        assert_eq!(project.changed_lines(&anchor).len(), 2, "{path}");
+    }
+}
+
+#[test]
+fn code_in_a_comment_of_a_broken_file_is_not_intact() {
+    let total = "int total(void) {\n  return 1;\n}\n";
+    let project = Project::new(&[("a.c", total)]);
+    let anchor = project.pin("a.c#total");
+    assert_eq!(project.after(&anchor, &[("a.c", &format!("/*\n{total}*/\nint z = (;\n"))]), "changed a.c#total");
+}
