@@ -132,6 +132,22 @@ fn after_a_pause_a_hook_finds_a_note_that_was_edited_in_place_among_many() {
 }
 
 #[test]
+fn among_many_notes_a_hook_finds_a_new_one_in_a_subfolder_at_once() {
+    let shop = Checkout::lexical(&[]);
+    (0..600).for_each(|number| shop.write(&format!(".tacit/memories/facts/{number}.md"), format!("Shelf {number}.")));
+    shop.commit("Keep the notes");
+    for (folder, name) in [("facts/zoo/pool", "walrus_tusk_length"), ("ours", "otter_whisker_count")] {
+        let folder = format!(".tacit/memories/{folder}");
+        fs::create_dir_all(shop.root.join(&folder)).unwrap();
+        shop.ask(&["index", "--lexical"]);
+        let prompt = format!("must the {name} stay below ninety?");
+        assert!(!shop.prompt_hook(&format!("before-{name}"), &prompt).contains(name));
+        shop.write(&format!("{folder}/new.md"), format!("The {name} must stay below ninety."));
+        assert!(shop.prompt_hook(name, &prompt).contains(name));
+    }
+}
+
+#[test]
 fn among_few_notes_a_hook_finds_an_edit_in_place_at_once() {
     let path = ".tacit/memories/facts/a.md";
     let shop = Checkout::lexical(&[(path, "The shelf is oak.")]);

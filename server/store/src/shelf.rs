@@ -83,6 +83,14 @@ impl Shelf {
         tacit_disk::look_at_each(place, |found, files| _ = look(found, files))
     }
 
+    /// Every folder below `top` that `files` looks into, but for links.
+    pub fn folders(&self, top: &RelPath) -> Vec<RelPath> {
+        let entries = confined(&self.base, top).ok().and_then(|place| fs::read_dir(place).ok());
+        let folders = entries.into_iter().flatten().flatten().filter(|it| it.file_type().is_ok_and(|it| it.is_dir()));
+        let named = |found: DirEntry| top.join(found.file_name().to_str().filter(|name| !name.starts_with('.'))?).ok();
+        folders.filter_map(named).flat_map(|folder| [self.folders(&folder), vec![folder]].concat()).collect()
+    }
+
     pub fn stamp(&self, path: &RelPath) -> Stamp {
         confined(&self.base, path).map_or(Stamp::MISSING, |path| Stamp::at(&path))
     }

@@ -60,6 +60,12 @@ impl Reader for Memories {
         kinds.chain(folders.iter().cloned()).collect()
     }
 
+    fn subfolders(&self, store: &Store) -> Vec<RelPath> {
+        let watched = self.watched(store);
+        let all = Self::folders(store).into_iter().flat_map(|folder| store.shelf.folders(&folder));
+        all.filter(|folder| !watched.contains(folder)).collect()
+    }
+
     fn read(&self, store: &Store, file: &RelPath) -> Result<Reading> {
         read_record(store, file, |parsed| {
             let record = &parsed.record;

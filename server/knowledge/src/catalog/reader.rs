@@ -37,6 +37,11 @@ pub trait Reader: Sync {
     /// The few folders or files whose times a hook checks in place of calling `files`.
     fn watched(&self, store: &Store) -> Vec<RelPath>;
 
+    /// The folders that people made below those. They are listed again only when a folder has changed.
+    fn subfolders(&self, _: &Store) -> Vec<RelPath> {
+        Vec::new()
+    }
+
     /// For what lies in no file, such as commits: brings the index up to date itself, in place of a sweep of `files`.
     fn refresh(&self, _: &Catalog, _: &Call, _: &Store) -> Option<Result<()>> {
         None

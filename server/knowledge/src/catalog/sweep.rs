@@ -28,6 +28,9 @@ const FILES_ALWAYS_CHECKED: u128 = 500;
 /// The stamp of the watched folders at the last sweep.
 const FOLDERS_MARK: &str = "folders";
 
+/// The readers' subfolders then, which that stamp covers too.
+const SUBFOLDERS_MARK: &str = "subfolders";
+
 /// How many files the last sweep met.
 const FILES_MARK: &str = "files";
 
@@ -60,9 +63,18 @@ impl Catalog {
             store.project.as_ref().and_then(|project| project.git.as_ref()).map(|git| git.git_dir.join("index"));
         let git_index = git_index.filter(|_| store.kind == StoreKind::Checkout).map(|path| Stamp::at(&path));
         let watched = readers().flat_map(|reader| reader.watched(store)).map(|path| store.shelf.stamp(&path));
-        let (folders, now) = (Stamp::of_all(watched.chain(git_index)), SystemTime::now());
+        let (watched, now) = (Stamp::of_all(watched.chain(git_index)), SystemTime::now());
+        let stamp_with =
+            |inner: &[RelPath]| Stamp::of_all(inner.iter().map(|it| store.shelf.stamp(it)).chain([watched]));
         let mark = self.with_index(store, |index| index.database().revive().and_then(|()| index.mark(FOLDERS_MARK)))?;
+        let inner = self.with_index(store, |index| index.mark(SUBFOLDERS_MARK))?;
+        let mut inner: Vec<RelPath> = inner.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
+        let mut folders = stamp_with(&inner);
         let are_folders_same = mark.and_then(|mark| mark.parse().ok()).is_some_and(|it| folders.vouches_for(Stamp(it)));
+        if !are_folders_same {
+            inner = readers().flat_map(|reader| reader.subfolders(store)).collect();
+            folders = stamp_with(&inner);
+        }
         let is_watched = call.watched && store.origin != Origin::Elsewhere;
         // Its time is that of the last sweep. Writing that into the index would make each hook wait for the disk.
         let clock = self.index_file(store)?.with_extension("swept");
@@ -117,7 +129,8 @@ impl Catalog {
         }
         self.with_index(store, |index| {
             if !are_folders_same || !changed.is_empty() {
-                index.set_marks(&[(FOLDERS_MARK, folders.0.to_string()), (FILES_MARK, met.to_string())])?;
+                let (folders, inner) = (folders.0.to_string(), serde_json::json!(inner).to_string());
+                index.set_marks(&[(FOLDERS_MARK, folders), (SUBFOLDERS_MARK, inner), (FILES_MARK, met.to_string())])?;
             }
             // What was found for a copy in memory is news to the next process.
             if !index.database().is_overlaid() {
