@@ -95,13 +95,12 @@ impl Database {
 
     /// Does now, beside other work, the waiting for the disk that closing would do.
     pub fn settle(&mut self) {
-        let _ = self.connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()));
+        let _ = move_log(&self.connection, Log::InUse);
     }
 
     /// Leaves no trace of deleted rows in the log. False if a reader kept it from finishing.
     pub fn scrub(&mut self) -> bool {
-        let busy = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, i64>(0));
-        busy.is_ok_and(|busy| busy == 0) && !(self.is_overlaid() && self.path.exists())
+        move_log(&self.connection, Log::Done).unwrap_or(false) && !(self.is_overlaid() && self.path.exists())
     }
 
     /// Throws everything away.
@@ -158,14 +157,19 @@ impl Drop for Database {
 
 /// Moves a database's log into its file, as far as readers allow. It has a connection of its own and holds nobody up.
 pub(crate) fn checkpoint(path: &Path, log: Log) {
-    let mode = match log {
-        Log::InUse => "PASSIVE",
-        Log::Done => "TRUNCATE",
-    };
     let _ = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE).and_then(|connection| {
         connection.busy_timeout(Duration::ZERO)?;
-        connection.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |_| Ok(()))
+        move_log(&connection, log)
     });
+}
+
+/// False if another connection stood in the way.
+fn move_log(connection: &Connection, log: Log) -> rusqlite::Result<bool> {
+    let pragma = match log {
+        Log::InUse => "PRAGMA wal_checkpoint(PASSIVE)",
+        Log::Done => "PRAGMA wal_checkpoint(TRUNCATE)",
+    };
+    connection.query_row(pragma, [], |row| Ok(row.get::<_, i64>(0)? == 0))
 }
 
 pub(crate) enum Log {

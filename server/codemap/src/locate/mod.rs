@@ -99,6 +99,12 @@ struct Original {
     text: String,
 }
 
+impl Original {
+    fn symbol(&self, name: &str) -> Option<&Symbol> {
+        self.code.file.find(name).into_iter().find(|symbol| symbol.lines == self.lines)
+    }
+}
+
 /// Answers that are worked out once for all the anchors of a call.
 struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 

@@ -123,10 +123,8 @@ struct Search<'a> {
 impl Checkout<'_> {
     pub(super) fn follow_symbol(&self, anchor: &Anchor, name: &str) -> Option<Location> {
         let original = self.original(anchor);
-        let words = original.as_ref().and_then(|original| {
-            let symbol = original.code.file.find(name).into_iter().find(|symbol| symbol.lines == original.lines)?;
-            Some(original.code.tokens().words_of(symbol))
-        });
+        let words =
+            original.as_ref().and_then(|original| original.symbol(name).map(|it| original.code.tokens().words_of(it)));
         let own_name = name.rsplit('.').next().unwrap_or(name);
         let is_overload = fingerprint_of(anchor).is_some_and(|wanted| wanted.has_head());
         let search =

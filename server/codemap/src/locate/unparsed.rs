@@ -13,7 +13,7 @@ pub(super) fn find(code: &Code, name: &str, original: Option<&Original>) -> Opti
     code.file.tree().filter(|tree| tree.root_node().has_error())?;
     let lines: Vec<&str> = code.file.text().lines().collect();
     let by_its_head = original.and_then(|original| {
-        let symbol = original.code.file.find(name).into_iter().find(|it| it.lines == original.lines)?;
+        let symbol = original.symbol(name)?;
         let above = (symbol.name_line - symbol.lines.first) as usize;
         let head = original.text.lines().nth(above)?;
         let heads = (0..lines.len()).filter(|at| lines[*at] == head && is_hidden_code(code, *at, head, name));
