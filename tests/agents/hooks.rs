@@ -370,6 +370,48 @@ fn a_prompt_that_two_hooks_bring_at_once_is_answered_once() {
 }
 
 #[test]
+fn two_hooks_may_bring_a_start_and_its_first_prompt_in_any_order() {
+    let shop = Checkout::new(&[]);
+    shop.ask(&["remember", CENTS]);
+    shop.ask(&["context", "add", "runbook", "Drain the queue first.", "--tier", "1", "--approve"]);
+    for order in ["sspp", "spsp", "spps", "pssp", "psps", "ppss"] {
+        let chat = Chat { shop: &shop, agent: "copilot", id: order };
+        let said = order.chars().map(|event| if event == 's' { chat.start("new") } else { chat.prompt(CENTS_PROMPT) });
+        let sent: String = said.map(|said| said.text).collect();
+        assert_eq!([REMINDER, "Drain the queue", CENTS].map(|text| sent.matches(text).count()), [1; 3], "{order}");
+        chat.stop();
+    }
+    assert_eq!(saved_turns(&shop), [CENTS_PROMPT, "Done."].repeat(6));
+}
+
+#[test]
+fn copilots_answer_is_saved_however_late_its_log_is() {
+    let person = Checkout::lexical(&[]);
+    let shop = person.with("COPILOT_CLI", "1");
+    let chat = Chat { shop: &shop, agent: "copilot", id: "a" };
+    let (log, mut lines) = (shop.root.join("events.jsonl"), String::new());
+    // At the first stop there is no log, and at the second it ends with the first stop.
+    for turn in 1..=2 {
+        let (prompt, at) = (format!("question {turn}"), format!("2026-03-01T09:0{turn}:00.000Z"));
+        chat.prompt(&prompt);
+        let mut hook = shop.command(&["hook", "copilot"]).spawn().unwrap();
+        let stop = chat.input("Stop", json!({"transcript_path": log, "timestamp": at}));
+        hook.stdin.take().unwrap().write_all(stop.as_bytes()).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        for (kind, data) in [
+            ("user.message", json!({ "content": prompt })),
+            ("assistant.message", json!({"content": format!("answer {turn}")})),
+            ("hook.start", json!({"hookType": "agentStop"})),
+        ] {
+            lines += &format!("{}\n", json!({"type": kind, "data": data, "timestamp": at}));
+        }
+        std::fs::write(&log, &lines).unwrap();
+        Said::read(&hook.wait_with_output().unwrap());
+    }
+    assert_eq!(saved_turns(&person), ["question 1", "answer 1", "question 2", "answer 2"]);
+}
+
+#[test]
 fn the_line_counts_what_was_recalled_and_saved() {
     let shop = Checkout::new(&[]);
     shop.ask(&["remember", CENTS]);

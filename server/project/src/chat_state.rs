@@ -35,6 +35,8 @@ pub struct ChatState {
     pub prompts: u32,
     /// To know the same event when a second hook brings it.
     pub last_event: Option<(Digest, Timestamp)>,
+    /// The same for the chat's start or resumption.
+    pub last_opening: Option<(Digest, Timestamp)>,
     /// The same for the latest steps, which may run side by side.
     pub last_steps: Vec<Digest>,
     /// The projects whose brief the context holds. None if its start was not seen, when it gets none.

@@ -7,6 +7,7 @@ mod mentions;
 mod notices;
 mod opening;
 mod origin;
+mod repeats;
 mod route;
 mod saving;
 mod switch;

@@ -1,13 +1,20 @@
 //! What a context starts with: the brief of each repository that it comes to, and the reminder of when to write.
 
 use tacit_kinds::sessions::{self, Delivery};
-use tacit_project::{SyncMode, chat_state::ChatFiles, sync};
+use tacit_project::{
+    SyncMode,
+    chat_state::{ChatFiles, sent_to},
+    sync,
+};
 use tacit_recall::{
     brief::{self, Brief},
     recall,
 };
 
-use super::{event::Moment, turn::Turn};
+use super::{
+    event::{Moment, Start},
+    turn::Turn,
+};
 
 const REMINDER: &str = "Tacit keeps this project's memory, and its `write` tool adds to it: one fact a write, with the reason.\n\
     Worth keeping: a choice with its rejected alternatives, a hard limit, a trap, a house rule, a stated preference.\n\
@@ -47,13 +54,13 @@ impl Turn<'_> {
         let recall_follows = !matches!(self.event.moment, Moment::Started(_));
         let for_recall =
             if recall_follows { recall::recall_settings(self.engine).unwrap_or_default().max_chars } else { 0 };
+        // A host that runs both hooks at once may bring the first prompt before the start.
+        let chat = self.event.context();
+        let is_new = self.event.moment == Moment::Started(Start::New);
+        let held = chat.as_deref().filter(|_| is_new).map(|chat| sent_to(self.engine, chat)).unwrap_or_default();
         let briefed = brief::brief_chars(self.engine).and_then(|chosen| {
             let max_chars = Some(chosen.min(MOST_CHARS.saturating_sub(for_recall).max(MOST_CHARS / 2)));
-            brief::opening_brief(
-                self.engine,
-                self.call,
-                &Brief { chat: self.event.context(), max_chars, ..Brief::default() },
-            )
+            brief::opening_brief(self.engine, self.call, &Brief { chat, max_chars, held, ..Brief::default() })
         });
         match briefed {
             Ok(briefed) => {

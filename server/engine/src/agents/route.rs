@@ -6,13 +6,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use jiff::{SignedDuration, Timestamp};
 use tacit_extract::transcript::typed;
 use tacit_knowledge::Catalog;
-use tacit_model::{Digest, Result};
+use tacit_model::Result;
 use tacit_project::{
     Call, Environment, SyncMode, Workdir,
-    chat_state::{ChatFiles, ChatState},
+    chat_state::ChatFiles,
     mode, project,
     repositories::{self, owner},
     sync,
@@ -23,15 +22,10 @@ use super::{
     event::{ChatEvent, Moment, Reply, Timing},
     health,
     mentions::{self, names, repository},
+    repeats::{is_repeat, note_answered},
     turn::Turn,
 };
 use crate::Engine;
-
-/// Two hooks for one event start together. The same words any later than this were typed again.
-const SAME_EVENT: SignedDuration = SignedDuration::from_secs(5);
-
-/// More than an agent runs side by side.
-const MOST_STEPS: usize = 32;
 
 /// Marks a chat whose host tells of steps before they run.
 const ANNOUNCES: &str = "announces steps";
@@ -97,6 +91,7 @@ pub(super) fn take_turn(engine: &Engine, call: &Call, event: &ChatEvent) -> Resu
         notices: Vec::new(),
     };
     let reply = turn.answer(&prompt)?;
+    note_answered(&mut turn.state, event);
     turn.keep_state();
     Ok(reply)
 }
@@ -158,30 +153,4 @@ fn probe(catalog: &Catalog, call: &Call) -> Result<Reply> {
         search::search(catalog, call, search)?;
     }
     Ok(Reply { text: format!("Tacit answers, and its sync mode is {mode}."), line: Vec::new() })
-}
-
-/// Notes the event, and says whether another hook has just brought the same one.
-fn is_repeat(state: &mut ChatState, event: &ChatEvent, prompt: &str) -> bool {
-    let moment = &event.moment;
-    let digest = Digest::of(match moment {
-        Moment::Prompted { .. } => format!("prompt {prompt}"),
-        Moment::Started(start) => format!("start {start:?}"),
-        Moment::Answered { .. } | Moment::Compacting | Moment::Woken { .. } => String::new(),
-        // Without an id it is judged again, and still sends no item twice.
-        Moment::Stepped(_) | Moment::Failed { .. } | Moment::Probed => {
-            return event.id.as_ref().is_some_and(|id| is_known_step(state, Digest::of(format!("{id} {moment:?}"))));
-        }
-    });
-    state.last_steps.clear();
-    let now = Timestamp::now();
-    let is_same = |(last, at): (Digest, Timestamp)| last == digest && now.duration_since(at).abs() < SAME_EVENT;
-    state.last_event.replace((digest, now)).is_some_and(is_same)
-        && matches!(moment, Moment::Prompted { .. } | Moment::Started(_))
-}
-
-fn is_known_step(state: &mut ChatState, step: Digest) -> bool {
-    let is_known = state.last_steps.contains(&step);
-    state.last_steps.insert(0, step);
-    state.last_steps.truncate(MOST_STEPS);
-    is_known
 }

@@ -60,6 +60,9 @@ pub struct Brief {
     pub chat: Option<String>,
     /// Adds this automation's. By default, the one that `TACIT_AUTOMATION` names.
     pub automation: Option<String>,
+    /// The marks of notes that the chat holds already, which are left out.
+    #[serde(skip)]
+    pub held: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -112,6 +115,7 @@ fn compose(catalog: &Catalog, call: &Call, view: View, request: &Brief, survey: 
     let (leading, on_request) = brief_contexts(catalog, call, &view, request, &mut briefed.notices)?;
     let current = |found: Vec<Located>| found.iter().filter_map(|found| found.reread(&view)).collect::<Vec<_>>();
     let mut records = current(brief_records(catalog, call, &view, request, survey)?);
+    records.retain(|found| !request.held.contains(&sent_mark(&found.entry)));
     // A chat's start does not wait for git to find code that has moved.
     recall::keep_current(catalog, call, if survey { call.patience() } else { Patience::None }, &mut records)?;
 
@@ -141,7 +145,7 @@ fn compose(catalog: &Catalog, call: &Call, view: View, request: &Brief, survey: 
     }
     if !survey {
         let most = (for_contexts + start::START_CHARS - start::SAID_BESIDE).min(budget - kept_for_index);
-        start::fill(catalog, call, &view, &mut sheet, most, &mut briefed)?;
+        start::fill(catalog, call, &view, &request.held, &mut sheet, most, &mut briefed)?;
     }
     let listed = on_request.iter().zip(&index).filter(|((slot, _), line)| sheet.fill(*slot, line, budget));
     briefed.items.extend(listed.map(|((_, found), _)| judgement::item(catalog, call, found)));

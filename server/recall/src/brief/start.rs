@@ -9,7 +9,7 @@ use tacit_knowledge::{
     catalog::{Located, Reader},
 };
 use tacit_model::{AuthorKind, Entry, Item, Result, View};
-use tacit_project::{Call, tracker::Patience};
+use tacit_project::{Call, chat_state::sent_mark, tracker::Patience};
 use tacit_provenance::judgement;
 use tacit_text::one_line;
 
@@ -33,6 +33,7 @@ pub(super) fn fill(
     catalog: &Catalog,
     call: &Call,
     view: &View,
+    held: &[String],
     sheet: &mut Sheet,
     most: usize,
     briefed: &mut Briefed,
@@ -48,6 +49,7 @@ pub(super) fn fill(
     notes.retain(|Located { entry, reader, .. }| {
         reader.name() == Memories.name() && entry.anchors.is_empty() && !entry.pinned && seen.insert(entry.id.clone())
     });
+    notes.retain(|note| !held.contains(&sent_mark(&note.entry)));
     notes.sort_by_key(|Located { entry, .. }| (!has_backing(entry), Reverse(counts.get(&entry.id)), group_of(entry)));
 
     let mut trial = sheet.clone();
@@ -72,7 +74,7 @@ pub(super) fn fill(
         let item = judgement::item(catalog, call, &note);
         let (group, line) = line(&item, &note.entry.text);
         if sheet.add(group, &line, most) {
-            briefed.marks.push(tacit_project::chat_state::sent_mark(&note.entry));
+            briefed.marks.push(sent_mark(&note.entry));
             briefed.items.push(item);
         }
     }

@@ -55,7 +55,8 @@ impl Brief {
             });
         }
         let Self { topic, files, max_chars, chat, automation, write, refresh, install_hook, .. } = self;
-        let request = tacit_engine::brief::Brief { topic: topic.join(" "), files, max_chars, chat, automation };
+        let request =
+            tacit_engine::brief::Brief { topic: topic.join(" "), files, max_chars, chat, automation, held: Vec::new() };
         if !(write || refresh || install_hook) {
             return shell.show(&brief::brief(engine, call, &request)?, |briefed| {
                 briefed.notices.iter().for_each(output::note);

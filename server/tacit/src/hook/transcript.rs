@@ -8,6 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 /// Holds a command's whole logged output, and is read in about a millisecond.
@@ -15,7 +16,7 @@ const COMMAND_TAIL: u64 = 1 << 20;
 /// Longer than a context window, so the last summary is in it.
 const SUMMARY_TAIL: u64 = 8 << 20;
 const SUMMARY_TAG: &str = "<state_snapshot>";
-/// Copilot CLI writes its log about a tenth of a second late.
+/// Copilot CLI writes its log once it has been idle for about a tenth of a second.
 const LOG_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Codex gives a hook a command's output but not its exit code, which it has logged by then.
@@ -28,16 +29,17 @@ pub fn codex_exit_code(transcript: &Path, call: &str) -> Option<i64> {
     })
 }
 
-/// Copilot CLI tells a hook that a turn is over, but not what it answered.
-pub fn copilot_last_answer(transcript: &Path) -> Option<String> {
+/// Copilot tells a hook that a turn is over, but not what it answered. `stopped` is when Copilot CLI called the hook.
+pub fn copilot_last_answer(transcript: &Path, stopped: Option<Timestamp>) -> Option<String> {
     let end = Instant::now() + LOG_PATIENCE;
     loop {
-        let (_, tail) = tail(transcript, COMMAND_TAIL)?;
+        // After a quick first turn there is no log yet.
+        let (_, tail) = tail(transcript, COMMAND_TAIL).unwrap_or_default();
         let lines = || tail.rsplit(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Value>(line).ok());
-        // Its log is whole once it has the start of the hook that is now running.
-        let hook = lines().find(|line| line["type"] == "hook.start" || line["type"] == "hook.end");
-        let is_whole = hook.is_none_or(|it| it["type"] == "hook.start" && it["data"]["hookType"] == "agentStop");
-        if is_whole || Instant::now() > end {
+        // The log is whole once it has the start of the hook that is now running.
+        let last_stop = || lines().find(|line| line["type"] == "hook.start" && line["data"]["hookType"] == "agentStop");
+        let logged = || last_stop()?["timestamp"].as_str()?.parse::<Timestamp>().ok();
+        if stopped.is_none() || logged() >= stopped || Instant::now() > end {
             return last_answer(lines());
         }
         thread::sleep(Duration::from_millis(20));

@@ -122,8 +122,10 @@ impl Message {
             "stop" | "sessionend" | "afteragent" | "afteragentresponse" => {
                 let text = self.text(&["last_assistant_message", "prompt_response", "text"]);
                 let log = self.transcript().filter(|_| self.agent == Agent::Copilot);
+                let stopped = self.text(&["timestamp"]).filter(|_| environment::is_on("COPILOT_CLI"));
+                let stopped = stopped.and_then(|at| at.parse().ok());
                 Moment::Answered {
-                    text: text.map(str::to_owned).or_else(|| transcript::copilot_last_answer(&log?)),
+                    text: text.map(str::to_owned).or_else(|| transcript::copilot_last_answer(&log?, stopped)),
                     ends_chat: self.event_name().eq_ignore_ascii_case("sessionend"),
                 }
             }
