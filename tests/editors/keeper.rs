@@ -1,10 +1,10 @@
 //! What a server does after a change, and what it spares itself.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     editors::lsp::{FILE, decide},
-    harness::{BILLING, Checkout},
+    harness::{BILLING, Checkout, column},
     lsp_client::Editor,
 };
 
@@ -68,4 +68,28 @@ fn a_plain_save_and_a_prompt_start_no_check_of_the_whole_project() {
     assert_eq!(checks(), before);
     editor.notices(|| shop.write("src/queue.rs", "pub fn drain_queue() { todo!() }\n"));
     assert!(checks() > before);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn every_server_finds_a_save_at_once_and_without_a_walk() {
+    let shop = shop();
+    // No watcher of the checkout hears of a write through this link, so only a walk finds it.
+    std::fs::hard_link(shop.root.join("src/spare.rs"), shop.scratch("link")).unwrap();
+    let mut editors = [Editor::start(&shop), Editor::start(&shop)];
+    for (editor, name) in editors.iter_mut().zip(["first", "second"]) {
+        let mut finds = |word: &str| {
+            let found = editor.ask("tacit/search", json!({"query": word, "in": "code"}));
+            column(&found, "title").contains(&word)
+        };
+        // A busy machine may make a watcher late for some questions, which then walk.
+        let spared = (0..10).filter(|round| {
+            let (saved, unheard) = (format!("saved{name}{round}"), format!("unheard{name}{round}"));
+            shop.write("../link", format!("fn {unheard}() {{}}\n"));
+            shop.write("src/plain.rs", format!("fn {saved}() {{}}\n"));
+            assert!(finds(&saved), "{saved}");
+            !finds(&unheard)
+        });
+        assert!(spared.count() > 0, "the {name} server always walks");
+    }
 }

@@ -2,6 +2,9 @@
 //!
 //! One process holds the work tree's lease: it watches the checkout, indexes code and embeds. The others watch only the
 //! stores and the file in which the holder names its changes, and one of them takes over when the holder ends.
+//!
+//! Events arrive in order, so whoever sees a marker file's event has heard of every change before it. Another server's
+//! marker asks the holder, which names its changes and then answers with a marker of its own.
 
 mod activity;
 mod change_file;
@@ -38,6 +41,10 @@ const POLL: Duration = Duration::from_secs(30);
 
 /// A question waits this long for the watcher to catch up, and then walks the checkout itself.
 const ANSWER_TIME: Duration = Duration::from_millis(50);
+
+/// How the names of a marker to the holder and of its answer begin. They end alike.
+const ASK: &str = "ask-";
+const ANSWER: &str = "answer-";
 
 /// Why something that a client shows may be out of date.
 #[derive(Clone, Copy)]
@@ -128,10 +135,18 @@ impl Inbox {
     fn send(&self, hint: Hint) {
         let _ = self.0.send((hint, self.1.begin()));
     }
-}
 
-/// The work that waits for a marker file, and the question that does, if any.
-type Marker = (Busy, Option<Sender<Vec<RelPath>>>);
+    /// From now on, a question about code asks here where the checkout has changed.
+    fn hear_questions(&self, engine: &Engine) {
+        let Some(project) = engine.project().filter(|project| !project.is_only_a_folder()) else { return };
+        let inbox = self.clone();
+        code::hear_changes_from(project, move || {
+            let (asker, answer) = mpsc::channel();
+            inbox.send(Hint::Changes(asker));
+            answer.recv_timeout(ANSWER_TIME).ok()
+        });
+    }
+}
 
 /// The indexer's own thread, which only does what is quick.
 struct EventLoop {
@@ -143,11 +158,17 @@ struct EventLoop {
     change_file: ChangeFile,
     /// Whether the holder has written that file since it was last read.
     has_unread_change: bool,
+    /// What was read from that file and not yet acted on.
+    relayed: Change,
+    /// What the holder has heard of and not yet written there.
+    unrelayed: Change,
     holding: Option<(Workers, Option<Lock>)>,
     /// Whether it holds the lease, and watches what there is of a checkout.
     has_checkout: bool,
     /// Files that we wrote to see their events arrive, after all earlier ones.
-    markers: HashMap<PathBuf, Marker>,
+    markers: HashMap<PathBuf, Busy>,
+    /// The marker that the latest question waits for.
+    question: Option<(PathBuf, Sender<Vec<RelPath>>)>,
     /// What no question has been told of yet.
     untold: Change,
     warned: bool,
@@ -170,6 +191,7 @@ impl EventLoop {
         let events = inbox.clone();
         let watch = Watch::new(places, move |event| events.send(Hint::Event(event)));
         let (change_file, markers) = (ChangeFile::at(shared.join("pulse")), HashMap::new());
+        inbox.hear_questions(&engine);
         Self {
             engine,
             listener,
@@ -178,9 +200,12 @@ impl EventLoop {
             watch,
             change_file,
             has_unread_change: false,
+            relayed: Change::default(),
+            unrelayed: Change::default(),
             holding: None,
             has_checkout: false,
             markers,
+            question: None,
             untold: Change::default(),
             warned: false,
         }
@@ -207,6 +232,9 @@ impl EventLoop {
             };
             // The stores hold the settings that say which files are indexed.
             self.untold.merge(if change.knowledge { Change::everything() } else { change.clone() });
+            if self.holding.is_some() {
+                self.unrelayed.merge(change.clone());
+            }
             match &mut burst {
                 _ if change.is_empty() && !self.has_unread_change => {}
                 Some(burst) => burst.extend(change),
@@ -221,13 +249,18 @@ impl EventLoop {
             Hint::Event(event) => {
                 if !event.as_ref().is_ok_and(|event| !event.need_rescan()) {
                     self.markers.clear();
+                    self.question = None;
                 }
                 self.watch.sort(event)
             }
-            Hint::CatchUp if self.write_marker(None) => Change::default(),
-            Hint::CatchUp => Change::everything(),
+            Hint::CatchUp => {
+                let Some(id) = self.write_new_marker("") else { return Change::everything() };
+                self.markers.insert(self.marker("", id.as_str()), self.inbox.1.begin());
+                Change::default()
+            }
             Hint::Changes(asker) => {
-                self.write_marker(Some(asker));
+                let (written, awaited) = if self.holding.is_some() { ("", "") } else { (ASK, ANSWER) };
+                self.question = self.write_new_marker(written).map(|id| (self.marker(awaited, id.as_str()), asker));
                 Change::default()
             }
             // Without the lease no checkout is watched, but what our client shows depends on it all the same.
@@ -241,12 +274,7 @@ impl EventLoop {
                 self.has_checkout = self.engine.project().is_none_or(|project| !project.is_only_a_folder());
                 if let Some(project) = self.engine.project().filter(|_| self.has_checkout) {
                     self.watch.add_checkout(&project.root);
-                    let inbox = self.inbox.clone();
-                    code::hear_changes_from(project, move || {
-                        let (asker, answer) = mpsc::channel();
-                        inbox.send(Hint::Changes(asker));
-                        answer.recv_timeout(ANSWER_TIME).ok()
-                    });
+                    self.inbox.hear_questions(&self.engine);
                 }
                 Change::everything()
             }
@@ -254,14 +282,20 @@ impl EventLoop {
         }
     }
 
+    fn marker(&self, kind: &str, id: &str) -> PathBuf {
+        self.change_file.file.with_file_name(format!("{kind}{id}"))
+    }
+
     /// False if events cannot be relied on.
-    fn write_marker(&mut self, asker: Option<Sender<Vec<RelPath>>>) -> bool {
-        let marker = Id::random().ok().map(|id| self.change_file.file.with_file_name(id.as_str()));
-        let marker = marker.filter(|marker| self.watch.gap.is_none() && fs::write(marker, "").is_ok());
-        let Some(marker) = marker else { return false };
+    fn write_marker(&self, kind: &str, id: &str) -> bool {
+        let marker = self.marker(kind, id);
+        let is_written = self.watch.gap.is_none() && fs::write(&marker, "").is_ok();
         let _ = fs::remove_file(&marker);
-        self.markers.insert(marker, (self.inbox.1.begin(), asker));
-        true
+        is_written
+    }
+
+    fn write_new_marker(&self, kind: &str) -> Option<Id> {
+        Id::random().ok().filter(|id| self.write_marker(kind, id.as_str()))
     }
 
     /// Deals with an event that no index depends on.
@@ -271,7 +305,18 @@ impl EventLoop {
             self.listener.changed(News::Recall);
             return true;
         }
-        if let Some((_, Some(asker))) = self.markers.remove(path) {
+        if path.parent() != self.change_file.file.parent() {
+            return false;
+        }
+        self.markers.remove(path);
+        if let Some(id) = path.file_name().and_then(|name| name.to_str()?.strip_prefix(ASK))
+            && self.has_checkout
+        {
+            self.write_change_file();
+            self.write_marker(ANSWER, id);
+        }
+        if let Some((_, asker)) = self.question.take_if(|(marker, _)| marker == path) {
+            self.read_change_file();
             let places = self.untold.code.iter().cloned().collect();
             // An answer that came too late is given again.
             if asker.send(places).is_ok() {
@@ -279,13 +324,27 @@ impl EventLoop {
             }
         }
         self.has_unread_change |= path == self.change_file.file && self.holding.is_none();
-        path.parent() == self.change_file.file.parent()
+        true
+    }
+
+    fn write_change_file(&mut self) {
+        let places = std::mem::take(&mut self.unrelayed).code;
+        if !places.is_empty() {
+            self.change_file.write(places);
+        }
+    }
+
+    fn read_change_file(&mut self) {
+        if std::mem::take(&mut self.has_unread_change) {
+            let change = self.change_file.read();
+            self.untold.merge(change.clone());
+            self.relayed.merge(change);
+        }
     }
 
     fn act(&mut self, mut change: Change, busy: Busy) {
-        if std::mem::take(&mut self.has_unread_change) {
-            change.merge(self.change_file.read());
-        }
+        self.read_change_file();
+        change.merge(std::mem::take(&mut self.relayed));
         if let Some(gap) = self.watch.gap.as_ref().filter(|_| !self.warned) {
             self.warned = true;
             let message = format!(
@@ -306,10 +365,8 @@ impl EventLoop {
         }
         let project = self.engine.project().filter(|_| is_code);
         self.listener.changed(project.map_or(News::Anything, |project| News::Code(&project.root, &places)));
+        self.write_change_file();
         let Some((workers, _)) = &self.holding else { return crate::memory::shrink(&self.engine) };
-        if !change.code.is_empty() {
-            self.change_file.write(change.code);
-        }
         workers.distill(self.inbox.1.begin());
         if !is_code {
             workers.embed(change.knowledge, busy);
