@@ -77,6 +77,19 @@ fn meaning_finds_code_and_a_saved_file_without_another_index() {
 }
 
 #[test]
+fn the_best_hits_are_judged_by_their_own_meaning_before_the_index_is_embedded() {
+    let function = |name: &str, body: &str| format!("def {name}(item):\n{}\n", format!("    {body}\n").repeat(40));
+    let filler: String =
+        (0..320).map(|n| function(&format!("step{n}"), &format!("ledger.count({n}, 'x', 'y')"))).collect();
+    let tasks =
+        function("first", "item.queue.drain(); item.mail.send()") + &function("second", "item.photo.shrink(width)");
+    let shop = Checkout::new(&[("steps.py", &filler), ("tasks.py", &tasks)]);
+    let early = shop.ask(&["search", "--in", "code", "--limit", "1", "resize the image of an item"]);
+    assert!(field(&early, "notice").contains("`tacit index` embeds"), "{early}");
+    assert_eq!(column(&early, "symbol"), ["second"]);
+}
+
+#[test]
 fn many_fair_matches_in_code_do_not_bury_a_note() {
     let shop = Checkout::new(&[]);
     (0..12).for_each(|n| shop.write(&format!("ui/box{n}.css"), format!(".box{n} {{ corner: round }}\n")));

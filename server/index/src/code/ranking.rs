@@ -10,7 +10,10 @@ use super::{
     snapshot::{StoredChunk, ends_with_parts},
     words::Field,
 };
-use crate::rank::{self, Ranker, Signals};
+use crate::{
+    rank::{self, Ranker, Signals},
+    vectors,
+};
 
 /// A chunk is judged partly by its file: the right file is about the topic in many places.
 const FILE_SHARE: f32 = 0.4;
@@ -61,6 +64,8 @@ fn weight(role: Role, words: &[String]) -> f32 {
 pub struct CodeQuery<'a> {
     pub text: &'a str,
     pub vector: Option<&'a [f32]>,
+    /// Vectors that the index lacks, of the keys that `unembedded_leaders` named.
+    pub fresh: &'a [(Key, Vec<f32>)],
     /// A file or a folder; empty for all.
     pub within: &'a RelPath,
     /// Which of the files there are wanted.
@@ -102,9 +107,34 @@ struct Named {
     line: u32,
 }
 
+/// Every candidate with its score, and what that came from.
+struct Ranked<'a> {
+    scored: Vec<Scored<'a>>,
+    named: HashMap<Key, Named>,
+    cosines: HashMap<Key, f32>,
+    rarity: BTreeMap<String, f32>,
+}
+
 impl Snapshot {
     /// Best first.
     pub fn search(&self, query: CodeQuery<'_>, vectors: Option<&mut CodeVectors>) -> Result<Vec<CodeHit<'_>>> {
+        let Ranked { scored, named, cosines, rarity } = self.rank(query, vectors)?;
+        let hit = |(score, file, key, chunk)| {
+            let line = named.get(&key).map(|named| named.line);
+            Ok(CodeHit { score, cosine: cosines.get(&key).copied(), ..self.hit(file, chunk, line, &rarity)? })
+        };
+        varied(scored, query.limit).into_iter().map(hit).collect()
+    }
+
+    /// Which of the first `query.limit` hits, and of their files, have no vector yet. Best first.
+    pub fn unembedded_leaders(&self, query: CodeQuery<'_>, vectors: &mut CodeVectors) -> Result<Vec<Key>> {
+        let Ranked { scored, cosines, .. } = self.rank(query, Some(vectors))?;
+        let leaders = varied(scored, query.limit).into_iter().flat_map(|(_, file, key, _)| [file.id.key(0), key]);
+        let mut seen: HashSet<Key> = cosines.into_keys().collect();
+        Ok(leaders.filter(|key| seen.insert(*key)).collect())
+    }
+
+    fn rank(&self, query: CodeQuery<'_>, vectors: Option<&mut CodeVectors>) -> Result<Ranked<'_>> {
         let mut asked =
             Some(key_words(query.text)).filter(|asked| !asked.is_empty()).unwrap_or_else(|| words(query.text));
         asked.truncate(MOST_WORDS);
@@ -118,10 +148,12 @@ impl Snapshot {
         let count = CANDIDATES.max(query.limit.saturating_mul(2));
         let mut keys = best(&by_words.scores, count);
         keys.extend(named.keys());
-        let cosines = match query.vector.zip(vectors) {
-            Some((vector, vectors)) => vectors.cosines(self, &files, vector, &keys)?,
-            None => HashMap::new(),
-        };
+        let mut cosines = HashMap::new();
+        if let Some((asked, stored)) = query.vector.zip(vectors) {
+            cosines = stored.cosines(self, &files, asked, &keys)?;
+            cosines
+                .extend(query.fresh.iter().map(|(key, own)| (*key, vectors::cosine(asked, &vectors::to_bytes(own)))));
+        }
         let least = if by_words.scores.is_empty() { UNRELATED_COSINE_WITHOUT_WORDS } else { UNRELATED_COSINE };
         keys.extend(best(&cosines, count).into_iter().filter(|key| cosines[key] >= least));
         // A file that is found as a whole, as by its path, is shown by its first chunk.
@@ -155,11 +187,7 @@ impl Snapshot {
             let size = (file.chunks.min(MOST_CHUNKS) as f32 / USUAL_CHUNKS).powf(SIZE_POWER);
             scored.push((blend * weight(role, &asked) * size * in_play, file, key, chunk));
         }
-        let hit = |(score, file, key, chunk)| {
-            let line = named.get(&key).map(|named| named.line);
-            Ok(CodeHit { score, cosine: cosines.get(&key).copied(), ..self.hit(file, chunk, line, &by_words.rarity)? })
-        };
-        varied(scored, query.limit).into_iter().map(hit).collect()
+        Ok(Ranked { scored, named, cosines, rarity: by_words.rarity })
     }
 
     /// Counts come from living documents only, so that an index with a history ranks as a fresh one does.

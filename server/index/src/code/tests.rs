@@ -38,7 +38,15 @@ fn write(index: &CodeIndex, files: &[(&str, &str)]) {
 }
 
 fn found(index: &CodeIndex, text: &str) -> Vec<String> {
-    let query = CodeQuery { text, vector: None, within: &RelPath::default(), only: |_| true, in_play: &[], limit: 10 };
+    let query = CodeQuery {
+        text,
+        vector: None,
+        fresh: &[],
+        within: &RelPath::default(),
+        only: |_| true,
+        in_play: &[],
+        limit: 10,
+    };
     let snapshot = index.snapshot().unwrap().unwrap();
     snapshot.search(query, None).unwrap().iter().map(|hit| hit.file.path.to_string()).collect()
 }
@@ -115,6 +123,7 @@ fn files_are_embedded_before_chunks_and_the_bit_index_respects_a_folder() {
         let query = CodeQuery {
             text: "other",
             vector: Some(&[1.0, 0.0]),
+            fresh: &[],
             within: &path(within),
             only: |_| true,
             in_play: &[],

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use starship_battery::{Manager, State};
-use tacit_index::code::{Key, Snapshot};
+use tacit_index::code::{CodeQuery, Key, Snapshot};
 use tacit_knowledge::{
     Catalog,
     meaning::{self, all_cores},
@@ -19,13 +19,16 @@ const MOST_UNASKED: usize = 20_000;
 /// What a few saved files leave to do. Most of it is in the cache, since their other chunks did not change.
 const SMALL_BACKLOG: usize = 300;
 
-/// How long a search spends on such a backlog before it answers.
+/// How long a search spends on embedding before it answers.
 const QUICK_CATCH_UP: Duration = Duration::from_millis(120);
 
 const THOROUGH_CATCH_UP: Duration = Duration::from_secs(2);
 
 /// A search that would wait for the model also waits, once, for so many files to get a vector each: some seconds a thousand.
 const MOST_FILES_AWAITED: usize = 2500;
+
+/// While most chunks lack a vector, a search embeds this many of its best hits, and ranks again. More gained nothing.
+const LEADERS: usize = 12;
 
 /// Vectors are saved this often, so a kill loses little.
 const CHUNKS_A_BATCH: usize = 64;
@@ -35,6 +38,12 @@ struct Pace<'a> {
     stop: Option<Instant>,
     /// Asked before each batch.
     goes_on: &'a dyn Fn() -> bool,
+}
+
+impl Pace<'_> {
+    fn full() -> Self {
+        Self { threads: all_cores(), stop: None, goes_on: &|| true }
+    }
 }
 
 /// Embeds code in the background: files before their chunks, up to a cap, and nothing on battery.
@@ -56,34 +65,37 @@ pub fn embed_code(catalog: &Catalog, call: &Call) -> Result<()> {
     let Some(project) = catalog.project() else { return Ok(()) };
     ask_code(catalog, call, project, |snapshot| {
         let (_, missing) = missing_vectors(catalog, project, snapshot)?;
-        embed_keys(
-            catalog,
-            call,
-            project,
-            snapshot,
-            &missing,
-            Pace { threads: all_cores(), stop: None, goes_on: &|| true },
-        )
+        embed_keys(catalog, call, project, snapshot, &missing, Pace::full())
     })
 }
 
-/// Before a search, so that a file saved a moment ago is found by meaning too.
-pub(super) fn catch_up_code(catalog: &Catalog, call: &Call, project: &Project, snapshot: &Snapshot) -> Result<()> {
+/// Embeds a small backlog, so that a file saved a moment ago is found by meaning too. Of a large one it embeds each file
+/// if the caller can wait, and returns the vectors of the query's best hits.
+pub(super) fn embed_for_search(
+    catalog: &Catalog,
+    call: &Call,
+    project: &Project,
+    snapshot: &Snapshot,
+    query: CodeQuery<'_>,
+) -> Result<Vec<(Key, Vec<f32>)>> {
     let (_, missing) = with_code_vectors(catalog, project, |vectors| vectors.missing(snapshot))?;
-    if missing.len() > SMALL_BACKLOG {
-        let files = whole_files(&missing);
-        let is_awaited = call.downloads && call.deadline.is_none() && files.len() <= MOST_FILES_AWAITED;
-        let pace = Pace { threads: all_cores(), stop: None, goes_on: &|| true };
-        return if is_awaited { embed_keys(catalog, call, project, snapshot, files, pace) } else { Ok(()) };
-    }
     if missing.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
-    let stop =
-        call.optional_deadline(if call.freshness == Freshness::Quick { QUICK_CATCH_UP } else { THOROUGH_CATCH_UP });
-    let pace = Pace { threads: all_cores(), stop: Some(stop), goes_on: &|| Instant::now() < stop };
-    embed_keys(catalog, call, project, snapshot, &missing, pace)?;
-    with_code_vectors(catalog, project, |vectors| vectors.prune(snapshot))
+    let time = if call.freshness == Freshness::Quick { QUICK_CATCH_UP } else { THOROUGH_CATCH_UP };
+    if missing.len() <= SMALL_BACKLOG {
+        let stop = call.optional_deadline(time);
+        let pace = Pace { threads: all_cores(), stop: Some(stop), goes_on: &|| Instant::now() < stop };
+        embed_keys(catalog, call, project, snapshot, &missing, pace)?;
+        return with_code_vectors(catalog, project, |vectors| vectors.prune(snapshot)).map(|()| Vec::new());
+    }
+    let files = whole_files(&missing);
+    if call.downloads && call.deadline.is_none() && files.len() <= MOST_FILES_AWAITED {
+        embed_keys(catalog, call, project, snapshot, files, Pace::full())?;
+    }
+    let query = CodeQuery { limit: LEADERS, ..query };
+    let leaders = with_code_vectors(catalog, project, |vectors| snapshot.unembedded_leaders(query, vectors))?;
+    vectors_of(catalog, call, snapshot, &leaders, all_cores(), Some(call.optional_deadline(time)))
 }
 
 /// Says so if `found` has code, and much of the current project's code still lacks its vectors.
@@ -93,7 +105,7 @@ pub fn unembedded_code_notice(workdir: &Workdir, found: &[Item]) -> Option<Strin
     let (_, missing) = with_code_vectors(workdir, project, |vectors| vectors.missing(&snapshot)).ok()?;
     let percent = (100 * whole_files(&missing).len()).div_ceil(snapshot.files().count().max(1));
     (missing.len() > SMALL_BACKLOG).then(|| match percent {
-        0 => "Meaning was judged file by file. `tacit index` embeds each function too.".to_owned(),
+        0 => "Meaning was judged file by file, but for the best hits. `tacit index` embeds each function.".to_owned(),
         _ => format!("{percent}% of the code was searched by words only. `tacit index` embeds the rest."),
     })
 }
@@ -123,15 +135,27 @@ fn embed_keys(
     let outcome = batches.take_while(|_| (pace.goes_on)()).try_for_each(|(done, batch)| {
         report(done);
         let _turn = pace.stop.is_none().then(|| meaning::embedding_turn(catalog));
-        let waiting = snapshot.embedded_texts(batch)?;
-        let texts: Vec<&str> = waiting.iter().map(|(_, text)| text.as_str()).collect();
-        let vectors = meaning::embed_texts(catalog, call, &texts, pace.threads, pace.stop)?;
-        let made: Vec<_> = waiting.iter().zip(vectors).filter_map(|((key, _), vector)| Some((*key, vector?))).collect();
+        let made = vectors_of(catalog, call, snapshot, batch, pace.threads, pace.stop)?;
         with_code_vectors(catalog, project, |vectors| vectors.put(snapshot, &made))?;
         call.cancel.check()
     });
     report(keys.len());
     outcome
+}
+
+/// Those that were made by `stop`. They stay in the cache of texts, so none is made twice.
+fn vectors_of(
+    catalog: &Catalog,
+    call: &Call,
+    snapshot: &Snapshot,
+    keys: &[Key],
+    threads: usize,
+    stop: Option<Instant>,
+) -> Result<Vec<(Key, Vec<f32>)>> {
+    let waiting = snapshot.embedded_texts(keys)?;
+    let texts: Vec<&str> = waiting.iter().map(|(_, text)| text.as_str()).collect();
+    let vectors = meaning::embed_texts(catalog, call, &texts, threads, stop)?;
+    Ok(waiting.iter().zip(vectors).filter_map(|((key, _), vector)| Some((*key, vector?))).collect())
 }
 
 /// How many of the missing vectors to make. An index that the user completed beyond the cap is still kept whole.

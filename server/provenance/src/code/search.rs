@@ -6,7 +6,7 @@ use tacit_model::{Id, Item, OrLog, RelPath, Result};
 use tacit_project::Call;
 use tacit_text::{clip, secrets};
 
-use super::{KIND, ask_code, embed::catch_up_code, folder::Shown, with_code_vectors};
+use super::{KIND, ask_code, embed::embed_for_search, folder::Shown, with_code_vectors};
 
 const SNIPPET_LINES: usize = 4;
 
@@ -51,6 +51,7 @@ pub(super) fn search_code(
     let query = CodeQuery {
         text: &probe.text,
         vector: probe.vector.as_deref(),
+        fresh: &[],
         within: within.unwrap_or(&everywhere),
         only: shown.only,
         in_play: &probe.files,
@@ -58,7 +59,8 @@ pub(super) fn search_code(
     };
     let hits = if query.vector.is_some() {
         // What stays without a vector is still found by its words.
-        catch_up_code(catalog, call, shown.project, snapshot).or_log("embed code before a search");
+        let fresh = embed_for_search(catalog, call, shown.project, snapshot, query).or_log("embed code for a search");
+        let query = CodeQuery { fresh: fresh.as_deref().unwrap_or_default(), ..query };
         with_code_vectors(catalog, shown.project, |vectors| snapshot.search(query, Some(vectors)))?
     } else {
         snapshot.search(query, None)?
