@@ -3,11 +3,12 @@
 use std::{
     fs::{self, DirEntry},
     num::NonZero,
-    panic::resume_unwind,
     path::Path,
     sync::{Mutex, PoisonError},
     thread,
 };
+
+use tacit_model::joined;
 
 /// So many are looked at in a few times what it takes to start a thread.
 const BATCH: usize = 256;
@@ -36,7 +37,7 @@ pub fn look_at_each<T: Send>(folder: &Path, look: impl Fn(&DirEntry, &mut Vec<T>
     let mut done = thread::scope(|scope| {
         let helpers = Vec::from_iter((1..threads).flat_map(|_| thread::Builder::new().spawn_scoped(scope, work)));
         let mut done = work();
-        done.extend(helpers.into_iter().flat_map(|helper| helper.join().unwrap_or_else(|panic| resume_unwind(panic))));
+        done.extend(helpers.into_iter().flat_map(joined));
         done
     });
     done.sort_unstable_by_key(|(number, _)| *number);

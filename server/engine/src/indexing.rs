@@ -1,17 +1,15 @@
 //! Brings every index up to date on request, and clears the cache of what nothing uses.
 
-use std::{fs, path::Path, sync::Arc, thread::ScopedJoinHandle, time::Duration};
-use tacit_kinds::resources::Documents;
-use tacit_knowledge::catalog::Reader;
+use std::{fs, path::Path, sync::Arc, time::Duration};
 
 use serde::Serialize;
-use tacit_kinds::resources;
+use tacit_kinds::resources::{self, Documents};
 use tacit_knowledge::{
     Catalog,
-    catalog::{Store, StoreKind, children, knowledge_files},
+    catalog::{Reader, Store, StoreKind, children, knowledge_files},
     meaning::{self, Mode, all_cores},
 };
-use tacit_model::{Code, OrLog, Purpose, Result};
+use tacit_model::{Code, OrLog, Purpose, Result, joined};
 use tacit_project::Call;
 use tacit_provenance::{code, commits};
 
@@ -114,10 +112,6 @@ pub fn index(catalog: &Catalog, call: &Call, request: Index) -> Result<Indexed> 
     ];
     indexed.notice = notices.into_iter().flatten().reduce(|first, second| format!("{first} {second}"));
     Ok(indexed)
-}
-
-fn joined<T>(thread: ScopedJoinHandle<'_, T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn unsaved_notice(catalog: &Catalog) -> Option<String> {

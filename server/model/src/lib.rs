@@ -51,4 +51,4 @@ pub use record::{Kind, Record, Review, ReviewAction, Signature, Source, Status};
 pub use scope::Scope;
 pub use step::{FileEdit, FileRead, Step};
 pub use visibility::{Disclosure, Origin, Purpose, Standing, State, View, Viewer};
-pub use work::{Cancel, Count, Progress, Silent};
+pub use work::{Cancel, Count, Progress, Silent, joined};

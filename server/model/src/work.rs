@@ -1,11 +1,20 @@
 //! How long work is stopped and watched.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    panic::resume_unwind,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread::ScopedJoinHandle,
 };
 
 use crate::{Code, Error, Result};
+
+/// Waits for a thread. Its panic becomes the caller's.
+pub fn joined<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| resume_unwind(panic))
+}
 
 /// A flag that any clone can raise to stop the work.
 #[derive(Clone, Debug, Default)]

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tacit_model::{Cancel, Code, Error, Progress, Result, Silent, Viewer};
+use tacit_model::{Cancel, Code, Error, Progress, Result, Silent, Viewer, joined};
 
 use crate::{locked, slots::Slots, tracker::Patience};
 
@@ -97,7 +97,7 @@ impl Call {
             lower();
             work()
         };
-        std::thread::scope(|scope| scope.spawn(lowered).join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        std::thread::scope(|scope| joined(scope.spawn(lowered)))
     }
 
     /// Fails once the call is cancelled or out of time.

@@ -2,11 +2,11 @@
 
 use std::{
     fs,
-    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    panic::{AssertUnwindSafe, catch_unwind},
     path::PathBuf,
 };
 
-use tacit_model::{Code, Error, OrLog, Result};
+use tacit_model::{Code, Error, OrLog, Result, joined};
 use tantivy::{
     Directory, DocSet, Index, IndexSettings, IndexWriter, SegmentMeta, SegmentReader, TERMINATED, TantivyDocument,
     TantivyError, Term,
@@ -145,7 +145,7 @@ impl Writer {
     pub fn commit(mut self, generation: &Generation, meanwhile: impl FnOnce() -> Result<()>) -> Result<()> {
         let mut commit = std::thread::scope(|scope| {
             let prepared = scope.spawn(|| self.0.prepare_commit().map_err(failed));
-            meanwhile().and(prepared.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            meanwhile().and(joined(prepared))
         })?;
         commit.set_payload(&format!("{}:{}", generation.epoch, generation.number));
         commit.commit().map_err(failed)?;

@@ -1,6 +1,7 @@
 //! Keeps a store's index in line with its files.
 
 use std::{
+    collections::HashMap,
     fs::File,
     path::Path,
     sync::atomic::{AtomicBool, Ordering},
@@ -94,35 +95,21 @@ impl Catalog {
             return Ok(());
         }
 
+        let (mut changed, mut met, sums) = (Vec::new(), 0, self.with_index(store, |index| index.sums())?);
         let checkout = store.project.as_ref().filter(|_| store.kind == StoreKind::Checkout);
         let contested = checkout.map(Project::contested).unwrap_or_default();
-        let judged = |(path, stamp): (RelPath, Stamp)| {
-            let stamp = if contested.contains(&path) { Stamp::CONTESTED } else { stamp };
-            (path, stamp)
-        };
-        let (mut changed, mut met, sums) = (Vec::new(), 0, self.with_index(store, |index| index.sums())?);
         for reader in readers() {
             let stamps = || self.with_index(store, |index| index.stamps(reader.name()));
             let known = takes_turns(&reader).then(stamps).transpose()?;
-            let settled = |path: &RelPath| known.as_ref()?.get(path).copied().filter(|it| is_settled(*it));
-            let by_name = |top: &RelPath| store.shelf.files_but_for(top, reader.extensions(), &settled);
-            let files = match known {
-                Some(_) => reader.tops(store).iter().flat_map(by_name).collect(),
-                None => reader.files(store),
-            };
-            let files: Vec<(RelPath, Stamp)> = files.into_iter().map(judged).collect();
-            met += files.len();
-            if sum_of(&files) == Some(sums.get(reader.name()).copied().unwrap_or_default()) {
-                continue;
+            let mut files = known.as_ref().map_or_else(|| reader.files(store), |known| by_name(store, reader, known));
+            for (_, stamp) in files.iter_mut().filter(|(path, _)| contested.contains(path)) {
+                *stamp = Stamp::CONTESTED;
             }
-            let mut known = known.map_or_else(stamps, Ok)?;
-            let stale = files
-                .into_iter()
-                .filter(|(path, stamp)| known.remove(path).is_none_or(|seen| !stamp.vouches_for(seen)));
-            let stale: Vec<(RelPath, Stamp)> = stale.collect();
-            // Removals first, so that a renamed file never meets itself as a twin.
-            let removed = known.into_keys().map(|path| (path, Stamp::MISSING));
-            changed.extend(removed.chain(stale).map(|(path, stamp)| (reader, path, stamp)));
+            met += files.len();
+            if sum_of(&files) != Some(sums.get(reader.name()).copied().unwrap_or_default()) {
+                let differing = differing(files, known.map_or_else(stamps, Ok)?);
+                changed.extend(differing.map(|(path, stamp)| (reader, path, stamp)));
+            }
         }
         if !self.catch_up(call, store, &changed)? || swept_lately {
             return Ok(());
@@ -199,6 +186,21 @@ pub fn unread_notice(call: &Call) -> Option<String> {
 
 fn age(file: &Path) -> Option<Duration> {
     file.metadata().ok()?.modified().ok()?.elapsed().ok()
+}
+
+/// A reader's files, of which those that are `known` are taken to be unchanged.
+fn by_name(store: &Store, reader: &dyn Reader, known: &HashMap<RelPath, Stamp>) -> Vec<(RelPath, Stamp)> {
+    let settled = |path: &RelPath| known.get(path).copied().filter(|it| is_settled(*it));
+    reader.tops(store).iter().flat_map(|top| store.shelf.files_but_for(top, reader.extensions(), &settled)).collect()
+}
+
+/// Removals come first, so that a renamed file never meets itself as a twin.
+fn differing(
+    mut files: Vec<(RelPath, Stamp)>,
+    mut known: HashMap<RelPath, Stamp>,
+) -> impl Iterator<Item = (RelPath, Stamp)> {
+    files.retain(|(path, stamp)| known.remove(path).is_none_or(|seen| !stamp.vouches_for(seen)));
+    known.into_keys().map(|path| (path, Stamp::MISSING)).chain(files)
 }
 
 /// None if a file must be read whatever the index knows of it.

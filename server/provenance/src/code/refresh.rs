@@ -2,7 +2,6 @@
 
 use std::{
     cell::Cell,
-    panic::resume_unwind,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering},
@@ -15,7 +14,7 @@ use rayon::prelude::*;
 use tacit_codemap::{Found, IndexSettings, ParsedFile, read_source, walk_within};
 use tacit_disk::Stamp;
 use tacit_index::code::{CodeFile, CodeIndex, Snapshot, Source, SourceChunk, Update};
-use tacit_model::{Code, Digest, Error, RelPath, Result};
+use tacit_model::{Code, Digest, Error, RelPath, Result, joined};
 use tacit_project::{Call, Project, Workdir};
 use tacit_text::secrets::redact_keeping_lines;
 
@@ -100,10 +99,7 @@ pub(super) fn update_code(workdir: &Workdir, call: &Call, project: &Project, nee
     thread::scope(|scope| {
         // It takes as long as opening and reading the index.
         let ahead = Cell::new(need.few_places().is_none().then(|| scope.spawn(|| walk(&[RelPath::default()]))));
-        let walk = |places: &[RelPath]| match ahead.take() {
-            Some(ahead) => ahead.join().unwrap_or_else(|panic| resume_unwind(panic)),
-            None => walk(places),
-        };
+        let walk = |places: &[RelPath]| ahead.take().map_or_else(|| walk(places), joined);
         let index = &code_indexes(project)?.words;
         let attempt =
             || attempt(index, call, &walk, need, &|update, changes| apply(update, call, project, &settings, changes));
