@@ -285,6 +285,8 @@ fn a_plain_question_finds_its_place_and_its_answer() {
     for question in [&["why", "is retry_delay capped?"][..], &["why", "is", "the", "retry", "delay", "capped"]] {
         let answer = shop.ask(question);
         assert_eq!((field(&answer, "about"), column(&answer, "title")[0]), ("pay/retry.py#retry_delay", CAP));
+        let is_guess = answer["notice"].as_str().is_some_and(|notice| notice.contains("a guess"));
+        assert_eq!(is_guess, question.len() > 2, "{answer}");
     }
     assert_eq!(titles(&shop, "were payments charged twice?"), [CAP]);
     assert_eq!(titles(&shop, "is the zeppelin painted green?"), [""; 0]);

@@ -30,6 +30,8 @@ pub use hover::{Hover, hover};
 use question::Question;
 pub use title::{after_title, past_sentence, past_title};
 
+const GUESSED: &str = "The place is a guess from the question's words. Name a file or a symbol to choose it.";
+
 /// An ADR that only names the file says little about one function, and a central file is named by many.
 const MOST_DISTANT_ADRS: usize = 3;
 /// One focused commit of the last four months reaches this.
@@ -90,10 +92,13 @@ fn explain(catalog: &Catalog, call: &Call, target: &str, is_whole: bool) -> Resu
     let sparse = gaps::sparse_gap(&checkout);
     let is_question = question::is_question(catalog, project, target);
     let question = is_question.then(|| Question::new(catalog, &known, target)).transpose()?;
-    let subject = match &question {
-        Some(question) => question.place(catalog, project, &known)?,
+    let named = match &question {
+        Some(question) => question.named_place(catalog, project, &known),
         None => Some(subject::typed_subject(catalog, project, &known.links.definitions, target)?),
     };
+    let guessing = question.as_ref().filter(|_| named.is_none());
+    let guessed = guessing.map(|question| question.guessed_place(catalog, &known)).transpose()?.flatten();
+    let (is_guessed, subject) = (guessed.is_some(), named.or(guessed));
     let (mut items, mut history) = (Vec::new(), History::default());
     if let Some(subject) = &subject {
         if known.view.enters(Origin::Own, Folder::Code) && known.view.enters(Origin::Own, Folder::History) {
@@ -130,6 +135,7 @@ fn explain(catalog: &Catalog, call: &Call, target: &str, is_whole: bool) -> Resu
     };
     let by_words = |cause: Error| format!("Searched by words only: {}. {}", cause.message, cause.hint);
     let notice = notice.or_else(|| question?.fallback.map(by_words));
+    let notice = notice.into_iter().chain(is_guessed.then(|| GUESSED.to_owned())).reduce(|a, b| format!("{a} {b}"));
     Ok(Why { about: subject.map_or(target.to_owned(), |subject| subject.to_string()), items, notice })
 }
 

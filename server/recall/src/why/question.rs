@@ -62,9 +62,9 @@ impl Question {
         self.probe.words.iter().filter(|word| !named.contains(word)).cloned().collect()
     }
 
-    /// The code that it names, or else the code that has most of its words.
-    pub fn place(&self, catalog: &Catalog, project: &Project, known: &Knowledge) -> Result<Option<Subject>> {
-        let (definitions, checkout) = (&known.links.definitions, known.links.definitions.checkout);
+    /// The code that it names.
+    pub fn named_place(&self, catalog: &Catalog, project: &Project, known: &Knowledge) -> Option<Subject> {
+        let definitions = &known.links.definitions;
         let pieces = self.probe.text.split(|c: char| !(c.is_ascii_alphanumeric() || "_./:#`()-".contains(c)));
         let names = pieces.enumerate().filter_map(|(index, piece)| {
             let name = piece.trim_matches(['`', '(', ')', '.', ':']);
@@ -73,9 +73,12 @@ impl Question {
             (!name.is_empty() && (is_marked || is_class || is_distinctive(name))).then_some(name)
         });
         let named = names.take(MOST_NAMES).filter_map(|name| typed_subject(catalog, project, definitions, name).ok());
-        if let Some(subject) = named.min_by_key(|subject| subject.lines.is_none()) {
-            return Ok(Some(subject));
-        }
+        named.min_by_key(|subject| subject.lines.is_none())
+    }
+
+    /// The code that has most of its words.
+    pub fn guessed_place(&self, catalog: &Catalog, known: &Knowledge) -> Result<Option<Subject>> {
+        let checkout = known.links.definitions.checkout;
         if !shows(&known.view, &catalog.own, Folder::Code) {
             return Ok(None);
         }
