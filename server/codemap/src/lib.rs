@@ -24,5 +24,5 @@ pub use settings::IndexSettings;
 pub use skip::{Skip, read_source};
 pub use symbol::{Symbol, SymbolKind};
 pub use tree_sitter;
-pub use walk::{Found, Reach, walk, walk_within};
+pub use walk::{Found, Reach, outer_ignore_files, walk, walk_within};
 pub use word::word_in;

@@ -1,12 +1,12 @@
 //! Finds a checkout's files without opening them.
 
 use std::{
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
 };
 
-use ignore::{DirEntry, IncrementalIgnore, WalkBuilder, WalkState};
-use tacit_disk::Stamp;
+use ignore::{DirEntry, IncrementalIgnore, WalkBuilder, WalkState, gitignore::gitconfig_excludes_path};
+use tacit_disk::{Git, Stamp};
 use tacit_model::{Cancel, RelPath, Result};
 
 use crate::{IndexSettings, Skip, settings::Patterns};
@@ -66,6 +66,11 @@ fn walker(root: &Path) -> WalkBuilder {
     // Ignore files above the project are not its own: a home folder kept in git often ignores `*`.
     walker.hidden(false).parents(false).require_git(root.join(".git").exists()).current_dir(root);
     walker
+}
+
+/// The ignore files that lie outside a work tree's folders: the repository's and the user's.
+pub fn outer_ignore_files(root: &Path) -> impl Iterator<Item = PathBuf> {
+    Git::at(root).map(|git| git.common_dir.join("info/exclude")).into_iter().chain(gitconfig_excludes_path())
 }
 
 /// Says of single paths whether a walk would reach them. It reads each ignore file once: make a new one when they change.

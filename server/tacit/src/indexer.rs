@@ -245,6 +245,16 @@ impl EventLoop {
 
     fn sort(&mut self, hint: Hint) -> Change {
         match hint {
+            Hint::Event(Ok(ref event))
+                if self.has_checkout
+                    && let Some(id) = self.asked_by(&event.paths) =>
+            {
+                let unheard = self.watch.unheard();
+                self.unrelayed.merge(unheard.clone());
+                self.write_change_file();
+                self.write_marker(ANSWER, id);
+                unheard
+            }
             Hint::Event(Ok(event)) if event.paths.len() == 1 && self.is_message(&event.paths[0]) => Change::default(),
             Hint::Event(event) => {
                 if !event.as_ref().is_ok_and(|event| !event.need_rescan()) {
@@ -261,7 +271,7 @@ impl EventLoop {
             Hint::Changes(asker) => {
                 let (written, awaited) = if self.holding.is_some() { ("", "") } else { (ASK, ANSWER) };
                 self.question = self.write_new_marker(written).map(|id| (self.marker(awaited, id.as_str()), asker));
-                Change::default()
+                self.watch.unheard()
             }
             // Without the lease no checkout is watched, but what our client shows depends on it all the same.
             Hint::Saved(path) if self.holding.is_none() => {
@@ -298,6 +308,12 @@ impl EventLoop {
         Id::random().ok().filter(|id| self.write_marker(kind, id.as_str()))
     }
 
+    /// The id in another server's marker, if that is the one path of an event.
+    fn asked_by<'a>(&self, paths: &'a [PathBuf]) -> Option<&'a str> {
+        let [path] = paths else { return None };
+        path.file_name()?.to_str()?.strip_prefix(ASK).filter(|id| self.marker(ASK, id) == *path)
+    }
+
     /// Deals with an event that no index depends on.
     fn is_message(&mut self, path: &Path) -> bool {
         if path.parent() == Some(&recall::recall_folder(&self.engine)) {
@@ -309,12 +325,6 @@ impl EventLoop {
             return false;
         }
         self.markers.remove(path);
-        if let Some(id) = path.file_name().and_then(|name| name.to_str()?.strip_prefix(ASK))
-            && self.has_checkout
-        {
-            self.write_change_file();
-            self.write_marker(ANSWER, id);
-        }
         if let Some((_, asker)) = self.question.take_if(|(marker, _)| marker == path) {
             self.read_change_file();
             let places = self.untold.code.iter().cloned().collect();

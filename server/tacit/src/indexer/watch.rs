@@ -10,12 +10,13 @@ use notify::{
     Config, ErrorKind, Event, EventHandler, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher,
     WatcherKind, event::ModifyKind,
 };
-use tacit_codemap::Reach;
+use tacit_codemap::{Reach, outer_ignore_files};
+use tacit_disk::Stamp;
 use tacit_engine::places::Places;
 use tacit_model::RelPath;
 
 /// A change to one of these may bring any file into view or out of it.
-const RULE_FILES: [&str; 2] = [".gitignore", ".ignore"];
+const RULE_FILES: [&str; 3] = [".gitignore", ".ignore", ".git"];
 /// Beyond this many paths, one walk of the checkout is cheaper than finding each.
 const MOST_PLACES: usize = 200;
 
@@ -49,6 +50,8 @@ pub struct Watch {
     watcher: Option<Box<dyn Watcher>>,
     places: Places,
     checkout: Option<(PathBuf, Reach)>,
+    /// Of the ignore files outside the checkout, when it was last watched.
+    outer_rules: Stamp,
     /// Why some changes will go unseen.
     pub gap: Option<notify::Error>,
 }
@@ -61,7 +64,7 @@ impl Watch {
     }
 
     fn with(watcher: notify::Result<Box<dyn Watcher>>, places: Places) -> Self {
-        let mut watch = Self { watcher: None, places, checkout: None, gap: None };
+        let mut watch = Self { watcher: None, places, checkout: None, outer_rules: Stamp::MISSING, gap: None };
         match watcher {
             Ok(watcher) => watch.watcher = Some(watcher),
             Err(cause) => watch.gap = Some(cause),
@@ -71,8 +74,15 @@ impl Watch {
     }
 
     pub fn add_checkout(&mut self, root: &Path) {
+        self.outer_rules = outer_rules(root);
         self.checkout = Some((root.to_owned(), Reach::of(root)));
         self.add_tree(root);
+    }
+
+    /// Looks for what no event tells of.
+    pub fn unheard(&mut self) -> Change {
+        let is_same = self.checkout.as_ref().is_none_or(|(root, _)| outer_rules(root).vouches_for(self.outer_rules));
+        if is_same { Change::default() } else { self.rescan() }
     }
 
     /// Tries every watch again, for when events were lost.
@@ -113,13 +123,30 @@ impl Watch {
         }
         let is_folder = is_folder(path);
         let change = self.change_at(path, is_folder);
-        if change.code.iter().any(|place| RULE_FILES.contains(&place.name())) {
+        // A rule holds even if it ignores its own file.
+        let is_rule = path.file_name().is_some_and(|name| RULE_FILES.iter().any(|rule| name == *rule));
+        if is_rule && path.parent().is_some_and(|folder| self.is_in_view(folder)) {
             return self.rescan();
+        }
+        if !change.code.is_empty() && path.parent().is_some_and(|folder| self.is_other_repository(folder)) {
+            return Change::default();
         }
         if is_folder && !change.is_empty() && watches_each_folder() {
             self.add_tree(path);
         }
         change
+    }
+
+    fn is_root(&self, folder: &Path) -> bool {
+        self.checkout.as_ref().is_some_and(|(root, _)| root == folder)
+    }
+
+    fn is_other_repository(&self, folder: &Path) -> bool {
+        !self.is_root(folder) && folder.join(".git").exists()
+    }
+
+    fn is_in_view(&mut self, folder: &Path) -> bool {
+        self.is_root(folder) || !self.change_at(folder, true).code.is_empty()
     }
 
     fn change_at(&mut self, path: &Path, is_folder: bool) -> Change {
@@ -157,9 +184,12 @@ impl Watch {
         }
         let mut waiting = vec![top.to_owned()];
         while let Some(folder) = waiting.pop().filter(|_| self.gap.is_none()) {
-            let is_root = self.checkout.as_ref().is_some_and(|(root, _)| *root == folder);
-            if is_root || !(folder.join(".git").exists() || self.change_at(&folder, true).is_empty()) {
-                self.add(&folder, RecursiveMode::NonRecursive);
+            if !self.is_root(&folder) && self.change_at(&folder, true).is_empty() {
+                continue;
+            }
+            // Another repository is watched only at its top, to hear when it stops being one.
+            self.add(&folder, RecursiveMode::NonRecursive);
+            if !self.is_other_repository(&folder) {
                 let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
                 let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
                 waiting.extend(folders.map(|entry| entry.path()));
@@ -176,6 +206,10 @@ impl Watch {
             self.gap = Some(cause);
         }
     }
+}
+
+fn outer_rules(root: &Path) -> Stamp {
+    Stamp::of_all(outer_ignore_files(root).map(|file| Stamp::at(&file)))
 }
 
 /// Links are never followed: a checkout could point one at the whole disk.
@@ -275,6 +309,24 @@ mod tests {
         let mut it = Watched::new(&[(".gitignore", "made\n"), ("made/a.rs", ""), (".git/HEAD", "")]);
         assert_eq!(it.after(|root| write(root, ".gitignore", "")), "knowledge everything");
         assert_eq!(it.after(|root| write(root, "made/a.rs", "saved")), "made/a.rs");
+    }
+
+    #[test]
+    fn a_folder_is_watched_once_any_rule_stops_hiding_it() {
+        for (rule, text) in [
+            (".git/info/exclude", "made\n"),
+            ("made/.gitignore", "*\n"),
+            (".ignore", ".ignore\nmade\n"),
+            ("made/.git", "gitdir: elsewhere\n"),
+        ] {
+            let mut it = Watched::new(&[(rule, text), ("made/deep/a.rs", ""), (".git/HEAD", "ref: refs/heads/main\n")]);
+            let hidden =
+                |root: &Path| ["made/a.rs", "made/deep/a.rs"].iter().for_each(|path| write(root, path, "hidden"));
+            assert_eq!(it.after(hidden), "", "{rule}");
+            let heard = it.after(|root| fs::remove_file(root.join(rule)).unwrap());
+            assert!(heard == "knowledge everything" || it.watch.unheard() == Change::everything(), "{rule}");
+            assert_eq!(it.after(|root| write(root, "made/deep/a.rs", "saved")), "made/deep/a.rs", "{rule}");
+        }
     }
 
     #[test]
