@@ -150,6 +150,8 @@ fn a_frozen_writer_keeps_nobody_from_a_current_answer() {
     assert_eq!(column(&shop.ask(&["list", "code/shop"]), "title"), ["README.md", "a.py"]);
     shop.write("a.py", "falcon = 1\n");
     assert!(finds(&shop, "falcon"));
+    (0..120).for_each(|n| shop.write(&format!("branch/{n}.py"), format!("heron{n} = 1\n")));
+    assert!(finds(&shop, "heron119"));
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn the_best_hits_are_judged_by_their_own_meaning_before_the_index_is_embedded() 
         function("first", "item.queue.drain(); item.mail.send()") + &function("second", "item.photo.shrink(width)");
     let shop = Checkout::new(&[("steps.py", &filler), ("tasks.py", &tasks)]);
     let early = shop.ask(&["search", "--in", "code", "--limit", "1", "resize the image of an item"]);
-    assert!(field(&early, "notice").contains("`tacit index` embeds"), "{early}");
+    assert!(shop.ask(&["status"])["code"]["unembedded"].as_u64() > Some(300));
     assert_eq!(column(&early, "symbol"), ["second"]);
 }
 

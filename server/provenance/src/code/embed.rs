@@ -98,16 +98,14 @@ pub(super) fn embed_for_search(
     vectors_of(catalog, call, snapshot, &leaders, all_cores(), Some(call.optional_deadline(time)))
 }
 
-/// Says so if `found` has code, and much of the current project's code still lacks its vectors.
+/// Says so if `found` has code, and many of the current project's files still lack their vectors.
 pub fn unembedded_code_notice(workdir: &Workdir, found: &[Item]) -> Option<String> {
     found.iter().find(|item| item.kind == KIND)?;
     let (project, snapshot) = (workdir.project()?, code_as_indexed(workdir)?);
     let (_, missing) = with_code_vectors(workdir, project, |vectors| vectors.missing(&snapshot)).ok()?;
     let percent = (100 * whole_files(&missing).len()).div_ceil(snapshot.files().count().max(1));
-    (missing.len() > SMALL_BACKLOG).then(|| match percent {
-        0 => "Meaning was judged file by file, but for the best hits. `tacit index` embeds each function.".to_owned(),
-        _ => format!("{percent}% of the code was searched by words only. `tacit index` embeds the rest."),
-    })
+    (missing.len() > SMALL_BACKLOG && percent > 0)
+        .then(|| format!("{percent}% of the code was searched by words only. `tacit index` embeds the rest."))
 }
 
 fn whole_files(missing: &[Key]) -> &[Key] {

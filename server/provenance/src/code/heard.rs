@@ -9,7 +9,10 @@ use tacit_index::code::Snapshot;
 use tacit_model::{RelPath, Result};
 use tacit_project::{Call, Project, Workdir, locked};
 
-use super::refresh::{Need, update_code};
+use super::{
+    code_indexes,
+    refresh::{Need, update_code},
+};
 
 /// Some file systems report no change, and do not say so.
 const WALK_EVERY: Duration = Duration::from_secs(30);
@@ -41,6 +44,7 @@ pub(super) fn current_code(workdir: &Workdir, call: &Call, project: &Project) ->
     let known = places.zip(heard.walked.take().filter(|walked| walked.elapsed() < WALK_EVERY));
     let (places, walked) = known.unwrap_or_else(|| (everything.to_vec(), now));
     let snapshot = update_code(workdir, call, project, Need::Answer(&places))?;
-    heard.walked = Some(walked);
+    // A copy in memory is dropped after a while, and with it what was heard.
+    heard.walked = (!code_indexes(project)?.words.is_in_memory()).then_some(walked);
     Ok(snapshot)
 }

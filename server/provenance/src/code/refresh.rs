@@ -26,10 +26,13 @@ const TURN: Duration = Duration::from_millis(100);
 /// Another writer's small update takes a fraction of this.
 const SHORT_WAIT: Duration = Duration::from_secs(2);
 
+/// A writer that is only slow needs less than this for each changed file.
+const WAIT_A_FILE: Duration = Duration::from_millis(5);
+
 /// Long enough for another process to build a large index.
 const LONG_WAIT: Duration = Duration::from_secs(60);
 
-/// Up to this many changes are quickly redone in memory when the writer seems frozen, and need no progress bar.
+/// Up to this many changes need no progress bar.
 const FEW_FILES: usize = 100;
 
 /// Beyond this many places, one walk of everything is quicker than telling each path whether it is wanted.
@@ -44,8 +47,7 @@ const SUMMARY_CHARS: usize = 160;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Need<'a> {
-    /// Something to answer from, if only these places changed. The last generation will do while another process is at
-    /// work.
+    /// Something to answer from, if only these places changed. A copy in memory will do when the writer seems frozen.
     Answer(&'a [RelPath]),
     /// What is at or below these places is current.
     Current(&'a [RelPath]),
@@ -134,20 +136,18 @@ fn attempt(
     }
 
     let started = Instant::now();
+    let patience = known.as_ref().map_or(LONG_WAIT, |_| SHORT_WAIT + WAIT_A_FILE * changes as u32).min(LONG_WAIT);
     let update = loop {
         call.check()?;
         let busy = match index.update(TURN) {
             Err(busy) if busy.code == Code::Busy => busy,
             update => break update?,
         };
-        match (need, &known) {
-            (Need::Answer(_), Some(known)) if changes > FEW_FILES => return Ok(known.clone()),
-            (Need::Answer(_), Some(known)) if started.elapsed() > SHORT_WAIT && index.work_in_memory().is_err() => {
-                return Ok(known.clone());
-            }
-            _ if started.elapsed() < LONG_WAIT => {}
-            (Need::Answer(_), _) => index.work_in_memory()?,
-            _ => return Err(busy),
+        // That is refused while the writer is a thread of our own.
+        let is_aside =
+            matches!(need, Need::Answer(_)) && started.elapsed() >= patience && index.work_in_memory().is_ok();
+        if !is_aside && started.elapsed() > LONG_WAIT {
+            return Err(busy);
         }
     };
     // The wait may have been long, and what was indexed meanwhile may be newer than what we saw.
