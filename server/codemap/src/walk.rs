@@ -70,7 +70,7 @@ fn walker(root: &Path) -> WalkBuilder {
 
 /// The ignore files that lie outside a work tree's folders: the repository's and the user's.
 pub fn outer_ignore_files(root: &Path) -> impl Iterator<Item = PathBuf> {
-    Git::at(root).map(|git| git.common_dir.join("info/exclude")).into_iter().chain(gitconfig_excludes_path())
+    Git::at(root).map(|git| git.exclude_file()).into_iter().chain(gitconfig_excludes_path())
 }
 
 /// Says of single paths whether a walk would reach them. It reads each ignore file once: make a new one when they change.

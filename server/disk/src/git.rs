@@ -85,6 +85,11 @@ impl Git {
         Some(Self { work_tree: folder.to_owned(), git_dir, common_dir })
     }
 
+    /// The ignore rules that are not committed.
+    pub fn exclude_file(&self) -> PathBuf {
+        self.common_dir.join("info").join("exclude")
+    }
+
     /// Git's own folder for each work tree of the repository, this one included.
     pub fn git_dirs(&self) -> Vec<PathBuf> {
         let linked = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();

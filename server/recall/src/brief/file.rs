@@ -180,7 +180,7 @@ fn exclude(git: &Git) -> Result<()> {
         let message = format!("{FILE} is tracked by git, and a brief is rewritten whenever a note changes");
         return Err(Error::new(Code::Conflict, message, format!("Run `git rm --cached {FILE}` first.")));
     }
-    let file = git.common_dir.join("info").join("exclude");
+    let file = git.exclude_file();
     let mut rules = if file.exists() { tacit_disk::read_bounded(&file, MOST_BYTES)? } else { Vec::new() };
     if tacit_text::decode(&rules).lines().any(|rule| rule.trim().trim_start_matches('/') == FILE) {
         return Ok(());

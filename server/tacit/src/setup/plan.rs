@@ -292,7 +292,7 @@ impl<'a> Setup<'a> {
     }
 
     fn exclude(&self, hide: Vec<&'static str>, show: Vec<&'static str>) -> Option<Target> {
-        let path = Git::at(self.root)?.common_dir.join("info").join("exclude");
+        let path = Git::at(self.root)?.exclude_file();
         Some(self.target_at(".git/info/exclude".to_owned(), path, Edit::Exclude { hide, show }))
     }
 
