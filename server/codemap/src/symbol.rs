@@ -86,15 +86,19 @@ pub struct Symbol {
     pub local: bool,
 }
 
+/// `total` of `Invoice.total`.
+pub(crate) fn short_name(dotted: &str) -> &str {
+    dotted.rsplit_once('.').map_or(dotted, |(_, last)| last)
+}
+
 impl Symbol {
-    /// `total` of `Invoice.total`.
     pub fn short_name(&self) -> &str {
-        self.name.rsplit('.').next().unwrap_or(&self.name)
+        short_name(&self.name)
     }
 
     /// Whether `name` is that of a constructor of `class`, as in `Card.Card`.
     pub fn constructs(name: &str, class: &str) -> bool {
-        name.rsplit_once('.').is_some_and(|(owner, own)| owner == class && owner.rsplit('.').next() == Some(own))
+        name.rsplit_once('.').is_some_and(|(owner, own)| owner == class && short_name(owner) == own)
     }
 
     /// Whether `dotted` is its name, or its name's last parts.

@@ -25,7 +25,9 @@ use crate::{
     IndexSettings, Symbol,
     fingerprint::Fingerprint,
     history::{Gap, Past},
-    read_source, walk,
+    read_source,
+    symbol::short_name,
+    walk,
 };
 use code::LARGEST_FILE;
 pub use code::{Code, Sources};
@@ -327,7 +329,7 @@ impl<'a> Checkout<'a> {
         let then = original.commit.map_or("as anchored".to_owned(), |commit| format!("at {commit:.8}"));
         let names = (format!("{anchor} {then}"), format!("{} now", now.anchor()));
         // The header shows a rename, which is no change to the code.
-        let before = match [&anchor.symbol, &now.symbol].map(|name| name.as_ref()?.rsplit('.').next()) {
+        let before = match [&anchor.symbol, &now.symbol].map(|name| name.as_deref().map(short_name)) {
             [Some(old), Some(new)] if old != new => renamed(&original.text, old, new),
             _ => original.text,
         };
