@@ -75,6 +75,8 @@ pub(super) struct Past<'a> {
     blames: Blames<'a>,
     moment: &'a Moment,
     named: Vec<Subject>,
+    topic_words: Vec<String>,
+    step_words: Vec<String>,
 }
 
 /// A commit as one place sees it.
@@ -105,6 +107,8 @@ impl<'a> Past<'a> {
             blames: Blames::of(&project.tracker),
             moment,
             named,
+            topic_words: key_words(&moment.topic),
+            step_words: moment.actions.iter().flat_map(|action| action.words.iter().cloned()).collect(),
         })
     }
 
@@ -129,23 +133,17 @@ impl<'a> Past<'a> {
         gap.or(each(glanced.collect(), Effort::Glance, call.optional_deadline(GLANCE)))
     }
 
-    /// Those of the topic, and those of the step.
-    fn words(&self) -> (Vec<String>, Vec<String>) {
-        let step = self.moment.actions.iter().flat_map(|action| action.words.iter().cloned());
-        (key_words(&self.moment.topic), step.collect())
-    }
-
     /// The commits that are worth a closer look. It needs no vector, so it can run while the model does.
     pub fn by_words(&self, checkout: &Checkout) -> Vec<Found> {
-        let ((topic, step), mut found) = (self.words(), self.found(checkout));
+        let mut found = self.found(checkout);
         for Found { said, signals, .. } in &mut found {
             let own: HashSet<String> = key_words(&format!("{}\n{}", said.subject, said.reason())).into_iter().collect();
             // A few words say less than their share.
             let share = |words: &[String], more| {
                 words.iter().filter(|it| own.contains(*it)).count() as f32 / (words.len() + more) as f32
             };
-            signals.set(Signal::CommitTopicWords, share(&topic, 2));
-            signals.set(Signal::CommitStepWords, share(&step, 3));
+            signals.set(Signal::CommitTopicWords, share(&self.topic_words, 2));
+            signals.set(Signal::CommitStepWords, share(&self.step_words, 3));
         }
         found.sort_by(|a, b| b.signals.chance().total_cmp(&a.signals.chance()));
         let mut seen = HashSet::new();
@@ -163,10 +161,10 @@ impl<'a> Past<'a> {
         found: Vec<Found>,
         probes: &[Probe],
     ) -> Vec<Candidate> {
-        let ((topic, step), end) = (self.words(), call.optional_deadline(UNHURRIED));
+        let end = call.optional_deadline(UNHURRIED);
         let ids: Vec<&str> = found.iter().map(|it| it.said.id.as_str()).collect();
         let sizes = self.blames.sizes(&ids, &|| Instant::now() > end);
-        let words: HashSet<&str> = topic.iter().chain(&step).map(String::as_str).collect();
+        let words: HashSet<&str> = self.topic_words.iter().chain(&self.step_words).map(String::as_str).collect();
         let candidate = |(mut found, files): (Found, Option<usize>)| {
             let files = Some(files.unwrap_or(1)).filter(|files| *files <= BULK_FILES)?;
             found.signals.set(Signal::CommitSize, (files.max(FOCUSED_FILES) as f32 / FOCUSED_FILES as f32).ln());
