@@ -130,6 +130,8 @@ impl EventLoop {
 
     fn sort(&mut self, hint: Hint) -> Change {
         match hint {
+            // A close is no news of a marker or a recall, whose writes were heard.
+            Hint::Event(Ok(event)) if event.kind.is_access() => self.watch.sort(Ok(event)),
             Hint::Event(Ok(ref event))
                 if self.has_checkout
                     && let Some(id) = self.markers.new_question(&event.paths) =>

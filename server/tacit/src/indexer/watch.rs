@@ -59,7 +59,8 @@ pub struct Watch {
 impl Watch {
     pub fn new(places: Places, handler: impl EventHandler) -> Self {
         // Reads are left out, or indexing would wake itself.
-        let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
+        let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+        let config = Config::default().with_event_kinds(kinds).with_follow_symlinks(false);
         Self::with(RecommendedWatcher::new(handler, config).map(|watcher| Box::new(watcher) as _), places)
     }
 
@@ -103,8 +104,11 @@ impl Watch {
         let in_place = matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
         let mut change = Change::default();
         // Some systems also report a folder as modified whenever a file in it is.
-        for path in event.paths.iter().filter(|path| !(event.kind.is_access() || in_place && path.is_dir())) {
-            change.merge(self.sort_path(path));
+        for path in event.paths.iter().filter(|path| !(in_place && path.is_dir())) {
+            // A write through a memory map shows only as the file's close. In a store, so does each lock.
+            if !event.kind.is_access() || !self.change_at(path, false).code.is_empty() {
+                change.merge(self.sort_path(path));
+            }
         }
         change
     }
@@ -130,6 +134,10 @@ impl Watch {
         }
         if !change.code.is_empty() && path.parent().is_some_and(|folder| self.is_other_repository(folder)) {
             return Change::default();
+        }
+        // A folder that was moved here brings its rules, with no event for them.
+        if let Some((root, reach)) = self.checkout.as_mut().filter(|_| is_folder && !change.code.is_empty()) {
+            *reach = Reach::of(root);
         }
         if is_folder && !change.is_empty() && watches_each_folder() {
             self.add_tree(path);
@@ -327,6 +335,32 @@ mod tests {
             assert!(heard == "knowledge everything" || it.watch.unheard() == Change::everything(), "{rule}");
             assert_eq!(it.after(|root| write(root, "made/deep/a.rs", "saved")), "made/deep/a.rs", "{rule}");
         }
+    }
+
+    #[test]
+    fn a_folder_that_takes_another_s_place_brings_its_own_rules() {
+        let files = [("app/.gitignore", "made\n"), ("app/made/a.rs", ""), ("app/own/a.rs", ""), (".git/HEAD", "")];
+        let mut it = Watched::new(&files);
+        let elsewhere = tempfile::tempdir().unwrap();
+        for (path, text) in [("app/.gitignore", "own\n"), ("app/made/a.rs", ""), ("app/own/a.rs", "")] {
+            write(elsewhere.path(), path, text);
+        }
+        it.after(|root| fs::rename(root.join("app"), elsewhere.path().join("old")).unwrap());
+        assert_eq!(it.after(|root| fs::rename(elsewhere.path().join("app"), root.join("app")).unwrap()), "app");
+        let save = |root: &Path| ["app/made/a.rs", "app/own/a.rs"].iter().for_each(|path| write(root, path, "saved"));
+        assert_eq!(it.after(save), "app/made/a.rs");
+    }
+
+    /// That is all that Linux tells of a write through a memory map.
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn closing_code_that_was_open_for_writing_is_a_change_and_closing_a_lock_is_none() {
+        let files = ["src/a.rs", ".tacit/sessions/write.lock"];
+        let mut it = Watched::new(&files.map(|path| (path, "")));
+        let open = |root: &Path| {
+            files.iter().for_each(|path| drop(fs::File::options().write(true).open(root.join(path)).unwrap()));
+        };
+        assert_eq!(it.after(open), "src/a.rs");
     }
 
     #[test]
