@@ -26,8 +26,8 @@ const TURN: Duration = Duration::from_millis(100);
 /// Another writer's small update takes a fraction of this.
 const SHORT_WAIT: Duration = Duration::from_secs(2);
 
-/// A writer that is only slow needs less than this for each changed file.
-const WAIT_A_FILE: Duration = Duration::from_millis(5);
+/// About twice what a changed file costs. Past that, doing the work again in memory is the quicker way.
+const WAIT_A_FILE: Duration = Duration::from_millis(1);
 
 /// Long enough for another process to build a large index.
 const LONG_WAIT: Duration = Duration::from_secs(60);
