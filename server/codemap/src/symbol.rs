@@ -3,7 +3,7 @@
 use std::{fmt, ops::Range};
 
 use serde::{Deserialize, Serialize};
-use tacit_model::Lines;
+use tacit_model::{Anchor, Lines};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -86,19 +86,14 @@ pub struct Symbol {
     pub local: bool,
 }
 
-/// `total` of `Invoice.total`.
-pub(crate) fn short_name(dotted: &str) -> &str {
-    dotted.rsplit_once('.').map_or(dotted, |(_, last)| last)
-}
-
 impl Symbol {
     pub fn short_name(&self) -> &str {
-        short_name(&self.name)
+        Anchor::short_name(&self.name)
     }
 
     /// Whether `name` is that of a constructor of `class`, as in `Card.Card`.
     pub fn constructs(name: &str, class: &str) -> bool {
-        name.rsplit_once('.').is_some_and(|(owner, own)| owner == class && short_name(owner) == own)
+        name.rsplit_once('.').is_some_and(|(owner, own)| owner == class && Anchor::short_name(owner) == own)
     }
 
     /// Whether `dotted` is its name, or its name's last parts.

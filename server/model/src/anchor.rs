@@ -62,6 +62,11 @@ impl Anchor {
     pub fn dotted(symbol: &str) -> String {
         symbol.trim().trim_end_matches("()").replace("::", ".")
     }
+
+    /// `total` of `Invoice.total`.
+    pub fn short_name(dotted: &str) -> &str {
+        dotted.rsplit_once('.').map_or(dotted, |(_, last)| last)
+    }
 }
 
 fn split_lines(text: &str) -> (&str, Option<Lines>) {

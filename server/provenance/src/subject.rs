@@ -231,8 +231,7 @@ pub fn typed_subject(workdir: &Workdir, project: &Project, definitions: &Definit
             let found = match (&code, &target.symbol) {
                 (Some(code), Some(name)) => {
                     let uses = names_in(code, 0..code.file.text().len()).into_iter();
-                    let mut uses =
-                        uses.filter(|range| name.rsplit('.').next() == Some(&code.file.text()[range.clone()]));
+                    let mut uses = uses.filter(|range| Anchor::short_name(name) == &code.file.text()[range.clone()]);
                     Vec::from_iter(uses.find_map(|range| definitions.used_at(code, range, &[])))
                 }
                 _ if typed.contains('/') || target.symbol.is_some() && has_extension(target.path.as_str()) => {

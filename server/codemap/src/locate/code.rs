@@ -14,7 +14,7 @@ use tacit_model::{Anchor, Digest, Lines, OrLog, RelPath};
 use tacit_text::secrets::redact_keeping_lines;
 
 use super::Location;
-use crate::{Language, ParsedFile, Symbol, fingerprint::Tokens, read_source, symbol::short_name, word_in};
+use crate::{Language, ParsedFile, Symbol, fingerprint::Tokens, read_source, word_in};
 
 /// Larger files are data or generated, and are anchored by name.
 pub(super) const LARGEST_FILE: u64 = 4 << 20;
@@ -70,7 +70,7 @@ impl Code {
 
     /// The first line that has the last part of a dotted name as a whole word.
     pub fn line_with(&self, name: &str) -> Option<Lines> {
-        let at = word_in(self.file.text(), short_name(name))?;
+        let at = word_in(self.file.text(), Anchor::short_name(name))?;
         let line = self.file.text()[..at].matches('\n').count() as u32 + 1;
         Some(Lines { first: line, last: line })
     }

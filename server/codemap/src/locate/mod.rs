@@ -25,9 +25,7 @@ use crate::{
     IndexSettings, Symbol,
     fingerprint::Fingerprint,
     history::{Gap, Past},
-    read_source,
-    symbol::short_name,
-    walk,
+    read_source, walk,
 };
 use code::LARGEST_FILE;
 pub use code::{Code, Sources};
@@ -329,7 +327,7 @@ impl<'a> Checkout<'a> {
         let then = original.commit.map_or("as anchored".to_owned(), |commit| format!("at {commit:.8}"));
         let names = (format!("{anchor} {then}"), format!("{} now", now.anchor()));
         // The header shows a rename, which is no change to the code.
-        let before = match [&anchor.symbol, &now.symbol].map(|name| name.as_deref().map(short_name)) {
+        let before = match [&anchor.symbol, &now.symbol].map(|name| name.as_deref().map(Anchor::short_name)) {
             [Some(old), Some(new)] if old != new => renamed(&original.text, old, new),
             _ => original.text,
         };

@@ -8,7 +8,6 @@ use super::{Checkout, Code, DISTINCT_TOKENS, Location, MOST_VERSIONS, Since, fin
 use crate::{
     Symbol,
     fingerprint::{Fingerprint, likeness},
-    symbol::short_name,
     word_in,
 };
 
@@ -60,7 +59,7 @@ pub(super) fn chosen<'a>(code: &'a Code, name: &str, near: Option<Lines>) -> Res
     if !found.is_empty() || code.file.language().is_none() && code.line_with(name).is_some() {
         return Ok(longest(found));
     }
-    let wanted: Vec<char> = short_name(name).to_lowercase().chars().collect();
+    let wanted: Vec<char> = Anchor::short_name(name).to_lowercase().chars().collect();
     let is_near = |symbol: &&Symbol| {
         let own: Vec<char> = symbol.short_name().to_lowercase().chars().collect();
         let edits = similar::capture_diff_slices(similar::Algorithm::Myers, &wanted, &own);
@@ -126,7 +125,7 @@ impl Checkout<'_> {
         let original = self.original(anchor);
         let words =
             original.as_ref().and_then(|original| original.symbol(name).map(|it| original.code.tokens().words_of(it)));
-        let own_name = short_name(name);
+        let own_name = Anchor::short_name(name);
         let is_overload = fingerprint_of(anchor).is_some_and(|wanted| wanted.has_head());
         let search =
             Search { anchor, name, own_name, since: self.since(anchor, original.as_ref()), words, is_overload };

@@ -1,9 +1,9 @@
 //! Finds a symbol that a syntax error hides from the parser, as is common between two edits.
 
-use tacit_model::{AnchorState, Lines};
+use tacit_model::{Anchor, AnchorState, Lines};
 
 use super::{Code, Original};
-use crate::{symbol::short_name, word_in};
+use crate::word_in;
 
 /// Lines of a definition that stand no deeper than its head.
 const BRACKETS: [char; 4] = ['{', '}', ')', ']'];
@@ -31,7 +31,7 @@ pub(super) fn find(code: &Code, name: &str, original: Option<&Original>) -> Opti
 
 /// Whether the name on this line is neither that of another symbol, nor in a comment or a string.
 fn is_hidden_code(code: &Code, row: usize, line: &str, name: &str) -> bool {
-    let own_name = short_name(name);
+    let own_name = Anchor::short_name(name);
     let place = word_in(line, own_name).map(|column| tree_sitter::Point { row, column });
     let node = place.and_then(|at| code.file.tree()?.root_node().descendant_for_point_range(at, at));
     node.is_some_and(|node| !["comment", "string"].iter().any(|kind| node.kind().contains(kind)))

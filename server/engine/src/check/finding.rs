@@ -145,7 +145,7 @@ impl Finding {
     ) -> Option<Self> {
         let (id, title) = (&located.entry.id, &located.entry.title);
         let fix = |repair| Fix::Repair(Box::new(located.item()), repair);
-        let name = |place: &Anchor| place.symbol.as_deref().and_then(|name| name.rsplit('.').next()).map(str::to_owned);
+        let name = |place: &Anchor| place.symbol.as_deref().map(Anchor::short_name).map(str::to_owned);
         let finding = match now.state {
             AnchorState::Intact | AnchorState::Moved => return None,
             AnchorState::Changed => {

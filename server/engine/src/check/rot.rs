@@ -171,7 +171,11 @@ fn judge(checkout: &Checkout, document: &Document, missing: Vec<&Mention>) -> Ve
         let (name, is_symbol, verdict) = match &mention.named {
             Named::Path { path, symbol: Some(symbol) } if exists(checkout, &document.path, path) => {
                 let renamed = then.and_then(|then| lost_symbol(checkout, then, symbol));
-                (own_name(symbol), true, renamed.or((!document.is_adr && mention.hedge == Hedge::None).then_some(None)))
+                (
+                    Anchor::short_name(symbol),
+                    true,
+                    renamed.or((!document.is_adr && mention.hedge == Hedge::None).then_some(None)),
+                )
             }
             Named::Path { path, .. } => {
                 let is_ignored =
@@ -179,7 +183,7 @@ fn judge(checkout: &Checkout, document: &Document, missing: Vec<&Mention>) -> Ve
                 (path.as_str(), false, lost_path(checkout, document, mention, path, then).filter(|_| !is_ignored()))
             }
             Named::Symbol(symbol) => {
-                (own_name(symbol), true, then.and_then(|then| lost_symbol(checkout, then, symbol)))
+                (Anchor::short_name(symbol), true, then.and_then(|then| lost_symbol(checkout, then, symbol)))
             }
         };
         if let Some(now) = verdict.filter(|_| !found.iter().any(|rot| rot.line == mention.line && rot.name == name)) {
@@ -189,13 +193,9 @@ fn judge(checkout: &Checkout, document: &Document, missing: Vec<&Mention>) -> Ve
     found
 }
 
-fn own_name(symbol: &str) -> &str {
-    symbol.rsplit('.').next().unwrap_or(symbol)
-}
-
 fn symbol_of(mention: &Mention) -> Option<&str> {
     let Named::Symbol(symbol) = &mention.named else { return None };
-    spellings(own_name(symbol)).last().filter(|name| mention.form == Form::Code && is_distinctive(name))
+    spellings(Anchor::short_name(symbol)).last().filter(|name| mention.form == Form::Code && is_distinctive(name))
 }
 
 /// Those of `words` that no file has, documents aside. For each of the others, one file that has it joins `witnesses`.
@@ -240,7 +240,7 @@ fn lacks(checkout: &Checkout, mention: &Mention) -> bool {
 
 /// `Some` if the project defined the symbol then, with its new name if it was only renamed.
 fn lost_symbol(checkout: &Checkout, (past, commit): (Past, &str), dotted: &str) -> Option<Option<String>> {
-    let name = own_name(dotted);
+    let name = Anchor::short_name(dotted);
     let word = spellings(name).last()?;
     let lives_outside = checkout.left_out_with(word).iter().any(|path| !is_prose(path));
     if lives_outside || !checkout.left_out().is_empty() && checkout.gap().is_some() {
@@ -263,11 +263,11 @@ fn lost_symbol(checkout: &Checkout, (past, commit): (Past, &str), dotted: &str) 
     })?;
     let moved = checkout.locate(&anchor).filter(|location| location.state == AnchorState::Moved);
     // A macro's `!` is written after its new name too.
-    let mark = name.strip_prefix(own_name(anchor.symbol.as_ref()?)).unwrap_or_default();
+    let mark = name.strip_prefix(Anchor::short_name(anchor.symbol.as_ref()?)).unwrap_or_default();
     Some(
         moved
             .and_then(|location| location.symbol)
-            .map(|now| own_name(&now).to_owned() + mark)
+            .map(|now| Anchor::short_name(&now).to_owned() + mark)
             .filter(|now| now != name),
     )
 }

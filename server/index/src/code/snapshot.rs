@@ -91,7 +91,7 @@ impl CodeFile {
 impl CodeSymbol {
     /// `total` of `Invoice.total`.
     pub fn short_name(&self) -> &str {
-        last_part(&self.name)
+        Anchor::short_name(&self.name)
     }
 }
 
@@ -150,7 +150,7 @@ impl Snapshot {
             Ok(Some(Definition { file, symbol: symbol(row)?, chunk: Key(row.get(9)?) }))
         };
         let found: Vec<_> =
-            self.read(|db| db.prepare_cached(&sql)?.query_map([last_part(dotted)], definition)?.collect())?;
+            self.read(|db| db.prepare_cached(&sql)?.query_map([Anchor::short_name(dotted)], definition)?.collect())?;
         let lower = dotted.to_lowercase();
         let mut found: Vec<_> = found
             .into_iter()
@@ -198,10 +198,6 @@ impl Snapshot {
     fn read<T>(&self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         held(&self.stores).database.read(work)
     }
-}
-
-pub(super) fn last_part(dotted: &str) -> &str {
-    dotted.rsplit('.').next().unwrap_or(dotted)
 }
 
 pub(super) fn ends_with_parts(name: &str, parts: &str) -> bool {

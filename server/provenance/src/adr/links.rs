@@ -104,7 +104,7 @@ impl Naming<'_> {
             Named::Symbol(name) if !symbol.local => {
                 let Some(name) = spellings(name).find(|name| name.ends_with(own)) else { return false };
                 let module =
-                    name.strip_suffix(&symbol.name).and_then(|rest| rest.strip_suffix('.')?.rsplit('.').next());
+                    name.strip_suffix(&symbol.name).and_then(|rest| rest.strip_suffix('.')).map(Anchor::short_name);
                 if module.is_some_and(|module| module == path.stem() || module == path.parent().name()) {
                     return true;
                 }

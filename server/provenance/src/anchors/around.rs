@@ -9,7 +9,7 @@ use std::{
 use tacit_codemap::word_in;
 use tacit_disk::Stamp;
 use tacit_knowledge::Catalog;
-use tacit_model::{RelPath, Result, View};
+use tacit_model::{Anchor, RelPath, Result, View};
 use tacit_project::{Call, tracker::Kept};
 
 use super::{Placed, place};
@@ -47,7 +47,7 @@ pub fn place_around(catalog: &Catalog, call: &Call, view: &View, files: &[RelPat
         is_there
     };
     // Placing an anchor parses its file, so only those that may have moved are followed to where their code is now.
-    let may_have_moved = |path: &RelPath, symbol: Option<&str>| match symbol.and_then(|it| it.rsplit('.').next()) {
+    let may_have_moved = |path: &RelPath, symbol: Option<&str>| match symbol.map(Anchor::short_name) {
         Some(name) => !is_at_home(path, name) || is_here(name),
         None => !path.under(&project.root).exists(),
     };

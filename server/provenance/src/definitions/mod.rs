@@ -21,7 +21,7 @@ use tacit_codemap::{
 use tacit_extract::mentions::{is_distinctive, symbol_name};
 use tacit_index::code::Snapshot;
 use tacit_knowledge::Catalog;
-use tacit_model::RelPath;
+use tacit_model::{Anchor, RelPath};
 
 use crate::code;
 use receiver::{imported_as, is_instance, is_name, last_name};
@@ -115,7 +115,7 @@ impl Definitions<'_> {
             Some(found) if !self.may_read_all || !found.is_empty() && found.iter().all(is_there) => found,
             _ if !self.may_read_all => return None,
             _ => {
-                let own = name.rsplit('.').next().unwrap_or(name);
+                let own = Anchor::short_name(name);
                 let mut found = Vec::new();
                 for code in self.sources_with(own)? {
                     let symbols = code.file.symbols().iter().filter(|symbol| !symbol.local && symbol.answers_to(name));
@@ -152,9 +152,7 @@ impl Definitions<'_> {
         let own = code.file.symbols().iter().filter(|symbol| original.is_none() && symbol.short_name() == name);
         let mut all: Vec<Definition> = own.map(|symbol| (code.path.clone(), symbol.name.clone())).collect();
         let others = self.with_constructors(name).unwrap_or_else(|| fallback.to_vec());
-        all.extend(
-            others.into_iter().filter(|(path, full)| *path != code.path && full.rsplit('.').next() == Some(name)),
-        );
+        all.extend(others.into_iter().filter(|(path, full)| *path != code.path && Anchor::short_name(full) == name));
         all.dedup();
         let all = if receiver.is_none() { without_constructors(all) } else { all };
         let is_only = all.len() == 1;
@@ -163,7 +161,7 @@ impl Definitions<'_> {
             let is_around = owner.is_some_and(|owner| {
                 around.strip_prefix(owner).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
             });
-            let owner = owner.and_then(|owner| owner.rsplit('.').next());
+            let owner = owner.map(Anchor::short_name);
             let is_module = |word: &str| word == path.stem() || word == path.parent().name();
             let is_near = is_here || word_in(text, path.stem()).is_some();
             match (qualifier, owner) {
